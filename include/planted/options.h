@@ -1,0 +1,44 @@
+/* Named settings. Each job has its own `planted_JOB_options_create`, which returns NULL only when
+ * memory runs out. The names are the command line's flags, listed in docs/reference.md.
+ * A job takes NULL for its defaults, and refuses an option that it would have to ignore. */
+#ifndef PLANTED_OPTIONS_H
+#define PLANTED_OPTIONS_H
+
+#include "planted/core.h"
+
+PLANTED_BEGIN_DECLARATIONS
+
+typedef struct planted_options planted_options;
+
+/* `value` is written as on the command line; a switch takes "true" or "false". */
+PLANTED_API planted_status planted_options_set(planted_options *options, const char *name,
+                                               const char *value, planted_error *error);
+PLANTED_API planted_status planted_options_set_number(planted_options *options, const char *name,
+                                                      double value, planted_error *error);
+
+/* The value as it was set, or else the default, or else NULL. */
+PLANTED_API const char *planted_options_get(const planted_options *options, const char *name);
+
+/* Called now and then on the job's calling thread, with the share of `stage` that is done.
+ * A nonzero return cancels the job. */
+typedef int (*planted_progress)(void *context, const char *stage, double fraction);
+PLANTED_API void planted_options_set_progress(planted_options *options, planted_progress progress,
+                                              void *context);
+
+/* Owned by the library. Later versions may add fields at the end. */
+typedef struct {
+    const char *name;
+    const char *placeholder;   /* "N", or choices such as "wishart|wigner"; NULL for a switch */
+    const char *default_value; /* NULL where `help` says what happens without it */
+    const char *help;
+} planted_option_info;
+
+/* Describes option number `position`, from 0; NULL past the last. */
+PLANTED_API const planted_option_info *planted_options_describe(const planted_options *options,
+                                                                int position);
+
+PLANTED_API void planted_options_free(planted_options *options);
+
+PLANTED_END_DECLARATIONS
+
+#endif

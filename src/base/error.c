@@ -1,0 +1,20 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void error_write(planted_error *error, const char *format, ...) {
+    if (!error) return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+}
+
+planted_status error_context(planted_status status, planted_error *error, const char *context) {
+    if (status != PLANTED_OK && error) {
+        planted_error cause = *error;
+        error_write(error, "%s: %s", context, cause.message);
+    }
+    return status;
+}

@@ -1,0 +1,39 @@
+/* One call of the library: its options, scratch memory, threads, progress and result. */
+#ifndef PLANTED_BASE_JOB_H
+#define PLANTED_BASE_JOB_H
+
+#include "base/numbers.h"
+#include "base/options.h"
+#include "base/result.h"
+
+typedef struct {
+    const planted_options *options;
+    planted_error *error;
+    planted_result *result;
+    Arena *scratch; /* released when the job ends */
+    uint64_t seed;
+    int threads;
+
+    Arena arena;
+    planted_options defaults;
+    planted_result **destination;
+    double started;
+} Job;
+
+/* Always pair with `job_end`, even after a failure. `options` may be NULL. */
+planted_status job_begin(Job *job, const OptionTable *table, const planted_options *options,
+                         planted_result **result, planted_error *error);
+
+/* Hands the result over if all went well, and releases everything else. */
+planted_status job_end(Job *job, planted_status status);
+
+/* Fails if any allocation for the scratch memory or the result has failed. */
+static inline planted_status job_memory(const Job *job) {
+    TRY(arena_check(job->scratch, job->error));
+    return arena_check(&job->result->arena, job->error);
+}
+
+/* Reports progress; fails if the caller cancels. Call it from the job's own thread only. */
+planted_status job_progress(const Job *job, const char *stage, double fraction);
+
+#endif

@@ -1,0 +1,24 @@
+#include "base/shape.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool shape_parse(const char *text, Shape *shape) {
+    for (shape->axes = 0; shape->axes < AXES_MAX;) {
+        char *end = NULL;
+        shape->extent[shape->axes++] = strtoll(text, &end, 10);
+        if (!*end) return shape_size(shape) > 0;
+        if (*end != 'x' && *end != ',') return false;
+        text = end + 1;
+    }
+    return false;
+}
+
+ShapeText shape_text(const Shape *shape) {
+    ShapeText out = {""};
+    for (int axis = 0, used = 0; axis < shape->axes; axis++)
+        used += snprintf(out.text + used, sizeof out.text - (size_t)used, "%s%" PRId64,
+                         axis ? "x" : "", shape->extent[axis]);
+    return out;
+}

@@ -1,0 +1,67 @@
+#include "base/text.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+double text_number(const char *text, const char **end) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    char *stop = NULL;
+    double value = strtod_l(text, &stop, plain);
+    freelocale(plain);
+    *end = stop;
+    return value;
+}
+
+NumberText number_text(double value) {
+    NumberText digits;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), callers = uselocale(plain);
+    snprintf(digits.text, sizeof digits.text, "%.17g", value);
+    uselocale(callers);
+    freelocale(plain);
+    return digits;
+}
+
+int text_choice(const char *choices, const char *word) {
+    for (int position = 0;; position++) {
+        size_t length = strcspn(choices, "|");
+        if (length == strlen(word) && strncmp(choices, word, length) == 0) return position;
+        if (!choices[length]) return -1;
+        choices += length + 1;
+    }
+}
+
+char **text_split(Arena *arena, const char *list, int *count) {
+    *count = 1;
+    for (const char *c = list; *c; c++)
+        *count += *c == ',';
+    char **words = NEW(arena, char *, *count), *rest = arena_print(arena, "%s", list);
+    if (!words || !rest) return NULL;
+    for (int i = 0; rest; i++) {
+        char *word = strsep(&rest, ",");
+        word += strspn(word, " ");
+        for (size_t end = strlen(word); end > 0 && word[end - 1] == ' '; end--)
+            word[end - 1] = 0;
+        words[i] = word;
+    }
+    return words;
+}
+
+static int folded(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool text_alike(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " _\t\r\n");
+        b += strspn(b, " _\t\r\n");
+        if (folded(*a) != folded(*b)) return false;
+        if (!*a) return true;
+    }
+}
+
+bool text_ends_with(const char *text, const char *ending) {
+    size_t length = strlen(text), tail = strlen(ending);
+    return length >= tail && strcasecmp(text + length - tail, ending) == 0;
+}

@@ -1,0 +1,34 @@
+/* Reading short texts: numbers, lists and names. */
+#ifndef PLANTED_BASE_TEXT_H
+#define PLANTED_BASE_TEXT_H
+
+#include "base/arena.h"
+
+#include <string.h>
+
+static inline bool text_is(const char *a, const char *b) {
+    return a && strcmp(a, b) == 0;
+}
+
+/* strtod, whatever the process's locale. */
+double text_number(const char *text, const char **end);
+
+typedef struct {
+    char text[32];
+} NumberText;
+
+/* The digits that `text_number` reads back exactly. */
+NumberText number_text(double value);
+
+/* The position of `word` in a list such as "a|b|c", or -1. */
+int text_choice(const char *choices, const char *word);
+
+/* Splits at commas and trims spaces. NULL if memory runs out. */
+char **text_split(Arena *arena, const char *list, int *count);
+
+/* Whether two names differ only in ASCII letter case and in spacing. */
+bool text_alike(const char *a, const char *b);
+
+bool text_ends_with(const char *text, const char *ending);
+
+#endif
