@@ -1,0 +1,116 @@
+/* The values and slopes of every Function, on vectors. */
+#ifndef PLANTED_KERNELS_FUNCTIONS_H
+#define PLANTED_KERNELS_FUNCTIONS_H
+
+#include "kernels/programs.h"
+#include "kernels/simd.h"
+
+#if defined(KERNEL_AVX512)
+#include <sleef.h>
+#define ELEMENTARY(name, accuracy)                       \
+    INLINE Floats vector_##name(Floats x) {              \
+        return Sleef_##name##f16_##accuracy##avx512f(x); \
+    }
+#elif defined(KERNEL_AVX2)
+#include <sleef.h>
+#define ELEMENTARY(name, accuracy)                   \
+    INLINE Floats vector_##name(Floats x) {          \
+        return Sleef_##name##f8_##accuracy##avx2(x); \
+    }
+#else
+#define ELEMENTARY(name, accuracy)                                                   \
+    INLINE Floats vector_##name(Floats x) {                                          \
+        return (Floats){name##f(x[0]), name##f(x[1]), name##f(x[2]), name##f(x[3])}; \
+    }
+#endif
+
+ELEMENTARY(exp, u10)
+ELEMENTARY(log, u35)
+ELEMENTARY(log1p, u10)
+ELEMENTARY(tanh, u35)
+ELEMENTARY(erf, u10)
+ELEMENTARY(sin, u35)
+ELEMENTARY(cos, u35)
+
+/* The cap keeps results, and their squares, clear of the slow denormal range. */
+INLINE Floats sigmoid(Floats x) {
+    return 1.0f / (1.0f + vector_exp(minimum(splat(40), -x)));
+}
+
+INLINE Floats normal_cdf(Floats x) {
+    return 0.5f + 0.5f * vector_erf(x * (float)M_SQRT1_2);
+}
+
+#define GELU_SCALE 0.7978845608f /* sqrt(2 / pi) */
+#define GELU_CUBIC 0.044715f
+
+INLINE Floats gelu_gate(Floats x) {
+    return sigmoid(2 * GELU_SCALE * (x + GELU_CUBIC * x * x * x));
+}
+
+static inline Floats power(Floats x, float exponent) {
+    if (exponent != floorf(exponent) || fabsf(exponent) > 1e6f)
+        return vector_exp(exponent * vector_log(x));
+    Floats result = splat(1);
+    for (int left = (int)fabsf(exponent); left; left >>= 1, x *= x)
+        if (left & 1) result *= x;
+    return exponent < 0 ? 1.0f / result : result;
+}
+
+INLINE Floats function_value(Function f, Floats x) {
+    const Floats zero = {0};
+    switch (f.kind) {
+    case FUNCTION_RELU: return maximum(zero, x);
+    case FUNCTION_LEAKY_RELU: return choose(x > zero, x, f.a * x);
+    case FUNCTION_ELU: return choose(x > zero, x, f.a * (vector_exp(x) - 1.0f));
+    case FUNCTION_SIGMOID: return sigmoid(x);
+    case FUNCTION_TANH: return vector_tanh(x);
+    case FUNCTION_SOFTPLUS: return maximum(zero, x) + vector_log1p(vector_exp(-magnitude(x)));
+    case FUNCTION_GELU: return x * normal_cdf(x);
+    case FUNCTION_GELU_TANH: return x * gelu_gate(x);
+    case FUNCTION_SILU: return x * sigmoid(x);
+    case FUNCTION_ERF: return vector_erf(x);
+    case FUNCTION_EXP: return vector_exp(x);
+    case FUNCTION_LOG: return vector_log(x);
+    case FUNCTION_SQRT: return root(x);
+    case FUNCTION_SIN: return vector_sin(x);
+    case FUNCTION_COS: return vector_cos(x);
+    case FUNCTION_ABS: return magnitude(x);
+    case FUNCTION_POWER: return power(x, f.a);
+    case FUNCTION_CLIP: return minimum(splat(f.b), maximum(splat(f.a), x));
+    case FUNCTION_ABOVE: return only(x > f.a, splat(1));
+    default: return x;
+    }
+}
+
+/* `y` is the function's value at x. */
+INLINE Floats function_slope(Function f, Floats x, Floats y) {
+    const Floats zero = {0}, one = splat(1);
+    switch (f.kind) {
+    case FUNCTION_RELU: return only(x > zero, one);
+    case FUNCTION_LEAKY_RELU: return choose(x > zero, one, splat(f.a));
+    case FUNCTION_ELU: return choose(x > zero, one, y + f.a);
+    case FUNCTION_SIGMOID: return y * (one - y);
+    case FUNCTION_TANH: return one - y * y;
+    case FUNCTION_SOFTPLUS: return sigmoid(x);
+    case FUNCTION_GELU: return normal_cdf(x) + 0.5f * GELU_SCALE * x * vector_exp(-0.5f * x * x);
+    case FUNCTION_GELU_TANH: {
+        Floats gate = gelu_gate(x);
+        return gate + y * (one - gate) * (2 * GELU_SCALE) * (one + 3 * GELU_CUBIC * x * x);
+    }
+    case FUNCTION_SILU: return y + sigmoid(x) * (one - y);
+    case FUNCTION_ERF: return (float)M_2_SQRTPI * vector_exp(-x * x);
+    case FUNCTION_EXP: return y;
+    case FUNCTION_LOG: return one / x;
+    case FUNCTION_SQRT: return 0.5f / y;
+    case FUNCTION_SIN: return vector_cos(x);
+    case FUNCTION_COS: return -vector_sin(x);
+    case FUNCTION_ABS: return flip(one, (Words)x);
+    case FUNCTION_POWER: return f.a == 0 ? zero : f.a * power(x, f.a - 1);
+    case FUNCTION_CLIP: return only((x > f.a) & (x < f.b), one);
+    case FUNCTION_ABOVE: return zero;
+    default: return one;
+    }
+}
+
+#endif

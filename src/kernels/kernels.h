@@ -1,0 +1,134 @@
+/* The inner loops. Each source in this folder is compiled once for each instruction set, and
+ * `kernels()` gives the set that this processor should use. No kernel allocates or starts threads.
+ */
+#ifndef PLANTED_KERNELS_KERNELS_H
+#define PLANTED_KERNELS_KERNELS_H
+
+#include "kernels/programs.h"
+
+/* Entry (i, j) is data[i * row_stride + j * column_stride]. */
+typedef struct {
+    const float *data;
+    int64_t row_stride, column_stride;
+} Strided;
+
+static inline Strided by_rows(const float *data, int64_t stride) {
+    return (Strided){data, stride, 1};
+}
+
+/* The transpose of a matrix stored by rows. */
+static inline Strided transposed(const float *data, int64_t stride) {
+    return (Strided){data, 1, stride};
+}
+
+/* A packed matrix is a run of panels, each PANEL columns wide and zero-padded. */
+enum { PANEL = 48 };
+
+/* out (rows x columns) = left (rows x depth) times right (depth x columns) */
+typedef struct {
+    int64_t rows, columns, depth;
+    Strided left, right;
+    const float *packed; /* stands in for `right`, if not NULL */
+    float *out;
+    int64_t out_stride;
+    bool accumulate;
+} Product;
+
+/* Contiguous rows of `width` numbers, `stride` apart. */
+typedef struct {
+    const float *data;
+    int64_t count, width, stride;
+} Rows;
+
+/* Sixteen lanes of two xoshiro128+ generators each. The count is the same for every instruction
+ * set, so that all of them draw the same numbers. */
+enum { STREAM_LANES = 16, DRAW_BLOCK = 2 * STREAM_LANES };
+typedef struct {
+    uint32_t word[2][4][STREAM_LANES];
+} LaneStreams;
+
+/* Laws of mean 0 and variance 1. */
+typedef enum { DRAW_NORMAL, DRAW_UNIFORM, DRAW_SIGN, DRAW_LAPLACE } Draw;
+
+typedef struct {
+    const LinkProgram *teacher, *student;
+    int64_t dim;
+    Draw draw;
+    bool on_sphere;   /* rescale each sample to length sqrt(dim) */
+    bool compensated; /* carry rounding errors, for steps that float32 would lose */
+    bool along;       /* one trial with coordinates in the lanes, instead of a trial in each lane */
+    float first_step, later_step; /* before and after weak recovery */
+    float clip;                   /* the longest tangent step, or 0 */
+} SgdRule;
+
+#define WEAK_OVERLAP 0.5f
+#define STRONG_OVERLAP 0.99f
+
+/* The trials that advance together: `lanes` of them, or one under `along`. With w trials,
+ * coordinate i of trial t is at [i * w + t], and `dim` is zero-padded to a multiple of DRAW_BLOCK.
+ */
+typedef struct {
+    float *iterate, *truth, *sample, *carry;
+    LaneStreams streams;
+    float keep[STREAM_LANES], move[STREAM_LANES]; /* the update that the next sweep applies */
+    float overlap[STREAM_LANES];                  /* as the last sweep measured it */
+    /* Sweeps that found the trial not yet recovered, and whether it has been (all bits set). */
+    int32_t before_weak[STREAM_LANES], before_strong[STREAM_LANES];
+    int32_t weak[STREAM_LANES], strong[STREAM_LANES];
+    /* If not NULL: each sweep's factor on the sample and noise on the label, at [sweep * w + t]. */
+    float *radii, *label_noise;
+} SgdBlock;
+
+/* SGD on given samples, from STREAM_LANES starts at once. */
+typedef struct {
+    const LinkProgram *link;
+    float *iterates;          /* coordinate i of start s is at [i * STREAM_LANES + s] */
+    float loss[STREAM_LANES]; /* a running mean of the squared error before each step */
+    float clip;
+} SgdStarts;
+
+typedef struct {
+    float label, step, loss_weight;
+} SgdRowPlan;
+
+typedef struct {
+    const char *name;
+    int lanes;
+
+    void (*multiply)(const Product *product);
+    void (*pack)(Strided matrix, int64_t depth, int64_t columns, float *packed);
+
+    float (*dot)(const float *a, const float *b, int64_t n);
+    /* out = a x + b y; `out` may be x or y */
+    void (*mix)(float *out, float a, const float *x, float b, const float *y, int64_t n);
+    /* out[i] = row picks[i] . v, for i < rows->count; NULL picks every row in turn */
+    void (*dot_rows)(const Rows *rows, const int32_t *picks, const float *v, float *out);
+    /* out += the sum of weights[i] times row picks[i] */
+    void (*add_rows)(const Rows *rows, const int32_t *picks, const float *weights, float *out);
+
+    /* out += Y'(Y v) for `vectors` (1 or 2) contiguous v, where Y is the rows less `mean` */
+    void (*gram_pass)(const Rows *rows, const float *mean, const float *v, int vectors, float *out);
+    /* Adds each column's sum and sum of squares of (row - shift) * scale. */
+    void (*column_moments)(const Rows *rows, const float *shift, float scale, float *sums,
+                           float *squares);
+
+    void (*activate)(Function function, const float *in, float *out, int64_t n);
+    /* in_gradient += out_gradient * slope, given what `activate` read and wrote */
+    void (*activate_back)(Function function, const float *in, const float *out,
+                          const float *out_gradient, float *in_gradient, int64_t n);
+
+    /* Uses whole blocks of DRAW_BLOCK draws, and discards what is left of the last. */
+    void (*draw)(LaneStreams *streams, Draw draw, float *out, int64_t n);
+
+    /* Each sweep applies the pending update, measures the overlap and prepares the next update. */
+    void (*sgd_sweeps)(const SgdRule *rule, SgdBlock *block, int sweeps);
+    void (*sgd_rows)(SgdStarts *starts, const Rows *inputs, const SgdRowPlan *plans);
+} Kernels;
+
+const Kernels *kernels(void);
+
+/* Set number `position` of those that this processor runs, from the plainest; NULL past the last.
+ */
+const Kernels *kernels_available(int position);
+
+#endif

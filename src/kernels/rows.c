@@ -1,0 +1,83 @@
+/* Products of a vector with chosen rows of a matrix. */
+#include "kernels/entries.h"
+#include "kernels/simd.h"
+
+enum { ROWS_AT_ONCE = 8 };
+
+float KERNEL(dot)(const float *a, const float *b, int64_t n) {
+    Floats sums[4] = {{0}};
+    for (; n >= 4 * LANES; n -= 4 * LANES, a += 4 * LANES, b += 4 * LANES) {
+        UNROLL
+        for (int v = 0; v < 4; v++)
+            sums[v] += load(a + v * LANES) * load(b + v * LANES);
+    }
+    EACH_VECTOR(n, sums[0] += load_some(a + at, some) * load_some(b + at, some));
+    return total((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+void KERNEL(mix)(float *out, float a, const float *x, float b, const float *y, int64_t n) {
+    EACH_VECTOR(
+        n, store_some(out + at, a * load_some(x + at, some) + b * load_some(y + at, some), some));
+}
+
+INLINE const float *picked(const Rows *rows, const int32_t *picks, int64_t i) {
+    return rows->data + (picks ? picks[i] : i) * rows->stride;
+}
+
+INLINE void dot_group(const Rows *rows, const int32_t *picks, int64_t first, const int count,
+                      const float *v, float *out) {
+    const int64_t width = rows->width;
+    const float *row[ROWS_AT_ONCE];
+    Floats sums[ROWS_AT_ONCE];
+    UNROLL
+    for (int r = 0; r < count; r++) {
+        row[r] = picked(rows, picks, first + r);
+        sums[r] = splat(0);
+    }
+    EACH_VECTOR(width, {
+        Floats entries = load_some(v + at, some);
+        UNROLL
+        for (int r = 0; r < count; r++)
+            sums[r] += load_some(row[r] + at, some) * entries;
+    });
+    UNROLL
+    for (int r = 0; r < count; r++)
+        out[first + r] = total(sums[r]);
+}
+
+void KERNEL(dot_rows)(const Rows *rows, const int32_t *picks, const float *v, float *out) {
+    int64_t i = 0;
+    for (; i + ROWS_AT_ONCE <= rows->count; i += ROWS_AT_ONCE)
+        dot_group(rows, picks, i, ROWS_AT_ONCE, v, out);
+    for (; i + 2 <= rows->count; i += 2)
+        dot_group(rows, picks, i, 2, v, out);
+    if (i < rows->count) dot_group(rows, picks, i, 1, v, out);
+}
+
+INLINE void add_group(const Rows *rows, const int32_t *picks, int64_t first, const int count,
+                      const float *weights, float *out) {
+    const int64_t width = rows->width;
+    const float *row[ROWS_AT_ONCE];
+    Floats weight[ROWS_AT_ONCE];
+    UNROLL
+    for (int r = 0; r < count; r++) {
+        row[r] = picked(rows, picks, first + r);
+        weight[r] = splat(weights[first + r]);
+    }
+    EACH_VECTOR(width, {
+        Floats sum = load_some(out + at, some);
+        UNROLL
+        for (int r = 0; r < count; r++)
+            sum += weight[r] * load_some(row[r] + at, some);
+        store_some(out + at, sum, some);
+    });
+}
+
+void KERNEL(add_rows)(const Rows *rows, const int32_t *picks, const float *weights, float *out) {
+    int64_t i = 0;
+    for (; i + ROWS_AT_ONCE <= rows->count; i += ROWS_AT_ONCE)
+        add_group(rows, picks, i, ROWS_AT_ONCE, weights, out);
+    for (; i + 2 <= rows->count; i += 2)
+        add_group(rows, picks, i, 2, weights, out);
+    if (i < rows->count) add_group(rows, picks, i, 1, weights, out);
+}

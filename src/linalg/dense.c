@@ -1,0 +1,133 @@
+#include "linalg/dense.h"
+
+#include "base/numbers.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <pthread.h>
+
+/* BLAS runs on one thread while any of our calls is inside it: its own threading would make
+ * rounding depend on the machine, and would fight with ours. The host's setting is put back. */
+static pthread_mutex_t blas_lock = PTHREAD_MUTEX_INITIALIZER;
+static int blas_users, hosts_threads;
+
+static void blas_enter(void) {
+    pthread_mutex_lock(&blas_lock);
+    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL) return; /* not thread-safe: keep the lock */
+    if (blas_users++ == 0) {
+        hosts_threads = openblas_get_num_threads();
+        openblas_set_num_threads(1);
+    }
+    pthread_mutex_unlock(&blas_lock);
+}
+
+static void blas_leave(void) {
+    if (openblas_get_parallel() != OPENBLAS_SEQUENTIAL) {
+        pthread_mutex_lock(&blas_lock);
+        if (--blas_users == 0) openblas_set_num_threads(hosts_threads);
+    }
+    pthread_mutex_unlock(&blas_lock);
+}
+
+static planted_status eigen_status(lapack_int info, planted_error *error) {
+    return info == 0 ? PLANTED_OK
+                     : BAD_DATA(error, "an eigenvalue problem has no answer: the numbers overflow");
+}
+
+planted_status tridiagonal_top(const double *diagonal, const double *coupling, int size,
+                               double *values, double *vector, planted_error *error) {
+    if (!isfinite(mean_of(diagonal, size) + mean_of(coupling, size))) return eigen_status(1, error);
+    Arena arena = {0};
+    double *main_copy = CLONE(&arena, double, diagonal, size),
+           *side_copy = CLONE(&arena, double, coupling, size);
+    double *found = NEW(&arena, double, size), *vectors = NEW(&arena, double, 2 * size),
+           *work = NEW(&arena, double, 5 * size);
+    lapack_int *integers = NEW(&arena, lapack_int, 6 * size), count = 0;
+    planted_status status = arena_check(&arena, error);
+    if (status == PLANTED_OK) {
+        blas_enter();
+        status =
+            eigen_status(LAPACKE_dstevx_work(LAPACK_COL_MAJOR, 'V', 'I', size, main_copy, side_copy,
+                                             0, 0, size > 1 ? size - 1 : 1, size, 0, &count, found,
+                                             vectors, size, work, integers, integers + 5 * size),
+                         error);
+        blas_leave();
+    }
+    if (status == PLANTED_OK) {
+        values[0] = found[count - 1];
+        values[1] = count > 1 ? found[0] : -INFINITY;
+        COPY(vector, vectors + (count - 1) * size, size);
+    }
+    arena_release(&arena);
+    return status;
+}
+
+planted_status symmetric_eigen(double *matrix, int64_t size, double *values, planted_error *error) {
+    if (!isfinite(mean_of(matrix, size * size))) return eigen_status(1, error);
+    Arena arena = {0};
+    int64_t work_size = 1 + 40 * size + 2 * size * size, integer_size = 3 + 5 * size;
+    double *work = work_size < INT32_MAX ? NEW(&arena, double, work_size) : NULL;
+    lapack_int *integers = NEW(&arena, lapack_int, integer_size);
+    planted_status status = work && integers ? PLANTED_OK : NO_MEMORY(error);
+    if (status == PLANTED_OK) {
+        rescale(matrix, -1, size * size); /* LAPACK sorts upwards */
+        blas_enter();
+        status =
+            eigen_status(LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'L', (lapack_int)size, matrix,
+                                             (lapack_int)size, values, work, (lapack_int)work_size,
+                                             integers, (lapack_int)integer_size),
+                         error);
+        blas_leave();
+        rescale(values, -1, size);
+    }
+    arena_release(&arena);
+    return status;
+}
+
+bool cholesky(double *matrix, int64_t size) {
+    blas_enter();
+    lapack_int info =
+        LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (lapack_int)size, matrix, (lapack_int)size);
+    blas_leave();
+    return info == 0 && isfinite(matrix[size * size - 1]);
+}
+
+void cholesky_solve(const double *factor, int64_t size, double *rows, int64_t count) {
+    blas_enter();
+    LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', (lapack_int)size, (lapack_int)count, factor,
+                        (lapack_int)size, rows, (lapack_int)size);
+    blas_leave();
+}
+
+static CBLAS_TRANSPOSE blas_way(Orientation way) {
+    return way == TRANSPOSED ? CblasTrans : CblasNoTrans;
+}
+
+void matrix_product(int64_t rows, int64_t columns, int64_t depth, double factor, const double *left,
+                    Orientation left_way, const double *right, Orientation right_way, double keep,
+                    double *out) {
+    blas_enter();
+    cblas_dgemm(CblasRowMajor, blas_way(left_way), blas_way(right_way), (blasint)rows,
+                (blasint)columns, (blasint)depth, factor, left,
+                (blasint)(left_way == AS_IS ? depth : rows), right,
+                (blasint)(right_way == AS_IS ? columns : depth), keep, out, (blasint)columns);
+    blas_leave();
+}
+
+void matrix_vector(const double *matrix, int64_t rows, int64_t columns, Orientation way,
+                   const double *vector, double *out) {
+    blas_enter();
+    cblas_dgemv(CblasRowMajor, blas_way(way), (blasint)rows, (blasint)columns, 1, matrix,
+                (blasint)columns, vector, 1, 0, out, 1);
+    blas_leave();
+}
+
+void add_gram(const double *matrix, int64_t rows, int64_t columns, double *out) {
+    blas_enter();
+    cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, (blasint)columns, (blasint)rows, 1, matrix,
+                (blasint)columns, 1, out, (blasint)columns);
+    blas_leave();
+    for (int64_t i = 0; i < columns; i++)
+        for (int64_t j = 0; j < i; j++)
+            out[i * columns + j] = out[j * columns + i];
+}

@@ -1,0 +1,36 @@
+/* Double-precision products and factorisations: the only callers of BLAS and LAPACK.
+ * Matrices are contiguous and row-major. */
+#ifndef PLANTED_LINALG_DENSE_H
+#define PLANTED_LINALG_DENSE_H
+
+#include "base/arena.h"
+
+/* The two largest eigenvalues of a symmetric tridiagonal matrix (the second is -infinity at size
+ * 1), and the eigenvector of the largest. */
+planted_status tridiagonal_top(const double *diagonal, const double *coupling, int size,
+                               double *values, double *vector, planted_error *error);
+
+/* Replaces a symmetric matrix by its eigenvectors, one in each row, from the largest value down. */
+planted_status symmetric_eigen(double *matrix, int64_t size, double *values, planted_error *error);
+
+/* Replaces a symmetric matrix by its Cholesky factor. False if it is not positive definite. */
+bool cholesky(double *matrix, int64_t size);
+
+/* Replaces each of the `count` rows b by the solution of A x = b, given the factor of A. */
+void cholesky_solve(const double *factor, int64_t size, double *rows, int64_t count);
+
+typedef enum { AS_IS, TRANSPOSED } Orientation;
+
+/* out (rows x columns) = keep * out + factor * left * right, with each side transposed as asked. */
+void matrix_product(int64_t rows, int64_t columns, int64_t depth, double factor, const double *left,
+                    Orientation left_way, const double *right, Orientation right_way, double keep,
+                    double *out);
+
+/* out (rows) = matrix * vector, or out (columns) = its transpose * vector. */
+void matrix_vector(const double *matrix, int64_t rows, int64_t columns, Orientation way,
+                   const double *vector, double *out);
+
+/* out (columns x columns) += matrix' matrix */
+void add_gram(const double *matrix, int64_t rows, int64_t columns, double *out);
+
+#endif

@@ -1,0 +1,45 @@
+#include "linalg/vectors.h"
+
+#include "base/numbers.h"
+
+/* Multiply-adds below which waking a thread costs more than it saves. */
+enum { THREAD_WORTH = 1 << 21 };
+
+float *pack_matrix(Arena *arena, Strided matrix, int64_t depth, int64_t columns) {
+    float *packed = NEW(arena, float, round_up(columns, PANEL) * depth);
+    if (packed) kernels()->pack(matrix, depth, columns, packed);
+    return packed;
+}
+
+static void multiply_share(Product p, int share, int shares) {
+    bool split_rows = p.rows > p.columns;
+    int64_t extent = split_rows ? p.rows : p.columns;
+    int64_t size = round_up(divide_up(extent, shares), split_rows ? 8 : PANEL),
+            first = share * size;
+    if (first >= extent) return;
+    if (split_rows) {
+        p.rows = smaller(size, extent - first);
+        p.left.data += first * p.left.row_stride;
+        p.out += first * p.out_stride;
+    } else {
+        p.columns = smaller(size, extent - first);
+        if (p.packed)
+            p.packed += first * p.depth;
+        else
+            p.right.data += first * p.right.column_stride;
+        p.out += first;
+    }
+    kernels()->multiply(&p);
+}
+
+void multiply(Product product, int threads) {
+    int shares =
+        (int)smaller(threads, product.rows * product.columns * product.depth / THREAD_WORTH);
+    if (shares <= 1) {
+        kernels()->multiply(&product);
+        return;
+    }
+#pragma omp parallel for num_threads(shares)
+    for (int share = 0; share < shares; share++)
+        multiply_share(product, share, shares);
+}

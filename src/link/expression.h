@@ -1,0 +1,14 @@
+/* Expressions in t: numbers, pi, + - * / ^ (or **), brackets, and named functions. */
+#ifndef PLANTED_LINK_EXPRESSION_H
+#define PLANTED_LINK_EXPRESSION_H
+
+#include "link/link.h"
+
+#include <stddef.h>
+
+planted_status expression_parse(const char *text, Link *link, planted_error *error);
+
+/* The function that the first `length` letters name, or FUNCTION_COUNT. */
+FunctionKind expression_function(const char *name, size_t length);
+
+#endif

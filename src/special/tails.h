@@ -1,0 +1,16 @@
+/* Tail probabilities and quantiles. */
+#ifndef PLANTED_SPECIAL_TAILS_H
+#define PLANTED_SPECIAL_TAILS_H
+
+double normal_tail(double z);
+
+/* P(X > x) for X chi-squared. */
+double chi_squared_tail(double x, double freedom);
+
+/* I_x(a, b), the regularised incomplete beta function. */
+double incomplete_beta(double x, double a, double b);
+
+/* log |Gamma(x)|, safe in threads. */
+double log_gamma(double x);
+
+#endif
