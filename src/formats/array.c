@@ -1,0 +1,88 @@
+#include "planted/array.h"
+
+#include "base/matrix.h"
+#include "base/numbers.h"
+#include "formats/npy.h"
+
+#include <sys/mman.h>
+
+struct planted_array {
+    Arena arena;
+    Bytes file;
+    Shape shape;
+    planted_matrix matrix;
+};
+
+static planted_status adopt(planted_array *array, const Stored *stored, planted_error *error) {
+    const Encoding encoding = stored->encoding;
+    const Shape *shape = &stored->shape;
+    int64_t count = shape_size(shape);
+    if (count == 0 || shape->axes == 0)
+        return BAD_DATA(error, "it holds %s", count ? "a single number" : "no numbers");
+    int64_t rows = shape->axes == 1 ? 1 : shape->extent[0], columns = count / rows;
+    bool fits_float32 = encoding.size <= (encoding.kind == STORED_FLOAT ? 4 : 2);
+    int size = fits_float32 ? 4 : 8;
+    array->shape = *shape;
+    array->matrix = (planted_matrix){
+        stored->data, fits_float32 ? PLANTED_FLOAT32 : PLANTED_FLOAT64, rows, columns, columns, 1};
+
+    bool is_native = encoding.kind == STORED_FLOAT && encoding.size == size &&
+                     !encoding.big_endian && (uintptr_t)stored->data % (size_t)size == 0;
+    if (is_native && (!stored->column_major || shape->axes == 2)) {
+        if (stored->column_major)
+            array->matrix =
+                (planted_matrix){stored->data, array->matrix.type, rows, columns, 1, rows};
+        /* One call maps every page, far faster than faulting them in one by one. */
+        madvise((void *)array->file.data, (size_t)array->file.size, MADV_POPULATE_READ);
+        return PLANTED_OK;
+    }
+    void *numbers = arena_take(&array->arena, count, (size_t)size);
+    if (!numbers) return NO_MEMORY(error);
+    stored_decode(stored, array->matrix.type, numbers);
+    array->matrix.data = numbers;
+    file_unmap(&array->file);
+    return PLANTED_OK;
+}
+
+static planted_status load(const char *path, planted_array *array, planted_error *error) {
+    Stored stored;
+    TRY(file_map(path, &array->file, error));
+    TRY(npy_parse(array->file, &stored, error));
+    return adopt(array, &stored, error);
+}
+
+planted_status planted_array_load(const char *path, planted_array **array, planted_error *error) {
+    if (!path || !array) return BAD_CALL(error, "the path or the pointer for the array is NULL");
+    *array = handle_create(sizeof **array);
+    planted_status status = *array ? load(path, *array, error) : NO_MEMORY(error);
+    if (status == PLANTED_OK) return status;
+    planted_array_free(*array);
+    *array = NULL;
+    return error_context(status, error, path);
+}
+
+planted_matrix planted_array_matrix(const planted_array *array) {
+    return array->matrix;
+}
+
+const int64_t *planted_array_shape(const planted_array *array, int *axes) {
+    *axes = array->shape.axes;
+    return array->shape.extent;
+}
+
+void planted_array_free(planted_array *array) {
+    if (array) file_unmap(&array->file);
+    handle_free(array);
+}
+
+planted_status planted_array_save(const char *path, const planted_matrix *matrix,
+                                  const int64_t *shape, int axes, planted_error *error) {
+    TRY(matrix_check(matrix, "the array", error));
+    if (axes < 0 || axes > AXES_MAX || (axes > 0 && !shape))
+        return BAD_CALL(error, "a shape has 0 to %d axes", AXES_MAX);
+    Shape extents = {axes ? axes : 2, {matrix->rows, matrix->columns}};
+    if (axes > 0) COPY(extents.extent, shape, axes);
+    if (shape_size(&extents) != matrix->rows * matrix->columns)
+        return BAD_CALL(error, "the shape does not match the matrix");
+    return npy_save(path, matrix, &extents, error);
+}

@@ -1,0 +1,86 @@
+#include "formats/onnx/importer.h"
+
+planted_status reserve(Importer *importer, const Shape *shape) {
+    int64_t size = shape_size(shape);
+    bool fits = size >= 0 && size <= TENSOR_MAX;
+    for (int axis = 0; axis < shape->axes; axis++)
+        fits &= shape->extent[axis] <= TENSOR_MAX;
+    if (!fits)
+        return REFUSE(importer,
+                      "a tensor of shape %s is impossible, or passes the limit of 2^28 numbers",
+                      shape_text(shape).text);
+    importer->allowance -= size;
+    return importer->allowance >= 0
+               ? PLANTED_OK
+               : REFUSE(importer, "the graph's tensors are far larger than its weights");
+}
+
+planted_status new_constant(Importer *importer, Shape shape, bool integral, Value *out) {
+    TRY(reserve(importer, &shape));
+    *out = (Value){.shape = shape,
+                   .numbers = NEW(importer->scratch, double, shape_size(&shape)),
+                   .integral = integral};
+    return out->numbers ? PLANTED_OK : NO_MEMORY(importer->error);
+}
+
+planted_status new_node(Importer *importer, Shape shape, Node node, Value *out) {
+    TRY(reserve(importer, &shape));
+    node.size = shape_size(&shape);
+    TRY(network_add(importer->network, node, importer->kept, importer->error));
+    *out = (Value){.shape = shape, .node = importer->network->count - 1};
+    return PLANTED_OK;
+}
+
+const Value *input(const Importer *importer, int position) {
+    return position >= 0 && position < importer->input_count ? importer->inputs[position] : NULL;
+}
+
+planted_status constant_input(const Importer *importer, int position, const Value **value) {
+    *value = input(importer, position);
+    if (*value && !(*value)->numbers)
+        return REFUSE(importer, "input %d must not depend on the latents", position + 1);
+    return PLANTED_OK;
+}
+
+const Onnx__Attribute *attribute(const Importer *importer, const char *name) {
+    for (size_t i = 0; i < importer->node->n_attributes; i++)
+        if (text_is(importer->node->attributes[i]->name, name))
+            return importer->node->attributes[i];
+    return NULL;
+}
+
+int64_t integer_attribute(const Importer *importer, const char *name, int64_t otherwise) {
+    const Onnx__Attribute *found = attribute(importer, name);
+    return found ? (int64_t)clamp((double)found->integer, -0x1p30, 0x1p30) : otherwise;
+}
+
+double real_attribute(const Importer *importer, const char *name, double otherwise) {
+    const Onnx__Attribute *found = attribute(importer, name);
+    return found ? found->real : otherwise;
+}
+
+const char *text_attribute(const Importer *importer, const char *name, const char *otherwise) {
+    const Onnx__Attribute *found = attribute(importer, name);
+    return found && found->text ? found->text : otherwise;
+}
+
+planted_status integer_list(const Importer *importer, const char *name, int position,
+                            Integers *list) {
+    const Onnx__Attribute *found = attribute(importer, name);
+    const Value *value = NULL;
+    TRY(constant_input(importer, position, &value));
+    int64_t count = value ? shape_size(&value->shape) : found ? (int64_t)found->n_integers : 0;
+    if (count > COUNT_OF(list->at)) return REFUSE(importer, "'%s' is too long", name);
+    *list = (Integers){.count = (int)count};
+    for (int i = 0; i < count; i++)
+        list->at[i] = (int64_t)fmax(
+            -0x1p30, fmin(value ? value->numbers[i] : (double)found->integers[i], 0x1p30));
+    return PLANTED_OK;
+}
+
+planted_status resolve_axis(const Importer *importer, int64_t given, int axes, int *axis) {
+    if (given < -axes || given >= axes)
+        return REFUSE(importer, "axis %" PRId64 " is out of range", given);
+    *axis = (int)(given < 0 ? given + axes : given);
+    return PLANTED_OK;
+}

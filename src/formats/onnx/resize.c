@@ -1,0 +1,117 @@
+/* Nearest and linear Resize, one axis at a time. */
+#include "formats/onnx/importer.h"
+
+typedef enum {
+    HALF_PIXEL,
+    HALF_PIXEL_SYMMETRIC,
+    PYTORCH_HALF_PIXEL,
+    ALIGN_CORNERS,
+    ASYMMETRIC
+} Transform;
+typedef enum { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL } Rounding;
+
+typedef struct {
+    bool linear;
+    Transform transform;
+    Rounding rounding;
+} Method;
+
+typedef struct {
+    int axis;
+    int64_t before, after;
+    double scale;
+} Stretch;
+
+/* Where output number `index` falls among the inputs. */
+static double source_position(Transform transform, Stretch s, int64_t index) {
+    double x = (double)index, before = (double)s.before, after = (double)s.after,
+           position = (x + 0.5) / s.scale - 0.5;
+    if (transform == HALF_PIXEL_SYMMETRIC)
+        position += before / 2 * (1 - after / (s.scale * before));
+    if (transform == PYTORCH_HALF_PIXEL && s.after == 1) position = 0;
+    if (transform == ALIGN_CORNERS) position = s.after == 1 ? 0 : x * (before - 1) / (after - 1);
+    if (transform == ASYMMETRIC) position = x / s.scale;
+    return clamp(position, 0, before - 1);
+}
+
+static int64_t nearest(Rounding rounding, double position) {
+    const double slack = 1e-9; /* a tie must not be decided by the division's rounding */
+    if (rounding == PREFER_FLOOR || rounding == CEIL)
+        return (int64_t)ceil(position - (rounding == CEIL ? 0 : 0.5) - slack);
+    return (int64_t)floor(position + (rounding == FLOOR ? 0 : 0.5) + slack);
+}
+
+static planted_status stretch_axis(Importer *importer, Method method, Stretch s, Value *value) {
+    Shape shape = value->shape;
+    shape.extent[s.axis] = s.after;
+    TRY(reserve(importer, &shape));
+    const int taps = method.linear ? 2 : 1;
+    const int64_t size = shape_size(&shape), inner = shape_size_from(&shape, s.axis + 1);
+    int32_t *sources = NEW(importer->kept, int32_t, size * taps);
+    float *weights = NEW(importer->kept, float, size *taps);
+    TRY(arena_check(importer->kept, importer->error));
+    for (int64_t i = 0; i < size; i++) {
+        double position = source_position(method.transform, s, i / inner % s.after);
+        int64_t low = method.linear ? (int64_t)position : nearest(method.rounding, position);
+        int64_t line = i / inner / s.after * s.before * inner + i % inner;
+        double share = method.linear ? position - (double)low : 0;
+        for (int tap = 0; tap < taps; tap++) {
+            sources[i * taps + tap] = (int32_t)(line + smaller(low + tap, s.before - 1) * inner);
+            weights[i * taps + tap] = (float)(tap ? share : 1 - share);
+        }
+    }
+    return new_node(
+        importer, shape,
+        (Node){NODE_RESAMPLE, value->node, .weights = weights, .sources = sources, .taps = taps},
+        value);
+}
+
+static planted_status read_method(const Importer *importer, bool early_opset, Method *method) {
+    const char *mode = text_attribute(importer, "mode", "nearest");
+    const char *transform = text_attribute(importer, "coordinate_transformation_mode",
+                                           early_opset ? "asymmetric" : "half_pixel");
+    int linear = text_choice("nearest|linear", mode);
+    int transform_at = text_choice(
+        "half_pixel|half_pixel_symmetric|pytorch_half_pixel|align_corners|asymmetric", transform);
+    int rounding = text_choice(
+        "round_prefer_floor|round_prefer_ceil|floor|ceil",
+        text_attribute(importer, "nearest_mode", early_opset ? "floor" : "round_prefer_floor"));
+    if (linear < 0)
+        return REFUSE(importer, "mode '%.40s' is not supported; use nearest or linear", mode);
+    if (transform_at < 0 || rounding < 0)
+        return REFUSE(importer, "coordinates '%.40s', or their rounding, are not supported",
+                      transform);
+    if (integer_attribute(importer, "antialias", 0) ||
+        !text_is(text_attribute(importer, "keep_aspect_ratio_policy", "stretch"), "stretch"))
+        return REFUSE(importer, "antialiasing and keeping the aspect ratio are not supported");
+    *method = (Method){linear == 1, (Transform)transform_at, (Rounding)rounding};
+    return PLANTED_OK;
+}
+
+planted_status import_resize(Importer *importer, Value *out) {
+    const bool early_opset = importer->opset < 11;
+    const Value *scales = NULL;
+    Method method;
+    Integers sizes, axes;
+    TRY(read_method(importer, early_opset, &method));
+    TRY(constant_input(importer, early_opset ? 1 : 2, &scales));
+    TRY(integer_list(importer, "sizes", 3, &sizes));
+    TRY(integer_list(importer, "axes", -1, &axes));
+    *out = *input(importer, 0);
+    int count = axes.count ? axes.count : out->shape.axes;
+    if (out->numbers) return REFUSE(importer, "resizing a constant is not supported");
+    if (sizes.count ? sizes.count != count : !scales || shape_size(&scales->shape) != count)
+        return REFUSE(importer, "it needs a scale or a size for each axis");
+    for (int i = 0; i < count; i++) {
+        Stretch s;
+        TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &s.axis));
+        s.before = out->shape.extent[s.axis];
+        s.scale = sizes.count ? (double)sizes.at[i] / (double)s.before : scales->numbers[i];
+        if (!(s.scale > 0 && s.scale < TENSOR_MAX))
+            return REFUSE(importer, "a scale is out of range");
+        s.after = sizes.count ? sizes.at[i] : (int64_t)((float)s.before * (float)s.scale);
+        bool is_batch = s.axis == 0 && s.after == importer->exported_batch;
+        if (s.scale != 1 && !is_batch) TRY(stretch_axis(importer, method, s, out));
+    }
+    return PLANTED_OK;
+}

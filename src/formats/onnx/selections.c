@@ -1,0 +1,257 @@
+/* Operators that move numbers without changing them. Each says where every output comes from. */
+#include "formats/onnx/importer.h"
+
+/* The output at (i, j, ...) is the input at offset i * strides[0] + j * strides[1] + ..., except
+ * that the index along `picked_axis` first goes through `picks`. */
+typedef struct {
+    Shape shape;
+    int64_t strides[AXES_MAX];
+    const int64_t *picks;
+    int picked_axis;
+} Selection;
+
+static int64_t source_of(const Selection *selection, int64_t position) {
+    int64_t source = 0;
+    for (int axis = selection->shape.axes - 1; axis >= 0; axis--) {
+        int64_t index = position % selection->shape.extent[axis];
+        position /= selection->shape.extent[axis];
+        if (selection->picks && axis == selection->picked_axis) index = selection->picks[index];
+        if (index < 0) return -1;
+        source += index * selection->strides[axis];
+    }
+    return source;
+}
+
+static planted_status gather(Importer *importer, Value value, const Selection *selection,
+                             Value *out) {
+    TRY(reserve(importer, &selection->shape));
+    const int64_t size = shape_size(&selection->shape);
+    if (value.numbers) {
+        TRY(new_constant(importer, selection->shape, value.integral, out));
+        for (int64_t i = 0; i < size; i++) {
+            int64_t source = source_of(selection, i);
+            if (source >= 0) out->numbers[i] = value.numbers[source];
+        }
+        return PLANTED_OK;
+    }
+    int32_t *sources = NEW(importer->kept, int32_t, size);
+    float *weights = NEW(importer->kept, float, size);
+    TRY(arena_check(importer->kept, importer->error));
+    for (int64_t i = 0; i < size; i++) {
+        int64_t source = source_of(selection, i);
+        sources[i] = (int32_t)larger(0, source);
+        weights[i] = (float)(source >= 0);
+    }
+    return new_node(
+        importer, selection->shape,
+        (Node){NODE_RESAMPLE, value.node, .weights = weights, .sources = sources, .taps = 1}, out);
+}
+
+planted_status common_shape(const Importer *importer, const Shape *a, const Shape *b, Shape *out) {
+    *out = (Shape){.axes = a->axes > b->axes ? a->axes : b->axes};
+    for (int back = 1; back <= out->axes; back++) {
+        int64_t left = back <= a->axes ? a->extent[a->axes - back] : 1,
+                right = back <= b->axes ? b->extent[b->axes - back] : 1;
+        if (left != right && left != 1 && right != 1)
+            return REFUSE(importer, "shapes %s and %s do not match", shape_text(a).text,
+                          shape_text(b).text);
+        out->extent[out->axes - back] = left == 1 ? right : left;
+    }
+    return PLANTED_OK;
+}
+
+planted_status broadcast(Importer *importer, const Value *value, const Shape *shape, Value *out) {
+    if (shape_size(shape) == shape_size(&value->shape)) {
+        *out = *value;
+        out->shape = *shape;
+        return PLANTED_OK;
+    }
+    Selection selection = {.shape = *shape};
+    for (int axis = 0; axis < value->shape.axes; axis++)
+        if (value->shape.extent[axis] > 1)
+            selection.strides[axis + shape->axes - value->shape.axes] =
+                shape_size_from(&value->shape, axis + 1);
+    return gather(importer, *value, &selection, out);
+}
+
+planted_status select_along(Importer *importer, const Value *value, int axis, const int64_t *picks,
+                            int64_t count, Value *out) {
+    Selection selection = {.shape = value->shape, .picks = picks, .picked_axis = axis};
+    for (int i = 0; i < value->shape.axes; i++)
+        selection.strides[i] = shape_size_from(&value->shape, i + 1);
+    selection.shape.extent[axis] = count;
+    return gather(importer, *value, &selection, out);
+}
+
+planted_status transpose(Importer *importer, const Value *value, const int64_t *order, Value *out) {
+    Selection selection = {.shape = value->shape};
+    bool used[AXES_MAX] = {0};
+    for (int i = 0, axis = 0; i < value->shape.axes; i++) {
+        TRY(resolve_axis(importer, order[i], value->shape.axes, &axis));
+        if (used[axis]) return REFUSE(importer, "an axis is listed twice");
+        used[axis] = true;
+        selection.shape.extent[i] = value->shape.extent[axis];
+        selection.strides[i] = shape_size_from(&value->shape, axis + 1);
+    }
+    return gather(importer, *value, &selection, out);
+}
+
+static planted_status new_picks(Importer *importer, int64_t count, int64_t **picks) {
+    TRY(reserve(importer, &(Shape){1, {count}}));
+    *picks = NEW(importer->scratch, int64_t, count);
+    return *picks ? PLANTED_OK : NO_MEMORY(importer->error);
+}
+
+static planted_status import_transpose(Importer *importer, Value *out) {
+    const Value *in = input(importer, 0);
+    Integers order;
+    TRY(integer_list(importer, "perm", -1, &order));
+    for (int i = 0; order.count == 0 && i < in->shape.axes; i++)
+        order.at[i] = in->shape.axes - 1 - i;
+    return transpose(importer, in, order.at, out);
+}
+
+static planted_status import_gather(Importer *importer, Value *out) {
+    const Value *in = input(importer, 0), *indices = NULL;
+    int64_t *picks = NULL;
+    int axis = 0;
+    TRY(constant_input(importer, 1, &indices));
+    TRY(resolve_axis(importer, integer_attribute(importer, "axis", 0), in->shape.axes, &axis));
+    if (indices->shape.axes > 1)
+        return REFUSE(importer, "its indices must be one number or a list");
+    const int64_t count = shape_size(&indices->shape), extent = in->shape.extent[axis];
+    TRY(new_picks(importer, count, &picks));
+    for (int64_t i = 0; i < count; i++) {
+        double index = indices->numbers[i] + (indices->numbers[i] < 0 ? (double)extent : 0);
+        if (!(index >= 0 && index < (double)extent))
+            return REFUSE(importer, "an index is out of range");
+        picks[i] = (int64_t)index;
+    }
+    TRY(select_along(importer, in, axis, picks, count, out));
+    if (indices->shape.axes == 1) return PLANTED_OK;
+    for (out->shape.axes--; axis < out->shape.axes; axis++)
+        out->shape.extent[axis] = out->shape.extent[axis + 1];
+    return PLANTED_OK;
+}
+
+static planted_status import_slice(Importer *importer, Value *out) {
+    Integers starts, ends, axes, steps;
+    TRY(integer_list(importer, "starts", 1, &starts));
+    TRY(integer_list(importer, "ends", 2, &ends));
+    TRY(integer_list(importer, "axes", 3, &axes));
+    TRY(integer_list(importer, "steps", 4, &steps));
+    *out = *input(importer, 0);
+    for (int i = 0, axis = 0; i < starts.count; i++) {
+        TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &axis));
+        const int64_t extent = out->shape.extent[axis], step = steps.count ? steps.at[i] : 1,
+                      backwards = step < 0;
+        if (step == 0) return REFUSE(importer, "a step is zero");
+        int64_t start =
+            smaller(larger(starts.at[i] + (starts.at[i] < 0 ? extent : 0), 0), extent - backwards);
+        int64_t end = smaller(larger(ends.at[i] + (ends.at[i] < 0 ? extent : 0), -backwards),
+                              extent - backwards);
+        int64_t count = larger(0, backwards ? divide_up(start - end, -step)
+                                            : divide_up(end - start, step)),
+                *picks = NULL;
+        TRY(new_picks(importer, count, &picks));
+        for (int64_t j = 0; j < count; j++)
+            picks[j] = start + j * step;
+        TRY(select_along(importer, out, axis, picks, count, out));
+    }
+    return PLANTED_OK;
+}
+
+typedef enum { PAD_ZEROS, PAD_REFLECT, PAD_EDGE, PAD_WRAP } Padding;
+
+static planted_status pad_axis(Importer *importer, int axis, int64_t before, int64_t after,
+                               Padding padding, Value *value) {
+    const int64_t extent = value->shape.extent[axis], count = before + extent + after;
+    int64_t *picks = NULL;
+    if (before == 0 && after == 0) return PLANTED_OK;
+    TRY(new_picks(importer, count, &picks));
+    for (int64_t i = 0; i < count; i++) {
+        int64_t at = i - before, period = larger(1, padding == PAD_WRAP ? extent : 2 * extent - 2);
+        int64_t phase = (at % period + period) % period;
+        if (padding == PAD_ZEROS || extent == 0)
+            picks[i] = at >= 0 && at < extent ? at : -1;
+        else if (padding == PAD_EDGE)
+            picks[i] = smaller(larger(at, 0), extent - 1);
+        else
+            picks[i] = phase < extent ? phase : period - phase;
+    }
+    return select_along(importer, value, axis, picks, count, value);
+}
+
+static planted_status import_pad(Importer *importer, Value *out) {
+    Integers pads, axes;
+    const Value *fill = NULL;
+    TRY(integer_list(importer, "pads", 1, &pads));
+    TRY(constant_input(importer, 2, &fill));
+    TRY(integer_list(importer, "axes", 3, &axes));
+    int padding =
+        text_choice("constant|reflect|edge|wrap", text_attribute(importer, "mode", "constant"));
+    if (padding < 0 ||
+        (fill && shape_size(&fill->shape) > 0 ? fill->numbers[0]
+                                              : real_attribute(importer, "value", 0)) != 0)
+        return REFUSE(importer, "it may pad only with zeros, or by reflect, edge or wrap");
+    *out = *input(importer, 0);
+    for (int i = 0, axis = 0, half = pads.count / 2; i < half; i++) {
+        TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &axis));
+        TRY(pad_axis(importer, axis, pads.at[i], pads.at[half + i], (Padding)padding, out));
+    }
+    return PLANTED_OK;
+}
+
+/* The sum of the parts, each padded with zeros to the full length. */
+static planted_status import_concat(Importer *importer, Value *out) {
+    const int axes = input(importer, 0)->shape.axes;
+    int64_t total = 0, before = 0;
+    int axis = 0;
+    TRY(resolve_axis(importer, integer_attribute(importer, "axis", 0), axes, &axis));
+    for (int i = 0; i < importer->input_count; i++) {
+        if (!input(importer, i) || input(importer, i)->shape.axes != axes)
+            return REFUSE(importer, "its inputs differ in rank");
+        total += input(importer, i)->shape.extent[axis];
+    }
+    for (int i = 0; i < importer->input_count; i++) {
+        Value part = *input(importer, i);
+        int64_t length = part.shape.extent[axis];
+        TRY(pad_axis(importer, axis, before, total - before - length, PAD_ZEROS, &part));
+        if (i == 0)
+            *out = part;
+        else
+            TRY(binary(importer, '+', out, &part, out));
+        before += length;
+    }
+    return PLANTED_OK;
+}
+
+static planted_status import_depth_to_space(Importer *importer, Value *out) {
+    Value in = *input(importer, 0);
+    const int64_t block = integer_attribute(importer, "blocksize", 0),
+                  *extent = input(importer, 0)->shape.extent;
+    if (in.shape.axes != 4 || block < 1 || extent[1] % (block * block) != 0)
+        return REFUSE(importer, "the block does not fit the channels");
+    const int64_t channels = extent[1] / (block * block);
+    bool depth_first = text_is(text_attribute(importer, "mode", "DCR"), "DCR");
+    in.shape = (Shape){6,
+                       {extent[0], depth_first ? block : channels, block,
+                        depth_first ? channels : block, extent[2], extent[3]}};
+    TRY(transpose(importer, &in,
+                  depth_first ? (int64_t[]){0, 3, 4, 1, 5, 2} : (int64_t[]){0, 1, 4, 2, 5, 3},
+                  out));
+    out->shape = (Shape){4, {extent[0], channels, extent[2] * block, extent[3] * block}};
+    return PLANTED_OK;
+}
+
+const OnnxOperator onnx_selections[] = {
+    {"Transpose", 1, import_transpose},
+    {"Gather", 2, import_gather},
+    {"Slice", 1, import_slice},
+    {"Pad", 1, import_pad},
+    {"Concat", 1, import_concat},
+    {"DepthToSpace", 1, import_depth_to_space},
+    {"Resize", 1, import_resize},
+    {"Upsample", 2, import_resize},
+    {NULL, 0, NULL},
+};

@@ -1,0 +1,92 @@
+/* Priors on disk. docs/formats.md describes the saved form. */
+#include "base/numbers.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "formats/onnx/onnx.h"
+#include "formats/state_dict.h"
+
+#define FORMAT_VERSION "1"
+
+static const OptionSpec specs[] = {
+    {TEXT_OPTION("activations", "LIST", NULL,
+                 "A state dict's activations, one a layer, as in relu,sigmoid")},
+};
+static const OptionTable table = {"prior load", specs, COUNT_OF(specs)};
+
+planted_options *planted_prior_load_options_create(void) {
+    return options_create(&table);
+}
+
+static planted_status read_saved(Tensors *tensors, planted_prior *prior, Arena *scratch,
+                                 planted_error *error) {
+    const char *version = tensors_metadata(tensors, "planted_prior"),
+               *shape = tensors_metadata(tensors, "shape");
+    if (!text_is(version, FORMAT_VERSION))
+        return BAD_DATA(
+            error,
+            "it has format version %.20s, and this release reads version " FORMAT_VERSION
+            "; upgrade planted",
+            version);
+    if (!shape || !shape_parse(shape, &prior->shape))
+        return BAD_DATA(error, "its shape is missing or damaged");
+    return state_dict_read(tensors, tensors_metadata(tensors, "activations"), prior, scratch,
+                           error);
+}
+
+static planted_status parse(const char *path, Bytes bytes, const char *activations,
+                            planted_prior *prior, Arena *scratch, planted_error *error) {
+    static const char needless[] = "it names its own activations; leave --activations out";
+    Tensors tensors;
+    if (text_ends_with(path, ".onnx"))
+        return activations ? BAD_CALL(error, needless)
+                           : onnx_read(path, bytes, prior, scratch, error);
+    if (text_ends_with(path, ".npz"))
+        TRY(npz_parse(bytes, &tensors, scratch, error));
+    else if (text_ends_with(path, ".safetensors"))
+        TRY(safetensors_parse(bytes, "planted_prior|activations|shape", &tensors, scratch, error));
+    else
+        return BAD_DATA(error, "a prior must be a .onnx, .safetensors or .npz file");
+    if (tensors_metadata(&tensors, "planted_prior"))
+        return activations ? BAD_CALL(error, needless)
+                           : read_saved(&tensors, prior, scratch, error);
+    return state_dict_read(&tensors,
+                           activations ? activations : tensors_metadata(&tensors, "activations"),
+                           prior, scratch, error);
+}
+
+planted_status planted_prior_load(const char *path, const planted_options *options,
+                                  planted_prior **prior, planted_error *error) {
+    if (!path || !prior) return BAD_CALL(error, "the path or the pointer for the prior is NULL");
+    *prior = NULL;
+    if (options) TRY(options_check(options, &table, error));
+    planted_prior *made = handle_create(sizeof *made);
+    if (!made) return NO_MEMORY(error);
+    Arena scratch = {0};
+    Bytes bytes;
+    planted_status status = file_map(path, &bytes, error);
+    if (status == PLANTED_OK)
+        status = parse(path, bytes, options ? planted_options_get(options, "activations") : NULL,
+                       made, &scratch, error);
+    file_unmap(&bytes);
+    arena_release(&scratch);
+    return prior_hand_over(error_context(status, error, path), made, prior);
+}
+
+static planted_status save(const planted_prior *prior, const char *path, Arena *scratch,
+                           planted_error *error) {
+    if (!prior || prior->kind == PRIOR_CALLBACK)
+        return BAD_CALL(error, "a NULL prior or a callback cannot be saved");
+    ShapeText shape = shape_text(&prior->shape);
+    Tensors tensors = {.metadata = {{"planted_prior", FORMAT_VERSION}, {"shape", shape.text}},
+                       .metadata_count = 2};
+    TRY(state_dict_write(&prior->network, &tensors, scratch, error));
+    return safetensors_save(path, &tensors, error);
+}
+
+planted_status planted_prior_save(const planted_prior *prior, const char *path,
+                                  planted_error *error) {
+    Arena scratch = {0};
+    planted_status status = save(prior, path, &scratch, error);
+    arena_release(&scratch);
+    return status;
+}

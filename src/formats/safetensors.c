@@ -1,0 +1,127 @@
+/* safetensors: a 64-bit length, a JSON header of that length, then the arrays' bytes. */
+#include "base/numbers.h"
+#include "base/text.h"
+#include "formats/tensors.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+enum { LENGTH_SIZE = 8, HEADER_MAX = 4 << 20 };
+
+static Encoding encoding_named(const char *name) {
+    static const Encoding encodings[] = {{STORED_FLOAT, 8, false},  {STORED_FLOAT, 4, false},
+                                         {STORED_FLOAT, 2, false},  {STORED_BFLOAT, 2, false},
+                                         {STORED_SIGNED, 8, false}, {STORED_SIGNED, 4, false}};
+    int position = text_choice("F64|F32|F16|BF16|I64|I32", name);
+    return position < 0 ? (Encoding){0} : encodings[position];
+}
+
+static planted_status read_entry(const char *name, json_t *entry, Bytes body, int64_t *unclaimed,
+                                 Tensors *tensors, Arena *arena, planted_error *error) {
+    const char *dtype = NULL;
+    json_t *shape = NULL;
+    json_int_t begin = 0, end = 0;
+    if (json_unpack(entry, "{s:s, s:o, s:[II]}", "dtype", &dtype, "shape", &shape, "data_offsets",
+                    &begin, &end) != 0 ||
+        !json_is_array(shape) || json_array_size(shape) > AXES_MAX || begin < 0 || end < begin)
+        return BAD_DATA(error, "its entry in the header is damaged");
+    if (end > body.size) return BAD_DATA(error, "the file is truncated before its end");
+    if ((*unclaimed -= end - begin) < 0) return BAD_DATA(error, "it overlaps another array");
+    Stored stored = {
+        body.data + begin, encoding_named(dtype), {.axes = (int)json_array_size(shape)}, false};
+    if (stored.encoding.size == 0) return BAD_DATA(error, "its type %.20s is not supported", dtype);
+    for (int axis = 0; axis < stored.shape.axes; axis++)
+        stored.shape.extent[axis] = json_integer_value(json_array_get(shape, (size_t)axis));
+    TRY(stored_check(&stored, end - begin, error));
+    return tensors_add(tensors, name, &stored, arena, error);
+}
+
+static planted_status read_header(json_t *header, Bytes body, const char *keys, Tensors *tensors,
+                                  Arena *arena, planted_error *error) {
+    if (!json_is_object(header)) return BAD_DATA(error, "its header is not valid JSON");
+    if (json_object_size(header) > TENSORS_MAX)
+        return BAD_DATA(error, "it holds more than %d arrays", TENSORS_MAX);
+    *tensors = (Tensors){.items = NEW(arena, Tensor, (int64_t)json_object_size(header))};
+    TRY(arena_check(arena, error));
+    const char *name = NULL;
+    json_t *entry = NULL;
+    int64_t unclaimed = body.size;
+    json_object_foreach (header, name, entry) {
+        if (!text_is(name, "__metadata__"))
+            TRY(error_context(read_entry(name, entry, body, &unclaimed, tensors, arena, error),
+                              error, name));
+    }
+    json_object_foreach (json_object_get(header, "__metadata__"), name, entry) {
+        if (!json_is_string(entry) || text_choice(keys, name) < 0) continue;
+        tensors->metadata[tensors->metadata_count++] = (Metadata){
+            arena_print(arena, "%s", name), arena_print(arena, "%s", json_string_value(entry))};
+    }
+    return arena_check(arena, error);
+}
+
+planted_status safetensors_parse(Bytes bytes, const char *keys, Tensors *tensors, Arena *arena,
+                                 planted_error *error) {
+    if (bytes.size <= LENGTH_SIZE || bytes.data[LENGTH_SIZE] != '{')
+        return BAD_DATA(error, "it is not a safetensors file");
+    double length = decode_number(bytes.data, (Encoding){STORED_UNSIGNED, LENGTH_SIZE, false});
+    if (length > HEADER_MAX)
+        return BAD_DATA(error, "its header passes the limit of %d MB", HEADER_MAX >> 20);
+    int64_t start = LENGTH_SIZE + (int64_t)length;
+    if (start > bytes.size) return BAD_DATA(error, "it is truncated inside its header");
+    json_t *header = json_loadb((const char *)bytes.data + LENGTH_SIZE, (size_t)length,
+                                JSON_REJECT_DUPLICATES, NULL);
+    planted_status status = read_header(header, (Bytes){bytes.data + start, bytes.size - start},
+                                        keys, tensors, arena, error);
+    json_decref(header);
+    return status;
+}
+
+/* NULL if memory runs out. */
+static char *header_text(const Tensors *tensors) {
+    json_t *header = json_pack("{s:{}}", "__metadata__");
+    int failures = 0;
+    for (const Metadata *m = tensors->metadata; m < tensors->metadata + tensors->metadata_count;
+         m++)
+        failures |= json_object_set_new(json_object_get(header, "__metadata__"), m->key,
+                                        json_string(m->value));
+    json_int_t begin = 0;
+    for (const Tensor *tensor = tensors->items; tensor < tensors->items + tensors->count;
+         tensor++) {
+        json_t *shape = json_array();
+        for (int axis = 0; axis < tensor->shape.axes; axis++)
+            failures |= json_array_append_new(shape, json_integer(tensor->shape.extent[axis]));
+        json_int_t end = begin + 4 * shape_size(&tensor->shape);
+        failures |= json_object_set_new(header, tensor->name,
+                                        json_pack("{s:s, s:o, s:[II]}", "dtype", "F32", "shape",
+                                                  shape, "data_offsets", begin, end));
+        begin = end;
+    }
+    char *text = failures ? NULL : json_dumps(header, JSON_COMPACT);
+    json_decref(header);
+    return text;
+}
+
+typedef struct {
+    const char *header;
+    const Tensors *tensors;
+} Content;
+
+static void write_safetensors(FILE *stream, const void *content) {
+    const char *header = ((const Content *)content)->header;
+    const Tensors *tensors = ((const Content *)content)->tensors;
+    int64_t length = round_up((int64_t)strlen(header), LENGTH_SIZE);
+    fwrite(&length, sizeof length, 1, stream);
+    fprintf(stream, "%-*s", (int)length, header);
+    for (int i = 0; i < tensors->count; i++)
+        fwrite(tensors->items[i].values, sizeof(float),
+               (size_t)shape_size(&tensors->items[i].shape), stream);
+}
+
+planted_status safetensors_save(const char *path, const Tensors *tensors, planted_error *error) {
+    char *header = header_text(tensors);
+    if (!header) return NO_MEMORY(error);
+    planted_status status =
+        file_replace(path, write_safetensors, &(Content){header, tensors}, error);
+    free(header);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* A prior's G(x), from a network or from the caller, as solvers see it: in batches, and with each
+ * output coordinate multiplied by a weight. */
+#ifndef PLANTED_PRIOR_GENERATOR_H
+#define PLANTED_PRIOR_GENERATOR_H
+
+#include "prior/prior.h"
+#include "prior/tape.h"
+
+typedef struct {
+    const planted_prior *prior;
+    const float *weights; /* NULL for all ones */
+    int64_t count;        /* rows in the latest batch */
+    int64_t evaluations;
+    Tape *tape;
+    float *latents, *pulled;
+    double *norms;
+    planted_error *error;
+} Generator;
+
+/* For batches of up to `capacity` rows. NULL if memory runs out. */
+Generator *generator_create(Arena *arena, const planted_prior *prior, const float *weights,
+                            int64_t capacity, planted_error *error);
+
+planted_status generator_forward(Generator *generator, const float *latents, int64_t count,
+                                 float *outputs);
+
+/* J' cotangent for each row of the latest forward pass. */
+planted_status generator_backward(Generator *generator, const float *cotangents, float *gradients);
+
+/* The same pair for g = G/|G|, which is zero where G is. The backward pass takes the outputs that
+ * the forward pass gave, and overwrites the cotangents. */
+planted_status generator_unit_forward(Generator *generator, const float *latents, int64_t count,
+                                      float *units);
+planted_status generator_unit_backward(Generator *generator, const float *units, float *cotangents,
+                                       float *gradients);
+
+/* Evaluates any number of rows, on several threads where the prior allows. */
+planted_status generate(const planted_prior *prior, const float *latents, int64_t count,
+                        float *outputs, int threads, Arena *scratch, planted_error *error);
+
+#endif

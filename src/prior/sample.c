@@ -1,0 +1,63 @@
+#include "prior/sample.h"
+
+#include "base/matrix.h"
+#include "prior/generator.h"
+
+static const OptionSpec specs[] = {
+    {INTEGER_OPTION("count", 1, 1e9, "16", "Signals to draw, when no latents are given")},
+    {SEED_OPTION},
+    {THREADS_OPTION},
+};
+static const OptionTable table = {"prior sample", specs, COUNT_OF(specs)};
+
+planted_options *planted_prior_sample_options_create(void) {
+    return options_create(&table);
+}
+
+planted_status prior_draw(const Job *job, const planted_prior *prior, StreamKey key, int64_t count,
+                          float *signals) {
+    float *latents = NEW(job->scratch, float, count * prior->latent_dim);
+    TRY(job_memory(job));
+    draw_normals(key, latents, count * prior->latent_dim);
+    return generate(prior, latents, count, signals, job->threads, job->scratch, job->error);
+}
+
+static planted_status decode(const Job *job, const planted_prior *prior,
+                             const planted_matrix *latents) {
+    planted_matrix rows = *latents;
+    if (option_given(job->options, "count"))
+        return BAD_CALL(job->error, "--count applies only without latents");
+    TRY(matrix_check_finite(latents, "the latents", job->error));
+    if (rows.columns != prior->latent_dim)
+        return BAD_DATA(job->error,
+                        "the latents have %" PRId64 " columns, but the prior takes %" PRId64,
+                        rows.columns, prior->latent_dim);
+    float *points = NEW(job->scratch, float, rows.rows *rows.columns);
+    float *samples =
+        result_new_matrix(job->result, "samples", PLANTED_FLOAT32, rows.rows, prior->length);
+    TRY(job_memory(job));
+    for (int64_t i = 0; i < rows.rows; i++)
+        matrix_read_row_f32(&rows, i, points + i * rows.columns);
+    return generate(prior, points, rows.rows, samples, job->threads, job->scratch, job->error);
+}
+
+static planted_status sample(const Job *job, const planted_prior *prior,
+                             const planted_matrix *latents) {
+    if (!prior) return BAD_CALL(job->error, "the prior is NULL");
+    int64_t count = latents ? latents->rows : option_integer(job->options, "count");
+    result_number(job->result, "count", (double)count);
+    result_number(job->result, "length", (double)prior->length);
+    if (latents) return decode(job, prior, latents);
+    float *samples =
+        result_new_matrix(job->result, "samples", PLANTED_FLOAT32, count, prior->length);
+    TRY(job_memory(job));
+    return prior_draw(job, prior, (StreamKey){job->seed, PURPOSE_LATENTS, 0}, count, samples);
+}
+
+planted_status planted_prior_sample(const planted_prior *prior, const planted_matrix *latents,
+                                    const planted_options *options, planted_result **result,
+                                    planted_error *error) {
+    Job job;
+    planted_status status = job_begin(&job, &table, options, result, error);
+    return job_end(&job, status == PLANTED_OK ? sample(&job, prior, latents) : status);
+}
