@@ -1,0 +1,15 @@
+/* planted finds the hidden direction in high-dimensional data. This header includes the rest. */
+#ifndef PLANTED_PLANTED_H
+#define PLANTED_PLANTED_H
+
+#include "planted/array.h"
+#include "planted/core.h"
+#include "planted/index.h"
+#include "planted/options.h"
+#include "planted/prior.h"
+#include "planted/result.h"
+#include "planted/sgd.h"
+#include "planted/spike.h"
+#include "planted/table.h"
+
+#endif

@@ -1,0 +1,42 @@
+/* Spike recovery: a rank-one signal y under noise.
+ *
+ *   wishart:  Y = u y' + sigma Z, with one sample in each row
+ *   wigner:   Y = y y' + nu H, square and symmetric */
+#ifndef PLANTED_SPIKE_H
+#define PLANTED_SPIKE_H
+
+#include "planted/prior.h"
+
+PLANTED_BEGIN_DECLARATIONS
+
+PLANTED_API planted_options *planted_spike_options_create(void);
+
+/* Gives the vector "estimate", which is y with its amplitude, and the report. `prior` may be NULL.
+ * The data are read in place. */
+PLANTED_API planted_status planted_spike_recover(const planted_matrix *data,
+                                                 const planted_prior *prior,
+                                                 const planted_options *options,
+                                                 planted_result **result, planted_error *error);
+
+/* Writes A v to `out` for each of the `count` contiguous rows v of `in`. A is the covariance of the
+ * samples (wishart) or Y itself (wigner). A nonzero return cancels the job. */
+typedef int (*planted_operator)(void *context, const float *in, int64_t count, float *out);
+
+/* The same recovery, from products alone. The option "noise" is required. `degrees_of_freedom` is
+ * the number of samples, less one if they were centred; the Wigner model takes 0. */
+PLANTED_API planted_status planted_spike_recover_operator(
+    planted_operator apply, void *context, int64_t length, int64_t degrees_of_freedom,
+    const planted_prior *prior, const planted_options *options, planted_result **result,
+    planted_error *error);
+
+/* Gives the matrix "data" and the vector "truth". The spike is `spike`, a row or a column, or else
+ * a draw from `prior`: give exactly one of them. */
+PLANTED_API planted_options *planted_spike_simulate_options_create(void);
+PLANTED_API planted_status planted_spike_simulate(const planted_prior *prior,
+                                                  const planted_matrix *spike,
+                                                  const planted_options *options,
+                                                  planted_result **result, planted_error *error);
+
+PLANTED_END_DECLARATIONS
+
+#endif

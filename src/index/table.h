@@ -1,0 +1,46 @@
+/* What a table handle holds. */
+#ifndef PLANTED_INDEX_TABLE_H
+#define PLANTED_INDEX_TABLE_H
+
+#include "base/arena.h"
+#include "base/matrix.h"
+#include "planted/table.h"
+
+typedef struct {
+    const char *name;
+    planted_matrix numbers; /* one column; unused if there are `codes` */
+    const int32_t *codes;
+    const char **levels;
+    int32_t level_count;
+} Column;
+
+struct planted_table {
+    Arena arena;
+    int64_t rows, count, capacity;
+    Column *columns;
+    const int64_t *lines;
+};
+
+/* A number, or a level's code; NaN if the cell is missing. */
+static inline double column_cell(const Column *column, int64_t row) {
+    if (!column->codes) return matrix_at(&column->numbers, row, 0);
+    return column->codes[row] < 0 ? __builtin_nan("") : (double)column->codes[row];
+}
+
+typedef struct {
+    char text[64];
+} RowName;
+
+/* As in "row 8 (line 9)". */
+RowName table_row_name(const planted_table *table, int64_t row);
+
+/* Fails, pointing to the first word, if words make up less than `share` of a text column. */
+planted_status column_refuse_words(const planted_table *table, const Column *column, double share,
+                                   planted_error *error);
+
+/* Prefers the exact name, and then one that differs only in letter case or spacing. Failing that,
+ * the message lists the names that there are. */
+planted_status table_find(const planted_table *table, const char *name, const Column **column,
+                          planted_error *error);
+
+#endif

@@ -1,0 +1,65 @@
+#include "index/table_sgd.h"
+
+#include "index/learner.h"
+#include "linalg/dense.h"
+
+enum {
+    STAGES = 4, /* the step is quartered after each */
+    SAMPLES_PER_DIM =
+        1000 /* the least in the first stage, which a short table reaches by repeating */
+};
+
+static planted_status run_stages(const Job *job, const Design *design, Learner *learner) {
+    const planted_matrix inputs = planted_matrix_f64(design->x, design->rows, design->width);
+    const int64_t search = divide_up(SAMPLES_PER_DIM * design->width, design->rows),
+                  settle = divide_up(search, 4);
+    const int64_t passes = search + (STAGES - 1) * settle;
+    int64_t *order = NEW(job->scratch, int64_t, design->rows);
+    TRY(job_memory(job));
+    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_SHUFFLE, 0});
+    for (int64_t pass = 0; pass < passes; pass++) {
+        int64_t stage = pass < search ? 0 : 1 + (pass - search) / settle;
+        double decay = pow(0.25, (double)stage);
+        stream_permutation(&stream, order, design->rows); /* files are often sorted */
+        for (int64_t i = 0; i < design->rows; i++)
+            learner_take(learner, &inputs, order[i], design->y[order[i]], decay);
+        TRY(job_progress(job, "fitting", (double)(pass + 1) / (double)passes));
+    }
+    learner_flush(learner);
+    result_number(job->result, "step", learner->step / (learner->scales_step ? learner->power : 1));
+    result_number(job->result, "data_passes", (double)passes);
+    return PLANTED_OK;
+}
+
+planted_status table_sgd(const Job *job, const Design *design, double *direction,
+                         double *residual_energy) {
+    Learner learner;
+    if (!option_given(job->options, "link"))
+        return BAD_CALL(job->error, "--method sgd needs --link");
+    TRY(learner_begin(&learner, planted_options_get(job->options, "link"), design->width,
+                      option_number(job->options, "step"), job->seed, job->scratch, job->error));
+    double *candidate = NEW(job->scratch, double, design->width),
+           *index = NEW(job->scratch, double, design->rows);
+    TRY(run_stages(job, design, &learner));
+    *residual_energy = INFINITY;
+    for (int start = 0; start < STREAM_LANES; start++) {
+        double energy = 0;
+        learner_direction(&learner, start, candidate);
+        matrix_vector(design->x, design->rows, design->width, AS_IS, candidate, index);
+        for (int64_t i = 0; i < design->rows; i++)
+            energy += square(design->y[i] - link_at(&learner.link, index[i], NULL));
+        if (!(energy < *residual_energy)) continue;
+        *residual_energy = energy;
+        COPY(direction, candidate, design->width);
+    }
+    if (isinf(*residual_energy))
+        return BAD_DATA(
+            job->error,
+            "the link is undefined or overflows on this table, in every direction tried");
+    if (learner.scales_step && (learner.power < 0.25 || learner.power > 4))
+        result_warn(job->result,
+                    "sgd takes the columns as they are, and their mean square is %.3g, far from "
+                    "the 1 that it expects",
+                    learner.power);
+    return PLANTED_OK;
+}

@@ -1,0 +1,36 @@
+/* What random matrix theory says about a spiked matrix. Eigenvalues are those of M, and a
+ * "spike" is a squared amplitude |y|^2. */
+#ifndef PLANTED_SPIKE_THEORY_H
+#define PLANTED_SPIKE_THEORY_H
+
+#include "spike/observation.h"
+
+typedef struct {
+    SpikeModel model;
+    double length, freedom, noise;
+} Setting;
+
+static inline Setting setting_of(const Observation *o) {
+    return (Setting){o->model, (double)o->live, o->freedom, o->noise};
+}
+
+/* An eigenvalue that pure noise passes about one time in a hundred. */
+double noise_edge(Setting setting);
+
+/* The spike that puts the top eigenvalue there; inside the noise, the least that PCA could see. */
+double spike_behind(Setting setting, double eigenvalue);
+
+/* The limit of the cosine between PCA's vector and the spike. */
+double pca_cosine(Setting setting, double spike);
+
+/* The squared error in direction that each free parameter of an efficient estimator adds. */
+double error_per_parameter(Setting setting, double spike);
+
+/* The standard deviation of u'Mu for a fixed unit u, under pure noise. */
+double null_spread(Setting setting);
+
+/* The log-likelihood ratio L(q) of a direction with u'Mu = q, its amplitude profiled out.
+ * Below `null_spread` it continues as a line, so that a search can climb out. */
+double profile_likelihood(Setting setting, double strength, double *slope);
+
+#endif
