@@ -1,0 +1,44 @@
+# The front door. CMake does the building.
+BUILD ?= build
+CMAKE_FLAGS ?=
+# Debian's own Python is the one that sees Debian's NumPy and pytest.
+PYTHON ?= /usr/bin/python3
+
+.PHONY: all deps demo test sanitize lint bench docs clean
+
+all:
+	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja -DPLANTED_PYTHON=$(PYTHON) $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)
+
+deps:
+	@scripts/install-packages build
+
+demo: deps
+	@$(MAKE) --no-print-directory all
+	@examples/demo.sh $(BUILD)/planted $(BUILD)/demo
+
+test: deps
+	@scripts/install-packages test
+	@cmake -S . -B $(BUILD) -G Ninja -DPLANTED_PYTHON=$(PYTHON) -DPLANTED_TESTS=ON $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)
+	@ctest --test-dir $(BUILD) --output-on-failure --parallel 2
+
+sanitize:
+	@$(MAKE) --no-print-directory test BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DPLANTED_SANITIZE=ON"
+
+lint: deps
+	@scripts/install-packages test lint
+	@scripts/lint
+
+bench: deps
+	@scripts/install-packages bench
+	@$(MAKE) --no-print-directory all
+	@cmake --build $(BUILD) --target bench_data_pass
+	@scripts/python-tools build-tools/bench bench/requirements.txt
+	@PLANTED_BUILD=$(BUILD) build-tools/bench/bin/python bench/run.py $(ONLY)
+
+docs: all
+	@$(PYTHON) scripts/reference_page.py $(BUILD)/planted docs/reference.md
+
+clean:
+	rm -rf build build-*

@@ -1,0 +1,62 @@
+"""Running planted and its peers, and printing what was measured."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+BUILD = Path(os.environ.get("PLANTED_BUILD", "build")).resolve()
+ROOT = Path(__file__).resolve().parent.parent
+Report = dict[str, Any]
+T = TypeVar("T")
+
+
+def environment() -> dict[str, str]:
+    """planted runs in the caller's own environment, whatever was changed here for the peers."""
+    return dict(json.loads(os.environ["PLANTED_ENVIRONMENT"]))
+
+
+def planted(*arguments: object) -> Report:
+    """The JSON report, with the process's peak memory in MB under "memory"."""
+    command = ["/usr/bin/time", "-f", "%M", BUILD / "planted", *arguments, "--json", "--quiet"]
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, env=environment()
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return {**json.loads(done.stdout), "memory": int(done.stderr.split()[-1]) * 1024 / 1e6}
+
+
+def fastest_report(*arguments: object, repeats: int = 5) -> Report:
+    return min((planted(*arguments) for _ in range(repeats)), key=lambda report: report["seconds"])
+
+
+def fastest(work: Callable[[], T], repeats: int = 5) -> tuple[float, T]:
+    """The best seconds of a peer, and its result. The first run, which may compile, is untimed."""
+    result, best = work(), float("inf")
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n## {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    texts = (
+        f"{cell:.3g}"
+        if isinstance(cell, float) and abs(cell) < 999
+        else f"{cell:.0f}"
+        if isinstance(cell, float)
+        else str(cell)
+        for cell in cells
+    )
+    print("|", " | ".join(texts), "|", flush=True)

@@ -1,0 +1,28 @@
+"""Runs the named benchmarks, or all, each in a process confined to its number of cores."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+THREADS = {"sgd": 1, "spike_speed": 1}
+
+
+def run(name: str) -> None:
+    threads = THREADS[name]
+    limits = {f"{library}_NUM_THREADS": str(threads) for library in ("OMP", "OPENBLAS", "MKL")}
+    # A forced core type would hold the peers' own BLAS below what the processor can do.
+    peers = {key: value for key, value in os.environ.items() if key != "OPENBLAS_CORETYPE"}
+    cores = sorted(os.sched_getaffinity(0))[:threads]
+    subprocess.run(
+        [sys.executable, Path(__file__).with_name(f"{name}.py")],
+        env={**peers, **limits, "PLANTED_ENVIRONMENT": json.dumps(dict(os.environ))},
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
+        check=True,
+    )
+
+
+if __name__ == "__main__":
+    for benchmark in sys.argv[1:] or THREADS:
+        run(benchmark)

@@ -1,0 +1,146 @@
+#include "call.h"
+
+#include "outputs.h"
+#include "progress.h"
+
+#include <popt.h>
+#include <stdlib.h>
+
+static const Flag csv_flags[] = {
+    {"encoding", FLAG_VALUE, "NAME",
+     "Encoding of CSV input, such as windows-1252 or UTF-16 (default: UTF-8)"},
+    {"decimal", FLAG_VALUE, "point|comma",
+     "Decimal mark of CSV input (default: as its numbers show)"},
+    {"header", FLAG_VALUE, "yes|no",
+     "Whether CSV input starts with column names (default: if it has words there)"},
+    {0},
+};
+
+static const Flag common_flags[] = {
+    {"seed", FLAG_VALUE, "N", "No effect: this command draws nothing at random"},
+    {"threads", FLAG_VALUE, "N", "No effect: this command uses one thread"},
+    {"json", FLAG_SWITCH, NULL, "Print the report as one JSON object"},
+    {"quiet", FLAG_SWITCH, NULL, "Print no progress, warnings or text report"},
+    {"help", FLAG_SWITCH, NULL, "Show this help"},
+    {0},
+};
+
+static const Setting *setting_named(const Call *call, const char *name) {
+    for (int i = 0; i < call->setting_count; i++)
+        if (same(call->settings[i].flag.name, name)) return &call->settings[i];
+    return NULL;
+}
+
+const char *flag(const Call *call, const char *name) {
+    const Setting *setting = setting_named(call, name);
+    return setting ? setting->value : NULL;
+}
+
+static void add_flags(Call *call, const Flag *flags) {
+    for (; flags && flags->name; flags++)
+        if (!setting_named(call, flags->name))
+            call->settings[call->setting_count++] = (Setting){.flag = *flags};
+}
+
+/* A switch that is on by default is offered as --no-NAME. */
+static planted_options *add_options(Call *call, planted_options *options) {
+    const planted_option_info *info = NULL;
+    keep(KEPT_OPTIONS, options);
+    for (int i = 0; (info = planted_options_describe(options, i)); i++) {
+        Flag offered = {info->name, info->placeholder ? FLAG_VALUE : FLAG_SWITCH, info->placeholder,
+                        info->help};
+        if (!info->placeholder && same(info->default_value, "true")) {
+            offered.name = formatted("no-%s", info->name);
+            offered.help = formatted("Do not %c%s", info->help[0] - 'A' + 'a', info->help + 1);
+        }
+        call->settings[call->setting_count++] = (Setting){
+            offered, info->placeholder ? info->default_value : NULL, NULL, options, info->name};
+    }
+    return options;
+}
+
+static planted_status read_words(Call *call, poptContext parser) {
+    const Command *command = call->command;
+    int position = 0;
+    while ((position = poptGetNextOpt(parser)) > 0) {
+        Setting *setting = &call->settings[position - 1];
+        setting->value =
+            setting->flag.kind == FLAG_SWITCH ? "true" : keep(KEPT_MEMORY, poptGetOptArg(parser));
+    }
+    if (position == POPT_ERROR_BADOPT)
+        return WRONG_CALL("unknown flag %s", poptBadOption(parser, 0));
+    if (position < -1)
+        return WRONG_CALL("%s: %s", poptBadOption(parser, 0), poptStrerror(position));
+    if (flag(call, "help")) return PLANTED_OK;
+    for (int i = 0; i < ARGUMENTS_MAX && command->arguments[i]; i++) {
+        if (!poptPeekArg(parser)) return WRONG_CALL("%s is missing", command->arguments[i]);
+        call->arguments[i] = formatted("%s", poptGetArg(parser));
+    }
+    return poptPeekArg(parser) ? WRONG_CALL("unexpected argument '%s'", poptPeekArg(parser))
+                               : PLANTED_OK;
+}
+
+static planted_status check_output(const Call *call, const Setting *output) {
+    const char *name = output->flag.name, *path = output->value;
+    if (!listed(output->flag.placeholder, ending_of(path)))
+        return WRONG_CALL("--%s needs a file that ends in %s, not '%s'", name,
+                          output->flag.placeholder, path);
+    for (int i = 0; i < ARGUMENTS_MAX; i++)
+        if (call->arguments[i] && same_file(path, call->arguments[i]))
+            return WRONG_CALL("--%s would overwrite the input %s", name, path);
+    for (const Setting *other = call->settings; other < call->settings + call->setting_count;
+         other++)
+        if (other != output && other->value && other->flag.kind >= FLAG_INPUT &&
+            same_file(path, other->value))
+            return WRONG_CALL("--%s and --%s name the same file, %s", name, other->flag.name, path);
+    return output_check(path);
+}
+
+static planted_status apply(const Call *call, const Setting *setting) {
+    const Flag *given = &setting->flag;
+    if (setting->options)
+        return planted_options_set(
+            setting->options, setting->option_name,
+            same(given->name, setting->option_name) ? setting->value : "false", &failure);
+    if (given->kind == FLAG_OUTPUT) return check_output(call, setting);
+    if (given->kind == FLAG_VALUE && strchr(given->placeholder, '|') &&
+        !listed(given->placeholder, setting->value))
+        return WRONG_CALL("--%s takes %s, not '%s'", given->name, given->placeholder,
+                          setting->value);
+    return PLANTED_OK;
+}
+
+planted_status call_parse(const Command *command, int count, const char **words, Call *call) {
+    call->command = command;
+    add_flags(call, command->flags);
+    if (command->reads_prior)
+        call->prior_options = add_options(call, planted_prior_load_options_create());
+    if (command->create_options) call->options = add_options(call, command->create_options());
+    if (command->reads_csv) add_flags(call, csv_flags);
+    add_flags(call, common_flags);
+
+    struct poptOption table[SETTINGS_MAX + 1] = {{0}};
+    for (int i = 0; i < call->setting_count; i++) {
+        const Flag *known = &call->settings[i].flag;
+        table[i] = (struct poptOption){.longName = known->name,
+                                       .shortName = same(known->name, "help") ? 'h' : 0,
+                                       .argInfo = known->kind == FLAG_SWITCH ? POPT_ARG_NONE
+                                                                             : POPT_ARG_STRING,
+                                       .val = i + 1};
+    }
+    poptContext parser = must(poptGetContext(NULL, count, words, table, 0));
+    planted_status status = read_words(call, parser);
+    poptFreeContext(parser);
+    if (status != PLANTED_OK || flag(call, "help")) return status;
+    for (int i = 0; i < call->setting_count; i++)
+        if (call->settings[i].value) TRY(apply(call, &call->settings[i]));
+    if (call->options && !flag(call, "quiet"))
+        planted_options_set_progress(call->options, progress_show, NULL);
+    return PLANTED_OK;
+}
+
+planted_status finished(Call *call, planted_status status) {
+    progress_clear();
+    if (status == PLANTED_OK) keep(KEPT_RESULT, call->result);
+    return status;
+}

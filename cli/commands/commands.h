@@ -1,0 +1,9 @@
+#ifndef PLANTED_CLI_COMMANDS_COMMANDS_H
+#define PLANTED_CLI_COMMANDS_COMMANDS_H
+
+#include "call.h"
+
+extern const Command spike_command, prior_sample_command, index_command, sgd_command,
+    simulate_spike_command, simulate_index_command;
+
+#endif

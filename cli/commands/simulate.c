@@ -1,0 +1,108 @@
+#include "commands/commands.h"
+#include "inputs.h"
+#include "outputs.h"
+#include "report.h"
+
+#include <stdlib.h>
+
+static const Flag spike_flags[] = {
+    {"network", FLAG_VALUE, "WIDTHS",
+     "Draw the spike from a random ReLU network, such as 30,250,1700"},
+    {"prior", FLAG_INPUT, "FILE", "Draw the spike from this prior"},
+    {"spike", FLAG_INPUT, "FILE", "Plant this array"},
+    {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the data; required"},
+    {"truth", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the spike"},
+    {"save-prior", FLAG_OUTPUT, ".safetensors", "Write the random network"},
+    {0},
+};
+
+static const Flag index_flags[] = {
+    {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the table: columns x1, x2, ... and y; required"},
+    {"truth", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the direction"},
+    {0},
+};
+
+static planted_status draw_network(const Call *call, planted_prior **prior) {
+    SignalShape widths;
+    TRY(parse_extents("network", flag(call, "network"), &widths));
+    uint64_t seed = (uint64_t)strtod(planted_options_get(call->options, "seed"), NULL);
+    TRY(planted_prior_random(widths.extent, widths.axes, seed, prior, &failure));
+    keep(KEPT_PRIOR, *prior);
+    return flag(call, "save-prior")
+               ? planted_prior_save(*prior, output_draft(flag(call, "save-prior")), &failure)
+               : PLANTED_OK;
+}
+
+static planted_status write_truth(const Call *call) {
+    return flag(call, "truth")
+               ? write_vector(flag(call, "truth"), planted_result_matrix(call->result, "truth"))
+               : PLANTED_OK;
+}
+
+/* Wishart samples keep the spike's shape, so that later pictures know it. */
+static planted_status write_samples(const Call *call, SignalShape signal) {
+    planted_matrix data = planted_result_matrix(call->result, "data");
+    int64_t shape[SHAPE_AXES_MAX + 1] = {data.rows};
+    int axes = 1;
+    for (int axis = 0; axis < signal.axes; axis++)
+        if (signal.extent[axis] > 1) shape[axes++] = signal.extent[axis];
+    bool shaped = same(text(call, "model"), "wishart") && axes > 2 && axes <= SHAPE_AXES_MAX;
+    return write_matrix(flag(call, "out"), data, shape, shaped ? axes : 0, NULL);
+}
+
+static planted_status run_spike(Call *call) {
+    planted_prior *prior = NULL;
+    Numbers spike = {0};
+    if (!flag(call, "out")) return WRONG_CALL("--out is required");
+    if (!!flag(call, "network") + !!flag(call, "prior") + !!flag(call, "spike") != 1)
+        return WRONG_CALL("give exactly one of --network, --prior and --spike");
+    if (flag(call, "save-prior") && !flag(call, "network"))
+        return WRONG_CALL("--save-prior applies only with --network");
+    TRY(read_prior(call, flag(call, "prior"), &prior));
+    if (flag(call, "network")) TRY(draw_network(call, &prior));
+    if (!prior) TRY(read_signal(call, flag(call, "spike"), 0, &spike));
+    TRY(finished(call, planted_spike_simulate(prior, prior ? NULL : &spike.matrix, call->options,
+                                              &call->result, &failure)));
+    TRY(write_samples(call, prior ? shape_of_prior(prior) : spike.shape));
+    return write_truth(call);
+}
+
+static planted_status run_index(Call *call) {
+    if (!flag(call, "out")) return WRONG_CALL("--out is required");
+    TRY(finished(call, planted_index_simulate(call->options, &call->result, &failure)));
+    planted_matrix data = planted_result_matrix(call->result, "data");
+    TRY(write_matrix(flag(call, "out"), data, NULL, 0,
+                     numbered_header("", "x", data.columns - 1, ",y")));
+    return write_truth(call);
+}
+
+static void print(const Call *call) {
+    planted_matrix data = planted_result_matrix(call->result, "data");
+    printf("Wrote %" PRId64 " x %" PRId64 " numbers from the %s model to %s\n", data.rows,
+           data.columns, text(call, "model"), flag(call, "out"));
+}
+
+const Command simulate_spike_command = {
+    .name = "simulate spike",
+    .summary = "Write Wishart or Wigner data with a known spike",
+    .example = "--network 30,250,1700 --samples 2000 --out data.npy --truth y.npy --save-prior "
+               "net.safetensors",
+    .flags = spike_flags,
+    .create_options = planted_spike_simulate_options_create,
+    .reads_prior = true,
+    .reads_csv = true,
+    .bulk_keys = "data|truth",
+    .run = run_spike,
+    .print = print,
+};
+
+const Command simulate_index_command = {
+    .name = "simulate index",
+    .summary = "Write a table from a single-index model",
+    .example = "--link tanh --dim 20 --label-noise 0.1 --out table.csv --truth theta.csv",
+    .flags = index_flags,
+    .create_options = planted_index_simulate_options_create,
+    .bulk_keys = "data",
+    .run = run_index,
+    .print = print,
+};

@@ -1,0 +1,38 @@
+/* The files that commands read. */
+#ifndef PLANTED_CLI_INPUTS_H
+#define PLANTED_CLI_INPUTS_H
+
+#include "call.h"
+
+enum { SHAPE_AXES_MAX = 8 };
+
+typedef struct {
+    int axes;
+    int64_t extent[SHAPE_AXES_MAX];
+} SignalShape;
+
+typedef struct {
+    planted_matrix matrix;
+    SignalShape shape; /* of the whole array */
+} Numbers;
+
+/* From .npy, or from CSV, by the file's ending. */
+planted_status read_numbers(const Call *call, const char *path, Numbers *numbers);
+
+/* The whole array as one signal, which must have `length` entries unless that is 0. */
+planted_status read_signal(const Call *call, const char *path, int64_t length, Numbers *signal);
+
+/* With `every_row`, rows of empty cells are kept, so that outputs line up with the file. */
+planted_status read_table(const Call *call, const char *path, bool every_row,
+                          planted_table **table);
+
+/* Gives NULL for a NULL path. */
+planted_status read_prior(const Call *call, const char *path, planted_prior **prior);
+
+/* Whole numbers between commas or letters x. */
+planted_status parse_extents(const char *name, const char *text, SignalShape *shape);
+
+SignalShape shape_of_row(const Numbers *numbers);
+SignalShape shape_of_prior(const planted_prior *prior);
+
+#endif

@@ -1,0 +1,86 @@
+#include "outputs.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { OUTPUTS_MAX = 8 };
+
+static struct { const char *path, *draft; } outputs[OUTPUTS_MAX];
+static int output_count;
+
+static planted_status cannot_write(const char *path) {
+    return FAIL(PLANTED_IO_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return same(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                          first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+planted_status output_check(const char *path) {
+    struct stat about;
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return FAIL(PLANTED_IO_FAILED, "cannot write %s: it is not a regular file", path);
+    return access(dirname(formatted("%s", path)), W_OK) == 0 ? PLANTED_OK : cannot_write(path);
+}
+
+const char *output_draft(const char *path) {
+    outputs[output_count].path = path;
+    return outputs[output_count++].draft = formatted("%s.%d.part", path, (int)getpid());
+}
+
+planted_status output_open(const char *path, FILE **stream) {
+    *stream = fopen(output_draft(path), "wb");
+    return *stream ? PLANTED_OK : cannot_write(path);
+}
+
+planted_status output_close(const char *path, FILE *stream) {
+    bool whole = !ferror(stream);
+    return fclose(stream) == 0 && whole ? PLANTED_OK : cannot_write(path);
+}
+
+planted_status outputs_settle(planted_status status) {
+    for (int i = 0; i < output_count; i++) {
+        if (status == PLANTED_OK && rename(outputs[i].draft, outputs[i].path) != 0)
+            status = cannot_write(outputs[i].path);
+        if (status != PLANTED_OK) remove(outputs[i].draft);
+    }
+    return status;
+}
+
+planted_status write_matrix(const char *path, planted_matrix matrix, const int64_t *shape, int axes,
+                            const char *header) {
+    if (listed(".npy", ending_of(path)))
+        return planted_array_save(output_draft(path), &matrix, shape, axes, &failure);
+    FILE *stream = NULL;
+    TRY(output_open(path, &stream));
+    if (header) fprintf(stream, "%s\n", header);
+    for (int64_t i = 0; i < matrix.rows; i++)
+        for (int64_t j = 0; j < matrix.columns; j++) {
+            double value = planted_matrix_at(&matrix, i, j);
+            if (!isnan(value))
+                fprintf(stream, "%.*g", matrix.type == PLANTED_FLOAT32 ? 9 : 17, value);
+            fputc(j + 1 < matrix.columns ? ',' : '\n', stream);
+        }
+    return output_close(path, stream);
+}
+
+const char *numbered_header(const char *before, const char *name, int64_t count,
+                            const char *after) {
+    char *header = NULL;
+    size_t size = 0;
+    FILE *stream = must(open_memstream(&header, &size));
+    for (int64_t i = 1; i <= count; i++)
+        fprintf(stream, "%s%s%" PRId64, i == 1 ? before : ",", name, i);
+    fputs(after, stream);
+    return keep(KEPT_MEMORY, fclose(stream) == 0 ? header : NULL);
+}
+
+planted_status write_vector(const char *path, planted_matrix row) {
+    planted_matrix column = {row.data, row.type, row.columns, 1, row.column_stride, 1};
+    return write_matrix(path, column, &row.columns, 1, NULL);
+}

@@ -1,0 +1,88 @@
+#include "report.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+json_t *json_from_number(double value) {
+    if (!isfinite(value)) return json_null();
+    return must(value == floor(value) && fabs(value) < 1e15 ? json_integer((json_int_t)value)
+                                                            : json_real(value));
+}
+
+/* Only a text that is not UTF-8 fails, and such a text can come only from a flag. */
+static json_t *json_from_text(const char *value) {
+    json_t *string = json_string(value);
+    return string ? string : json_null();
+}
+
+static json_t *json_from_row(const planted_matrix *matrix, int64_t row) {
+    json_t *list = must(json_array());
+    for (int64_t j = 0; j < matrix->columns; j++)
+        json_array_append_new(list, json_from_number(planted_matrix_at(matrix, row, j)));
+    return list;
+}
+
+static json_t *json_from_entry(const planted_result *result, const char *key) {
+    planted_kind kind = planted_result_kind(result, key);
+    planted_matrix matrix = planted_result_matrix(result, key);
+    if (kind == PLANTED_NUMBER) return json_from_number(planted_result_number(result, key));
+    if (kind == PLANTED_TEXT) return json_from_text(planted_result_text(result, key));
+    if (kind == PLANTED_VECTOR) return json_from_row(&matrix, 0);
+    int64_t count = 0;
+    const char *const *texts = planted_result_texts(result, key, &count);
+    json_t *list = must(json_array());
+    for (int64_t i = 0; i < count; i++)
+        json_array_append_new(list, json_from_text(texts[i]));
+    for (int64_t i = 0; i < matrix.rows; i++)
+        json_array_append_new(list, json_from_row(&matrix, i));
+    return list;
+}
+
+static void print_json(const Call *call) {
+    const char *key = NULL, *bulk = call->command->bulk_keys;
+    json_t *report = must(json_object());
+    for (int i = 0; (key = planted_result_key(call->result, i)); i++)
+        if (!bulk || !listed(bulk, key))
+            json_object_set_new(report, key, json_from_entry(call->result, key));
+    json_object_update(report, call->extra);
+    json_dumpf(report, stdout, 0);
+    putchar('\n');
+    json_decref(report);
+}
+
+planted_status print_report(const Call *call) {
+    int64_t count = 0;
+    const char *const *warnings = planted_result_texts(call->result, "warnings", &count);
+    for (int64_t i = 0; !flag(call, "quiet") && i < count; i++)
+        fprintf(stderr, "warning: %s\n", warnings[i]);
+    if (flag(call, "json"))
+        print_json(call);
+    else if (!flag(call, "quiet"))
+        call->command->print(call);
+    return fflush(stdout) == 0 && !ferror(stdout)
+               ? PLANTED_OK
+               : FAIL(PLANTED_IO_FAILED, "cannot write the report to standard output");
+}
+
+void print_line(const char *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    printf("  %-19s ", label);
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+}
+
+static int numbers_first(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return isnan(left) || isnan(right) ? !isnan(right) - !isnan(left)
+                                       : (left > right) - (left < right);
+}
+
+double median(const double *values, int64_t count) {
+    double *sorted = memcpy(TAKE(double, count), values, (size_t)count * sizeof *values);
+    qsort(sorted, (size_t)count, sizeof *sorted, numbers_first);
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}

@@ -1,0 +1,87 @@
+#include "support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+planted_error failure;
+
+void describe_failure(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure.message, sizeof failure.message, format, arguments);
+    va_end(arguments);
+}
+
+planted_status blame(const char *path, planted_status status) {
+    planted_error cause = failure;
+    if (status == PLANTED_BAD_DATA) describe_failure("%s: %s", path, cause.message);
+    return status;
+}
+
+void *must(void *memory) {
+    if (memory) return memory;
+    fputs("planted: out of memory\n", stderr);
+    _Exit(1);
+}
+
+void *grown(void *array, int64_t count, size_t size) {
+    bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
+    return is_full ? must(reallocarray(array, count ? 2 * (size_t)count : 1, size)) : array;
+}
+
+static struct {
+    Kept kind;
+    void *object;
+} * kept;
+static int64_t kept_count;
+
+void *keep(Kept kind, void *object) {
+    kept = grown(kept, kept_count, sizeof *kept);
+    kept[kept_count].kind = kind;
+    return kept[kept_count++].object = must(object);
+}
+
+void release_all(void) {
+    while (kept_count > 0) {
+        void *object = kept[--kept_count].object;
+        switch (kept[kept_count].kind) {
+        case KEPT_MEMORY: free(object); break;
+        case KEPT_ARRAY: planted_array_free(object); break;
+        case KEPT_OPTIONS: planted_options_free(object); break;
+        case KEPT_PRIOR: planted_prior_free(object); break;
+        case KEPT_RESULT: planted_result_free(object); break;
+        case KEPT_TABLE: planted_table_free(object); break;
+        }
+    }
+    free(kept);
+    kept = NULL;
+}
+
+void *take(int64_t count, size_t size) {
+    return keep(KEPT_MEMORY, calloc((size_t)count + 1, size));
+}
+
+char *formatted(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return keep(KEPT_MEMORY, length < 0 ? NULL : text);
+}
+
+bool listed(const char *list, const char *word) {
+    for (size_t length = strlen(word);; list++) {
+        size_t span = strcspn(list, "|");
+        if (span == length && strncasecmp(list, word, length) == 0) return true;
+        list += span;
+        if (!*list) return false;
+    }
+}
+
+const char *ending_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : "";
+}

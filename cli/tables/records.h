@@ -1,0 +1,26 @@
+/* Cuts delimited text into records of trimmed fields. */
+#ifndef PLANTED_CLI_TABLES_RECORDS_H
+#define PLANTED_CLI_TABLES_RECORDS_H
+
+#include "support.h"
+
+typedef struct {
+    const char *data;
+    size_t size;
+} Text;
+
+typedef struct {
+    char **fields;
+    int64_t count, filled; /* fields, and those that are not empty */
+    int64_t line;          /* where the record starts in the file */
+} Record;
+
+typedef planted_status (*RecordHandler)(void *context, const Record *record);
+
+/* Reads a file into malloc'ed UTF-8, from `encoding` if that is not NULL. */
+planted_status text_load(const char *path, const char *encoding, Text *text);
+
+/* With a space as the separator, runs of spaces count as one. */
+planted_status records_read(Text text, char separator, RecordHandler handle, void *context);
+
+#endif
