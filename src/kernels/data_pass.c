@@ -3,80 +3,92 @@
 #include "kernels/entries.h"
 #include "kernels/simd.h"
 
-enum { GROUP = 4, VECTORS_MAX = 2, PREFETCH_AHEAD = 256 };
+enum { GROUP = 4, VECTORS_MAX = 2 };
 
-/* Rows past either end are `absent`: the row that the shift turns into zeros. */
-INLINE void point_at_group(const Rows *rows, int64_t first, const float *absent,
-                           const float **group) {
-    UNROLL
-    for (int r = 0; r < GROUP; r++) {
-        bool inside = first + r >= 0 && first + r < rows->count;
-        group[r] = inside ? rows->data + (first + r) * rows->stride : absent;
-    }
+INLINE int64_t group_count(const Rows *rows) {
+    return (rows->count + GROUP - 1) / GROUP;
 }
 
-/* One loop takes the dot products of a fresh group of rows and adds in the group before it, which
- * is still in cache. Memory therefore never waits for the second half of the work. */
+/* A group takes one row from each of GROUP equal runs, so memory sees a few long streams that its
+ * prefetcher can follow. Returns how many of the rows exist; the rest point at `absent`. */
+INLINE int point_at_group(const Rows *rows, int64_t number, const float *absent,
+                          const float **group) {
+    int present = 0;
+    UNROLL
+    for (int r = 0; r < GROUP; r++) {
+        int64_t row = r * group_count(rows) + number;
+        group[r] = row < rows->count ? rows->data + row * rows->stride : absent;
+        present += row < rows->count;
+    }
+    return present;
+}
+
+/* Each group of rows is used twice while it is in cache: for its dot products, and then to be
+ * added in. Merging the two loops, or prefetching by hand, disturbs the hardware's prefetcher. */
 INLINE void gram_pass(const Rows *rows, const float *mean, const float *v, const int vectors,
                       float *out) {
     const int64_t n = rows->width;
-    Floats scores[VECTORS_MAX][GROUP] = {{{0}}};
-    for (int64_t first = 0; first < rows->count + GROUP; first += GROUP) {
-        const float *fresh[GROUP], *cached[GROUP];
-        point_at_group(rows, first, mean, fresh);
-        point_at_group(rows, first - GROUP, mean, cached);
-        Floats sums[VECTORS_MAX][GROUP] = {{{0}}};
+    for (int64_t number = 0; number < group_count(rows); number++) {
+        const float *group[GROUP];
+        int present = point_at_group(rows, number, rows->data, group);
+        Floats scores[VECTORS_MAX][GROUP] = {{{0}}};
         EACH_VECTOR(n, {
-            Floats center = load_some(mean + at, some), entries[VECTORS_MAX], image[VECTORS_MAX];
+            Floats center = mean ? load_some(mean + at, some) : splat(0);
             UNROLL
             for (int b = 0; b < vectors; b++) {
-                entries[b] = load_some(v + b * n + at, some);
-                image[b] = load_some(out + b * n + at, some);
-            }
-            UNROLL
-            for (int r = 0; r < GROUP; r++) {
-                __builtin_prefetch(fresh[r] + at + PREFETCH_AHEAD);
-                Floats ahead = load_some(fresh[r] + at, some) - center;
-                Floats behind = load_some(cached[r] + at, some) - center;
+                Floats entries = load_some(v + b * n + at, some);
                 UNROLL
-                for (int b = 0; b < vectors; b++) {
-                    sums[b][r] += ahead * entries[b];
-                    image[b] += behind * scores[b][r];
-                }
+                for (int r = 0; r < GROUP; r++)
+                    scores[b][r] += (load_some(group[r] + at, some) - center) * entries;
             }
-            UNROLL
-            for (int b = 0; b < vectors; b++)
-                store_some(out + b * n + at, image[b], some);
         });
         UNROLL
         for (int b = 0; b < vectors; b++) {
             UNROLL
             for (int r = 0; r < GROUP; r++)
-                scores[b][r] = splat(total(sums[b][r]));
+                scores[b][r] = splat(r < present ? total(scores[b][r]) : 0);
         }
+        EACH_VECTOR(n, {
+            Floats center = mean ? load_some(mean + at, some) : splat(0), entries[GROUP];
+            UNROLL
+            for (int r = 0; r < GROUP; r++)
+                entries[r] = load_some(group[r] + at, some) - center;
+            UNROLL
+            for (int b = 0; b < vectors; b++) {
+                Floats image = load_some(out + b * n + at, some);
+                UNROLL
+                for (int r = 0; r < GROUP; r++)
+                    image += entries[r] * scores[b][r];
+                store_some(out + b * n + at, image, some);
+            }
+        });
     }
 }
 
 void KERNEL(gram_pass)(const Rows *rows, const float *mean, const float *v, int vectors,
                        float *out) {
-    if (vectors == 1)
+    if (mean && vectors == 1)
         gram_pass(rows, mean, v, 1, out);
-    else
+    else if (mean)
         gram_pass(rows, mean, v, 2, out);
+    else if (vectors == 1)
+        gram_pass(rows, NULL, v, 1, out);
+    else
+        gram_pass(rows, NULL, v, 2, out);
 }
 
 void KERNEL(column_moments)(const Rows *rows, const float *shift, float scale, float *sums,
                             float *squares) {
     const int64_t n = rows->width;
-    for (int64_t first = 0; first < rows->count; first += GROUP) {
+    for (int64_t number = 0; number < group_count(rows); number++) {
         const float *group[GROUP];
-        point_at_group(rows, first, shift, group);
+        point_at_group(rows, number, shift, group);
         EACH_VECTOR(n, {
             Floats center = load_some(shift + at, some);
             Floats sum = load_some(sums + at, some), energy = load_some(squares + at, some);
             UNROLL
             for (int r = 0; r < GROUP; r++) {
-                __builtin_prefetch(group[r] + at + PREFETCH_AHEAD);
+
                 Floats entries = (load_some(group[r] + at, some) - center) * scale;
                 sum += entries;
                 energy += entries * entries;

@@ -59,7 +59,8 @@ static void sum_over_rows(DataMatrix *data, int vectors) {
             Rows rows = tile_at(data, first, end);
             ZERO(sums, size);
             if (vectors)
-                kernels()->gram_pass(&rows, shift, data->vectors, vectors, sums);
+                kernels()->gram_pass(&rows, data->direct && !data->centers_late ? shift : NULL,
+                                     data->vectors, vectors, sums);
             else
                 kernels()->column_moments(&rows, shift, data->direct ? (float)data->gain : 1, sums,
                                           sums + n);
@@ -123,11 +124,16 @@ planted_status data_open(const Job *job, const planted_matrix *matrix, bool cent
         return BAD_DATA(job->error,
                         "some entries of the data are over 1e18 times the size of others");
     }
+    double mean_energy = 0;
     for (int64_t j = 0; j < n; j++) {
         double offset = center ? data->slab_sums[j] / (double)matrix->rows : 0;
         data->mean[j] += offset / data->gain;
         data->energies[j] = fmax(0, data->slab_sums[n + j] - offset * data->slab_sums[j]);
+        if (data->mean[j] != 0)
+            mean_energy +=
+                square(data->mean[j] * data->gain) * (double)matrix->rows / data->energies[j];
     }
+    data->centers_late = data->direct && mean_energy < 0.1 * (double)n;
     narrow(data->mean_f32, data->mean, n);
     return PLANTED_OK;
 }
@@ -186,6 +192,11 @@ planted_status data_gram(const Job *job, DataMatrix *data, double factor, const 
         int vectors = (int)smaller(FUSED_VECTORS, count - done);
         scale_f32(data->vectors, gain, in + done * n, vectors * n);
         sum_over_rows(data, vectors);
+        for (int v = 0; data->centers_late && v < vectors; v++) {
+            double mean_score = dot_f32(data->mean_f32, data->vectors + v * n, n);
+            add_scaled(data->slab_sums + v * n, -(double)data->matrix.rows * mean_score, data->mean,
+                       n);
+        }
         rescale(data->slab_sums, gain * factor, vectors * n);
         narrow(out + done * n, data->slab_sums, vectors * n);
     }

@@ -13,7 +13,8 @@ typedef struct {
     double gain;
     double *mean, *energies; /* each column's; energies are sums of squares about the mean */
 
-    bool direct; /* float32 rows, which kernels read as they lie; others go through a stage */
+    bool direct;       /* float32 rows, which kernels read as they lie; others go through a stage */
+    bool centers_late; /* the mean is so small that it can be taken off after the product */
     int threads;
     int64_t slabs, slab_rows, tile_rows;
     float *mean_f32, *zeros, *vectors, *stages, *tile_sums;

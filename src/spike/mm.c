@@ -31,10 +31,14 @@ static planted_status distance_to_target(void *context, const float *points, int
     return generator_backward(s->generator, s->outputs, gradients);
 }
 
-static planted_status visit(const LatentSearch *s, Iterate *at) {
+static planted_status place(const LatentSearch *s, Iterate *at) {
     TRY(generator_unit_forward(s->generator, at->latent, 1, at->unit));
     if (s->generator->norms[0] > 0)
         scale_f32(at->latent, 1 / s->generator->norms[0], at->latent, s->dim);
+    return PLANTED_OK;
+}
+
+static planted_status pass_over_data(const LatentSearch *s, Iterate *at) {
     TRY(observation_apply(s->problem->observation, at->unit, 1, at->image));
     at->strength = s->generator->norms[0] > 0 ? dot_f32(at->unit, at->image, s->length) : -INFINITY;
     return PLANTED_OK;
@@ -59,11 +63,21 @@ static planted_status fit_target(Majoriser *mm, int round, float *latent) {
     return PLANTED_OK;
 }
 
-/* A gain in strength below this moves the estimate by far less than its statistical error. */
+/* After a round that gains this little, the next would gain far less than the statistical error. */
 static double negligible_gain(const LatentSearch *s, double strength) {
     double error =
         (double)s->dim * error_per_parameter(setting_of(s->problem->observation), fabs(strength));
-    return fabs(strength) * clamp(0.02 * error, 1e-6, 1e-3);
+    return fabs(strength) * clamp(0.1 * error, 1e-6, 5e-3);
+}
+
+/* After a short move, the last pass already gives the new strength to first order. */
+static bool arrives(const LatentSearch *s, const Iterate *now, Iterate *next) {
+    double cosine = dot_f32(now->unit, next->unit, s->length);
+    next->strength =
+        cosine * (2 * dot_f32(now->image, next->unit, s->length) - cosine * now->strength);
+    double limit = negligible_gain(s, now->strength);
+    return now->strength > 0 && (1 - square(cosine)) * now->strength <= limit &&
+           fabs(next->strength - now->strength) <= limit;
 }
 
 static Iterate new_iterate(Arena *arena, const LatentSearch *s) {
@@ -86,7 +100,8 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
     mm.target = NEW(job->scratch, float, n);
     TRY(job_memory(job));
 
-    TRY(visit(s, &now));
+    TRY(place(s, &now));
+    TRY(pass_over_data(s, &now));
     double damping = 0;
     for (int round = 0, rounds = (int)option_number_or(job->options, "iterations", 40);
          round < rounds; round++) {
@@ -96,7 +111,8 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
         scale_f32(mm.target, 1 / divisor, mm.target, n);
         COPY(next.latent, now.latent, s->dim);
         TRY(fit_target(&mm, round, next.latent));
-        TRY(visit(s, &next));
+        TRY(place(s, &next));
+        if (round == 0 || !arrives(s, &now, &next)) TRY(pass_over_data(s, &next));
         double gain = next.strength - now.strength;
         if (gain >= 0) {
             Iterate former = now;
