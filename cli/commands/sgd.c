@@ -50,7 +50,7 @@ static planted_status plot_trajectories(const Call *call) {
         path[i] = median(overlaps + i * paths.columns, paths.columns);
     chart_line(&chart, steps, path, paths.rows, vermilion, 2);
     chart_level(&chart, 0.5, "weak recovery");
-    chart.box.top += chart.box.height - 36; /* the legend goes where finished runs are not */
+    chart.box.top = chart_y(&chart, 0.85); /* runs end at the top or near zero, seldom here */
     chart_legend(&chart, 0, faded(blue, 0.5), "one trial");
     chart_legend(&chart, 1, vermilion, formatted("median of %" PRId64, paths.columns));
     return figure_close(&figure);

@@ -8,11 +8,12 @@
 #define KERNEL_IN(name, set) KERNEL_JOIN(name, set)
 #define KERNEL(name) KERNEL_IN(name, KERNEL_SET)
 
-#define KERNEL_LIST(ENTRY)                                                                       \
-    ENTRY(multiply)                                                                              \
-    ENTRY(pack)                                                                                  \
-    ENTRY(dot) ENTRY(mix) ENTRY(dot_rows) ENTRY(add_rows) ENTRY(gram_pass) ENTRY(column_moments) \
-        ENTRY(activate) ENTRY(activate_back) ENTRY(draw) ENTRY(sgd_sweeps) ENTRY(sgd_rows)
+// clang-format off
+#define KERNEL_LIST(ENTRY) \
+    ENTRY(multiply) ENTRY(pack) ENTRY(dot) ENTRY(mix) ENTRY(dot_rows) ENTRY(add_rows) \
+    ENTRY(gram_pass) ENTRY(column_moments) ENTRY(activate) ENTRY(activate_back) ENTRY(draw) \
+    ENTRY(sgd_sweeps) ENTRY(sgd_rows)
+// clang-format on
 
 /* Each takes its type from the table's field, so the two cannot drift apart. */
 #define KERNEL_DECLARE(name) __typeof__(*((Kernels *)0)->name) KERNEL(name);

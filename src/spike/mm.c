@@ -4,7 +4,7 @@
 #include "optim/lbfgs.h"
 #include "spike/solvers.h"
 
-enum { FIT_EVALUATIONS = 30, FLIPPED_ROUNDS = 2 };
+enum { FIT_EVALUATIONS = 30, SEARCHING_ROUNDS = 2 };
 
 /* A unit output u = G(latent), with w = M u and strength u'w. */
 typedef struct {
@@ -45,21 +45,35 @@ static planted_status pass_over_data(const LatentSearch *s, Iterate *at) {
 }
 
 /* Fits G to the target from `latent`. The landscape's one false basin lies opposite the true one,
- * so the early rounds also try the mirror image of the fit. */
+ * so the early rounds also try the fit's mirror image. Further starts guard against the shallow
+ * minima that a narrow network has at its kinks. */
 static planted_status fit_target(Majoriser *mm, int round, float *latent) {
     const LatentSearch *s = &mm->search;
-    /* Of the target's distance from G's range, about dim/length bears on the estimate. */
-    LbfgsProblem fit = {distance_to_target, mm, FIT_EVALUATIONS,
-                        2e-3 * (double)s->dim / (double)s->length,
-                        0.5 * dot_f32(latent, latent, s->dim)};
+    /* Of the target's distance from G's range, the share dim/length bears on the estimate. A
+     * network that expands little is also badly conditioned, so its small steps promise less. */
+    const double share = (double)s->dim / (double)s->length, difficulty = fmax(1, 50 * share);
+    LbfgsProblem fit = {distance_to_target, mm, (int)(FIT_EVALUATIONS * fmin(difficulty, 4)),
+                        2e-3 * share / square(difficulty), 0.5 * dot_f32(latent, latent, s->dim)};
     /* The first target is rough, and is only meant to lead into the right basin. */
     if (round == 0) fit.tolerance *= 30;
-    TRY(lbfgs_minimise(mm->solver, &fit, latent, 1, &s->values[0]));
-    if (round >= FLIPPED_ROUNDS) return PLANTED_OK;
-    if (round > 0) fit.evaluations = 5;
-    scale_f32(s->points, -1, latent, s->dim);
-    TRY(lbfgs_minimise(mm->solver, &fit, s->points, 1, &s->values[1]));
-    if (s->values[1] < s->values[0]) COPY(latent, s->points, s->dim);
+    double best = 0;
+    TRY(lbfgs_minimise(mm->solver, &fit, latent, 1, &best));
+    if (round >= SEARCHING_ROUNDS || s->starts == 1) return PLANTED_OK;
+    /* The rivals carry on from where the round before left them. */
+    const int64_t rivals = s->starts - 1;
+    if (round == 0)
+        scale_f32(s->points, -1, latent, s->dim);
+    else if (rivals == 1)
+        fit.evaluations = 6;
+    TRY(lbfgs_minimise(mm->solver, &fit, s->points, rivals, s->values));
+    for (int64_t i = 0; i < rivals; i++) {
+        if (!(s->values[i] < best)) continue;
+        float *rival = s->points + i * s->dim;
+        best = s->values[i];
+        COPY(s->gradients, latent, s->dim);
+        COPY(latent, rival, s->dim);
+        COPY(rival, s->gradients, s->dim);
+    }
     return PLANTED_OK;
 }
 
@@ -93,15 +107,18 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
             "--method mm needs a bias-free ReLU network; use --method auto for a trained prior");
     Majoriser mm;
     const LatentSearch *s = &mm.search;
-    TRY(search_begin(problem, 2, &mm.search));
+    const double starts =
+        option_number_or(job->options, "starts", option_is(job->options, "method", "auto") ? 8 : 2);
+    TRY(search_begin(problem, (int64_t)starts, &mm.search));
     const int64_t n = s->length;
     Iterate now = new_iterate(job->scratch, s), next = new_iterate(job->scratch, s);
-    mm.solver = lbfgs_create(job->scratch, s->dim, 1);
+    mm.solver = lbfgs_create(job->scratch, s->dim, s->starts);
     mm.target = NEW(job->scratch, float, n);
     TRY(job_memory(job));
 
     TRY(place(s, &now));
     TRY(pass_over_data(s, &now));
+    scale_f32(s->points, 1 / s->generator->norms[0], s->points, s->starts * s->dim);
     double damping = 0;
     for (int round = 0, rounds = (int)option_number_or(job->options, "iterations", 40);
          round < rounds; round++) {

@@ -23,7 +23,7 @@ static const OptionSpec specs[] = {
      .needs = "method", .among = "descent|lbfgs|mm|map"},
     {INTEGER_OPTION("starts", 1, BLOCK_MAX, NULL,
                     "Starts, in opposite pairs (default: 2, or 4 for map)"),
-     .needs = "method", .among = "descent|lbfgs|map"},
+     .needs = "method", .among = "descent|lbfgs|mm|map"},
     {SEED_OPTION},
     {THREADS_OPTION},
 };
