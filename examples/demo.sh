@@ -1,0 +1,18 @@
+#!/bin/sh
+# Usage: demo.sh PLANTED FOLDER. Runs each job once, and leaves data and pictures in the folder.
+set -eu
+planted=$1 out=$2 data=$(dirname "$0")/data
+mkdir -p "$out"
+
+echo "== A Fashion-MNIST test image, planted in 200 noisy samples"
+"$planted" simulate spike --spike "$data/garment.npy" --amplitude 1 --samples 200 \
+    --out "$out/samples.npy" --quiet
+"$planted" spike "$out/samples.npy" --prior "$data/fashion_mlp.onnx" --truth "$data/garment.npy" \
+    --plot "$out/spike.png"
+
+echo
+echo "== A direction in 50 dimensions, hidden behind a cubic link"
+"$planted" sgd --link hermite3 --dim 50 --trials 32 --steps 150000 --plot "$out/sgd.png"
+
+echo
+echo "Pictures:" "$out"/*.png

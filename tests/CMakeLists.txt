@@ -1,0 +1,34 @@
+pkg_check_modules(TEST_NEEDS REQUIRED IMPORTED_TARGET cmocka)
+
+function(add_test_program name source)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(source ${unit_tests})
+  string(REGEX REPLACE "/test_(.*)\\.c" "_\\1" name ${source})
+  add_test_program(${name} ${source} planted_internals PkgConfig::TEST_NEEDS)
+  target_include_directories(${name} PRIVATE .)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+add_test_program(gradient_error prior/gradient_error.c planted_internals)
+
+# Each example is linked both ways, as a user would, and must find its direction.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+foreach(source ${examples})
+  get_filename_component(stem ${source} NAME_WE)
+  foreach(linkage shared static)
+    set(name example_${stem}_${linkage})
+    add_test_program(${name} ${source} planted_${linkage} m)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "^cosine (0\\.9[4-9]|1\\.0)[0-9]*\n$")
+  endforeach()
+endforeach()
+
+add_test(NAME command_line
+         COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider tests/cli
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(command_line PROPERTIES ENVIRONMENT PLANTED_BUILD=${PROJECT_BINARY_DIR} COST 100)

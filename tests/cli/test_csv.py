@@ -1,0 +1,93 @@
+"""Tables as people save them give the clean file's result, or a message that names the cause."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import planted, refusal
+
+RNG = np.random.default_rng(0)
+NUMBERS = np.round(RNG.standard_normal((40, 4)) * [1, 1, 900, 1], 2)
+NAMES = ["Größe", "b", "c", "y"]
+FIT = ("--target", "y", "--link", "linear", "--method", "sgd")
+
+
+def table(separator=",", form="{:.2f}".format, names=NAMES, end="\n", rows=NUMBERS):
+    lines = ([separator.join(names)] if names else []) + [
+        separator.join(map(form, row)) for row in rows
+    ]
+    return end.join(lines) + end
+
+
+def german(value):
+    return f"{value:,.2f}".translate(str.maketrans(",.", ".,"))
+
+
+def with_row_names(first):
+    lines = table().splitlines()
+    return "\n".join([first + lines[0], *(f'"{i + 1}",{line}' for i, line in enumerate(lines[1:]))])
+
+
+VARIANTS = {
+    "semicolons and decimal commas": table(";", german),
+    "tabs": table("\t"),
+    "spaces": table("   ", "{:9.2e}".format, rows=NUMBERS[:0]) + table(" ", "{:.18e}".format, None),
+    "padded": table(" , "),
+    "quoted thousands": table(form='"{:,.2f}"'.format),
+    "quoted decimal commas": table(form=lambda value: f'"{german(value)}"'),
+    "byte order mark and CRLF": "\ufeff" + table(end="\r\n"),
+    "CR": table(end="\r"),
+    "title": "Results, May 2020\nRun 3,,,\n\n" + table(),
+    "excel hint": "sep=;\n" + table(";"),
+    "blank rows": table(end="\n\n") + ",,,\n,,,\n",
+    "trailing separator": table(end=",\n"),
+    "numpy header": "# " + table(),
+    "pandas index": with_row_names(","),
+    "R row names": with_row_names(""),
+    "minus signs": table().replace("-", "\u2212"),
+}
+
+
+def results(text, *flags, encoding="utf-8"):
+    Path("table.csv").write_bytes(text.encode(encoding))
+    fit, spike = planted("index", "table.csv", *FIT, *flags), planted("spike", "table.csv", *flags)
+    return fit["columns"], fit["direction"], spike["amplitude"], spike["noise"]
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_variants_give_the_clean_result(name):
+    assert results(VARIANTS[name]) == results(table())
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
+def test_other_encodings_must_be_named(encoding):
+    assert results(table(), "--encoding", encoding, encoding=encoding) == results(table())
+    Path("table.csv").write_bytes(table().encode(encoding))
+    assert "--encoding" in refusal(1, "index", "table.csv", *FIT)
+
+
+@pytest.mark.parametrize(
+    "spelling", ["", "NA", "n/a", "NaN", "#N/A", "null", "None", "?", "-", "."]
+)
+def test_missing_values(spelling):
+    Path("table.csv").write_text(table() + f"1,{spelling},2,3\n")
+    report = planted("index", "table.csv", *FIT)
+    assert (report["rows"], report["missing_columns"], report["missing_counts"]) == (40, ["b"], [1])
+    assert "line 42, column 2" in refusal(1, "spike", "table.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (table() + "1,2,3\n", "line 42 has 3 fields"),
+        (table(end="\r\n") + '1,"2,3,4\n1,2,3,4\n', "opens on line 42"),
+        (table() + "1,2,oops,4\n", "line 42"),
+        (table("\t", "{:.0f}".format) + "1,234\t2\t3\t4\n", "--decimal"),
+        (table(rows=[]), "no rows"),
+        ("", "no rows"),
+    ],
+)
+def test_faults_are_located(text, cause):
+    Path("table.csv").write_bytes(text.encode())
+    assert cause in refusal(1, "index", "table.csv", *FIT)
+    assert cause in refusal(1, "spike", "table.csv")

@@ -1,0 +1,60 @@
+"""The promises that the project makes about itself."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import BUILD, ROOT
+
+ALLOWED_INCLUDES = {
+    "base": "",
+    "kernels": "",
+    "random": "kernels",
+    "linalg": "kernels",
+    "optim": "linalg random kernels",
+    "special": "linalg",
+    "prior": "optim linalg random kernels",
+    "link": "special linalg kernels",
+    "spike": "prior optim special linalg random",
+    "index": "link optim special linalg random kernels",
+    "formats": "prior index",
+}
+
+
+@pytest.mark.parametrize("library", [["-D", "libplanted.so"], ["-g", "libplanted.a"]])
+def test_the_libraries_export_the_headers_functions_and_nothing_else(library):
+    headers = "".join(path.read_text() for path in (ROOT / "include/planted").iterdir())
+    declared = set(re.findall(r"^PLANTED_API[^(]*\b(planted_\w+)\(", headers, re.M))
+    listing = subprocess.check_output(
+        ["nm", "--defined-only", library[0], BUILD / library[1]], text=True
+    )
+    assert set(re.findall(r" [A-Z] (\w+)$", listing, re.M)) == declared
+
+
+def test_folders_include_only_the_layers_below_them():
+    for path in (ROOT / "src").rglob("*.[ch]"):
+        folder = path.relative_to(ROOT / "src").parts[0]
+        included = set(re.findall(r'#include "(\w+)/', path.read_text()))
+        assert included <= {folder, "base", "planted", *ALLOWED_INCLUDES[folder].split()}, path
+
+
+def test_the_reference_page_lists_todays_flags():
+    page = (ROOT / "docs/reference.md").read_text()
+    Path("page.md").write_text(page)
+    subprocess.run(
+        [sys.executable, ROOT / "scripts/reference_page.py", BUILD / "planted", "page.md"],
+        check=True,
+    )
+    assert Path("page.md").read_text() == page, "run: make docs"
+
+
+def test_the_demo_recovers_its_garment():
+    shown = subprocess.check_output(
+        [ROOT / "examples/demo.sh", BUILD / "planted", "demo"], text=True
+    )
+    ours, pca = map(
+        float, re.search(r"cosine with truth +([\d.]+) \(PCA: ([\d.]+)", shown).groups()
+    )
+    assert ours > 0.85 > 0.3 > pca

@@ -1,0 +1,20 @@
+#include "reference.h"
+#include "special/tails.h"
+
+TEST(chi_squared_closed_forms) {
+    for (int i = 1; i < 60; i++) {
+        double x = 0.03 * i * i;
+        assert_close(chi_squared_tail(x, 1) / erfc(sqrt(x / 2)), 1, 1e-11);
+        assert_close(chi_squared_tail(x, 4) / (exp(-x / 2) * (1 + x / 2)), 1, 1e-11);
+    }
+}
+
+TEST(incomplete_beta_gives_the_overlap_tail) {
+    FOR_EACH_ENTRY ("initial_overlap_tail") {
+        double d = field(entry, "d");
+        assert_close(incomplete_beta(1 - square(field(entry, "a")) / d, (d - 1) / 2, 0.5) / 2,
+                     field(entry, "p"), 1e-9);
+    }
+}
+
+RUN_TESTS(CASE(chi_squared_closed_forms), CASE(incomplete_beta_gives_the_overlap_tail))
