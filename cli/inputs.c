@@ -7,7 +7,8 @@
 #include <strings.h>
 
 static bool is_binary(const char *path) {
-    return listed(".npy|.npz", ending_of(path));
+    return listed(".npy|.npz|.gz|.idx", ending_of(path)) ||
+           (strstr(path, "-ubyte") && !listed(".csv", ending_of(path)));
 }
 
 static SheetOptions sheet_options(const Call *call) {

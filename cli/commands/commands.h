@@ -3,7 +3,7 @@
 
 #include "call.h"
 
-extern const Command spike_command, prior_sample_command, index_command, sgd_command,
-    simulate_spike_command, simulate_index_command;
+extern const Command spike_command, prior_fit_command, prior_info_command, prior_sample_command,
+    index_command, sgd_command, simulate_spike_command, simulate_index_command;
 
 #endif

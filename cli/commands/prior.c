@@ -3,7 +3,94 @@
 #include "plots/signals.h"
 #include "report.h"
 
+#include <math.h>
+
 enum { DRAWN_MAX = 64 };
+
+static const Flag fit_flags[] = {
+    {"out", FLAG_OUTPUT, ".safetensors", "Write the prior; required"},
+    {0},
+};
+
+static const char *shape_words(SignalShape shape) {
+    const char *words = "";
+    for (int axis = 0; axis < shape.axes; axis++)
+        words = formatted("%s%s%" PRId64, words, axis ? "x" : "", shape.extent[axis]);
+    return words;
+}
+
+static planted_status run_fit(Call *call) {
+    Numbers examples;
+    planted_prior *prior = NULL;
+    if (!flag(call, "out")) return WRONG_CALL("--out is required");
+    TRY(read_numbers(call, call->arguments[0], &examples));
+    if (!flag(call, "shape"))
+        TRY(planted_options_set(call->options, "shape", shape_words(shape_of_row(&examples)),
+                                &failure));
+    TRY(blame(call->arguments[0],
+              finished(call, planted_prior_fit(&examples.matrix, call->options, &prior,
+                                               &call->result, &failure))));
+    return planted_prior_save(keep(KEPT_PRIOR, prior), output_draft(flag(call, "out")), &failure);
+}
+
+static planted_status run_info(Call *call) {
+    planted_prior *prior = NULL;
+    TRY(read_prior(call, call->arguments[0], &prior));
+    return finished(call, planted_prior_describe(prior, &call->result, &failure));
+}
+
+static void print_info(const Call *call) {
+    const char *kind = text(call, "kind"), *layers = "";
+    int64_t axes = 0, count = 0;
+    const double *extents = vector(call, "shape", &axes), examples = number(call, "examples");
+    SignalShape shape = {.axes = (int)axes};
+    for (int axis = 0; axis < axes; axis++)
+        shape.extent[axis] = (int64_t)extents[axis];
+    const char *const *names = planted_result_texts(call->result, "layers", &count);
+    for (int64_t i = 0; i < count; i++)
+        layers = formatted("%s%s%s", layers,
+                           i == 0  ? ""
+                           : i % 4 ? ", "
+                                   : formatted(",\n%22s", ""),
+                           names[i]);
+
+    if (same(kind, "mixture"))
+        printf("A mixture of %.0f Gaussians of rank %.0f\n", number(call, "clusters"),
+               number(call, "rank"));
+    else
+        printf("%s with %.0f weights\n",
+               same(kind, "vae")       ? "A VAE decoder"
+               : same(kind, "decoder") ? "A decoder"
+                                       : "A bias-free ReLU network",
+               number(call, "weights"));
+    print_line("signal shape", "%s", shape_words(shape));
+    if (count) print_line("layers", "%s", layers);
+    if (!isnan(examples)) print_line("examples", "%.0f", examples);
+    print_line("misfit", "%.3f of a signal's energy (%s)", number(call, "misfit"),
+               isnan(examples) ? "assumed" : "measured on held-out examples");
+}
+
+const Command prior_fit_command = {
+    .name = "prior fit",
+    .arguments = {"EXAMPLES"},
+    .summary = "Learn a prior from example signals (.npy, CSV or IDX), one in each row",
+    .example = "examples.npy --out prior.safetensors",
+    .flags = fit_flags,
+    .create_options = planted_prior_fit_options_create,
+    .reads_csv = true,
+    .run = run_fit,
+    .print = print_info,
+};
+
+const Command prior_info_command = {
+    .name = "prior info",
+    .arguments = {"PRIOR"},
+    .summary = "Describe a prior",
+    .example = "prior.safetensors",
+    .reads_prior = true,
+    .run = run_info,
+    .print = print_info,
+};
 
 static const Flag sample_flags[] = {
     {"latents", FLAG_INPUT, "FILE",

@@ -8,17 +8,23 @@
 static const Flag flags[] = {
     {"prior", FLAG_INPUT, "FILE", "What the spike should look like: .onnx, .safetensors or .npz"},
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the estimate, with its amplitude"},
+    {"uncertainty", FLAG_OUTPUT, ARRAY_ENDINGS,
+     "Write each coordinate's expected error, as a standard deviation"},
     {"plot", FLAG_OUTPUT, PLOT_ENDINGS, "Draw the estimate beside PCA's"},
-    {"truth", FLAG_INPUT, "FILE", "The true spike, to score the estimate and PCA against"},
+    {"compare", FLAG_SWITCH, NULL, "Also run every other method that applies"},
+    {"truth", FLAG_INPUT, "FILE", "The true spike, to score the estimates against"},
     SHAPE_FLAG,
     {0},
 };
+
+enum { RIVALS_MAX = 12 };
 
 typedef struct {
     Numbers data, truth;
     planted_prior *prior;
     SignalShape shape;
-    const double *estimate, *pca;
+    Signal rivals[RIVALS_MAX];
+    int rival_count;
 } Recovery;
 
 static double cosine(const double *a, const double *b, int64_t n) {
@@ -31,6 +37,17 @@ static double cosine(const double *a, const double *b, int64_t n) {
     return along / sqrt(a_energy) / sqrt(b_energy);
 }
 
+/* NaN without a truth. */
+static double score(const Recovery *r, const double *estimate) {
+    return r->truth.matrix.data
+               ? fabs(cosine(estimate, r->truth.matrix.data, r->truth.matrix.columns))
+               : NAN;
+}
+
+static const char *score_note(double value) {
+    return isnan(value) ? NULL : formatted("cosine %.2f", value);
+}
+
 static planted_status read_inputs(const Call *call, Recovery *r) {
     TRY(read_prior(call, flag(call, "prior"), &r->prior));
     TRY(read_numbers(call, call->arguments[0], &r->data));
@@ -41,64 +58,163 @@ static planted_status read_inputs(const Call *call, Recovery *r) {
     return choose_shape(call, known, COUNT_OF(known), n, &r->shape);
 }
 
-/* PCA on the same preparation of the data, signed like the estimate. */
-static planted_status run_pca(const Call *call, Recovery *r) {
+/* Another method's defaults, on the same preparation of the data. */
+static planted_status options_for(const Call *call, const char *method, planted_options **options) {
     static const char *const shared[] = {"model", "noise", "column-noise", "seed", "threads"};
-    planted_options *options = keep(KEPT_OPTIONS, planted_spike_options_create());
-    planted_result *result = NULL;
-    int64_t n = 0;
+    *options = keep(KEPT_OPTIONS, planted_spike_options_create());
     for (int i = 0; i < COUNT_OF(shared); i++)
         if (flag(call, shared[i]))
-            TRY(planted_options_set(options, shared[i], flag(call, shared[i]), &failure));
-    if (flag(call, "no-center")) TRY(planted_options_set(options, "center", "false", &failure));
-    TRY(planted_options_set(options, "method", "pca", &failure));
-    TRY(planted_spike_recover(&r->data.matrix, NULL, options, &result, &failure));
+            TRY(planted_options_set(*options, shared[i], flag(call, shared[i]), &failure));
+    if (flag(call, "no-center")) TRY(planted_options_set(*options, "center", "false", &failure));
+    if (flag(call, "sparsity") && same(method, "sparse"))
+        TRY(planted_options_set(*options, "sparsity", flag(call, "sparsity"), &failure));
+    return planted_options_set(*options, "method", method, &failure);
+}
+
+static void list_in_comparison(Call *call, const Recovery *r, const planted_result *result) {
+    const double *estimate = planted_result_vector(result, "estimate", NULL);
+    double agreement =
+        fabs(cosine(estimate, vector(call, "estimate", NULL), r->data.matrix.columns));
+    json_array_append_new(json_object_get(call->extra, "comparison"),
+                          json_pack("{s:s, s:o, s:o, s:f, s:f}", "method",
+                                    planted_result_text(result, "method"), "cosine",
+                                    json_from_number(score(r, estimate)), "agreement",
+                                    json_from_number(agreement), "amplitude",
+                                    planted_result_number(result, "amplitude"), "seconds",
+                                    planted_result_number(result, "seconds")));
+}
+
+static planted_status run_rival(Call *call, Recovery *r, const char *method) {
+    planted_options *options = NULL;
+    planted_result *result = NULL;
+    int64_t n = 0;
+    if (same(method, text(call, "method"))) return PLANTED_OK;
+    TRY(options_for(call, method, &options));
+    TRY(planted_spike_recover(&r->data.matrix, r->prior, options, &result, &failure));
     const double *found = planted_result_vector(keep(KEPT_RESULT, result), "estimate", &n);
-    double *pca = TAKE(double, n), sign = copysign(1, cosine(found, r->estimate, n));
+    double *aligned = TAKE(double, n),
+           sign = copysign(1, cosine(found, vector(call, "estimate", NULL), n));
     for (int64_t i = 0; i < n; i++)
-        pca[i] = sign * found[i];
-    r->pca = pca;
+        aligned[i] = sign * found[i];
+    r->rivals[r->rival_count++] = (Signal){same(method, "pca") ? "PCA" : method,
+                                           score_note(score(r, found)), .values = aligned};
+    if (same(method, "pca") && flag(call, "truth"))
+        json_object_set_new(call->extra, "pca_cosine", json_from_number(score(r, found)));
+    if (flag(call, "compare")) list_in_comparison(call, r, result);
     return PLANTED_OK;
 }
 
-static const char *score(Call *call, const Recovery *r, const char *key, const double *estimate) {
-    if (!r->truth.matrix.data) return NULL;
-    double value = fabs(cosine(estimate, r->truth.matrix.data, r->truth.matrix.columns));
-    json_object_set_new(call->extra, key, json_from_number(value));
-    return formatted("cosine %.2f", value);
+static planted_status run_rivals(Call *call, Recovery *r) {
+    static const struct {
+        const char *method, *kinds; /* of prior that it suits; NULL for any or none */
+    } rivals[] = {{"pca", NULL},
+                  {"amp", "homogeneous|decoder|vae|mixture"},
+                  {"map", "homogeneous|decoder|vae"},
+                  {"mm", "homogeneous"},
+                  {"lbfgs", "homogeneous"},
+                  {"descent", "homogeneous"},
+                  {"power", "homogeneous|decoder|vae"},
+                  {"lamp", "homogeneous|decoder|vae|mixture"},
+                  {"nonneg", NULL},
+                  {"sparse", NULL},
+                  {"mean", "homogeneous|decoder|vae|mixture"}};
+    if (!flag(call, "compare"))
+        return flag(call, "truth") || flag(call, "plot") ? run_rival(call, r, "pca") : PLANTED_OK;
+    planted_result *about = NULL;
+    if (r->prior) TRY(planted_prior_describe(r->prior, &about, &failure));
+    const char *kind = about ? planted_result_text(keep(KEPT_RESULT, about), "kind") : "none";
+    json_object_set_new(call->extra, "comparison", json_array());
+    list_in_comparison(call, r, call->result);
+    for (int i = 0; i < COUNT_OF(rivals); i++)
+        if (!rivals[i].kinds || listed(rivals[i].kinds, kind))
+            TRY(run_rival(call, r, rivals[i].method));
+    return PLANTED_OK;
+}
+
+static const char *finding(const Call *call) {
+    const char *verdict = text(call, "verdict");
+    if (!verdict) return NULL;
+    const double p = number(call, "p_value");
+    const char *evidence = p < 1e-3 ? "p < 0.001" : formatted("p = %.2g", p);
+    if (same(verdict, "no_signal"))
+        return formatted("No signal: these data look like pure noise (%s)", evidence);
+    return formatted(same(verdict, "found") ? "Found a spike (%s)"
+                                            : "Found a spike that is unlike the prior (%s)",
+                     evidence);
+}
+
+static planted_status plot(const Call *call, const Recovery *r) {
+    const bool empty = same(text(call, "verdict"), "no_signal");
+    const double *estimate = vector(call, "estimate", NULL),
+                 predicted = number(call, "predicted_cosine");
+    Signal signals[RIVALS_MAX + 2];
+    int count = 0;
+    if (flag(call, "truth"))
+        signals[count++] = (Signal){.title = "Truth", .values = r->truth.matrix.data};
+    for (int i = 0; i < r->rival_count; i++) {
+        signals[count] = r->rivals[i];
+        signals[count++].doubtful = empty;
+    }
+    const char *note = score_note(score(r, estimate));
+    if (!note && predicted > 0) note = formatted("predicted cosine %.2f", predicted);
+    signals[count++] =
+        empty ? (Signal){"Not a finding", "noise alone gives this", estimate, NULL, true}
+              : (Signal){formatted("Estimate (%s)", text(call, "method")), note, estimate,
+                         vector(call, "uncertainty", NULL), false};
+    return plot_signals(flag(call, "plot"), finding(call), signals, count, r->shape);
 }
 
 static planted_status run(Call *call) {
     Recovery r = {0};
+    planted_options *options = call->options;
+    if (flag(call, "compare") && flag(call, "sparsity") && !flag(call, "method"))
+        TRY(options_for(call, "auto", &options));
     TRY(read_inputs(call, &r));
     TRY(blame(call->arguments[0],
-              finished(call, planted_spike_recover(&r.data.matrix, r.prior, call->options,
-                                                   &call->result, &failure))));
-    r.estimate = vector(call, "estimate", NULL);
+              finished(call, planted_spike_recover(&r.data.matrix, r.prior, options, &call->result,
+                                                   &failure))));
     if (flag(call, "out"))
         TRY(write_vector(flag(call, "out"), planted_result_matrix(call->result, "estimate")));
-
-    Signal signals[3];
-    int count = 0;
-    const char *note = score(call, &r, "cosine", r.estimate);
-    if (flag(call, "truth"))
-        signals[count++] = (Signal){.title = "Truth", .values = r.truth.matrix.data};
-    if ((flag(call, "truth") || flag(call, "plot")) && !same(text(call, "method"), "pca")) {
-        TRY(run_pca(call, &r));
-        signals[count++] =
-            (Signal){.title = "PCA", .note = score(call, &r, "pca_cosine", r.pca), .values = r.pca};
+    if (flag(call, "uncertainty")) {
+        if (!vector(call, "uncertainty", NULL))
+            return WRONG_CALL("--method %s gives no uncertainty here; use auto",
+                              text(call, "method"));
+        TRY(write_vector(flag(call, "uncertainty"),
+                         planted_result_matrix(call->result, "uncertainty")));
     }
-    signals[count++] = (Signal){.title = formatted("Estimate (%s)", text(call, "method")),
-                                .note = note,
-                                .values = r.estimate};
-    return flag(call, "plot") ? plot_signals(flag(call, "plot"), NULL, signals, count, r.shape)
-                              : PLANTED_OK;
+    if (flag(call, "truth"))
+        json_object_set_new(call->extra, "cosine",
+                            json_from_number(score(&r, vector(call, "estimate", NULL))));
+    TRY(run_rivals(call, &r));
+    return flag(call, "plot") ? plot(call, &r) : PLANTED_OK;
+}
+
+static void print_comparison(const Call *call) {
+    const char *key = flag(call, "truth") ? "cosine" : "agreement";
+    size_t position = 0;
+    json_t *entry = NULL;
+    printf("\n  %-8s %22s %10s %9s\n", "method",
+           flag(call, "truth") ? "cosine with truth"
+                               : formatted("cosine with %s", text(call, "method")),
+           "amplitude", "seconds");
+    json_array_foreach (json_object_get(call->extra, "comparison"), position, entry) {
+        printf("  %-8s %22.3f %10.3g %9.3f\n", json_string_value(json_object_get(entry, "method")),
+               json_number_value(json_object_get(entry, key)),
+               json_number_value(json_object_get(entry, "amplitude")),
+               json_number_value(json_object_get(entry, "seconds")));
+    }
 }
 
 static void print(const Call *call) {
-    printf("Spike recovery by %s, %s model\n", text(call, "method"), text(call, "model"));
-    print_line("amplitude", "%.4g", number(call, "amplitude"));
+    const bool empty = same(text(call, "verdict"), "no_signal");
+    puts(finding(call)
+             ? finding(call)
+             : "An estimate, untested: only --method auto checks that there is a spike at all");
+    print_line("method", "%s, on the %s model", text(call, "method"), text(call, "model"));
+    if (!empty) print_line("amplitude", "%.4g", number(call, "amplitude"));
     print_line("noise", "%.4g", number(call, "noise"));
+    if (number(call, "predicted_cosine") > 0)
+        print_line("predicted cosine", "%.3f", number(call, "predicted_cosine"));
     json_t *own = json_object_get(call->extra, "cosine"),
            *pca = json_object_get(call->extra, "pca_cosine");
     if (own)
@@ -106,6 +222,7 @@ static void print(const Call *call) {
                    pca ? formatted(" (PCA: %.3f)", json_number_value(pca)) : "");
     print_line("work", "%.0f passes over the data, %.3f s", number(call, "data_passes"),
                number(call, "seconds"));
+    if (flag(call, "compare")) print_comparison(call);
 }
 
 const Command spike_command = {
@@ -117,7 +234,7 @@ const Command spike_command = {
     .create_options = planted_spike_options_create,
     .reads_prior = true,
     .reads_csv = true,
-    .bulk_keys = "estimate",
+    .bulk_keys = "estimate|uncertainty",
     .run = run,
     .print = print,
 };

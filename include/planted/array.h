@@ -8,8 +8,9 @@ PLANTED_BEGIN_DECLARATIONS
 
 typedef struct planted_array planted_array;
 
-/* Reads a .npy file of any real dtype, byte order and memory order. Native float32 and float64
- * files are mapped, not copied, and must not shrink while the array lives. */
+/* Reads a .npy file of any real dtype, byte order and memory order, or an IDX file, plain or
+ * gzipped. Native float32 and float64 files are mapped, not copied, and must not shrink while the
+ * array lives. */
 PLANTED_API planted_status planted_array_load(const char *path, planted_array **array,
                                               planted_error *error);
 

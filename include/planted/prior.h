@@ -9,10 +9,21 @@ PLANTED_BEGIN_DECLARATIONS
 
 typedef struct planted_prior planted_prior;
 
-/* Reads a decoder (.onnx), or a state dict of dense layers (.npz, .safetensors). */
+/* Reads a decoder (.onnx), or a state dict of dense layers (.npz, .safetensors), or a saved prior.
+ */
 PLANTED_API planted_options *planted_prior_load_options_create(void);
 PLANTED_API planted_status planted_prior_load(const char *path, const planted_options *options,
                                               planted_prior **prior, planted_error *error);
+
+/* Learns a prior from examples, one in each row. The result is that of `planted_prior_describe`. */
+PLANTED_API planted_options *planted_prior_fit_options_create(void);
+PLANTED_API planted_status planted_prior_fit(const planted_matrix *examples,
+                                             const planted_options *options, planted_prior **prior,
+                                             planted_result **result, planted_error *error);
+
+/* Gives the "kind", the "misfit" and the sizes. */
+PLANTED_API planted_status planted_prior_describe(const planted_prior *prior,
+                                                  planted_result **result, planted_error *error);
 
 /* The paper's network: ReLU layers without biases, with N(0, 2/outputs) weights.
  * `widths` runs from the latent dimension to the signal's length. */
@@ -30,8 +41,8 @@ PLANTED_API planted_status planted_prior_from_generator(planted_generator genera
                                                         planted_prior **prior,
                                                         planted_error *error);
 
-/* Writes a dense network as safetensors. An existing file is replaced only once the new one is
- * whole. */
+/* Writes a mixture or a dense network as safetensors. An existing file is replaced only once the
+ * new one is whole. */
 PLANTED_API planted_status planted_prior_save(const planted_prior *prior, const char *path,
                                               planted_error *error);
 

@@ -2,6 +2,7 @@
 
 #include "base/matrix.h"
 #include "base/numbers.h"
+#include "formats/idx.h"
 #include "formats/npy.h"
 
 #include <sys/mman.h>
@@ -47,8 +48,14 @@ static planted_status adopt(planted_array *array, const Stored *stored, planted_
 static planted_status load(const char *path, planted_array *array, planted_error *error) {
     Stored stored;
     TRY(file_map(path, &array->file, error));
-    TRY(npy_parse(array->file, &stored, error));
-    return adopt(array, &stored, error);
+    Arena unpacked = {0};
+    planted_status status = idx_is_likely(array->file)
+                                ? idx_read(path, array->file.size, &stored, &unpacked, error)
+                                : npy_parse(array->file, &stored, error);
+    if (status == PLANTED_OK)
+        status = adopt(array, &stored, error); /* IDX is big-endian, so it is copied */
+    arena_release(&unpacked);
+    return status;
 }
 
 planted_status planted_array_load(const char *path, planted_array **array, planted_error *error) {

@@ -2,10 +2,12 @@
 #include "base/numbers.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "formats/mixture_file.h"
 #include "formats/onnx/onnx.h"
 #include "formats/state_dict.h"
 
 #define FORMAT_VERSION "1"
+#define METADATA_KEYS "planted_prior|kind|shape|activations|examples|misfit"
 
 static const OptionSpec specs[] = {
     {TEXT_OPTION("activations", "LIST", NULL,
@@ -15,6 +17,11 @@ static const OptionTable table = {"prior load", specs, COUNT_OF(specs)};
 
 planted_options *planted_prior_load_options_create(void) {
     return options_create(&table);
+}
+
+static double number_in(const Tensors *tensors, const char *key) {
+    const char *text = tensors_metadata(tensors, key), *end = NULL;
+    return text ? text_number(text, &end) : 0;
 }
 
 static planted_status read_saved(Tensors *tensors, planted_prior *prior, Arena *scratch,
@@ -29,6 +36,13 @@ static planted_status read_saved(Tensors *tensors, planted_prior *prior, Arena *
             version);
     if (!shape || !shape_parse(shape, &prior->shape))
         return BAD_DATA(error, "its shape is missing or damaged");
+    const double examples = number_in(tensors, "examples"), misfit = number_in(tensors, "misfit");
+    if (!(examples >= 0 && examples < 1e15 && misfit >= 0 && misfit <= 4))
+        return BAD_DATA(error, "its count of examples or its misfit is damaged");
+    prior->examples = (int64_t)examples;
+    prior->misfit = misfit;
+    if (text_is(tensors_metadata(tensors, "kind"), "mixture"))
+        return mixture_read(tensors, prior, error);
     return state_dict_read(tensors, tensors_metadata(tensors, "activations"), prior, scratch,
                            error);
 }
@@ -43,7 +57,7 @@ static planted_status parse(const char *path, Bytes bytes, const char *activatio
     if (text_ends_with(path, ".npz"))
         TRY(npz_parse(bytes, &tensors, scratch, error));
     else if (text_ends_with(path, ".safetensors"))
-        TRY(safetensors_parse(bytes, "planted_prior|activations|shape", &tensors, scratch, error));
+        TRY(safetensors_parse(bytes, METADATA_KEYS, &tensors, scratch, error));
     else
         return BAD_DATA(error, "a prior must be a .onnx, .safetensors or .npz file");
     if (tensors_metadata(&tensors, "planted_prior"))
@@ -77,9 +91,21 @@ static planted_status save(const planted_prior *prior, const char *path, Arena *
     if (!prior || prior->kind == PRIOR_CALLBACK)
         return BAD_CALL(error, "a NULL prior or a callback cannot be saved");
     ShapeText shape = shape_text(&prior->shape);
-    Tensors tensors = {.metadata = {{"planted_prior", FORMAT_VERSION}, {"shape", shape.text}},
-                       .metadata_count = 2};
-    TRY(state_dict_write(&prior->network, &tensors, scratch, error));
+    NumberText examples = number_text((double)prior->examples), misfit = number_text(prior->misfit);
+    const bool is_mixture = prior->kind == PRIOR_MIXTURE;
+    Tensor arrays[MIXTURE_ARRAYS];
+    Tensors tensors = {.items = arrays,
+                       .count = is_mixture ? MIXTURE_ARRAYS : 0,
+                       .metadata = {{"planted_prior", FORMAT_VERSION},
+                                    {"kind", is_mixture ? "mixture" : "network"},
+                                    {"shape", shape.text},
+                                    {"examples", examples.text},
+                                    {"misfit", misfit.text}},
+                       .metadata_count = prior->examples ? 5 : 3};
+    if (is_mixture)
+        mixture_arrays(&prior->mixture, arrays);
+    else
+        TRY(state_dict_write(&prior->network, &tensors, scratch, error));
     return safetensors_save(path, &tensors, error);
 }
 

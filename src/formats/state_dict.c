@@ -74,9 +74,10 @@ planted_status state_dict_read(Tensors *tensors, const char *activations, plante
                             count);
         if (names && !activation_parse(names[i], &activation))
             return BAD_CALL(error, "--activations takes " ACTIVATION_NAMES ", not '%s'", names[i]);
-        TRY(network_add_layer(network, layers[i].weight->values,
-                              layers[i].bias ? layers[i].bias->values : NULL,
-                              layers[i].weight->shape.extent[0], activation, &prior->arena, error));
+        TRY(network_add_layer(
+            network, transposed(layers[i].weight->values, layers[i].weight->shape.extent[1]),
+            layers[i].bias ? layers[i].bias->values : NULL, layers[i].weight->shape.extent[0],
+            activation, &prior->arena, error));
     }
     return prior_finish_network(prior, network->count - 1, error);
 }

@@ -6,7 +6,7 @@
 
 enum {
     STEPS_MAX = 160,
-    STEPS_MIN = 4,
+
     BASIS_FLOATS_MAX = 1 << 24, /* longer vectors get a shorter basis and more restarts */
     PRODUCTS_MAX = 640
 };
@@ -35,7 +35,8 @@ static planted_status extend(Krylov *krylov, int step) {
     return PLANTED_OK;
 }
 
-static planted_status cycle(Krylov *krylov, double tolerance, Spectrum *top, planted_error *error) {
+static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
+                            planted_error *error) {
     const int64_t n = krylov->matrix->size;
     double ritz_vector[STEPS_MAX], values[2];
     COPY(krylov->basis, top->vector, n);
@@ -45,14 +46,15 @@ static planted_status cycle(Krylov *krylov, double tolerance, Spectrum *top, pla
         TRY(extend(krylov, steps++));
         double size = fabs(krylov->diagonal[0]) + krylov->coupling[0];
         bool exhausted = steps == n || krylov->coupling[steps - 1] <= 1e-6 * size;
-        bool look = steps >= STEPS_MIN && (steps < 16 || steps % 4 == 0);
+        bool look = steps >= precision.least_steps && (steps < 16 || steps % 4 == 0);
         if (!exhausted && !look && steps < krylov->capacity) continue;
         TRY(tridiagonal_top(krylov->diagonal, krylov->coupling, steps, values, ritz_vector, error));
         double residual = krylov->coupling[steps - 1] * fabs(ritz_vector[steps - 1]);
         top->first = values[0];
         top->second = fmax(top->second, values[1]);
-        top->converged = exhausted || residual <= fmax(tolerance * (top->first - top->second),
-                                                       1e-6 * fabs(top->first));
+        top->converged =
+            exhausted || residual <= fmax(precision.tolerance * (top->first - top->second),
+                                          1e-6 * fabs(top->first));
     }
     float weights[STEPS_MAX];
     narrow(weights, ritz_vector, steps);
@@ -62,7 +64,7 @@ static planted_status cycle(Krylov *krylov, double tolerance, Spectrum *top, pla
     return PLANTED_OK;
 }
 
-planted_status lanczos(const Operator *matrix, double tolerance, Spectrum *top, Arena *scratch,
+planted_status lanczos(const Operator *matrix, Precision precision, Spectrum *top, Arena *scratch,
                        planted_error *error) {
     const ArenaBlock *mark = scratch->newest;
     Krylov krylov = {.matrix = matrix,
@@ -73,7 +75,7 @@ planted_status lanczos(const Operator *matrix, double tolerance, Spectrum *top, 
     top->converged = false;
     top->second = -INFINITY;
     for (int products = 0; !top->converged && products < PRODUCTS_MAX; products += krylov.capacity)
-        TRY(cycle(&krylov, tolerance, top, error));
+        TRY(cycle(&krylov, precision, top, error));
     arena_rewind(scratch, mark);
     return PLANTED_OK;
 }

@@ -16,9 +16,15 @@ typedef struct {
     bool converged;
 } Spectrum;
 
-/* Lanczos with full reorthogonalisation. It stops when the top pair's residual is below `tolerance`
- * times the gap to the next Ritz value, which bounds the error in the vector's angle. */
-planted_status lanczos(const Operator *matrix, double tolerance, Spectrum *top, Arena *scratch,
+typedef struct {
+    /* Stop when the top pair's residual is below this times the gap to the next Ritz value, which
+     * bounds the error in the vector's angle. */
+    double tolerance;
+    int least_steps; /* more of them bring `second` closer */
+} Precision;
+
+/* Lanczos with full reorthogonalisation. */
+planted_status lanczos(const Operator *matrix, Precision precision, Spectrum *top, Arena *scratch,
                        planted_error *error);
 
 #endif

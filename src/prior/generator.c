@@ -36,7 +36,7 @@ planted_status generator_forward(Generator *generator, const float *latents, int
                                  float *outputs) {
     const planted_prior *prior = generator->prior;
     generator->count = count;
-    generator->evaluations += count;
+
     if (generator->tape) {
         COPY(outputs, tape_forward(generator->tape, latents, count), count * prior->length);
     } else {

@@ -10,7 +10,7 @@ typedef struct {
     const planted_prior *prior;
     const float *weights; /* NULL for all ones */
     int64_t count;        /* rows in the latest batch */
-    int64_t evaluations;
+
     Tape *tape;
     float *latents, *pulled;
     double *norms;

@@ -22,7 +22,7 @@ planted_status network_add(Network *network, Node node, Arena *arena, planted_er
     return arena_check(arena, error);
 }
 
-planted_status network_add_layer(Network *network, const float *weights, const float *bias,
+planted_status network_add_layer(Network *network, Strided weights, const float *bias,
                                  int64_t outputs, Function activation, Arena *arena,
                                  planted_error *error) {
     int last = network->count - 1;
@@ -32,7 +32,8 @@ planted_status network_add_layer(Network *network, const float *weights, const f
     TRY(arena_check(arena, error));
     for (int64_t i = 0; i < inputs; i++)
         for (int64_t j = 0; j < outputs; j++)
-            by_input[i * outputs + j] = weights[j * inputs + i];
+            by_input[i * outputs + j] =
+                weights.data[i * weights.row_stride + j * weights.column_stride];
     TRY(network_add(network,
                     (Node){NODE_DENSE, last, .size = outputs, .weights = by_input, .bias = shift},
                     arena, error));

@@ -39,9 +39,8 @@ typedef struct {
 /* Appends a node, which gets the number `network->count - 1`. */
 planted_status network_add(Network *network, Node node, Arena *arena, planted_error *error);
 
-/* Appends a dense layer and its activation, from weights in PyTorch's outputs x inputs layout.
- * It copies the arrays. */
-planted_status network_add_layer(Network *network, const float *weights, const float *bias,
+/* Appends a dense layer and its activation. It copies the inputs x outputs weights and the bias. */
+planted_status network_add_layer(Network *network, Strided weights, const float *bias,
                                  int64_t outputs, Function activation, Arena *arena,
                                  planted_error *error);
 

@@ -4,9 +4,10 @@
 
 #include "base/shape.h"
 #include "planted/prior.h"
+#include "prior/mixture.h"
 #include "prior/network.h"
 
-typedef enum { PRIOR_NETWORK, PRIOR_CALLBACK } PriorKind;
+typedef enum { PRIOR_NETWORK, PRIOR_CALLBACK, PRIOR_MIXTURE } PriorKind;
 
 struct planted_prior {
     Arena arena;
@@ -14,10 +15,19 @@ struct planted_prior {
     Shape shape;
     int64_t length, latent_dim;
     bool homogeneous;
+    int64_t examples; /* that it was fitted to here, or 0 */
+    double misfit;    /* measured on held-out examples, if it was fitted here */
     Network network;
+    Mixture mixture;
     planted_generator callback;
     void *context;
 };
+
+/* The share of a typical signal's energy that the prior does not describe. For an imported decoder
+ * it is a guess, typical of small VAEs. */
+static inline double prior_misfit(const planted_prior *prior) {
+    return prior->examples ? prior->misfit : prior->homogeneous ? 0 : 0.1;
+}
 
 /* Completes a prior whose network is built. With no axes in `prior->shape`, signals are flat. */
 planted_status prior_finish_network(planted_prior *prior, int output, planted_error *error);

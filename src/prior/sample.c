@@ -16,6 +16,10 @@ planted_options *planted_prior_sample_options_create(void) {
 
 planted_status prior_draw(const Job *job, const planted_prior *prior, StreamKey key, int64_t count,
                           float *signals) {
+    if (prior->kind == PRIOR_MIXTURE) {
+        mixture_draw(&prior->mixture, key, count, signals);
+        return PLANTED_OK;
+    }
     float *latents = NEW(job->scratch, float, count * prior->latent_dim);
     TRY(job_memory(job));
     draw_normals(key, latents, count * prior->latent_dim);
@@ -24,7 +28,9 @@ planted_status prior_draw(const Job *job, const planted_prior *prior, StreamKey 
 
 static planted_status decode(const Job *job, const planted_prior *prior,
                              const planted_matrix *latents) {
-    planted_matrix rows = *latents;
+    const planted_matrix rows = *latents;
+    if (prior->kind == PRIOR_MIXTURE)
+        return BAD_CALL(job->error, "a mixture has no latents to decode");
     if (option_given(job->options, "count"))
         return BAD_CALL(job->error, "--count applies only without latents");
     TRY(matrix_check_finite(latents, "the latents", job->error));

@@ -14,7 +14,10 @@ typedef enum {
     PURPOSE_NOISE,
     PURPOSE_WEIGHTS,
     PURPOSE_LATENTS,
-    PURPOSE_SHUFFLE
+    PURPOSE_SHUFFLE,
+    PURPOSE_BANK,
+    PURPOSE_CHAINS,
+    PURPOSE_NULL
 } Purpose;
 
 typedef struct {

@@ -53,6 +53,12 @@ double chi_squared_tail(double x, double freedom) {
     return front * f.value;
 }
 
+/* The shifted gamma law with the same first three moments (Chiani, 2014). */
+double tracy_widom_tail(double x) {
+    const double shape = 46.446, scale = 0.186054, shift = 9.84801;
+    return chi_squared_tail(2 * (x + shift) / scale, 2 * shape);
+}
+
 /* The continued fraction, which converges quickly below the distribution's mean. */
 static double lower_beta(double x, double a, double b) {
     Fraction f = fraction_begin(1);

@@ -145,6 +145,6 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
     COPY(solution->direction, now.unit, n);
     solution->latent = now.latent;
     solution->spike = observation_settle(problem->observation, now.strength);
-    solution->generator_passes = s->generator->evaluations;
+
     return PLANTED_OK;
 }

@@ -149,7 +149,9 @@ planted_status observation_top(Observation *o) {
     TRY(observation_expect(o, 30));
     draw_normals((StreamKey){o->job->seed, PURPOSE_START, 0}, o->top.vector, o->length);
     if (o->weights) times_f32(o->top.vector, o->top.vector, o->weights, o->length);
-    TRY(lanczos(&(Operator){o->length, apply_to_one, o}, 1e-3, &o->top, o->job->scratch,
+    /* Only the full report looks for a second spike. */
+    Precision precision = {1e-3, option_is(o->job->options, "method", "auto") ? 20 : 4};
+    TRY(lanczos(&(Operator){o->length, apply_to_one, o}, precision, &o->top, o->job->scratch,
                 o->job->error));
     o->top.converged =
         true; /* eigenvalues too close to separate make any of their mixtures as good */

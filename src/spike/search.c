@@ -38,7 +38,7 @@ planted_status search_finish(LatentSearch *search, Solution *solution) {
     rescale(search->values, -1, search->starts);
     solution->latent = search->points + largest_at(search->values, search->starts) * search->dim;
     TRY(generator_unit_forward(search->generator, solution->latent, 1, solution->direction));
-    solution->generator_passes = search->generator->evaluations;
+
     return PLANTED_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "spike/theory.h"
 
+#include "special/tails.h"
+
 typedef struct {
     double center, width;
 } Edge;
@@ -17,6 +19,11 @@ static Edge edge_of(Setting s) {
 double noise_edge(Setting setting) {
     Edge edge = edge_of(setting);
     return edge.center + 2 * edge.width;
+}
+
+double eigenvalue_p_value(Setting setting, double eigenvalue) {
+    Edge edge = edge_of(setting);
+    return tracy_widom_tail((eigenvalue - edge.center) / edge.width);
 }
 
 double spike_behind(Setting s, double eigenvalue) {

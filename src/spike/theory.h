@@ -17,6 +17,9 @@ static inline Setting setting_of(const Observation *o) {
 /* An eigenvalue that pure noise passes about one time in a hundred. */
 double noise_edge(Setting setting);
 
+/* The chance that pure noise gives a top eigenvalue this large. */
+double eigenvalue_p_value(Setting setting, double eigenvalue);
+
 /* The spike that puts the top eigenvalue there; inside the noise, the least that PCA could see. */
 double spike_behind(Setting setting, double eigenvalue);
 

@@ -11,7 +11,8 @@ static planted_status second_difference(void *size, const float *in, float *out)
 TEST(top_of_a_known_spectrum) {
     for (int64_t n = 2; n < 300; n = 3 * n + 1) {
         Spectrum top = {.vector = normals(n)};
-        assert_ok(lanczos(&(Operator){n, second_difference, &n}, 1e-3, &top, &memory, &error));
+        assert_ok(lanczos(&(Operator){n, second_difference, &n}, (Precision){1e-3, 4}, &top,
+                          &memory, &error));
         double angle = M_PI / (double)(n + 1), along = 0;
         for (int64_t i = 0; i < n; i++)
             along += top.vector[i] * sin(angle * (double)(i + 1)) * sqrt(2 / (double)(n + 1));

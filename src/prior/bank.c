@@ -1,0 +1,39 @@
+#include "prior/bank.h"
+
+#include "linalg/vectors.h"
+#include "prior/generator.h"
+
+enum { BANK_FLOATS = 1 << 23, COUNT_MIN = 64 };
+
+planted_status bank_draw(const Job *job, const planted_prior *prior, const float *weights,
+                         int64_t wanted, Bank *bank) {
+    const int64_t n = prior->length, count = smaller(wanted, larger(COUNT_MIN, BANK_FLOATS / n));
+    const StreamKey key = {job->seed, PURPOSE_BANK, 0};
+    *bank = (Bank){prior,
+                   weights,
+                   count,
+                   n,
+                   .units = NEW(job->scratch, float, count *n),
+                   .mean = NEW(job->scratch, float, n)};
+    if (prior->kind != PRIOR_MIXTURE)
+        bank->latents = NEW(job->scratch, float, count * prior->latent_dim);
+    TRY(job_memory(job));
+    if (bank->latents) {
+        draw_normals(key, bank->latents, count * prior->latent_dim);
+        TRY(generate(prior, bank->latents, count, bank->units, job->threads, job->scratch,
+                     job->error));
+    } else {
+        mixture_draw(&prior->mixture, key, count, bank->units);
+    }
+    for (int64_t j = 0; j < n; j++)
+        bank->live += !weights || weights[j] > 0;
+    for (float *unit = bank->units; unit < bank->units + count * n; unit += n) {
+        if (weights) times_f32(unit, unit, weights, n);
+        normalise_f32(unit, n);
+        add_scaled_f32(bank->mean, 1, unit, n);
+    }
+    double size = normalise_f32(bank->mean, n);
+    if (!isfinite(size)) return BAD_DATA(job->error, "the prior's output is NaN or overflows");
+    return size > 0 ? PLANTED_OK
+                    : BAD_DATA(job->error, "the prior's output is zero wherever the data vary");
+}

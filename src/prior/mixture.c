@@ -1,0 +1,66 @@
+#include "prior/mixture.h"
+
+#include "base/numbers.h"
+#include "linalg/subspace.h"
+#include "linalg/vectors.h"
+
+planted_status mixture_allocate(Mixture *m, Arena *arena, planted_error *error) {
+    m->weights = NEW(arena, float, m->clusters);
+    m->means = NEW(arena, float, m->clusters * m->length);
+    m->factors = NEW(arena, float, m->clusters * m->rank * m->length);
+    m->variances = NEW(arena, float, m->clusters * m->rank);
+    m->remainders = NEW(arena, float, m->clusters);
+    return arena_check(arena, error);
+}
+
+/* How much more a factor varies than the remainder does. */
+static double excess(const Mixture *m, int64_t cluster, int64_t factor) {
+    return fmax(0, m->variances[cluster * m->rank + factor] - m->remainders[cluster]);
+}
+
+void mixture_draw(const Mixture *m, StreamKey key, int64_t count, float *signals) {
+    Stream choices = stream_open(key);
+    LaneStreams normals = lanes_open(key);
+    for (float *signal = signals; signal < signals + count * m->length; signal += m->length) {
+        int64_t j = 0;
+        for (double left = stream_uniform(&choices); j + 1 < m->clusters && left > m->weights[j];
+             j++)
+            left -= m->weights[j];
+        float scores[RANK_MAX];
+        for (int64_t l = 0; l < m->rank; l++)
+            scores[l] = (float)(sqrt(excess(m, j, l)) * stream_normal(&choices));
+        kernels()->draw(&normals, DRAW_NORMAL, signal, m->length);
+        mix_f32(signal, sqrtf(m->remainders[j]), signal, 1, m->means + j * m->length, m->length);
+        Rows factors = mixture_factors(m, j);
+        kernels()->add_rows(&factors, NULL, scores, signal);
+    }
+}
+
+planted_status mixture_reweigh(const Mixture *m, const float *weights, Mixture *out, Arena *arena,
+                               planted_error *error) {
+    const int64_t n = m->length;
+    *out = *m;
+    TRY(mixture_allocate(out, arena, error));
+    COPY(out->weights, m->weights, m->clusters);
+    double live = 0, weight_energy = dot_f32(weights, weights, n);
+    for (int64_t i = 0; i < n; i++)
+        live += weights[i] > 0;
+    for (int64_t j = 0; j < m->clusters; j++) {
+        float *mean = out->means + j * n, *factors = out->factors + j * m->rank * n;
+        double excesses[RANK_MAX];
+        times_f32(mean, m->means + j * n, weights, n);
+        for (int64_t l = 0; l < m->rank; l++) {
+            times_f32(factors + l * n, m->factors + (j * m->rank + l) * n, weights, n);
+            scale_f32(factors + l * n, sqrt(excess(m, j, l)), factors + l * n, n);
+        }
+        TRY(diagonalise_rows(factors, m->rank, n, excesses, arena, error));
+        double remainder = m->remainders[j] * weight_energy / live;
+        double energy = dot_f32(mean, mean, n) + live * remainder +
+                        (double)m->rank * mean_of(excesses, m->rank);
+        scale_f32(mean, 1 / sqrt(energy), mean, n);
+        out->remainders[j] = (float)(remainder / energy);
+        for (int64_t l = 0; l < m->rank; l++)
+            out->variances[j * m->rank + l] = (float)((remainder + excesses[l]) / energy);
+    }
+    return PLANTED_OK;
+}

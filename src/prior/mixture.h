@@ -1,0 +1,31 @@
+/* A mixture of low-rank Gaussians over signals of about unit norm. */
+#ifndef PLANTED_PRIOR_MIXTURE_H
+#define PLANTED_PRIOR_MIXTURE_H
+
+#include "base/arena.h"
+#include "random/stream.h"
+
+enum { CLUSTERS_MAX = 1024, RANK_MAX = 256 };
+
+/* Cluster j has variance variances[j][l] along factors[j][l], and remainders[j] in every direction
+ * across them. A cluster's factors are orthonormal, or zero with the remainder's variance. */
+typedef struct {
+    int64_t clusters, rank, length;
+    float *weights, *means, *factors, *variances, *remainders;
+} Mixture;
+
+/* Allocates the arrays for the sizes in `mixture`. */
+planted_status mixture_allocate(Mixture *mixture, Arena *arena, planted_error *error);
+
+static inline Rows mixture_factors(const Mixture *m, int64_t cluster) {
+    return (Rows){m->factors + cluster * m->rank * m->length, m->rank, m->length, m->length};
+}
+
+void mixture_draw(const Mixture *mixture, StreamKey key, int64_t count, float *signals);
+
+/* The mixture of signals whose coordinates are multiplied by `weights`, brought back to unit
+ * energy. The remainder stays isotropic. */
+planted_status mixture_reweigh(const Mixture *mixture, const float *weights, Mixture *out,
+                               Arena *arena, planted_error *error);
+
+#endif

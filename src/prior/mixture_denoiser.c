@@ -1,0 +1,119 @@
+/* Cluster j explains f as N(mu mean_j, s^2 I + mu^2 S_j), so the posterior is a mixture of Wiener
+ * filters, in closed form. */
+#include "linalg/vectors.h"
+#include "prior/denoiser.h"
+
+static const double negligible_chance = 1e-5;
+
+typedef struct {
+    Mixture mixture;
+    double live, amplitude; /* mu; 0 until the first call */
+    float *scores;          /* clusters x rank: f - mu mean, along each factor */
+    double *outside;        /* each cluster's variance of the signal across its factors */
+    double *chances;
+    float *estimate;
+} State;
+
+static double log_evidence(State *s, int64_t j, const float *f, double mu, double noise_variance) {
+    const Mixture *m = &s->mixture;
+    const Rows factors = mixture_factors(m, j);
+    float *scores = s->scores + j * m->rank;
+    mix_f32(s->estimate, 1, f, -mu, m->means + j * m->length, m->length);
+    kernels()->dot_rows(&factors, NULL, s->estimate, scores);
+    const double across = fmax(1, s->live - (double)m->rank),
+                 energy = fmax(0, dot_f32(s->estimate, s->estimate, m->length) -
+                                      dot_f32(scores, scores, m->rank));
+    s->outside[j] = fmax(square(mu) * m->remainders[j],
+                         energy_beyond_noise(energy, across, noise_variance) / across);
+    double deviance =
+        energy / (noise_variance + s->outside[j]) + across * log(noise_variance + s->outside[j]);
+    for (int64_t l = 0; l < m->rank; l++) {
+        double variance =
+            noise_variance + fmax(s->outside[j], square(mu) * m->variances[j * m->rank + l]);
+        deviance += square(scores[l]) / variance + log(variance);
+    }
+    return logf(m->weights[j]) - deviance / 2;
+}
+
+/* Adds cluster j's share of the mean, of the second moments and of the filters' trace. */
+static void add_cluster(State *s, int64_t j, const float *f, double mu, double noise_variance,
+                        Posterior *posterior) {
+    const Mixture *m = &s->mixture;
+    const int64_t n = m->length;
+    const Rows factors = mixture_factors(m, j);
+    const double chance = s->chances[j],
+                 outer_gain = s->outside[j] / (s->outside[j] + noise_variance);
+    float *restrict moments = posterior->variances, *estimate = s->estimate, moves[RANK_MAX];
+    posterior->divergence += chance * s->live * outer_gain;
+    for (int64_t l = 0; l < m->rank; l++) {
+        double variance = square(mu) * m->variances[j * m->rank + l],
+               extra_gain = fmax(0, variance / (variance + noise_variance) - outer_gain);
+        const float *factor = factors.data + l * n,
+                    spread = (float)(chance * extra_gain * noise_variance);
+        moves[l] = (float)extra_gain * s->scores[j * m->rank + l];
+        posterior->divergence += chance * extra_gain;
+        for (int64_t i = 0; i < n; i++)
+            moments[i] += spread * factor[i] * factor[i];
+    }
+    scale_f32(estimate, (1 - outer_gain) * mu, m->means + j * n, n);
+    kernels()->add_rows(&factors, NULL, moves, estimate);
+    add_scaled_f32(posterior->described, chance, estimate, n);
+    add_scaled_f32(estimate, outer_gain, f, n);
+
+    /* Welford's update, because at low noise the estimates dwarf their differences. */
+    double before = 0;
+    for (int64_t earlier = 0; earlier < j; earlier++)
+        before += s->chances[earlier];
+    const double share = chance / (before + chance);
+    add_scaled_f32(estimate, -1, posterior->mean, n);
+    add_scaled_f32(posterior->mean, share, estimate, n);
+    posterior->divergence += before * share * dot_f32(estimate, estimate, n) / noise_variance;
+    for (int64_t i = 0; i < n; i++)
+        moments[i] +=
+            (float)(before * share * square(estimate[i]) + chance * outer_gain * noise_variance);
+}
+
+static planted_status denoise(void *state, const float *f, double noise_variance,
+                              Posterior *posterior) {
+    State *s = state;
+    const Mixture *m = &s->mixture;
+    const int64_t n = m->length;
+    double mu = fmax(s->amplitude, 2 * sqrt(noise_variance));
+    for (const float *mean = m->means; s->amplitude == 0 && mean < m->means + m->clusters * n;
+         mean += n)
+        mu = fmax(mu, dot_f32(f, mean, n) / sqrt(dot_f32(mean, mean, n)));
+    for (int64_t j = 0; j < m->clusters; j++)
+        s->chances[j] = log_evidence(s, j, f, mu, noise_variance);
+    softmax(s->chances, m->clusters);
+
+    ZERO(posterior->mean, n);
+    ZERO(posterior->described, n);
+    ZERO(posterior->variances, n);
+    posterior->divergence = 0;
+    for (int64_t j = 0; j < m->clusters; j++) {
+        if (s->chances[j] > negligible_chance)
+            add_cluster(s, j, f, mu, noise_variance, posterior);
+        else
+            s->chances[j] = 0;
+    }
+    s->amplitude =
+        sqrt(dot_f32(posterior->mean, posterior->mean, n) + noise_variance * posterior->divergence);
+    return PLANTED_OK;
+}
+
+planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *denoiser) {
+    Arena *arena = job->scratch;
+    const Mixture *m = &bank->prior->mixture;
+    State *s = NEW(arena, State, 1);
+    TRY(job_memory(job));
+    *s = (State){*m,
+                 (double)bank->live,
+                 0,
+                 NEW(arena, float, m->clusters * m->rank),
+                 NEW(arena, double, m->clusters),
+                 NEW(arena, double, m->clusters),
+                 NEW(arena, float, m->length)};
+    *denoiser = (Denoiser){denoise, s};
+    return bank->weights ? mixture_reweigh(m, bank->weights, &s->mixture, arena, job->error)
+                         : job_memory(job);
+}

@@ -1,0 +1,156 @@
+/* The signal is mu g(x) plus a Gaussian residual, with g = G/|G|. The residual makes the estimate
+ * tend to the data's own as the noise falls. The mean of g comes first from the bank, which sees
+ * every mode, and then from Langevin chains, which see the detail. */
+#include "linalg/vectors.h"
+#include "optim/langevin.h"
+#include "prior/denoiser.h"
+#include "prior/generator.h"
+
+enum { CHAINS = 16, BANK_ROUNDS = 4, STEPS_PER_ROUND = 10, SENSITIVITY_BATCHES = 8 };
+
+typedef struct {
+    const Bank *bank;
+    Generator *generator;
+    Chains chains;
+    int round;
+    double misfit, amplitude; /* mu */
+    double *sensitivities;    /* the mean of |dg/dx_i|^2 */
+
+    const float *f;
+    double concentration; /* kappa: the density of x is exp(kappa f'g(x) - |x|^2/2) */
+    float *proposed, *current, *cotangents; /* CHAINS x length */
+    float *scores;
+    double *chances;
+} State;
+
+static planted_status negative_log_density(void *context, const float *points, int64_t count,
+                                           double *values, float *gradients) {
+    State *s = context;
+    const int64_t n = s->bank->length, dim = s->chains.dim;
+    TRY(generator_unit_forward(s->generator, points, count, s->proposed));
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = dot_f32(points + i * dim, points + i * dim, dim) / 2 -
+                    s->concentration * dot_f32(s->f, s->proposed + i * n, n);
+        scale_f32(s->cotangents + i * n, -s->concentration, s->f, n);
+    }
+    TRY(generator_unit_backward(s->generator, s->proposed, s->cotangents, gradients));
+    add_scaled_f32(gradients, 1, points, count * dim);
+    return PLANTED_OK;
+}
+
+/* Sums the first two moments of g into `described` and `variances`. */
+static void add_moments(Posterior *posterior, double weight, const float *g, int64_t n) {
+    float *restrict squares = posterior->variances;
+    add_scaled_f32(posterior->described, weight, g, n);
+    for (int64_t i = 0; i < n; i++)
+        squares[i] += (float)weight * g[i] * g[i];
+}
+
+/* Also seats the chains, by systematic resampling. */
+static void average_over_bank(State *s, Posterior *posterior) {
+    const Bank *bank = s->bank;
+    for (int64_t j = 0; j < bank->count; j++)
+        s->chances[j] = s->concentration * s->scores[j];
+    softmax(s->chances, bank->count);
+    double passed = 0;
+    for (int64_t j = 0, seated = 0; j < bank->count; j++) {
+        if (s->chances[j] > 1e-6)
+            add_moments(posterior, s->chances[j], bank->units + j * bank->length, bank->length);
+        for (passed += s->chances[j]; seated < CHAINS && (double)seated + 0.5 <= passed * CHAINS;
+             seated++)
+            COPY(s->chains.points + seated * s->chains.dim, bank->latents + j * s->chains.dim,
+                 s->chains.dim);
+    }
+}
+
+static planted_status average_over_chains(State *s, double amplitude, Posterior *posterior) {
+    const int64_t n = s->bank->length;
+    for (int64_t i = 0; i < s->chains.dim; i++)
+        s->chains.spreads[i] = 1 / (1 + s->concentration * amplitude * s->sensitivities[i]);
+    for (int step = 0; step <= STEPS_PER_ROUND; step++) {
+        TRY((step ? chains_step : chains_restart)(&s->chains, negative_log_density, s));
+        for (int64_t chain = 0; chain < CHAINS; chain++) {
+            if (s->chains.accepted[chain]) COPY(s->current + chain * n, s->proposed + chain * n, n);
+            if (step)
+                add_moments(posterior, 1.0 / (CHAINS * STEPS_PER_ROUND), s->current + chain * n, n);
+        }
+    }
+    return PLANTED_OK;
+}
+
+static planted_status denoise(void *state, const float *f, double noise_variance,
+                              Posterior *posterior) {
+    State *s = state;
+    const int64_t n = s->bank->length;
+    const double live = (double)s->bank->live;
+    const Rows bank = bank_rows(s->bank, INT64_MAX);
+    const bool from_bank = s->round < BANK_ROUNDS;
+    if (from_bank) kernels()->dot_rows(&bank, NULL, f, s->scores);
+    for (int64_t j = 0; s->round == 0 && j < bank.count; j++)
+        s->amplitude = fmax(s->amplitude, s->scores[j]);
+    s->round++;
+
+    const double mu = fmax(s->amplitude, 2 * sqrt(noise_variance));
+    const double residual =
+        fmax(s->misfit * square(mu),
+             energy_beyond_noise(dot_f32(f, f, n) - square(mu), live, noise_variance));
+    const double shrinkage = live * noise_variance / (residual + live * noise_variance),
+                 trust = 1 - shrinkage;
+    s->f = f;
+    s->concentration = mu * shrinkage / noise_variance;
+    ZERO(posterior->described, n);
+    ZERO(posterior->variances, n);
+    if (from_bank)
+        average_over_bank(s, posterior);
+    else
+        TRY(average_over_chains(s, mu, posterior));
+
+    const float *g = posterior->described;
+    s->amplitude = dot_f32(f, g, n);
+    mix_f32(posterior->mean, shrinkage * mu, g, trust, f, n);
+    posterior->divergence =
+        live * trust + shrinkage * mu * s->concentration * fmax(0, 1 - dot_f32(g, g, n));
+    for (int64_t i = 0; i < n; i++)
+        posterior->variances[i] =
+            (float)(trust * noise_variance +
+                    square(shrinkage * mu) * fmax(0, posterior->variances[i] - square(g[i])));
+    return PLANTED_OK;
+}
+
+/* For a standard normal cotangent c, the mean square of (J'c)_i is |dg/dx_i|^2. */
+static planted_status measure_sensitivities(const Job *job, State *s) {
+    const int64_t dim = s->chains.dim,
+                  batches = smaller(SENSITIVITY_BATCHES, s->bank->count / CHAINS);
+    for (int64_t batch = 0; batch < batches; batch++) {
+        draw_normals((StreamKey){job->seed, PURPOSE_BANK, (uint64_t)batch + 1}, s->cotangents,
+                     CHAINS * s->bank->length);
+        TRY(generator_unit_forward(s->generator, s->bank->latents + batch * CHAINS * dim, CHAINS,
+                                   s->proposed));
+        TRY(generator_unit_backward(s->generator, s->proposed, s->cotangents, s->chains.gradients));
+        for (int64_t i = 0; i < CHAINS * dim; i++)
+            s->sensitivities[i % dim] +=
+                square(s->chains.gradients[i]) / (double)(batches * CHAINS);
+    }
+    return PLANTED_OK;
+}
+
+planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
+                                Denoiser *denoiser) {
+    Arena *arena = job->scratch;
+    const int64_t block = CHAINS * bank->length, dim = bank->prior->latent_dim;
+    State *s = NEW(arena, State, 1);
+    TRY(job_memory(job));
+    *s = (State){bank,
+                 generator_create(arena, bank->prior, bank->weights, CHAINS, job->error),
+                 .misfit = misfit,
+                 .sensitivities = NEW(arena, double, dim),
+                 .proposed = NEW(arena, float, block),
+                 .current = NEW(arena, float, block),
+                 .cotangents = NEW(arena, float, block),
+                 .scores = NEW(arena, float, bank->count),
+                 .chances = NEW(arena, double, bank->count)};
+    TRY(chains_create(&s->chains, CHAINS, dim, (StreamKey){job->seed, PURPOSE_CHAINS, 0}, arena,
+                      job->error));
+    *denoiser = (Denoiser){denoise, s};
+    return measure_sensitivities(job, s);
+}
