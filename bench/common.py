@@ -1,5 +1,6 @@
 """Running planted and its peers, and printing what was measured."""
 
+import gzip
 import json
 import os
 import subprocess
@@ -7,6 +8,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 BUILD = Path(os.environ.get("PLANTED_BUILD", "build")).resolve()
 ROOT = Path(__file__).resolve().parent.parent
@@ -42,6 +46,18 @@ def fastest(work: Callable[[], T], repeats: int = 5) -> tuple[float, T]:
         work()
         best = min(best, time.perf_counter() - start)
     return best, result
+
+
+def fashion_file(split: str) -> Path:
+    """Debian's copy of Fashion-MNIST; the split is "train" or "t10k"."""
+    return Path(f"/usr/share/datasets/fashion-mnist/{split}-images-idx3-ubyte.gz")
+
+
+def fashion(split: str) -> NDArray[np.float32]:
+    """Its images, one in each row, of unit norm."""
+    pixels = np.frombuffer(gzip.decompress(fashion_file(split).read_bytes()), np.uint8, offset=16)
+    images = pixels.reshape(-1, 784).astype(np.float32)
+    return np.asarray(images / np.linalg.norm(images, axis=1, keepdims=True))
 
 
 def heading(title: str, *columns: str) -> None:

@@ -20,7 +20,8 @@ typedef struct {
 void *arena_take(Arena *arena, int64_t count, size_t size) __attribute__((malloc));
 void *arena_copy(Arena *arena, const void *source, int64_t count, size_t size);
 char *arena_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
-char *arena_vprint(Arena *arena, const char *format, va_list arguments);
+char *arena_vprint(Arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 #define NEW(arena, type, count) ((type *)arena_take(arena, count, sizeof(type)))
 #define CLONE(arena, type, source, count) ((type *)arena_copy(arena, source, count, sizeof(type)))

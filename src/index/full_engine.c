@@ -91,7 +91,7 @@ static void sweep_block(const Engine *engine, Worker *worker, int sweeps) {
 /* Only the calling thread may report, so it reports for all. */
 static bool keep_going(Engine *engine, int64_t sweeps) {
     const Ensemble *e = engine->ensemble;
-    double done = (double)(engine->sweeps_done += sweeps),
+    double done = (double)(atomic_fetch_add(&engine->sweeps_done, sweeps) + sweeps),
            all = (double)e->trials * (double)(e->steps + 1);
     if (omp_get_thread_num() == 0 && job_progress(e->job, "running", done / all) != PLANTED_OK)
         engine->cancelled = true;
@@ -115,8 +115,10 @@ static void run_block(Engine *engine, Worker *worker, int64_t first) {
             e->strong_time[first + lane] += block->before_strong[lane];
             e->final_overlap[first + lane] = clamp(block->overlap[lane], -1, 1);
         }
-        if (done > stop && record < e->records)
-            COPY(e->trajectory + record++ * e->trials + first, e->final_overlap + first, trials);
+        if (done > stop && record < e->records) {
+            COPY(e->trajectory + record * e->trials + first, e->final_overlap + first, trials);
+            record++;
+        }
         if (!keep_going(engine, sweeps * trials)) return;
     }
     for (int lane = 0; lane < trials; lane++) {

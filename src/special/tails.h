@@ -7,7 +7,7 @@ double normal_tail(double z);
 /* P(X > x) for X chi-squared. */
 double chi_squared_tail(double x, double freedom);
 
-/* The upper tail of the Tracy-Widom law for real matrices, to about 1e-4. */
+/* The upper tail of the Tracy-Widom law for real matrices, to about 2e-4. */
 double tracy_widom_tail(double x);
 
 /* I_x(a, b), the regularised incomplete beta function. */

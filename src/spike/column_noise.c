@@ -25,16 +25,19 @@ static void set_weights(Observation *o, const double *variances) {
         o->energy += energy * square(o->weights[j]);
     }
     o->equalised = variances != NULL;
+    o->noise = 1;
     o->top.converged = false;
 }
 
 /* What each column keeps after regression on the top component, corrected for the share of its own
- * noise that the regression takes. False if no spike clears the noise. */
-static bool remove_top(const Observation *o, double *variances) {
-    if (o->top.first <= noise_edge(setting_of(o))) return false;
+ * noise that the regression takes. Only the part of the component that is signal goes: taking out
+ * noise would raise the weights of the very columns that made it. False if no spike stands out. */
+static bool remove_top(Observation *o, double *variances) {
+    const double spike = observation_settle_top(o), real = square(pca_cosine(setting_of(o), spike));
+    if (eigenvalue_p_value(setting_of(o), o->top.first) > false_alarm_rate) return false;
     for (int64_t j = 0; j < o->length; j++) {
         if (o->weights[j] == 0) continue;
-        double whole = o->data.energies[j] * o->factor, share = square(o->top.vector[j]);
+        double whole = o->data.energies[j] * o->factor, share = real * square(o->top.vector[j]);
         double explained = (o->top.first + square(o->noise)) * share / square(o->weights[j]);
         variances[j] = clamp((whole - explained) / fmax(1 - share, 1e-3), 1e-5 * whole, whole);
     }

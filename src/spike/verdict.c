@@ -9,8 +9,10 @@ static const double significance = 0.05;
  * because the eigenvalue's goes from blind to certain within a narrow range of amplitudes. */
 static const double eigenvalue_share = 0.2;
 
-/* A prior that accounts for less than this share of a spike that PCA sees does not describe it. */
-static const double described_share_min = 0.45;
+/* A spike is unlike the prior if the prior accounts for less than this much of what it does for a
+ * typical signal. Message passing adapts to a mild mismatch, and beats PCA down to the second
+ * share. */
+static const double typical_share_min = 0.68, useful_share_min = 0.4;
 
 /* An estimate in G's range errs along G's tangent space, evenly in each of its directions. */
 static planted_status add_tangent_errors(const Problem *problem, Solution *solution) {
@@ -38,24 +40,34 @@ static planted_status add_tangent_errors(const Problem *problem, Solution *solut
     return PLANTED_OK;
 }
 
-/* Whether PCA, which sees a spike of this size, is the better guide to it. */
-static planted_status contradicts_prior(const Problem *problem, const Solution *solution,
-                                        double spike, bool *contradicts) {
+/* Compares the prior's part of the solution with a spike that PCA sees. */
+static planted_status check_prior(const Problem *problem, double spike, Solution *solution,
+                                  bool *mismatch) {
+    const Job *job = problem->job;
     Observation *o = problem->observation;
-    float *image = NEW(problem->job->scratch, float, o->length);
-    TRY(job_memory(problem->job));
+    float *image = NEW(job->scratch, float, o->length);
+    TRY(job_memory(job));
     const float *described = solution->described ? solution->described : solution->direction;
     TRY(observation_apply(o, described, 1, image));
-    double needed = described_share_min;
+    const double share = dot_f32(described, image, o->length) / spike;
     /* An estimate confined to G's range loses all that is not described. */
-    if (!solution->described) needed = fmax(needed, square(pca_cosine(setting_of(o), spike)) - 0.1);
-    *contradicts = dot_f32(described, image, o->length) < needed * spike;
-    return PLANTED_OK;
+    const bool pca_is_better =
+        share < (solution->described
+                     ? useful_share_min
+                     : fmax(useful_share_min, square(pca_cosine(setting_of(o), spike)) - 0.1));
+    *mismatch = pca_is_better || share < typical_share_min * (1 - prior_misfit(problem->prior));
+    if (*mismatch)
+        result_warn(job->result,
+                    "the prior accounts for only %.0f%% of this spike, so the estimate %s",
+                    100 * clamp(share, 0, 1),
+                    pca_is_better ? "is PCA's" : "leans on the data alone for the rest");
+    if (!pca_is_better) return PLANTED_OK;
+    *solution = (Solution){.method = "pca", .direction = solution->direction};
+    return solve_pca(problem, solution);
 }
 
 static planted_status solve_with_prior(const Problem *problem, double spike, Solution *solution,
                                        double *p_value, bool *mismatch) {
-    Observation *o = problem->observation;
     const double eigenvalue_p = *p_value;
     double prior_p = 1;
     if (problem->prior->homogeneous) {
@@ -71,13 +83,10 @@ static planted_status solve_with_prior(const Problem *problem, double spike, Sol
     solution->method = problem->prior->homogeneous ? "mm" : "amp";
     *p_value = fmin(1, fmin(eigenvalue_p / eigenvalue_share, prior_p / (1 - eigenvalue_share)));
     result_number(problem->job->result, "prior_p_value", prior_p);
-    if (eigenvalue_p < significance * eigenvalue_share && eigenvalue_p < prior_p)
-        TRY(contradicts_prior(problem, solution, spike, mismatch));
-    if (!*mismatch) return PLANTED_OK;
-    *solution = (Solution){.method = "pca", .direction = solution->direction};
-    result_warn(o->job->result,
-                "there is a spike, but the prior does not describe it, so the estimate is PCA's");
-    return solve_pca(problem, solution);
+    /* Where both tests fire, it takes a much clearer eigenvalue to overrule the prior. */
+    bool pca_sees_it =
+        eigenvalue_p < significance * eigenvalue_share && eigenvalue_p < square(prior_p);
+    return pca_sees_it ? check_prior(problem, spike, solution, mismatch) : PLANTED_OK;
 }
 
 planted_status solve_and_judge(const Problem *problem, Solution *solution) {

@@ -17,4 +17,12 @@ TEST(incomplete_beta_gives_the_overlap_tail) {
     }
 }
 
-RUN_TESTS(CASE(chi_squared_closed_forms), CASE(incomplete_beta_gives_the_overlap_tail))
+TEST(tracy_widom_percentiles) {
+    /* As tabulated by Johnstone (2001). */
+    assert_close(tracy_widom_tail(-1.2686), 0.5, 1e-3);
+    assert_close(tracy_widom_tail(0.9793), 0.05, 2e-4);
+    assert_close(tracy_widom_tail(2.0234), 0.01, 2e-4);
+}
+
+RUN_TESTS(CASE(tracy_widom_percentiles), CASE(chi_squared_closed_forms),
+          CASE(incomplete_beta_gives_the_overlap_tail))
