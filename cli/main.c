@@ -1,3 +1,4 @@
+#include "blas_threads.h"
 #include "commands/commands.h"
 #include "outputs.h"
 #include "report.h"
@@ -49,6 +50,7 @@ static planted_status dispatch(int count, const char **words) {
 }
 
 int main(int count, const char **words) {
+    dismiss_blas_threads();
     planted_status status = dispatch(count, words);
     release_all();
     return status == PLANTED_OK ? 0 : status == PLANTED_BAD_CALL ? 2 : 1;

@@ -135,7 +135,7 @@ static const char *finding(const Call *call) {
     const char *verdict = text(call, "verdict");
     if (!verdict) return NULL;
     const double p = number(call, "p_value");
-    const char *evidence = p < 1e-3 ? "p < 0.001" : formatted("p = %.2g", p);
+    const char *evidence = p < 2e-3 ? "p < 0.002" : formatted("p = %.2g", p);
     if (same(verdict, "no_signal"))
         return formatted("No signal: these data look like pure noise (%s)", evidence);
     return formatted(same(verdict, "found") ? "Found a spike (%s)"

@@ -16,7 +16,7 @@ static void blas_enter(void) {
     if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL) return; /* not thread-safe: keep the lock */
     if (blas_users++ == 0) {
         hosts_threads = openblas_get_num_threads();
-        openblas_set_num_threads(1);
+        if (hosts_threads > 1) openblas_set_num_threads(1); /* any call would start its pool */
     }
     pthread_mutex_unlock(&blas_lock);
 }
@@ -24,7 +24,7 @@ static void blas_enter(void) {
 static void blas_leave(void) {
     if (openblas_get_parallel() != OPENBLAS_SEQUENTIAL) {
         pthread_mutex_lock(&blas_lock);
-        if (--blas_users == 0) openblas_set_num_threads(hosts_threads);
+        if (--blas_users == 0 && hosts_threads > 1) openblas_set_num_threads(hosts_threads);
     }
     pthread_mutex_unlock(&blas_lock);
 }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { BANK_SIZE = 1024 };
+enum { BANK_SIZE = 1024, PROJECTION_STARTS = 4 };
 
 typedef struct Power Power;
 struct Power {
@@ -102,17 +102,29 @@ static planted_status misalignment(void *context, const float *points, int64_t c
 static planted_status project_on_range(Power *power, float *v) {
     LatentSearch *s = &power->search;
     COPY(power->scratch, v, s->length);
+    /* The best start so far carries on, and the others begin again from the bank's best matches. */
+    const Bank *bank = s->problem->bank;
+    double best[PROJECTION_STARTS] = {0};
+    for (int64_t j = 0; j < bank->count; j++) {
+        int64_t start = 1 + j % (PROJECTION_STARTS - 1);
+        double match = dot_f32(bank->units + j * s->length, v, s->length);
+        if (match > best[start]) COPY(s->points + start * s->dim, bank->latents + j * s->dim, s->dim);
+        best[start] = fmax(best[start], match);
+    }
     TRY(lbfgs_minimise(power->solver,
                        &(LbfgsProblem){misalignment, power, 60, 1e-5, (double)s->dim}, s->points,
                        s->starts, s->values));
-    return search_finish(s, &(Solution){.direction = v});
+    Solution projection = {.direction = v};
+    TRY(search_finish(s, &projection));
+    memmove(s->points, projection.latent, (size_t)s->dim * sizeof(float));
+    return PLANTED_OK;
 }
 
 /* The projected power method of Liu, Liu, Ghosh, Han and Scarlett (2022), from the prior's mean. */
 planted_status solve_power(const Problem *problem, Solution *solution) {
     Power power = {.problem = problem, .project = project_on_range};
     TRY(need_bank(problem, BANK_SIZE));
-    TRY(search_begin(problem, 2, &power.search));
+    TRY(search_begin(problem, PROJECTION_STARTS, &power.search));
     power.solver = lbfgs_create(problem->job->scratch, power.search.dim, power.search.starts);
     COPY(solution->direction, problem->bank->mean, power.search.length);
     return iterate(&power, 15, solution);

@@ -15,8 +15,7 @@ DECODER = ROOT / "examples/data/fashion_mlp.onnx"
 
 def execute(*arguments, **environment):
     command = [BUILD / "planted", *map(str, arguments)]
-    # Idle BLAS threads would spin on the cores that the other tests need.
-    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", **environment}
+    environment = {**os.environ, **environment}
     return subprocess.run(command, capture_output=True, text=True, env=environment)
 
 
