@@ -58,18 +58,27 @@ planted_status read_signal(const Call *call, const char *path, int64_t length, N
     return PLANTED_OK;
 }
 
-planted_status read_table(const Call *call, const char *path, bool every_row,
+static const char **unnamed_columns(int64_t count, const char *target) {
+    const char **names = TAKE(const char *, count);
+    if (same(target, "y")) names[count - 1] = target;
+    return names;
+}
+
+planted_status read_table(const Call *call, const char *path, bool every_row, const char *target,
                           planted_table **table) {
     if (is_binary(path)) {
         Numbers numbers;
         TRY(read_numbers(call, path, &numbers));
         TRY(blame(path, planted_table_create(numbers.matrix.rows, table, &failure)));
-        return planted_table_add_numbers(keep(KEPT_TABLE, *table), NULL, &numbers.matrix, &failure);
+        return planted_table_add_numbers(keep(KEPT_TABLE, *table),
+                                         unnamed_columns(numbers.matrix.columns, target),
+                                         &numbers.matrix, &failure);
     }
     Sheet sheet;
     SheetOptions options = sheet_options(call);
     options.keep_empty_rows = every_row;
     TRY(blame(path, sheet_read(path, options, &sheet)));
+    if (!sheet.names && same(target, "y")) sheet.names = unnamed_columns(sheet.columns, target);
     return blame(path, sheet_table(&sheet, table));
 }
 

@@ -22,8 +22,9 @@ planted_status read_numbers(const Call *call, const char *path, Numbers *numbers
 /* The whole array as one signal, which must have `length` entries unless that is 0. */
 planted_status read_signal(const Call *call, const char *path, int64_t length, Numbers *signal);
 
-/* With `every_row`, rows of empty cells are kept, so that outputs line up with the file. */
-planted_status read_table(const Call *call, const char *path, bool every_row,
+/* With `every_row`, rows of empty cells are kept, so that outputs line up with the file. Columns
+ * without names are x1, x2, ...; if `target` is "y", that names the last of them. */
+planted_status read_table(const Call *call, const char *path, bool every_row, const char *target,
                           planted_table **table);
 
 /* Gives NULL for a NULL path. */

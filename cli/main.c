@@ -4,8 +4,9 @@
 #include "report.h"
 
 static const Command *const commands[] = {
-    &spike_command, &prior_fit_command, &prior_info_command,     &prior_sample_command,
-    &index_command, &sgd_command,       &simulate_spike_command, &simulate_index_command};
+    &spike_command,        &prior_fit_command,      &prior_info_command,
+    &prior_sample_command, &index_command,          &predict_command,
+    &sgd_command,          &simulate_spike_command, &simulate_index_command};
 
 static void print_overview(FILE *stream) {
     fputs("planted finds the hidden direction in high-dimensional data.\n\nUsage: planted COMMAND "

@@ -52,12 +52,7 @@ planted_status outputs_settle(planted_status status) {
     return status;
 }
 
-planted_status write_matrix(const char *path, planted_matrix matrix, const int64_t *shape, int axes,
-                            const char *header) {
-    if (listed(".npy", ending_of(path)))
-        return planted_array_save(output_draft(path), &matrix, shape, axes, &failure);
-    FILE *stream = NULL;
-    TRY(output_open(path, &stream));
+void print_csv(FILE *stream, planted_matrix matrix, const char *header) {
     if (header) fprintf(stream, "%s\n", header);
     for (int64_t i = 0; i < matrix.rows; i++)
         for (int64_t j = 0; j < matrix.columns; j++) {
@@ -66,6 +61,15 @@ planted_status write_matrix(const char *path, planted_matrix matrix, const int64
                 fprintf(stream, "%.*g", matrix.type == PLANTED_FLOAT32 ? 9 : 17, value);
             fputc(j + 1 < matrix.columns ? ',' : '\n', stream);
         }
+}
+
+planted_status write_matrix(const char *path, planted_matrix matrix, const int64_t *shape, int axes,
+                            const char *header) {
+    if (listed(".npy", ending_of(path)))
+        return planted_array_save(output_draft(path), &matrix, shape, axes, &failure);
+    FILE *stream = NULL;
+    TRY(output_open(path, &stream));
+    print_csv(stream, matrix, header);
     return output_close(path, stream);
 }
 

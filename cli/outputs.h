@@ -26,6 +26,9 @@ planted_status outputs_settle(planted_status status);
 planted_status write_matrix(const char *path, planted_matrix matrix, const int64_t *shape, int axes,
                             const char *header);
 
+/* NaN becomes an empty cell. */
+void print_csv(FILE *stream, planted_matrix matrix, const char *header);
+
 /* `before`, then NAME1,NAME2,... up to `count`, then `after`. */
 const char *numbered_header(const char *before, const char *name, int64_t count, const char *after);
 

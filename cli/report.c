@@ -75,6 +75,18 @@ void print_line(const char *label, const char *format, ...) {
     va_end(arguments);
 }
 
+int largest_first(const double *values, int64_t count, int64_t *order, int most) {
+    bool *taken = TAKE(bool, count);
+    for (int found = 0; found < most; found++) {
+        int64_t best = -1;
+        for (int64_t j = 0; j < count; j++)
+            if (!taken[j] && fabs(values[j]) > (best < 0 ? 0 : fabs(values[best]))) best = j;
+        if (best < 0) return found;
+        taken[order[found] = best] = true;
+    }
+    return most;
+}
+
 static int numbers_first(const void *a, const void *b) {
     double left = *(const double *)a, right = *(const double *)b;
     return isnan(left) || isnan(right) ? !isnan(right) - !isnan(left)

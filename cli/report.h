@@ -26,6 +26,9 @@ void print_line(const char *label, const char *format, ...) PRINTF_LIKE(2);
 /* The median, with NaN counting as larger than any number. */
 double median(const double *values, int64_t count);
 
+/* The positions of up to `most` nonzero values, from the largest in size down. Returns how many. */
+int largest_first(const double *values, int64_t count, int64_t *order, int most);
+
 /* JSON has no NaN, so it gets null; whole numbers stay whole. */
 json_t *json_from_number(double value);
 

@@ -49,6 +49,7 @@ void release_all(void) {
         switch (kept[kept_count].kind) {
         case KEPT_MEMORY: free(object); break;
         case KEPT_ARRAY: planted_array_free(object); break;
+        case KEPT_MODEL: planted_model_free(object); break;
         case KEPT_OPTIONS: planted_options_free(object); break;
         case KEPT_PRIOR: planted_prior_free(object); break;
         case KEPT_RESULT: planted_result_free(object); break;

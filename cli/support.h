@@ -32,7 +32,15 @@ planted_status blame(const char *path, planted_status status);
 /* Ends the process if `memory` is NULL; no output has been replaced by then. */
 void *must(void *memory) __attribute__((returns_nonnull));
 
-typedef enum { KEPT_MEMORY, KEPT_ARRAY, KEPT_OPTIONS, KEPT_PRIOR, KEPT_RESULT, KEPT_TABLE } Kept;
+typedef enum {
+    KEPT_MEMORY,
+    KEPT_ARRAY,
+    KEPT_MODEL,
+    KEPT_OPTIONS,
+    KEPT_PRIOR,
+    KEPT_RESULT,
+    KEPT_TABLE
+} Kept;
 void *keep(Kept kind, void *object) __attribute__((returns_nonnull));
 void release_all(void);
 

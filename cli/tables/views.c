@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 static bool is_unnamed(const Sheet *sheet, int64_t column) {
-    return sheet->names && listed("|Unnamed: 0", sheet->names[column]);
+    return sheet->names && sheet->names[column] && listed("|Unnamed: 0", sheet->names[column]);
 }
 
 /* What a separator at the end of each line leaves behind. */

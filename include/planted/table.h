@@ -12,8 +12,8 @@ typedef struct planted_table planted_table;
 PLANTED_API planted_status planted_table_create(int64_t rows, planted_table **table,
                                                 planted_error *error);
 
-/* Adds each column of `values`; NaN marks a missing cell. With `names` NULL, a column is called
- * x1, x2, ... by its position in the table. Names are UTF-8. */
+/* Adds each column of `values`; NaN marks a missing cell. Where `names` or an entry of it is NULL,
+ * a column is called x1, x2, ... by its position in the table. Names are UTF-8. */
 PLANTED_API planted_status planted_table_add_numbers(planted_table *table, const char *const *names,
                                                      const planted_matrix *values,
                                                      planted_error *error);

@@ -193,7 +193,7 @@ static int64_t list_levels(const Job *job, const Design *design, const Column *c
         if (present[level])
             terms[count++] =
                 (Term){arena_print(job->scratch, "%s=%s", column->name, column->levels[level]),
-                       column, level};
+                       column, .level = level};
     qsort(terms, (size_t)count, sizeof *terms, by_level_name);
     return count;
 }
@@ -227,7 +227,7 @@ static planted_status choose_terms(const Job *job, const planted_table *table, c
             memmove(next, next + 1, (size_t)(levels - 1) * sizeof *next);
             design->width += levels - 1;
         } else {
-            design->terms[design->width++] = (Term){column->name, column, -1};
+            design->terms[design->width++] = (Term){column->name, column, .level = -1};
         }
     }
     return design->width > 0 ? PLANTED_OK
@@ -253,20 +253,37 @@ static planted_status check_target(const Job *job, Design *design) {
     return PLANTED_OK;
 }
 
-static void fill(Design *design) {
-
+void design_fill(Design *design) {
     const Term target = {.column = design->target, .level = design->success_level};
     for (int64_t i = 0; i < design->rows; i++)
         design->y[i] = term_value(&target, design->table_rows[i]);
     for (int64_t first = 0; first < design->rows; first += ROW_BLOCK)
-        for (int64_t j = 0; j < design->width; j++)
-            for (int64_t i = first, end = smaller(first + ROW_BLOCK, design->rows); i < end; i++)
-                design->x[i * design->width + j] =
-                    term_value(&design->terms[j], design->table_rows[i]);
+        for (int64_t j = 0; j < design->width; j++) {
+            Term term = design->terms[j];
+            const Column column = *term.column;
+            double low = first ? term.low : INFINITY, high = first ? term.high : -INFINITY;
+            term.column = &column;
+            for (int64_t i = first, end = smaller(first + ROW_BLOCK, design->rows); i < end; i++) {
+                double value = design->x[i * design->width + j] =
+                    term_value(&term, design->table_rows[i]);
+                low = value < low ? value : low;
+                high = value > high ? value : high;
+            }
+            design->terms[j].low = low;
+            design->terms[j].high = high;
+        }
+}
+
+void design_keep_rows(Design *design, const bool *kept) {
+    const int64_t before = design->rows;
+    design->rows = 0;
+    for (int64_t i = 0; i < before; i++)
+        if (kept[i]) design->table_rows[design->rows++] = design->table_rows[i];
+    if (design->rows < before) design_fill(design);
 }
 
 planted_status design_build(const Job *job, const planted_table *table, Design *design) {
-    *design = (Design){0};
+    *design = (Design){.table = table};
     if (!table) return BAD_CALL(job->error, "the table is NULL");
     TRY(option_require(job->options, "target", job->error));
     TRY(table_find(table, planted_options_get(job->options, "target"), &design->target,
@@ -283,7 +300,7 @@ planted_status design_build(const Job *job, const planted_table *table, Design *
     design->x = NEW(job->scratch, double, design->rows * design->width);
     design->y = NEW(job->scratch, double, design->rows);
     TRY(job_memory(job));
-    fill(design);
+    design_fill(design);
     return PLANTED_OK;
 }
 

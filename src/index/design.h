@@ -9,10 +9,12 @@
 typedef struct {
     const char *name;
     const Column *column;
-    int32_t level; /* -1 for a numeric column */
+    int32_t level;    /* -1 for a numeric column */
+    double low, high; /* its range in the design's rows */
 } Term;
 
 typedef struct {
+    const planted_table *table;
     int64_t rows, width;
     double *x, *y;       /* x is rows x width */
     int64_t *table_rows; /* where each row came from */
@@ -26,6 +28,12 @@ planted_status design_build(const Job *job, const planted_table *table, Design *
 
 /* Reports a column as unused, with the reason. */
 void design_set_aside(const Job *job, const char *name, const char *reason);
+
+/* Reads x, y and the terms' ranges afresh from the table. */
+void design_fill(Design *design);
+
+/* Drops the rows whose flag is false, and fills the design again if there are any. */
+void design_keep_rows(Design *design, const bool *kept);
 
 /* Drops the terms whose flag is false. */
 void design_keep_terms(Design *design, const bool *kept);

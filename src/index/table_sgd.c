@@ -31,28 +31,46 @@ static planted_status run_stages(const Job *job, const Design *design, Learner *
     return PLANTED_OK;
 }
 
-planted_status table_sgd(const Job *job, const Design *design, double *direction,
-                         double *residual_energy) {
+static planted_status complete_model(const Job *job, const Design *design, const double *direction,
+                                     double *index, planted_model *model) {
+    FitSummary fit = {direction, NEW(job->scratch, double, design->width), index,
+                      .direction_freedom = (double)(design->width - 1), .held_out_error = NAN};
+    TRY(job_memory(job));
+    matrix_vector(design->x, design->rows, design->width, AS_IS, direction, index);
+    model->curve = (Curve){
+        &model->link, 1, index[0], index[0] + 1e-6, {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
+    for (int64_t i = 0; i < design->rows; i++) {
+        model->curve.low = fmin(model->curve.low, index[i]);
+        model->curve.high = fmax(model->curve.high, index[i]);
+    }
+    TRY(model_complete(job, design, &fit, model));
+    if (planted_result_number(job->result, "r2") < 0.05)
+        result_warn(job->result, "the link as given explains next to nothing; --method auto would "
+                                 "also fit its scale and shift");
+    return PLANTED_OK;
+}
+
+planted_status table_sgd(const Job *job, const Design *design, planted_model *model) {
     Learner learner;
-    if (!option_given(job->options, "link"))
-        return BAD_CALL(job->error, "--method sgd needs --link");
+    double *direction = result_new_vector(job->result, "direction", design->width),
+           least = INFINITY;
     TRY(learner_begin(&learner, planted_options_get(job->options, "link"), design->width,
                       option_number(job->options, "step"), job->seed, job->scratch, job->error));
     double *candidate = NEW(job->scratch, double, design->width),
            *index = NEW(job->scratch, double, design->rows);
     TRY(run_stages(job, design, &learner));
-    *residual_energy = INFINITY;
+
     for (int start = 0; start < STREAM_LANES; start++) {
         double energy = 0;
         learner_direction(&learner, start, candidate);
         matrix_vector(design->x, design->rows, design->width, AS_IS, candidate, index);
         for (int64_t i = 0; i < design->rows; i++)
             energy += square(design->y[i] - link_at(&learner.link, index[i], NULL));
-        if (!(energy < *residual_energy)) continue;
-        *residual_energy = energy;
+        if (!(energy < least)) continue;
+        least = energy;
         COPY(direction, candidate, design->width);
     }
-    if (isinf(*residual_energy))
+    if (isinf(least))
         return BAD_DATA(
             job->error,
             "the link is undefined or overflows on this table, in every direction tried");
@@ -61,5 +79,5 @@ planted_status table_sgd(const Job *job, const Design *design, double *direction
                     "sgd takes the columns as they are, and their mean square is %.3g, far from "
                     "the 1 that it expects",
                     learner.power);
-    return PLANTED_OK;
+    return complete_model(job, design, direction, index, model);
 }

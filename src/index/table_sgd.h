@@ -2,10 +2,9 @@
 #ifndef PLANTED_INDEX_TABLE_SGD_H
 #define PLANTED_INDEX_TABLE_SGD_H
 
-#include "index/design.h"
+#include "index/model.h"
 
-/* Gives the unit direction, and the sum of squared residuals there. */
-planted_status table_sgd(const Job *job, const Design *design, double *direction,
-                         double *residual_energy);
+/* The model's link is already set. */
+planted_status table_sgd(const Job *job, const Design *design, planted_model *model);
 
 #endif

@@ -74,6 +74,20 @@ static double lower_beta(double x, double a, double b) {
            exp(log_gamma(a + b) - log_gamma(a) - log_gamma(b) + a * log(x) + b * log1p(-x));
 }
 
+/* By bisection on the logarithm. Beyond 1e7 degrees of freedom the law is the normal. */
+double student_quantile(double tail, double freedom) {
+    double low = -20, high = 20;
+    freedom = fmin(freedom, 1e7);
+    while (high - low > 1e-10) {
+        double middle = (low + high) / 2;
+        if (incomplete_beta(freedom / (freedom + exp(2 * middle)), freedom / 2, 0.5) / 2 > tail)
+            low = middle;
+        else
+            high = middle;
+    }
+    return exp(low);
+}
+
 double incomplete_beta(double x, double a, double b) {
     if (x <= 0) return 0;
     if (x >= 1) return 1;

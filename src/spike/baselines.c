@@ -108,7 +108,8 @@ static planted_status project_on_range(Power *power, float *v) {
     for (int64_t j = 0; j < bank->count; j++) {
         int64_t start = 1 + j % (PROJECTION_STARTS - 1);
         double match = dot_f32(bank->units + j * s->length, v, s->length);
-        if (match > best[start]) COPY(s->points + start * s->dim, bank->latents + j * s->dim, s->dim);
+        if (match > best[start])
+            COPY(s->points + start * s->dim, bank->latents + j * s->dim, s->dim);
         best[start] = fmax(best[start], match);
     }
     TRY(lbfgs_minimise(power->solver,

@@ -1,0 +1,121 @@
+"""Table fits beside R's ppr: how often each finds the direction, how well, and how fast."""
+
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from common import ROOT, fastest_report, heading, planted, row
+from numpy.typing import NDArray
+
+Doubles = NDArray[np.float64]
+Link = Callable[[Doubles], Doubles]
+DRAWS, UNSEEN = 20, 2000
+CASES: list[tuple[str, int, int, Link]] = [
+    ("tanh t", 2000, 20, np.tanh),
+    ("exp t", 200, 5, np.exp),
+    ("t^2", 2000, 50, np.square),
+    ("t^2", 300, 50, np.square),
+    ("t^3 - 3t", 5000, 50, lambda t: t**3 - 3 * t),
+    ("sin 3t", 2000, 20, lambda t: np.sin(3 * t)),
+]
+
+
+def draw(seed: int, rows: int, columns: int, link: Link) -> tuple[Doubles, Doubles]:
+    """The table has UNSEEN further rows, and noise of a tenth of the signal's deviation."""
+    rng = np.random.default_rng(seed)
+    x, direction = rng.standard_normal((rows + UNSEEN, columns)), rng.standard_normal(columns)
+    direction /= np.linalg.norm(direction)
+    signal = link(x @ direction)
+    return np.c_[x, signal + 0.1 * signal.std() * rng.standard_normal(len(x))], direction
+
+
+def with_ppr(folder: Path, table: Doubles, smoother: str, repeats: int) -> Doubles:
+    """Seconds, R^2 on the unseen rows, and then the direction."""
+    table.T.tofile(folder / "table.bin")
+    command = [
+        "Rscript",
+        ROOT / "bench/ppr.R",
+        folder / "table.bin",
+        *table.shape,
+        len(table) - UNSEEN,
+        smoother,
+        repeats,
+    ]
+    return np.array(subprocess.check_output(list(map(str, command)), text=True).split(), float)
+
+
+def fit(folder: Path, table: Doubles) -> dict[str, float]:
+    np.save(folder / "table.npy", table[:-UNSEEN])
+    return fastest_report(
+        "index",
+        folder / "table.npy",
+        "--target",
+        "y",
+        "--threads",
+        1,
+        "--out",
+        folder / "model.json",
+        repeats=3,
+    )
+
+
+def with_planted(folder: Path, table: Doubles) -> Doubles:
+    report, unseen = fit(folder, table), table[-UNSEEN:]
+    np.save(folder / "unseen.npy", unseen)
+    misses = (
+        unseen[:, -1]
+        - planted("predict", folder / "model.json", folder / "unseen.npy")["prediction"]
+    )
+    return np.r_[
+        report["seconds"], 1 - np.mean(misses**2) / unseen[:, -1].var(), report["direction"]
+    ]
+
+
+def accuracy(folder: Path) -> None:
+    heading(
+        f"Found (of {DRAWS}), median R^2 on new rows, median ms",
+        "link",
+        "rows x columns",
+        "planted",
+        "ppr, supsmu",
+        "ppr, gcvspline",
+    )
+    for name, rows, columns, link in CASES:
+        outcomes = []
+        for seed in range(DRAWS):
+            table, truth = draw(seed, rows, columns, link)
+            fits = [
+                with_planted(folder, table),
+                *(with_ppr(folder, table, smoother, 3) for smoother in ("supsmu", "gcvspline")),
+            ]
+            outcomes.append(
+                [(abs(found[2:] @ truth) > 0.95, found[1], 1e3 * found[0]) for found in fits]
+            )
+        cells = (
+            f"{runs[:, 0].sum():.0f}, {np.median(runs[:, 1]):.3f}, {np.median(runs[:, 2]):.1f}"
+            for runs in np.swapaxes(outcomes, 0, 1)
+        )
+        row(name, f"{rows} x {columns}", *cells)
+
+
+def scaling(folder: Path) -> None:
+    heading("tanh link, 100 columns", "rows", "planted, s", "peak MB", "table MB", "ppr, s", "gain")
+    for rows in (10_000, 100_000, 1_000_000):
+        table, _ = draw(0, rows, 100, np.tanh)
+        report = fit(folder, table)
+        peer = with_ppr(folder, table, "supsmu", 1)[0] if rows <= 100_000 else None
+        row(
+            rows,
+            report["seconds"],
+            report["memory"],
+            rows * 101 * 8e-6,
+            *([peer, f"{peer / report['seconds']:.0f}x"] if peer else ["", ""]),
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        scaling(Path(scratch))
+        accuracy(Path(scratch))

@@ -1,0 +1,17 @@
+/* Standard errors of the direction. */
+#ifndef PLANTED_INDEX_REGRESSION_INFERENCE_H
+#define PLANTED_INDEX_REGRESSION_INFERENCE_H
+
+#include "index/regression/estimate.h"
+
+/* The covariance of the direction among the components (rank x rank), by the HC3 sandwich on the
+ * Jacobian with the curve projected out. NULL in `*covariance` if the direction is not identified.
+ */
+planted_status direction_covariance(const Estimate *estimate, double **covariance);
+
+/* By the delta method: the unit vector along coefficients[j] * units[j], and its standard errors
+ * if there is a covariance. NULL units are all ones. */
+planted_status unit_direction(const Estimate *estimate, int64_t width, const double *units,
+                              const double *covariance, double *direction, double *errors);
+
+#endif

@@ -1,0 +1,121 @@
+#include "index/regression/sample.h"
+
+#include "linalg/dense.h"
+#include "random/stream.h"
+
+enum { TILE = 256 };
+
+/* Smaller eigenvalues, relative to the largest, are rounding. */
+static const double rank_tolerance = 1e-13;
+
+static const double *tile_of(const Frame *frame, const Subset *subset, int64_t first, int64_t count,
+                             double *tile) {
+    if (!subset->rows && !subset->columns) return frame->x + first * frame->width;
+    for (int64_t i = 0; i < count; i++) {
+        const double *row = frame->x + subset_row(subset, first + i) * frame->width;
+        for (int64_t j = 0; j < subset->column_count; j++)
+            tile[i * subset->column_count + j] = row[subset_column(subset, j)];
+    }
+    return tile;
+}
+
+/* From x'x, or with more columns than rows from the smaller x x'. */
+static planted_status find_axes(const Frame *frame, double *tile, Sample *s) {
+    Arena *arena = frame->job->scratch;
+    const int64_t n = s->subset.row_count, p = s->subset.column_count, size = smaller(n, p);
+    double *gram = NEW(arena, double, size *size), *values = NEW(arena, double, size);
+    double *axes = p > n ? NEW(arena, double, n *p) : gram;
+    TRY(job_memory(frame->job));
+    const double *all = p > n ? tile_of(frame, &s->subset, 0, n, tile) : NULL;
+    if (all)
+        matrix_product(n, n, p, 1, all, AS_IS, all, TRANSPOSED, 0, gram);
+    else if (frame->gram && !s->subset.rows && !s->subset.columns)
+        COPY(gram, frame->gram, p * p);
+    else
+        for (int64_t first = 0; first < n; first += TILE)
+            add_gram(tile_of(frame, &s->subset, first, smaller(TILE, n - first), tile),
+                     smaller(TILE, n - first), p, gram);
+    TRY(symmetric_eigen(gram, size, values, frame->job->error));
+    s->rank = 1;
+    while (s->rank < size && values[s->rank] > rank_tolerance * values[0])
+        s->rank++;
+    if (all) matrix_product(s->rank, p, n, 1, gram, AS_IS, all, AS_IS, 0, axes);
+    for (int64_t k = 0; k < s->rank; k++) {
+        /* LAPACK's signs turn on rounding, and random starts would inherit them. */
+        double lean = 0;
+        for (int64_t j = 0; j < p; j++)
+            lean += axes[k * p + j] * sqrt((double)j + 2);
+        rescale(axes + k * p, lean < 0 ? -1 : 1, p);
+        normalise(axes + k * p, p);
+        values[k] = fmax(values[k] / (double)n, 1e-30);
+    }
+    s->axes = axes;
+    s->variances = values;
+    return PLANTED_OK;
+}
+
+planted_status sample_whiten(const Frame *frame, Subset subset, Sample *s) {
+    Arena *arena = frame->job->scratch;
+    const int64_t n = subset.row_count, p = subset.column_count;
+    double *y = NEW(arena, double, n),
+           *tile = NEW(arena, double, (p > n ? n : smaller(n, TILE)) * p);
+    *s = (Sample){.job = frame->job, .subset = subset, .response = {y, n, frame->family}};
+    TRY(find_axes(frame, tile, s));
+    const int64_t r = s->rank;
+    float *z = NEW(arena, float, n *r);
+    double *whitener = CLONE(arena, double, s->axes, r *p),
+           *components = NEW(arena, double, smaller(n, TILE) * r);
+    TRY(job_memory(frame->job));
+    for (int64_t i = 0; i < n; i++)
+        y[i] = frame->y[subset_row(&subset, i)];
+    for (int64_t k = 0; k < r; k++)
+        rescale(whitener + k * p, 1 / sqrt(s->variances[k]), p);
+    for (int64_t first = 0; first < n; first += TILE) {
+        int64_t count = smaller(TILE, n - first);
+        matrix_product(count, r, p, 1, tile_of(frame, &subset, first, count, tile), AS_IS, whitener,
+                       TRANSPOSED, 0, components);
+        narrow(z + first * r, components, count * r);
+    }
+    s->z = z;
+    return PLANTED_OK;
+}
+
+planted_status sample_thin(const Sample *s, int64_t count, int64_t rank, Sample *thinner) {
+    *thinner = *s;
+    if (count == s->response.rows && rank == s->rank) return PLANTED_OK;
+    float *z = NEW(s->job->scratch, float, count *rank);
+    double *y = NEW(s->job->scratch, double, count);
+    TRY(job_memory(s->job));
+    Stream stream = stream_open((StreamKey){s->job->seed, PURPOSE_SHUFFLE, (uint64_t)count});
+    for (int64_t i = 0, taken = 0; taken < count; i++) {
+        if (stream_below(&stream, s->response.rows - i) >= count - taken) continue;
+        COPY(z + taken * rank, s->z + i * s->rank, rank);
+        y[taken++] = s->response.y[i];
+    }
+    thinner->z = z;
+    thinner->rank = rank;
+    thinner->response = (Response){y, count, s->response.family};
+    return PLANTED_OK;
+}
+
+void sample_coefficients(const Sample *s, const double *direction, double *coefficients,
+                         int64_t width) {
+    const int64_t p = s->subset.column_count;
+    ZERO(coefficients, width);
+    for (int64_t k = 0; k < s->rank; k++) {
+        double share = direction[k] / sqrt(s->variances[k]);
+        for (int64_t j = 0; j < p; j++)
+            coefficients[subset_column(&s->subset, j)] += share * s->axes[k * p + j];
+    }
+}
+
+void sample_direction(const Sample *s, const double *coefficients, double *direction) {
+    const int64_t p = s->subset.column_count;
+    for (int64_t k = 0; k < s->rank; k++) {
+        direction[k] = 0;
+        for (int64_t j = 0; j < p; j++)
+            direction[k] += coefficients[subset_column(&s->subset, j)] * s->axes[k * p + j];
+        direction[k] *= sqrt(s->variances[k]);
+    }
+    if (normalise(direction, s->rank) == 0) direction[0] = 1;
+}

@@ -1,0 +1,16 @@
+#include "link/curve.h"
+
+void curve_mirror(Curve *curve) {
+    const Curve before = *curve;
+    curve->low = -before.high;
+    curve->high = -before.low;
+    if (curve->link) curve->coefficients[CURVE_STRETCH] *= -1;
+    for (int i = 0, last = curve->segments + 2; !curve->link && i <= last; i++)
+        curve->coefficients[i] = before.coefficients[last - i];
+}
+
+void curve_rescale(Curve *curve, double offset, double gain) {
+    rescale(curve->coefficients, gain, curve->link ? CURVE_GAIN + 1 : curve->segments + 3);
+    for (int i = 0; i < (curve->link ? CURVE_OFFSET + 1 : curve->segments + 3); i++)
+        curve->coefficients[i] += offset;
+}

@@ -1,0 +1,64 @@
+/* A fitted link: a cubic B-spline on equal segments, or a named link with a free scale and shift
+ * both inside and outside. Either way four coefficients bear on any one point. */
+#ifndef PLANTED_LINK_CURVE_H
+#define PLANTED_LINK_CURVE_H
+
+#include "base/numbers.h"
+#include "linalg/band.h"
+#include "link/link.h"
+
+enum { SEGMENTS_MAX = BAND_SIZE_MAX - 3 };
+
+/* The coefficients of a named link: OFFSET + GAIN link(SHIFT + STRETCH t). */
+enum { CURVE_OFFSET, CURVE_GAIN, CURVE_SHIFT, CURVE_STRETCH };
+
+typedef struct {
+    const Link *link; /* NULL for a spline */
+    int segments;     /* 1 for a named link; there are three more coefficients */
+    double low, high; /* the range fitted; a spline is constant outside it */
+    double coefficients[BAND_SIZE_MAX];
+} Curve;
+
+typedef struct {
+    double value, slope;
+    int first;          /* the first coefficient that matters here */
+    double basis[BAND]; /* the value's derivatives in that one and the next three */
+} CurvePoint;
+
+static inline CurvePoint named_curve_at(const Curve *curve, double t) {
+    const double *c = curve->coefficients;
+    double slope = 0, value = link_at(curve->link, c[CURVE_SHIFT] + c[CURVE_STRETCH] * t, &slope);
+    slope *= c[CURVE_GAIN];
+    return (CurvePoint){c[CURVE_OFFSET] + c[CURVE_GAIN] * value,
+                        slope * c[CURVE_STRETCH],
+                        0,
+                        {1, value, slope, slope * t}};
+}
+
+/* Always inlined, so that a loop pays only for the fields that it reads. */
+static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *curve, double t) {
+    if (curve->link) return named_curve_at(curve, t);
+    const double density = curve->segments / (curve->high - curve->low), sixth = 1.0 / 6;
+    const double place =
+        t > curve->low ? ((t < curve->high ? t : curve->high) - curve->low) * density : 0;
+    const int first = (int)place < curve->segments ? (int)place : curve->segments - 1;
+    const double u = place - first, v = 1 - u, *c = curve->coefficients + first;
+    CurvePoint point = {.first = first,
+                        .basis = {sixth * v * v * v, u * u * (0.5 * u - 1) + 4 * sixth,
+                                  v * v * (0.5 * v - 1) + 4 * sixth, sixth * u * u * u}};
+    point.value = c[0] * point.basis[0] + c[1] * point.basis[1] + c[2] * point.basis[2] +
+                  c[3] * point.basis[3];
+    if (t >= curve->low && t <= curve->high)
+        point.slope =
+            density / 2 *
+            ((c[1] - c[0]) * v * v + (c[2] - c[1]) * (1 + 2 * u * v) + (c[3] - c[2]) * u * u);
+    return point;
+}
+
+/* Becomes t -> curve(-t). */
+void curve_mirror(Curve *curve);
+
+/* Becomes t -> offset + gain curve(t). */
+void curve_rescale(Curve *curve, double offset, double gain);
+
+#endif
