@@ -15,4 +15,8 @@ echo "== A direction in 50 dimensions, hidden behind a cubic link"
 "$planted" sgd --link hermite3 --dim 50 --trials 32 --steps 150000 --plot "$out/sgd.png"
 
 echo
+echo "== Ozone in New York, 1973, from three weather readings"
+"$planted" index "$data/airquality_raw.csv" --target Ozone --plot "$out/ozone.png"
+
+echo
 echo "Pictures:" "$out"/*.png

@@ -134,7 +134,8 @@ void chart_band(const Chart *chart, const double *x, const double *low, const do
 }
 
 void chart_dot(const Chart *chart, double x, double y, Colour colour, double radius) {
-    if (!(x >= chart->x.low && x <= chart->x.high && y >= chart->y.low && y <= chart->y.high))
+    if (isnan(x + y) || fabs(share(chart->x, x) - 0.5) > 0.5 ||
+        fabs(share(chart->y, y) - 0.5) > 0.5)
         return;
     cairo_arc(chart->pen, chart_x(chart, x), chart_y(chart, y), radius, 0, 2 * M_PI);
     set_colour(chart->pen, colour);

@@ -6,9 +6,6 @@
 
 enum { ROWS_MIN = 8, LEVELS_MAX = 64, ROWS_PER_LEVEL = 4 };
 
-/* Rows that stay in cache while each column is read in turn. */
-enum { ROW_BLOCK = 32 };
-
 typedef enum {
     UNUSED,
     USED,
@@ -124,19 +121,16 @@ static planted_status choose_columns(const Job *job, const planted_table *table,
 /* Counts the missing cells of each needed column, and marks their rows. */
 static planted_status mark_missing(const Job *job, const planted_table *table, const Use *uses,
                                    const Column *target, bool *dropped, double *counts) {
-    for (int64_t first = 0; first < table->rows; first += ROW_BLOCK)
-        for (int64_t j = 0; j < table->count; j++) {
-            const Column column = table->columns[j];
-            if (uses[j] == UNUSED && &table->columns[j] != target) continue;
-            for (int64_t i = first, end = smaller(first + ROW_BLOCK, table->rows); i < end; i++) {
-                double cell = column_cell(&column, i);
-                if (isfinite(cell)) continue;
-                if (isinf(cell))
-                    return BAD_DATA(job->error, "column '%s' is infinite in %s", column.name,
-                                    table_row_name(table, i).text);
-                dropped[i] = true;
-                counts[j]++;
-            }
+    const Column *columns = table->columns;
+    for (int64_t i = 0, count = table->count; i < table->rows; i++)
+        for (int64_t j = 0; j < count; j++) {
+            const double cell = column_cell(&columns[j], i);
+            if (isfinite(cell) || (uses[j] == UNUSED && &columns[j] != target)) continue;
+            if (isinf(cell))
+                return BAD_DATA(job->error, "column '%s' is infinite in %s", columns[j].name,
+                                table_row_name(table, i).text);
+            dropped[i] = true;
+            counts[j]++;
         }
     return PLANTED_OK;
 }
@@ -255,23 +249,19 @@ static planted_status check_target(const Job *job, Design *design) {
 
 void design_fill(Design *design) {
     const Term target = {.column = design->target, .level = design->success_level};
-    for (int64_t i = 0; i < design->rows; i++)
-        design->y[i] = term_value(&target, design->table_rows[i]);
-    for (int64_t first = 0; first < design->rows; first += ROW_BLOCK)
-        for (int64_t j = 0; j < design->width; j++) {
-            Term term = design->terms[j];
-            const Column column = *term.column;
-            double low = first ? term.low : INFINITY, high = first ? term.high : -INFINITY;
-            term.column = &column;
-            for (int64_t i = first, end = smaller(first + ROW_BLOCK, design->rows); i < end; i++) {
-                double value = design->x[i * design->width + j] =
-                    term_value(&term, design->table_rows[i]);
-                low = value < low ? value : low;
-                high = value > high ? value : high;
-            }
-            design->terms[j].low = low;
-            design->terms[j].high = high;
+    Term *restrict terms = design->terms;
+    for (int64_t j = 0; j < design->width; j++)
+        terms[j].low = terms[j].high = term_value(&terms[j], design->table_rows[0]);
+    for (int64_t i = 0, width = design->width; i < design->rows; i++) {
+        const int64_t source = design->table_rows[i];
+        double *restrict row = design->x + i * width;
+        design->y[i] = term_value(&target, source);
+        for (int64_t j = 0; j < width; j++) {
+            const double value = row[j] = term_value(&terms[j], source);
+            if (__builtin_expect(value < terms[j].low, 0)) terms[j].low = value;
+            if (__builtin_expect(value > terms[j].high, 0)) terms[j].high = value;
         }
+    }
 }
 
 void design_keep_rows(Design *design, const bool *kept) {

@@ -93,8 +93,8 @@ static void tabulate_spread(const Design *design, const FitSummary *fit, const d
                 count += other >= 0 && other < MODEL_GRID ? counts[other] : 0;
                 energy += other >= 0 && other < MODEL_GRID ? energies[other] : 0;
             }
-        model->spread[at] =
-            sqrt(inflation * (energy + SPREAD_PRIOR_ROWS * overall) / (count + SPREAD_PRIOR_ROWS));
+        const double trust = count / (count + SPREAD_PRIOR_ROWS);
+        model->spread[at] = sqrt(inflation * pow(energy / count, trust) * pow(overall, 1 - trust));
     }
 }
 

@@ -47,6 +47,7 @@ planted_status planted_table_add_numbers(planted_table *table, const char *const
         column.numbers.data = (const char *)values->data +
                               j * values->column_stride * (values->type == PLANTED_FLOAT32 ? 4 : 8);
         column.numbers.columns = 1;
+        if (values->type == PLANTED_FLOAT64) column.doubles = column.numbers.data;
         TRY(append(table, column, error));
     }
     return PLANTED_OK;

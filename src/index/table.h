@@ -9,6 +9,7 @@
 typedef struct {
     const char *name;
     planted_matrix numbers; /* one column; unused if there are `codes` */
+    const double *doubles;  /* the same numbers, if they are float64 */
     const int32_t *codes;
     const char **levels;
     int32_t level_count;
@@ -23,6 +24,7 @@ struct planted_table {
 
 /* A number, or a level's code; NaN if the cell is missing. */
 static inline double column_cell(const Column *column, int64_t row) {
+    if (column->doubles) return column->doubles[row * column->numbers.row_stride];
     if (!column->codes) return matrix_at(&column->numbers, row, 0);
     return column->codes[row] < 0 ? __builtin_nan("") : (double)column->codes[row];
 }

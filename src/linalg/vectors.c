@@ -11,6 +11,24 @@ float *pack_matrix(Arena *arena, Strided matrix, int64_t depth, int64_t columns)
     return packed;
 }
 
+void multiply_lower(Product p) {
+    for (int64_t left = p.columns; left > 0; left -= PANEL) {
+        p.columns = smaller(left, PANEL);
+        kernels()->multiply(&p);
+        if (left <= PANEL) return;
+        p.rows -= PANEL;
+        p.left.data += PANEL * p.left.row_stride;
+        p.right.data += PANEL * p.right.column_stride;
+        p.out += PANEL * p.out_stride + PANEL;
+    }
+}
+
+void mirror_lower(double *matrix, int64_t size) {
+    for (int64_t i = 0; i < size; i++)
+        for (int64_t j = 0; j < i; j++)
+            matrix[j * size + i] = matrix[i * size + j];
+}
+
 static void multiply_share(Product p, int share, int shares) {
     bool split_rows = p.rows > p.columns;
     int64_t extent = split_rows ? p.rows : p.columns;

@@ -42,6 +42,11 @@ static inline void times_f32(float *out, const float *x, const float *y, int64_t
 /* Lays a depth x columns matrix out for repeated use as `Product.packed`. NULL without memory. */
 float *pack_matrix(Arena *arena, Strided matrix, int64_t depth, int64_t columns);
 
+/* For a product whose top square is symmetric: fills only the panels that reach the diagonal or lie
+ * below it. `mirror_lower` then completes a double copy of the square. */
+void multiply_lower(Product product);
+void mirror_lower(double *matrix, int64_t size);
+
 /* Each entry is summed by one thread in one order, so the result does not depend on `threads`. */
 void multiply(Product product, int threads);
 

@@ -98,6 +98,13 @@ planted_status estimate_direction(const Frame *frame, const Sample *sample, Esti
     if (s->rank == 1 || s->rank <= s->response.rows / 2) {
         restart_curve(s, candidate);
         newton_descend(&newton, candidate, full_effort);
+        const double stiffness =
+            stiffness_for_uneven_noise(&s->response, newton.index, &candidate->smooth);
+        if (stiffness > 5 * candidate->smooth.stiffness) {
+            candidate->smooth.stiffness = stiffness;
+            newton_descend(&newton, candidate,
+                           (Effort){full_effort.steps, full_effort.tolerance, false});
+        }
         score = ridge_margin * score_of(s, candidate, estimate->freedom);
     }
     if (s->rank > 1 && s->response.rows < RIDGE_ROWS_PER_COMPONENT * s->rank &&

@@ -2,6 +2,7 @@
 
 #include "index/regression/search.h"
 #include "index/regression/starts.h"
+#include "linalg/dense.h"
 #include "random/stream.h"
 #include "special/tails.h"
 
@@ -153,10 +154,33 @@ static planted_status cross_validate(const Frame *frame, int swarms, bool search
     return PLANTED_OK;
 }
 
+/* Least squares gives the most powerful test of a weak monotone link. Its F test assumes even
+ * noise, so the score test with the noise as it lies must agree, where there are rows enough. */
+static planted_status test_linear_trend(const Sample *s, double *p_value) {
+    const int64_t rows = s->response.rows, r = s->rank;
+    const double n = (double)rows, rank = (double)r, mean = mean_of(s->response.y, rows);
+    *p_value = rank < n - 2 ? incomplete_beta(1 - linear_r2(s), (n - rank - 1) / 2, rank / 2) : 1;
+    if (*p_value > 0.05 || rows < 20 * r) return PLANTED_OK;
+    double *variance = NEW(s->job->scratch, double, r *r),
+           *score = NEW(s->job->scratch, double, 2 * r), *term = score + r;
+    TRY(job_memory(s->job));
+    for (int64_t i = 0; i < rows; i++) {
+        widen(term, s->z + i * r, r);
+        rescale(term, s->response.y[i] - mean, r);
+        add_scaled(score, 1, term, r);
+        for (int64_t k = 0; k < r; k++)
+            add_scaled(variance + k * r, term[k], term, r);
+    }
+    if (!cholesky(variance, r)) return PLANTED_OK;
+    COPY(term, score, r);
+    cholesky_solve(variance, r, term, 1);
+    *p_value = fmax(*p_value, chi_squared_tail(dot(score, term, r), rank));
+    return PLANTED_OK;
+}
+
 planted_status estimate_with_evidence(const Frame *frame, const Sample *sample, Estimate *estimate,
                                       Evidence *evidence) {
-    const double n = (double)frame->rows, rank = (double)sample->rank;
-    double bound = 1;
+    double bound = 1, linear = 1;
     estimate->strategy = STRATEGY_SEARCH;
     estimate->swarms = SWARMS;
     TRY(estimate_direction(frame, sample, estimate));
@@ -169,9 +193,7 @@ planted_status estimate_with_evidence(const Frame *frame, const Sample *sample, 
     TRY(cross_validate(frame, estimate->swarms > 0 && bound < 0.999 ? SWARMS / 2 : 0, sure,
                        &estimate->strategy, evidence));
     if (estimate->strategy != STRATEGY_SEARCH) TRY(estimate_direction(frame, sample, estimate));
-    /* The F test of least squares is the most powerful for a weak monotone link. */
-    const double linear =
-        rank < n - 2 ? incomplete_beta(1 - linear_r2(sample), (n - rank - 1) / 2, rank / 2) : 1;
+    TRY(test_linear_trend(sample, &linear));
     evidence->p_value = fmin(sure ? bound : 1, 2 * fmin(linear, evidence->p_value));
     return PLANTED_OK;
 }

@@ -19,7 +19,8 @@ static bool invert_curvature(Newton *newton, const Candidate *candidate, double 
     return true;
 }
 
-planted_status direction_covariance(const Estimate *estimate, double **covariance) {
+planted_status direction_covariance(const Estimate *estimate, double **covariance,
+                                    double *deciding_rows) {
     const Sample *s = &estimate->sample;
     const Smooth *smooth = &estimate->candidate.smooth;
     const Family family = s->response.family;
@@ -38,6 +39,7 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
     band_backward(&smooth->factor, newton.coupling, r);
     narrow(absorbed, newton.coupling, size * r); /* H^-1 B'J: what the curve absorbs of a turn */
     const Band curve_inverse = band_inverse(&smooth->factor);
+    double pulls = 0, squared_pulls = 0;
 
     for (int64_t first = 0; first < s->response.rows; first += TILE) {
         const int64_t count = smaller(TILE, s->response.rows - first);
@@ -61,12 +63,16 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
                 weights[i] * (dot_f32(influence + i * r, jacobian + i * r, r) + curve_leverages[i]);
             scale_f32(influence + i * r, misses[i] / fmax(1 - leverage, 0.05), influence + i * r,
                       r);
+            const double pull = dot_f32(influence + i * r, influence + i * r, r);
+            pulls += pull;
+            squared_pulls += square(pull);
         }
-        multiply((Product){r, r, count, transposed(influence, r), by_rows(influence, r),
-                           .out = sums, .out_stride = r, .accumulate = first > 0},
-                 1);
+        multiply_lower((Product){r, r, count, transposed(influence, r), by_rows(influence, r),
+                                 .out = sums, .out_stride = r, .accumulate = first > 0});
     }
     widen(matrix, sums, r * r);
+    mirror_lower(matrix, r);
+    *deciding_rows = square(pulls) / squared_pulls;
     if (isfinite(mean_of(matrix, r * r))) *covariance = matrix;
     return PLANTED_OK;
 }

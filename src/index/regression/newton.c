@@ -56,14 +56,14 @@ void newton_linearise(Newton *newton, const Candidate *candidate) {
             for (int k = 0; k < BAND; k++)
                 row[r + 1 + point.first + k] = (float)(weighted_slope * point.basis[k]);
         }
-        multiply((Product){wide, r, count, transposed(newton->tile, wide),
-                           by_rows(s->z + first * r, r), .out = newton->sums, .out_stride = r,
-                           .accumulate = tiles % 8 > 0},
-                 1);
+        multiply_lower((Product){wide, r, count, transposed(newton->tile, wide),
+                                 by_rows(s->z + first * r, r), .out = newton->sums, .out_stride = r,
+                                 .accumulate = tiles % 8 > 0});
         if (++tiles % 8 > 0 && first + count < s->response.rows) continue;
         for (int64_t i = 0; i < wide * r; i++)
             newton->curvature[i] += newton->sums[i];
     }
+    mirror_lower(newton->curvature, r);
     band_forward(&candidate->smooth.factor, newton->coupling, r);
     matrix_product(r, r, size, -1, newton->coupling, TRANSPOSED, newton->coupling, AS_IS, 1,
                    newton->curvature);

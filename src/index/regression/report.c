@@ -53,12 +53,17 @@ static const char *reason_to_withhold(const Regression *r, const char *verdict) 
 static planted_status find_covariance(const Regression *r, const char *verdict,
                                       double **covariance) {
     const char *reason = reason_to_withhold(r, verdict);
-    if (!reason) TRY(direction_covariance(&r->estimate, covariance));
-    double squared_angle = 0;
+    double deciding_rows = NAN, squared_angle = 0;
+    if (!reason) TRY(direction_covariance(&r->estimate, covariance, &deciding_rows));
     for (int64_t k = 0, rank = r->estimate.sample.rank; *covariance && k < rank; k++)
         squared_angle += (*covariance)[k * rank + k];
     if (!reason && (!*covariance || squared_angle > 0.3))
         reason = "the direction is too uncertain for a normal approximation";
+    if (!reason && deciding_rows < fmin(12, (double)r->design->rows / 40) && squared_angle > 1e-3)
+        result_warn(r->job->result,
+                    "a handful of noisy rows decide the direction, so its intervals may be too "
+                    "narrow; if the noise grows with '%s', fit its logarithm",
+                    r->design->target->name);
     if (!reason) return PLANTED_OK;
     *covariance = NULL;
     result_text(r->job->result, "std_error_withheld", reason);

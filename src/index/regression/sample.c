@@ -1,6 +1,7 @@
 #include "index/regression/sample.h"
 
 #include "linalg/dense.h"
+#include "linalg/vectors.h"
 #include "random/stream.h"
 
 enum { TILE = 256 };
@@ -54,30 +55,49 @@ static planted_status find_axes(const Frame *frame, double *tile, Sample *s) {
     return PLANTED_OK;
 }
 
+/* Double precision is needed only where small components would drown in float32's rounding. */
+static planted_status find_components(const Frame *frame, double *tile, Sample *s) {
+    Arena *arena = frame->job->scratch;
+    const int64_t n = s->subset.row_count, p = s->subset.column_count, r = s->rank,
+                  height = smaller(n, TILE);
+    const bool is_benign = s->variances[r - 1] > 1e-3 * s->variances[0];
+    float *z = NEW(arena, float, n *r), *narrowed = NEW(arena, float, larger(height, r) * p);
+    double *whitener = CLONE(arena, double, s->axes, r *p),
+           *components = NEW(arena, double, height *r);
+    TRY(job_memory(frame->job));
+    for (int64_t k = 0; k < r; k++)
+        rescale(whitener + k * p, 1 / sqrt(s->variances[k]), p);
+    narrow(narrowed, whitener, r * p);
+    const float *packed = pack_matrix(arena, transposed(narrowed, p), p, r);
+    TRY(job_memory(frame->job));
+    for (int64_t first = 0; first < n; first += TILE) {
+        const int64_t count = smaller(TILE, n - first);
+        const double *rows = tile_of(frame, &s->subset, first, count, tile);
+        if (is_benign) {
+            narrow(narrowed, rows, count * p);
+            multiply((Product){count, r, p, by_rows(narrowed, p), .packed = packed,
+                               .out = z + first * r, .out_stride = r},
+                     1);
+        } else {
+            matrix_product(count, r, p, 1, rows, AS_IS, whitener, TRANSPOSED, 0, components);
+            narrow(z + first * r, components, count * r);
+        }
+    }
+    s->z = z;
+    return PLANTED_OK;
+}
+
 planted_status sample_whiten(const Frame *frame, Subset subset, Sample *s) {
     Arena *arena = frame->job->scratch;
     const int64_t n = subset.row_count, p = subset.column_count;
     double *y = NEW(arena, double, n),
            *tile = NEW(arena, double, (p > n ? n : smaller(n, TILE)) * p);
-    *s = (Sample){.job = frame->job, .subset = subset, .response = {y, n, frame->family}};
-    TRY(find_axes(frame, tile, s));
-    const int64_t r = s->rank;
-    float *z = NEW(arena, float, n *r);
-    double *whitener = CLONE(arena, double, s->axes, r *p),
-           *components = NEW(arena, double, smaller(n, TILE) * r);
     TRY(job_memory(frame->job));
     for (int64_t i = 0; i < n; i++)
         y[i] = frame->y[subset_row(&subset, i)];
-    for (int64_t k = 0; k < r; k++)
-        rescale(whitener + k * p, 1 / sqrt(s->variances[k]), p);
-    for (int64_t first = 0; first < n; first += TILE) {
-        int64_t count = smaller(TILE, n - first);
-        matrix_product(count, r, p, 1, tile_of(frame, &subset, first, count, tile), AS_IS, whitener,
-                       TRANSPOSED, 0, components);
-        narrow(z + first * r, components, count * r);
-    }
-    s->z = z;
-    return PLANTED_OK;
+    *s = (Sample){.job = frame->job, .subset = subset, .response = {y, n, frame->family}};
+    TRY(find_axes(frame, tile, s));
+    return find_components(frame, tile, s);
 }
 
 planted_status sample_thin(const Sample *s, int64_t count, int64_t rank, Sample *thinner) {

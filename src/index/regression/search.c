@@ -28,15 +28,17 @@ static planted_status run_race(Race *race, double *starts, int count, bool *impr
     const Sample *s = race->newton.sample;
     const int64_t r = s->rank;
     Candidate runners[STARTS_MAX];
-    const Candidate *finalists[FINALISTS];
+    const Candidate *finalists[FINALISTS], *earlier[STARTS_MAX];
     double merits[STARTS_MAX];
     for (int i = 0; i < count; i++) {
         runners[i] =
             (Candidate){starts + i * r,
                         {.curve.segments = HEAT_SEGMENTS, .stiffness = 1e-5, .objective = INFINITY},
                         0};
-        if (normalise(runners[i].direction, r) > 0)
+        const bool is_live = normalise(runners[i].direction, r) > 0;
+        if (is_live && !is_repeat(earlier, i, &runners[i], r))
             newton_descend(&race->newton, &runners[i], (Effort){3, 1e-3, false});
+        earlier[i] = &runners[i];
         merits[i] = -runners[i].smooth.objective;
         TRY(job_progress(s->job, "searching", (i + 1.0) / count));
     }

@@ -168,6 +168,36 @@ void smooth_fit(const Response *response, const float *index, bool tune, Smooth 
     }
 }
 
+double stiffness_for_uneven_noise(const Response *response, const float *index,
+                                  const Smooth *smooth) {
+    if (!is_linear(response, &smooth->curve) || !isfinite(smooth->objective))
+        return smooth->stiffness;
+    const Expansion e = expand(response, index, &smooth->curve);
+    const Band fitted_inverse = band_inverse(&smooth->factor);
+    Band noise = {
+        .size = e.gram.size}; /* the normal matrix, weighted by squared leave-one-out misses */
+    for (int64_t i = 0; i < response->rows; i++) {
+        const CurvePoint point = curve_at(&smooth->curve, index[i]);
+        double miss = (response->y[i] - point.value) /
+                      fmax(0.2, 1 - band_form(&fitted_inverse, point.basis, point.first, BAND));
+        for (int a = 0; a < BAND; a++)
+            add_scaled(noise.at[point.first + a], square(miss) * point.basis[a], point.basis + a,
+                       BAND - a);
+    }
+    double best = smooth->stiffness, least = INFINITY, change[BAND_SIZE_MAX];
+    for (int step = 0; step <= 12; step++) {
+        Smooth trial = *smooth;
+        trial.stiffness = fmin(STRAIGHT, smooth->stiffness * pow(10, step / 2.0));
+        newton_step(response, &e, &trial, change);
+        if (!isfinite(trial.deviance)) break;
+        const Band inverse = band_inverse(&trial.factor);
+        double risk = trial.deviance + 4 * band_trace(&inverse, &noise);
+        if (risk < least) best = trial.stiffness;
+        least = fmin(least, risk);
+    }
+    return best;
+}
+
 Smooth smooth_begin(const Response *response, int segments, double stiffness) {
     Smooth smooth = {.curve.segments = segments, .stiffness = stiffness};
     double mean = mean_of(response->y, response->rows);

@@ -26,6 +26,11 @@ typedef struct {
  * variance. With `tune`, the stiffness is chosen by generalised cross-validation. */
 void smooth_fit(const Response *response, const float *index, bool tune, Smooth *smooth);
 
+/* Cross-validation assumes even noise, and lets the curve chase the noisiest stretch. This gives
+ * the stiffness, no lower than a fitted spline's own, that is best for the noise as it lies. */
+double stiffness_for_uneven_noise(const Response *response, const float *index,
+                                  const Smooth *smooth);
+
 /* A spline that starts flat, at the response's mean. */
 Smooth smooth_begin(const Response *response, int segments, double stiffness);
 

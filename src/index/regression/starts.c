@@ -63,11 +63,11 @@ static planted_status second_moment(const Sample *s, const double *weights, doub
             scale_f32(tile + i * r, weights[first + i] * (energy > cap ? cap / energy : 1),
                       z + i * r, r);
         }
-        multiply((Product){r, r, count, transposed(tile, r), by_rows(z, r), .out = sums,
-                           .out_stride = r, .accumulate = first > 0},
-                 1);
+        multiply_lower((Product){r, r, count, transposed(tile, r), by_rows(z, r), .out = sums,
+                                 .out_stride = r, .accumulate = first > 0});
     }
     widen(out, sums, r * r);
+    mirror_lower(out, r);
     arena_rewind(s->job->scratch, mark);
     return PLANTED_OK;
 }

@@ -1,0 +1,167 @@
+"""Real tables, saved models and predictions."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import DATA, ROOT, execute, planted, refusal, write_table
+
+AIR = ROOT / "examples/data/airquality_raw.csv"
+EFFECTS = {"north": 0.0, 'the "east", <b>': 1.0, "=süd": -1.0}
+
+
+def save(path, columns):
+    with open(path, "w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return path
+
+
+def survey(rows=300):
+    rng = np.random.default_rng(0)
+    dose, age, site = (
+        rng.standard_normal(rows),
+        rng.uniform(20, 60, rows),
+        rng.choice(list(EFFECTS), rows),
+    )
+    index = dose + (age - 40) / 20 + np.array([EFFECTS[name] for name in site])
+    return {
+        "Dose mg": list(dose),
+        "age": list(age),
+        "site": list(site),
+        "y": list(np.sin(index) + 0.05 * rng.standard_normal(rows)),
+    }
+
+
+def test_useless_columns_are_set_aside_by_name():
+    clean = survey()
+    extras = {
+        "id": np.arange(300)[::-1] * 7,
+        "name": [f"p{i}" for i in range(300)],
+        "batch": ["A"] * 300,
+        "notes": [""] * 300,
+        "months": 12 * np.array(clean["age"]),
+    }
+    report = planted("index", save("t.csv", {**clean, **extras}), "--target", " Y")
+    assert report["set_aside"] == list(extras)
+    assert report["columns"] == ["Dose mg", "age", "site=north", 'site=the "east", <b>']
+    assert np.divide(report["direction"], report["direction"][0]) == pytest.approx(
+        [1, 0.05, 1, 2], rel=0.03
+    )
+
+
+def test_selection_and_a_leaked_target():
+    columns = survey()
+    save("t.csv", {**columns, "y percent": 100 * np.array(columns["y"])})
+    assert "'y percent' merely repeats" in planted("index", "t.csv", "--target", "y")["warnings"][0]
+    assert planted("index", "t.csv", "--target", "y", "--columns", "AGE, dose_mg")["columns"] == [
+        "Dose mg",
+        "age",
+    ]
+    assert len(planted("index", "t.csv", "--target", "y", "--ignore", "y percent")["columns"]) == 4
+    assert "the table has Dose mg, age" in refusal(1, "index", "t.csv", "--target", "z")
+
+
+def test_a_stray_word_is_an_error_unless_its_column_is_unused():
+    columns = survey()
+    columns["age"][16] = "forty"
+    message = refusal(1, "index", save("t.csv", columns), "--target", "y")
+    assert "'age'" in message and "line 18" in message and "forty" in message
+    assert planted("index", "t.csv", "--target", "y", "--ignore", "age")["rows"] == 300
+
+
+def test_predictions_line_up_with_their_rows():
+    planted(
+        "index",
+        save("t.csv", survey()),
+        "--target",
+        "y",
+        "--out",
+        "model.json",
+        "--plot",
+        "fit.svg",
+    )
+    new = {
+        "site": ["=süd", "north", "", "west", "north"],
+        "extra": ["a", 1, "", 2, 3],
+        "AGE": [40, 40, "", 40, 400],
+        "dose mg": [0, 1, "", 0, 0],
+    }
+    report = planted("predict", "model.json", save("new.csv", new), "--out", "out.csv")
+    out = np.genfromtxt("out.csv", delimiter=",", names=True)
+    assert out["prediction"][:2] == pytest.approx(np.sin([-1, 1]), abs=0.03)
+    assert np.isnan(out["prediction"]).tolist() == [False, False, True, True, False]
+    assert out["extrapolated"].tolist() == [0, 0, 0, 0, 1]
+    assert "'age' lies outside" in report["warnings"][0] and "'west'" in report["warnings"][1]
+    del new["AGE"]
+    assert "no column 'age'" in refusal(1, "predict", "model.json", save("new.csv", new))
+
+
+@pytest.mark.parametrize(
+    "flags", [(), ("--link", "tanh"), ("--link", "tanh", "--method", "sgd"), ("--method", "sir")]
+)
+def test_intervals_follow_uneven_noise(flags):
+    rng = np.random.default_rng(1)
+    x = rng.standard_normal((6000, 3))
+    index = x @ [0.6, 0, -0.8]
+    y = np.tanh(index) + np.where(index > 0, 0.3, 0.05) * rng.standard_normal(6000)
+    fit = planted(
+        "index", write_table(x[:2000], y[:2000]), "--target", "y", "--out", "model.json", *flags
+    )
+    out = planted("predict", "model.json", write_table(x, y), "--level", 0.9)
+    assert 1 - np.mean((y - out["prediction"])[:2000] ** 2) / y[:2000].var() == pytest.approx(
+        fit["r2"], abs=1e-9
+    )
+    for side in (index > 0.3, index < -0.3):
+        assert np.mean(((out["lower"] <= y) & (y <= out["upper"]))[side]) == pytest.approx(
+            0.9, abs=0.04
+        )
+
+
+def test_a_yes_or_no_target_gives_chances():
+    rng = np.random.default_rng(2)
+    x = rng.standard_normal(3000)
+    chance = 1 / (1 + np.exp(1 - x**2))
+    save("t.csv", {"x": x, "sick": np.where(rng.random(3000) < chance, "yes", "no")})
+    assert planted("index", "t.csv", "--target", "sick", "--out", "model.json")["success"] == "yes"
+    assert np.mean(np.abs(planted("predict", "model.json", "t.csv")["prediction"] - chance)) < 0.025
+
+
+def test_inputs_and_response_from_separate_arrays():
+    x = np.random.default_rng(3).standard_normal((100, 3))
+    np.save("x.npy", x.astype("f4"))
+    np.save("y.npy", np.exp(x[:, 1]))
+    assert planted("index", "x.npy", "--response", "y.npy")["direction"] == pytest.approx(
+        [0, 1, 0], abs=1e-3
+    )
+
+
+def test_the_air_quality_report():
+    shown = execute("index", AIR, "--target", "Ozone")
+    assert "Ozone 37, Solar.R 7" in shown.stderr
+    assert shown.stdout.startswith("Found") and "std. error" in shown.stdout
+    assert "linear model 0.606" in shown.stdout  # as R's lm gives
+
+
+def test_a_stored_model_predicts_as_it_did():
+    stored = np.genfromtxt(DATA / "model_v1_predictions.csv", delimiter=",", names=True)
+    out = planted("predict", DATA / "model_v1.json", DATA / "model_v1_table.csv")
+    for key in stored.dtype.names:
+        assert out[key] == pytest.approx(stored[key], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "version 2"),
+        ({"inputs": []}, "damaged"),
+        ({"link": {}}, "damaged"),
+        ({"format": "x"}, "not a model"),
+    ],
+)
+def test_damaged_models(change, cause):
+    Path("model.json").write_text(
+        json.dumps({**json.loads((DATA / "model_v1.json").read_text()), **change})
+    )
+    assert cause in refusal(1, "predict", "model.json", DATA / "model_v1_table.csv")
