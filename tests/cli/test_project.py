@@ -1,12 +1,13 @@
 """The promises that the project makes about itself."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import BUILD, ROOT
+from helpers import BUILD, DATA, DECODER, ROOT, planted
 
 ALLOWED_INCLUDES = {
     "base": "",
@@ -48,6 +49,19 @@ def test_the_reference_page_lists_todays_flags():
         check=True,
     )
     assert Path("page.md").read_text() == page, "run: make docs"
+
+
+@pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))])
+def test_the_docs_commands_run_and_their_links_resolve(page):
+    text = (ROOT / page).read_text()
+    for target in re.findall(r"\]\(([^)#]+)", text):
+        assert (ROOT / page).parent.joinpath(target).exists(), target
+    Path("examples").symlink_to(ROOT / "examples")
+    planted("simulate", "spike", "--prior", DECODER, "--out", "samples.npy")
+    for block in re.findall(r"```sh\n(.*?)```", text, re.S):
+        for command in re.findall(r"^(?:build/)?planted (.*)", block, re.M):
+            # A few images stand in for Debian's 60,000.
+            planted(*(DATA / "garments.npy" if "ubyte" in word else word for word in shlex.split(command)))
 
 
 def test_the_demo_recovers_its_garment():
