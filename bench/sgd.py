@@ -113,7 +113,7 @@ def with_jax(
     return jax_scan(theta, truth, steps, step, cube, key).block_until_ready()
 
 
-def planted_cost(link: str, law: str, dim: int, engine: str = "full") -> float:
+def planted_cost(link: str, law: str, dim: int) -> float:
     """Nanoseconds for each coordinate of each step."""
     steps = 10_000_000 // dim
     report = fastest_report(
@@ -131,11 +131,32 @@ def planted_cost(link: str, law: str, dim: int, engine: str = "full") -> float:
         "--step",
         0.01 / dim,
         "--engine",
-        engine,
+        "full",
         "--threads",
         1,
     )
     return float(1e9 * report["seconds"] / (steps * dim * TRIALS))
+
+
+def reduced_cost(dim: int) -> float:
+    """Nanoseconds for a whole step of one trial."""
+    steps = 500_000
+    report = fastest_report(
+        "sgd",
+        "--link",
+        "hermite2",
+        "--dim",
+        dim,
+        "--trials",
+        TRIALS,
+        "--steps",
+        steps,
+        "--engine",
+        "reduced",
+        "--threads",
+        1,
+    )
+    return float(1e9 * report["seconds"] / (steps * TRIALS))
 
 
 def peer_costs(law: str, dim: int) -> list[float]:
@@ -167,6 +188,12 @@ def main() -> None:
         for dim in (100, 1000):
             ours, peers = planted_cost("hermite2", law, dim), peer_costs(law, dim)
             row(law, dim, ours, *peers[:3], f"{min(peers[:3]) / ours:.1f}x", *(peers[3:] or [""]))
+    heading("A whole Gaussian step, in ns", "engine", "d", "ns", "against the peer")
+    peer_step = 1000 * min(peer_costs("gaussian", 1000))
+    row("fastest peer", 1000, peer_step, "")
+    for dim in (1000, 10**6):
+        ours = reduced_cost(dim)
+        row("reduced", dim, ours, f"{peer_step / ours:.0f}x" if dim == 1000 else "")
     heading("SGD by link, Gaussian inputs: ns a coordinate a step", "link", "d = 100", "d = 1000")
     for link in ("hermite2", "tanh", "t^3-3*t"):
         row(link, *(planted_cost(link, "gaussian", dim) for dim in (100, 1000)))

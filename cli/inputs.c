@@ -92,6 +92,15 @@ planted_status read_prior(const Call *call, const char *path, planted_prior **pr
     return PLANTED_OK;
 }
 
+planted_status draw_network(const Call *call, planted_prior **prior) {
+    SignalShape widths;
+    TRY(parse_extents("network", flag(call, "network"), &widths));
+    uint64_t seed = (uint64_t)strtod(planted_options_get(call->options, "seed"), NULL);
+    TRY(planted_prior_random(widths.extent, widths.axes, seed, prior, &failure));
+    keep(KEPT_PRIOR, *prior);
+    return PLANTED_OK;
+}
+
 planted_status parse_extents(const char *name, const char *text, SignalShape *shape) {
     char *end = NULL;
     *shape = (SignalShape){0};

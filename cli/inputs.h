@@ -30,6 +30,9 @@ planted_status read_table(const Call *call, const char *path, bool every_row, co
 /* Gives NULL for a NULL path. */
 planted_status read_prior(const Call *call, const char *path, planted_prior **prior);
 
+/* The random network of --network and --seed. */
+planted_status draw_network(const Call *call, planted_prior **prior);
+
 /* Whole numbers between commas or letters x. */
 planted_status parse_extents(const char *name, const char *text, SignalShape *shape);
 

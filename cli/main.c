@@ -3,10 +3,19 @@
 #include "outputs.h"
 #include "report.h"
 
-static const Command *const commands[] = {
-    &spike_command,        &prior_fit_command,      &prior_info_command,
-    &prior_sample_command, &index_command,          &predict_command,
-    &sgd_command,          &simulate_spike_command, &simulate_index_command};
+static const Command *const commands[] = {&spike_command,
+                                          &prior_fit_command,
+                                          &prior_info_command,
+                                          &prior_sample_command,
+                                          &index_command,
+                                          &predict_command,
+                                          &sgd_command,
+                                          &simulate_spike_command,
+                                          &simulate_index_command,
+                                          &landscape_index_command,
+                                          &landscape_spike_command,
+                                          &plan_spike_command,
+                                          &plan_sgd_command};
 
 static void print_overview(FILE *stream) {
     fputs("planted finds the hidden direction in high-dimensional data.\n\nUsage: planted COMMAND "

@@ -86,6 +86,9 @@ static void print(const Call *call) {
     print_times(call, "overlap 0.5", "hitting_time");
     print_times(call, "overlap 0.99", "strong_hitting_time");
     print_line("final overlap", "median %.4f", median(overlaps, trials));
+    if (vector(call, "largest_sparsity", NULL))
+        print_line("largest |theta|_4^2", "median %.3f",
+                   median(vector(call, "largest_sparsity", NULL), trials));
     print_line("work", "%s steps a trial on the %s engine, %.3f s",
                planted_options_get(call->options, "steps"), text(call, "engine"),
                number(call, "seconds"));

@@ -3,8 +3,6 @@
 #include "outputs.h"
 #include "report.h"
 
-#include <stdlib.h>
-
 static const Flag spike_flags[] = {
     {"network", FLAG_VALUE, "WIDTHS",
      "Draw the spike from a random ReLU network, such as 30,250,1700"},
@@ -21,17 +19,6 @@ static const Flag index_flags[] = {
     {"truth", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the direction"},
     {0},
 };
-
-static planted_status draw_network(const Call *call, planted_prior **prior) {
-    SignalShape widths;
-    TRY(parse_extents("network", flag(call, "network"), &widths));
-    uint64_t seed = (uint64_t)strtod(planted_options_get(call->options, "seed"), NULL);
-    TRY(planted_prior_random(widths.extent, widths.axes, seed, prior, &failure));
-    keep(KEPT_PRIOR, *prior);
-    return flag(call, "save-prior")
-               ? planted_prior_save(*prior, output_draft(flag(call, "save-prior")), &failure)
-               : PLANTED_OK;
-}
 
 static planted_status write_truth(const Call *call) {
     return flag(call, "truth")
@@ -60,6 +47,8 @@ static planted_status run_spike(Call *call) {
         return WRONG_CALL("--save-prior applies only with --network");
     TRY(read_prior(call, flag(call, "prior"), &prior));
     if (flag(call, "network")) TRY(draw_network(call, &prior));
+    if (flag(call, "save-prior"))
+        TRY(planted_prior_save(prior, output_draft(flag(call, "save-prior")), &failure));
     if (!prior) TRY(read_signal(call, flag(call, "spike"), 0, &spike));
     TRY(finished(call, planted_spike_simulate(prior, prior ? NULL : &spike.matrix, call->options,
                                               &call->result, &failure)));

@@ -11,5 +11,6 @@
 #include "planted/sgd.h"
 #include "planted/spike.h"
 #include "planted/table.h"
+#include "planted/theory.h"
 
 #endif

@@ -1,32 +1,43 @@
 #include "index/ensemble.h"
 
-#include <omp.h>
-#include <stdatomic.h>
-
 enum {
     /* Up to here a trial in each lane stays in the first-level cache, and hides the latency of the
      * link. The layout depends on the dimension alone, so a trial's path does too. */
     ACROSS_DIM_MAX = 256,
-    SWEEPS_MAX = 1024,      /* in one call of the kernel */
-    WORK_PER_CALL = 1 << 22 /* coordinates between chances to cancel */
+    SWEEPS_MAX = 1024,       /* in one call of the kernel */
+    WORK_PER_CALL = 1 << 22, /* coordinates between chances to cancel */
+    SPARSITY_INTERVAL = 32
 };
 
 typedef struct {
-    Ensemble *ensemble;
+    SgdBlock block;
     SgdRule rule;
-    int64_t width, padded_dim; /* trials in a block, and coordinates in a trial */
-    atomic_llong sweeps_done;
-    atomic_bool cancelled;
-} Engine;
-
-typedef struct {
-    _Alignas(64) SgdBlock block;
-    Stream radii[STREAM_LANES], noise[STREAM_LANES];
+    const Ensemble *ensemble;
+    int64_t width, size; /* trials in the block, and floats in each of its arrays */
+    Extras extras;
     double *truth, *start;
 } Worker;
 
-static StreamKey trial_key(const Ensemble *e, Purpose purpose, int64_t trial) {
-    return (StreamKey){e->job->seed, purpose, (uint64_t)trial};
+static void *new_worker(const Ensemble *e, int64_t width) {
+    Arena *arena = e->job->scratch;
+    const int64_t dim = e->law.dim, size = round_up(dim, DRAW_BLOCK) * width;
+    Worker *w = NEW(arena, Worker, 1);
+    if (!w) return NULL;
+    *w = (Worker){.block = {.iterate = NEW(arena, float, size),
+                            .truth = NEW(arena, float, size),
+                            .sample = NEW(arena, float, size)},
+                  .rule = ensemble_rule(e),
+                  .ensemble = e,
+                  .width = width,
+                  .size = size,
+                  .truth = NEW(arena, double, dim),
+                  .start = NEW(arena, double, dim)};
+    w->rule.along = width == 1;
+    /* A step moves a coordinate by about step * sqrt(dim) of its size; float32 resolves 6e-8. */
+    w->rule.compensated = fmin(e->step.first, e->step.later) * sqrt((double)dim) < 1e-5;
+    if (w->rule.compensated) w->block.carry = NEW(arena, float, size);
+    extras_allocate(e, SWEEPS_MAX * width, arena, &w->extras);
+    return w;
 }
 
 static void draw_truth_and_start(const Ensemble *e, int64_t trial, double *truth, double *start) {
@@ -47,120 +58,53 @@ static void draw_truth_and_start(const Ensemble *e, int64_t trial, double *truth
     add_scaled(start, overlap, truth, dim);
 }
 
-/* Lanes past the last trial run further trials, whose results are dropped. */
-static void begin_block(const Engine *engine, Worker *worker, int64_t first) {
-    const Ensemble *e = engine->ensemble;
-    SgdBlock *block = &worker->block;
+static void begin(void *worker, int64_t first) {
+    Worker *w = worker;
+    const Ensemble *e = w->ensemble;
+    SgdBlock *block = &w->block;
     *block = (SgdBlock){block->iterate,
                         block->truth,
                         block->sample,
                         block->carry,
                         lanes_open(trial_key(e, PURPOSE_INPUTS, first)),
-                        .radii = block->radii,
-                        .label_noise = block->label_noise};
-    ZERO(block->sample, engine->padded_dim * engine->width);
-    ZERO(block->iterate, engine->padded_dim * engine->width);
-    if (block->carry) ZERO(block->carry, engine->padded_dim * engine->width);
+                        .radii = w->extras.radii,
+                        .label_noise = w->extras.label_noise};
+    ZERO(block->sample, w->size);
+    ZERO(block->iterate, w->size);
+    if (block->carry) ZERO(block->carry, w->size);
+    extras_begin(e, first, &w->extras);
     for (int lane = 0; lane < STREAM_LANES; lane++)
-        block->keep[lane] = engine->rule.compensated ? 0 : 1;
-    for (int lane = 0; lane < engine->width; lane++) {
+        block->keep[lane] = w->rule.compensated ? 0 : 1;
+    for (int lane = 0; lane < w->width; lane++) {
         lanes_rekey(&block->streams, lane, trial_key(e, PURPOSE_INPUTS, first + lane));
-        worker->radii[lane] = stream_open(trial_key(e, PURPOSE_RADII, first + lane));
-        worker->noise[lane] = stream_open(trial_key(e, PURPOSE_NOISE, first + lane));
-        draw_truth_and_start(e, first + lane, worker->truth, worker->start);
+        draw_truth_and_start(e, first + lane, w->truth, w->start);
         for (int64_t i = 0; i < e->law.dim; i++) {
-            block->truth[i * engine->width + lane] = (float)worker->truth[i];
-            block->iterate[i * engine->width + lane] = (float)worker->start[i];
+            block->truth[i * w->width + lane] = (float)w->truth[i];
+            block->iterate[i * w->width + lane] = (float)w->start[i];
         }
     }
 }
 
-static void sweep_block(const Engine *engine, Worker *worker, int sweeps) {
-    const Ensemble *e = engine->ensemble;
-    SgdBlock *block = &worker->block;
-    for (int64_t i = 0; block->radii && i < sweeps * engine->width; i++)
-        block->radii[i] = (float)law_radius(&e->law, &worker->radii[i % engine->width]);
-    for (int64_t i = 0; block->label_noise && i < sweeps * engine->width; i++)
-        block->label_noise[i] =
-            (float)(e->label_noise * stream_normal(&worker->noise[i % engine->width]));
-    ZERO(block->before_weak, STREAM_LANES);
-    ZERO(block->before_strong, STREAM_LANES);
-    kernels()->sgd_sweeps(&engine->rule, block, sweeps);
+static void advance(void *worker, int sweeps) {
+    Worker *w = worker;
+    extras_draw(w->ensemble, w->width, sweeps, &w->extras);
+    kernels()->sgd_sweeps(&w->rule, &w->block, sweeps);
 }
 
-/* Only the calling thread may report, so it reports for all. */
-static bool keep_going(Engine *engine, int64_t sweeps) {
-    const Ensemble *e = engine->ensemble;
-    double done = (double)(atomic_fetch_add(&engine->sweeps_done, sweeps) + sweeps),
-           all = (double)e->trials * (double)(e->steps + 1);
-    if (omp_get_thread_num() == 0 && job_progress(e->job, "running", done / all) != PLANTED_OK)
-        engine->cancelled = true;
-    return !engine->cancelled;
-}
-
-/* Sweep number t measures the overlap after t steps, so a run has one sweep more than steps. */
-static void run_block(Engine *engine, Worker *worker, int64_t first) {
-    Ensemble *e = engine->ensemble;
-    const SgdBlock *block = &worker->block;
-    const int64_t trials = smaller(engine->width, e->trials - first);
-    const int64_t chunk = larger(1, smaller(SWEEPS_MAX, WORK_PER_CALL / e->law.dim));
-    begin_block(engine, worker, first);
-    for (int64_t done = 0, record = 0; done <= e->steps;) {
-        int64_t stop = record < e->records ? (int64_t)e->record_steps[record] : e->steps;
-        int sweeps = (int)smaller(chunk, stop + 1 - done);
-        sweep_block(engine, worker, sweeps);
-        done += sweeps;
-        for (int lane = 0; lane < trials; lane++) {
-            e->weak_time[first + lane] += block->before_weak[lane];
-            e->strong_time[first + lane] += block->before_strong[lane];
-            e->final_overlap[first + lane] = clamp(block->overlap[lane], -1, 1);
-        }
-        if (done > stop && record < e->records) {
-            COPY(e->trajectory + record * e->trials + first, e->final_overlap + first, trials);
-            record++;
-        }
-        if (!keep_going(engine, sweeps * trials)) return;
+static Reading read(const void *worker, int64_t trial, bool is_last) {
+    const Worker *w = worker;
+    double energy = 0, fourth = 0;
+    for (int64_t i = trial; (is_last || w->ensemble->sparsity) && i < w->size; i += w->width) {
+        energy += square(w->block.iterate[i]);
+        fourth += square(square(w->block.iterate[i]));
     }
-    for (int lane = 0; lane < trials; lane++) {
-        if (!block->weak[lane]) e->weak_time[first + lane] = NAN;
-        if (!block->strong[lane]) e->strong_time[first + lane] = NAN;
-    }
-}
-
-static void allocate_worker(const Engine *engine, Arena *arena, Worker *worker) {
-    const Ensemble *e = engine->ensemble;
-    const int64_t size = engine->padded_dim * engine->width;
-    worker->truth = NEW(arena, double, e->law.dim);
-    worker->start = NEW(arena, double, e->law.dim);
-    worker->block.iterate = NEW(arena, float, size);
-    worker->block.truth = NEW(arena, float, size);
-    worker->block.sample = NEW(arena, float, size);
-    if (engine->rule.compensated) worker->block.carry = NEW(arena, float, size);
-    if (e->law.has_radius) worker->block.radii = NEW(arena, float, SWEEPS_MAX * engine->width);
-    if (e->label_noise > 0)
-        worker->block.label_noise = NEW(arena, float, SWEEPS_MAX * engine->width);
+    return (Reading){w->block.overlap[trial], &w->block.milestones,
+                     energy > 0 ? sqrt(fourth) / energy : 0};
 }
 
 planted_status run_full_engine(Ensemble *e) {
-    const Job *job = e->job;
-    const int64_t dim = e->law.dim;
-    /* A step moves a coordinate by about step * sqrt(dim) of its size; float32 resolves 6e-8. */
-    const bool compensated = fmin(e->step.first, e->step.later) * sqrt((double)dim) < 1e-5;
-    Engine engine = {e,
-                     {&e->teacher, &e->student, dim, e->law.draw, e->law.on_sphere, compensated,
-                      dim > ACROSS_DIM_MAX, (float)e->step.first, (float)e->step.later,
-                      (float)e->clip},
-                     .padded_dim = round_up(dim, DRAW_BLOCK)};
-    engine.width = engine.rule.along ? 1 : kernels()->lanes;
-    const int64_t blocks = divide_up(e->trials, engine.width);
-    const int threads = (int)smaller(job->threads, blocks);
-    Worker *workers = NEW(job->scratch, Worker, threads);
-    for (int i = 0; workers && i < threads; i++)
-        allocate_worker(&engine, job->scratch, &workers[i]);
-    TRY(job_memory(job));
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (int64_t block = 0; block < blocks; block++)
-        if (!engine.cancelled)
-            run_block(&engine, &workers[omp_get_thread_num()], block * engine.width);
-    return engine.cancelled ? PLANTED_CANCELLED : PLANTED_OK;
+    const int64_t chunk = larger(
+        1, smaller(e->sparsity ? SPARSITY_INTERVAL : SWEEPS_MAX, WORK_PER_CALL / e->law.dim));
+    return ensemble_run(e, &(Engine){e->law.dim > ACROSS_DIM_MAX ? 1 : kernels()->lanes, chunk,
+                                     new_worker, begin, advance, read});
 }

@@ -13,6 +13,7 @@ Marginal marginal_of(const Law *law) {
 
 typedef struct {
     const Link *link;
+    double stretch;
     Marginal marginal;
     int degree;
 } Expansion;
@@ -20,10 +21,16 @@ typedef struct {
 /* phi p[0], ..., phi p[degree], and phi^2. */
 static void link_times_polynomials(const void *context, double t, double *values) {
     const Expansion *expansion = context;
-    double value = link_at(expansion->link, t, NULL);
+    double value = link_at(expansion->link, expansion->stretch * t, NULL);
     marginal_polynomials(expansion->marginal, expansion->degree, t, values);
     rescale(values, value, expansion->degree + 1);
     values[expansion->degree + 1] = square(value);
+}
+
+bool expand_link(const Link *link, double stretch, Marginal marginal, int degree,
+                 double *expansion) {
+    return marginal_expect(marginal, link_times_polynomials,
+                           &(Expansion){link, stretch, marginal, degree}, degree + 2, expansion);
 }
 
 static void slope_powers(const void *link, double t, double *values) {
@@ -49,13 +56,8 @@ static bool profile_under(Marginal marginal, const Link *teacher, const Link *st
     /* Nearly every link shows its exponent in the first few degrees, which are cheap. */
     for (int wanted = 4; wanted <= EXPONENT_MAX && !profile->information_exponent; wanted *= 8) {
         int degree = marginal_degree(marginal, wanted);
-        if (!marginal_expect(marginal, link_times_polynomials,
-                             &(Expansion){teacher, marginal, degree}, degree + 2, taught))
-            return false;
-        if (student != teacher &&
-            !marginal_expect(marginal, link_times_polynomials,
-                             &(Expansion){student, marginal, degree}, degree + 2, learnt))
-            return false;
+        if (!expand_link(teacher, 1, marginal, degree, taught)) return false;
+        if (student != teacher && !expand_link(student, 1, marginal, degree, learnt)) return false;
         profile->information_exponent =
             first_shared_degree(taught, student == teacher ? taught : learnt, degree);
     }

@@ -18,6 +18,11 @@ typedef struct {
 /* A generic direction of a product law sees the Gaussian. */
 Marginal marginal_of(const Law *law);
 
+/* E[phi(stretch t) p[j](t)] for the marginal's orthonormal polynomials up to `degree`, and then
+ * E[phi(stretch t)^2]. False if they do not exist. */
+bool expand_link(const Link *link, double stretch, Marginal marginal, int degree,
+                 double *expansion);
+
 /* Falls back on the Gaussian where the law's tails are too heavy for the link's moments. */
 planted_status profile_link(const Link *teacher, const Link *student, const Law *law,
                             LinkProfile *profile, planted_error *error);

@@ -135,7 +135,7 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
     result_vector(job->result, "index", fit->index, n);
     TRY(job_memory(job));
     for (int64_t i = 0; i < n; i++) {
-        fitted[i] = family_mean(model->family, curve_at(&model->curve, fit->index[i]).value);
+        fitted[i] = family_mean(model->family, curve_predict(&model->curve, fit->index[i]));
         misses[i] = term_value(&target, design->table_rows[i]) - fitted[i];
         mean += (fitted[i] + misses[i]) / (double)n;
     }

@@ -122,7 +122,7 @@ static planted_status predict(const Job *job, const planted_model *model,
                  slack = 1e-4 * (curve->high - curve->low);
     int64_t unpredicted = 0, beyond = 0;
     for (int64_t i = 0; i < n; i++) {
-        const double value = isnan(s.index[i]) ? NAN : curve_at(curve, s.index[i]).value;
+        const double value = isnan(s.index[i]) ? NAN : curve_predict(curve, s.index[i]);
         const bool is_beyond = s.index[i] < curve->low - slack || s.index[i] > curve->high + slack;
         predictions[i] = family_mean(model->family, value);
         find_interval(model, s.index[i], value, reach, &lower[i], &upper[i]);
@@ -134,7 +134,7 @@ static planted_status predict(const Job *job, const planted_model *model,
         result_warn(job->result,
                     "extrapolation: in %" PRId64
                     " of the rows, the index lies beyond the fitted range%s",
-                    beyond, curve->link ? "" : ", where the link is held constant");
+                    beyond, curve->link ? "" : ", where the link soon levels off");
     if (unpredicted)
         result_warn(
             job->result,

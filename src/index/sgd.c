@@ -7,7 +7,7 @@ static const OptionSpec specs[] = {
     {TEXT_OPTION("link", "LINK", NULL, "The teacher's link (required): " LINK_NAMES)},
     {TEXT_OPTION("student", "LINK", NULL, "The link that SGD fits (default: the teacher's)")},
     {TEXT_OPTION("inputs", "LAW", "gaussian", "The law of the inputs: " LAW_NAMES)},
-    {INTEGER_OPTION("dim", 2, 1e9, NULL, "The dimension (required)")},
+    {INTEGER_OPTION("dim", 2, 1e12, NULL, "The dimension (required)")},
     {INTEGER_OPTION("trials", 1, 1e8, "16", "Independent runs, each with a fresh direction")},
     {INTEGER_OPTION("steps", 0, 1e15, "100000", "Steps in a run, each on a fresh sample")},
     {NUMBER_OPTION(
@@ -21,7 +21,11 @@ static const OptionSpec specs[] = {
     {NUMBER_OPTION("start-overlap", -1, 1, NULL,
                    "The overlap at the start (default: uniform on the half-sphere)")},
     {CHOICE_OPTION("direction", "random|axis", "random", "Where the true direction lies")},
-    {CHOICE_OPTION("engine", "auto|full", "auto", "full simulates every coordinate")},
+    {CHOICE_OPTION("engine", "auto|full|reduced", "auto",
+                   "full simulates every coordinate; reduced only the overlap, exactly, for a "
+                   "spherically symmetric law; auto takes reduced where it can")},
+    {SWITCH_OPTION("track-sparsity", "false", "Report each run's largest squared 4-norm of theta"),
+     .needs = "engine", .among = "auto|full"},
     {INTEGER_OPTION("records", 2, 1e7, NULL,
                     "Evenly spaced times at which to record the overlaps")},
     {SEED_OPTION},
@@ -100,11 +104,20 @@ static planted_status allocate_results(const Job *job, Ensemble *e) {
 }
 
 static void summarise(const Ensemble *e) {
-    int64_t recovered = 0, broken = 0;
+    /* One coordinate holds most of such a theta. In few dimensions that can be chance. */
+    const double on_axis = 0.8;
+    int64_t recovered = 0, broken = 0, stuck = 0;
     for (int64_t i = 0; i < e->trials; i++) {
         recovered += fabs(e->final_overlap[i]) >= STRONG_OVERLAP;
         broken += isnan(e->final_overlap[i]) != 0;
+        stuck += e->final_sparsity && e->law.dim >= 12 && e->final_sparsity[i] > on_axis &&
+                 fabs(e->final_overlap[i]) < WEAK_OVERLAP;
     }
+    if (stuck)
+        result_warn(e->job->result,
+                    "%" PRId64 " trials are stuck on a coordinate axis, where inputs that are not "
+                               "spherically symmetric can have false minima",
+                    stuck);
     result_number(e->job->result, "recovered", (double)recovered / (double)e->trials);
     if (broken)
         result_warn(e->job->result,
@@ -117,8 +130,18 @@ static planted_status run(const Job *job) {
     Ensemble ensemble;
     TRY(read_options(job, &ensemble));
     TRY(allocate_results(job, &ensemble));
-    result_text(job->result, "engine", "full");
-    TRY(run_full_engine(&ensemble));
+    const bool tracks = option_is(job->options, "track-sparsity", "true"),
+               symmetric = law_is_symmetric(&ensemble.law);
+    if (option_is(job->options, "engine", "reduced") && !symmetric)
+        return BAD_CALL(job->error, "--engine reduced needs a spherically symmetric law: gaussian, "
+                                    "sphere, ball or student:DOF");
+    const bool reduced = symmetric && !tracks && !option_is(job->options, "engine", "full");
+    if (tracks)
+        ensemble.sparsity = result_new_vector(job->result, "largest_sparsity", ensemble.trials);
+    if (!reduced)
+        ensemble.final_sparsity = result_new_vector(job->result, "final_sparsity", ensemble.trials);
+    result_text(job->result, "engine", reduced ? "reduced" : "full");
+    TRY(reduced ? run_reduced_engine(&ensemble) : run_full_engine(&ensemble));
     summarise(&ensemble);
     return PLANTED_OK;
 }

@@ -12,7 +12,7 @@
 #define KERNEL_LIST(ENTRY) \
     ENTRY(multiply) ENTRY(pack) ENTRY(dot) ENTRY(mix) ENTRY(dot_rows) ENTRY(add_rows) \
     ENTRY(gram_pass) ENTRY(column_moments) ENTRY(activate) ENTRY(activate_back) ENTRY(draw) \
-    ENTRY(sgd_sweeps) ENTRY(sgd_rows)
+    ENTRY(sgd_sweeps) ENTRY(sgd_rows) ENTRY(sgd_reduced)
 // clang-format on
 
 /* Each takes its type from the table's field, so the two cannot drift apart. */

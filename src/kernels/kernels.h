@@ -64,6 +64,13 @@ typedef struct {
 #define WEAK_OVERLAP 0.5f
 #define STRONG_OVERLAP 0.99f
 
+/* For each lane: the sweeps of the latest call that found it not yet recovered, and whether it has
+ * been (all bits set). */
+typedef struct {
+    int32_t before_weak[STREAM_LANES], before_strong[STREAM_LANES];
+    int32_t weak[STREAM_LANES], strong[STREAM_LANES];
+} Milestones;
+
 /* The trials that advance together: `lanes` of them, or one under `along`. With w trials,
  * coordinate i of trial t is at [i * w + t], and `dim` is zero-padded to a multiple of DRAW_BLOCK.
  */
@@ -72,12 +79,19 @@ typedef struct {
     LaneStreams streams;
     float keep[STREAM_LANES], move[STREAM_LANES]; /* the update that the next sweep applies */
     float overlap[STREAM_LANES];                  /* as the last sweep measured it */
-    /* Sweeps that found the trial not yet recovered, and whether it has been (all bits set). */
-    int32_t before_weak[STREAM_LANES], before_strong[STREAM_LANES];
-    int32_t weak[STREAM_LANES], strong[STREAM_LANES];
+    Milestones milestones;
     /* If not NULL: each sweep's factor on the sample and noise on the label, at [sweep * w + t]. */
     float *radii, *label_noise;
 } SgdBlock;
+
+/* STREAM_LANES trials, of which only the overlaps are kept. Each sweep reads a block of DRAW_BLOCK
+ * normals, and a row of each other array. */
+typedef struct {
+    double overlap[STREAM_LANES], measured[STREAM_LANES]; /* after and before the last update */
+    Milestones milestones;
+    const float *normals, *rests; /* the rests are chi-squared with dim - 2 degrees of freedom */
+    const float *radii, *label_noise; /* may be NULL */
+} ReducedBlock;
 
 /* SGD on given samples, from STREAM_LANES starts at once. */
 typedef struct {
@@ -124,6 +138,7 @@ typedef struct {
     /* Each sweep applies the pending update, measures the overlap and prepares the next update. */
     void (*sgd_sweeps)(const SgdRule *rule, SgdBlock *block, int sweeps);
     void (*sgd_rows)(SgdStarts *starts, const Rows *inputs, const SgdRowPlan *plans);
+    void (*sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int sweeps);
 } Kernels;
 
 const Kernels *kernels(void);

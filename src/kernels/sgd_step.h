@@ -3,6 +3,7 @@
 #define PLANTED_KERNELS_SGD_STEP_H
 
 #include "kernels/functions.h"
+#include "kernels/kernels.h"
 
 typedef struct {
     Floats value, slope;
@@ -63,6 +64,36 @@ INLINE Dual link_lanes(const LinkProgram *link, Floats t, bool with_slope) {
 INLINE Floats clipped(Floats c, Floats a, Floats sample_energy, float clip) {
     Floats limit = clip / root(maximum(sample_energy - a * a, splat(1e-30f)));
     return minimum(limit, maximum(-limit, c));
+}
+
+/* That c, for lanes that are or are not past weak recovery. */
+INLINE Floats step_size(const SgdRule *rule, Ints weak, Floats a, Floats label,
+                        Floats sample_energy) {
+    Floats step = choose(weak, splat(rule->later_step), splat(rule->first_step));
+    Dual student = link_lanes(rule->student, a, true);
+    Floats c = 2.0f * step * student.slope * (student.value - label);
+    if (rule->clip > 0) c = clipped(c, a, sample_energy, rule->clip);
+    /* Beyond this size a step already points wholly along the tangent, and its square overflows. */
+    return minimum(splat(1e9f), maximum(splat(-1e9f), c));
+}
+
+INLINE void restart_counts(Milestones *milestones) {
+    memset(milestones->before_weak, 0, sizeof milestones->before_weak);
+    memset(milestones->before_strong, 0, sizeof milestones->before_strong);
+}
+
+/* Marks the lanes that have reached `threshold`, and counts this sweep for the others. */
+INLINE Ints track(Floats overlap, float threshold, int32_t *reached, int32_t *before) {
+    Ints now = load_ints(reached) | (magnitude(overlap) >= threshold);
+    store_ints(reached, now);
+    store_ints(before, load_ints(before) + 1 + now);
+    return now;
+}
+
+/* Returns the lanes past weak recovery. */
+INLINE Ints track_recovery(Milestones *milestones, int lane, Floats overlap) {
+    track(overlap, STRONG_OVERLAP, milestones->strong + lane, milestones->before_strong + lane);
+    return track(overlap, WEAK_OVERLAP, milestones->weak + lane, milestones->before_weak + lane);
 }
 
 #endif

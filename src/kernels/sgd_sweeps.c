@@ -82,33 +82,18 @@ INLINE Floats per_trial(const SgdRule *rule, const float *values, int64_t sweep_
     return rule->along ? splat(values[sweep_number]) : load(values + sweep_number * LANES);
 }
 
-/* Marks the trials that have reached `threshold`, and counts this sweep for the others. */
-INLINE Ints track(Floats overlap, float threshold, int32_t *reached, int32_t *before) {
-    Ints now = load_ints(reached) | (magnitude(overlap) >= threshold);
-    store_ints(reached, now);
-    store_ints(before, load_ints(before) + 1 + now);
-    return now;
-}
-
 INLINE Update next_update(const SgdRule *rule, SgdBlock *block, Sums sums, int sweep_number,
                           const bool compensated) {
     Floats inverse_norm = 1.0f / root(sums.iterate_energy), overlap = sums.overlap * inverse_norm;
     store(block->overlap, overlap);
-    track(overlap, STRONG_OVERLAP, block->strong, block->before_strong);
-    Ints weak = track(overlap, WEAK_OVERLAP, block->weak, block->before_weak);
-    Floats step = choose(weak, splat(rule->later_step), splat(rule->first_step));
+    Ints weak = track_recovery(&block->milestones, 0, overlap);
 
     Floats radius = block->radii ? per_trial(rule, block->radii, sweep_number) : splat(1);
     if (rule->on_sphere) radius *= root((float)rule->dim / sums.sample_energy);
     Floats a = sums.student_index * radius * inverse_norm;
     Floats label = link_lanes(rule->teacher, sums.teacher_index * radius, false).value;
     if (block->label_noise) label += per_trial(rule, block->label_noise, sweep_number);
-    Dual student = link_lanes(rule->student, a, true);
-    Floats c = 2.0f * step * student.slope * (student.value - label);
-    if (rule->clip > 0) c = clipped(c, a, sums.sample_energy * radius * radius, rule->clip);
-
-    /* Beyond this size a step already points wholly along the tangent, and its square overflows. */
-    c = minimum(splat(1e9f), maximum(splat(-1e9f), c));
+    Floats c = step_size(rule, weak, a, label, sums.sample_energy * radius * radius);
     Floats keep = c * a * inverse_norm + (compensated ? inverse_norm - 1.0f : inverse_norm);
     return (Update){keep, c * radius};
 }
@@ -124,6 +109,7 @@ INLINE void run(const SgdRule *rule, SgdBlock *block, int sweeps, const Draw dra
 }
 
 void KERNEL(sgd_sweeps)(const SgdRule *rule, SgdBlock *block, int sweeps) {
+    restart_counts(&block->milestones);
     if (rule->compensated)
         run(rule, block, sweeps, rule->draw, true);
     else if (rule->draw == DRAW_NORMAL)

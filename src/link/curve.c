@@ -1,5 +1,13 @@
 #include "link/curve.h"
 
+double curve_predict(const Curve *curve, double t) {
+    if (curve->link) return curve_at(curve, t).value;
+    const double inside = clamp(t, curve->low, curve->high),
+                 reach = (curve->high - curve->low) / 10;
+    const CurvePoint point = curve_at(curve, inside);
+    return point.value + point.slope * clamp(t - inside, -reach, reach);
+}
+
 void curve_mirror(Curve *curve) {
     const Curve before = *curve;
     curve->low = -before.high;

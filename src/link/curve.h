@@ -15,7 +15,7 @@ enum { CURVE_OFFSET, CURVE_GAIN, CURVE_SHIFT, CURVE_STRETCH };
 typedef struct {
     const Link *link; /* NULL for a spline */
     int segments;     /* 1 for a named link; there are three more coefficients */
-    double low, high; /* the range fitted; a spline is constant outside it */
+    double low, high; /* the range fitted */
     double coefficients[BAND_SIZE_MAX];
 } Curve;
 
@@ -35,7 +35,8 @@ static inline CurvePoint named_curve_at(const Curve *curve, double t) {
                         {1, value, slope, slope * t}};
 }
 
-/* Always inlined, so that a loop pays only for the fields that it reads. */
+/* Holds a spline constant outside its range. Always inlined, so that a loop pays only for the
+ * fields that it reads. */
 static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *curve, double t) {
     if (curve->link) return named_curve_at(curve, t);
     const double density = curve->segments / (curve->high - curve->low), sixth = 1.0 / 6;
@@ -54,6 +55,10 @@ static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *cu
             ((c[1] - c[0]) * v * v + (c[2] - c[1]) * (1 + 2 * u * v) + (c[3] - c[2]) * u * u);
     return point;
 }
+
+/* The value to predict with: past its range a spline goes straight on for a tenth of that range,
+ * and then stays level. */
+double curve_predict(const Curve *curve, double t);
 
 /* Becomes t -> curve(-t). */
 void curve_mirror(Curve *curve);

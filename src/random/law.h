@@ -28,6 +28,10 @@ typedef struct {
 } Law;
 
 planted_status law_parse(const char *text, int64_t dim, Law *law, planted_error *error);
+static inline bool law_is_symmetric(const Law *law) {
+    return law->draw == DRAW_NORMAL;
+}
+
 double law_radius(const Law *law, Stream *radii);
 void law_sample(const Law *law, LaneStreams *entries, Stream *radii, float *sample);
 

@@ -54,6 +54,11 @@ LaneStreams lanes_open(StreamKey key);
 /* Gives one lane a stream of its own: the one that lane 0 has under this key. */
 void lanes_rekey(LaneStreams *streams, int lane, StreamKey key);
 
+/* Chi-squared draws in rows of STREAM_LANES; `count` is a multiple of DRAW_BLOCK. Each lane has a
+ * scalar stream of its own for the rare second try. `scratch` holds twice `count`. */
+void lanes_chi_squared(LaneStreams *streams, Stream *retries, double freedom, float *scratch,
+                       float *out, int64_t count);
+
 /* The first `count` standard normals of a key. */
 void draw_normals(StreamKey key, float *out, int64_t count);
 

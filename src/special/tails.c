@@ -9,9 +9,10 @@ double normal_tail(double z) {
     return erfc(z * M_SQRT1_2) / 2;
 }
 
-double log_gamma(double x) {
+/* Extended precision, because large logarithms cancel; the reentrant form is safe in threads. */
+static long double log_gamma(double x) {
     int sign = 0;
-    return lgamma_r(x, &sign);
+    return lgammal_r(x, &sign);
 }
 
 /* Lentz's evaluation of 1/(b0 + a1/(b1 + a2/(b2 + ...))). */
@@ -38,7 +39,8 @@ static double fraction_extend(Fraction *f, double a, double b) {
 double chi_squared_tail(double x, double freedom) {
     if (x <= 0) return 1;
     if (isinf(x)) return 0;
-    double a = freedom / 2, half = x / 2, front = exp(a * log(half) - half - log_gamma(a));
+    double a = freedom / 2, half = x / 2,
+           front = exp((double)(a * logl(half) - half - log_gamma(a)));
     if (half < a + 1) {
         double term = 1 / a, sum = term;
         for (int i = 1; i < TERMS_MAX && term > precision * sum; i++) {
@@ -71,7 +73,8 @@ static double lower_beta(double x, double a, double b) {
             break;
     }
     return f.value / a *
-           exp(log_gamma(a + b) - log_gamma(a) - log_gamma(b) + a * log(x) + b * log1p(-x));
+           exp((double)(log_gamma(a + b) - log_gamma(a) - log_gamma(b)) + a * log(x) +
+               b * log1p(-x));
 }
 
 /* By bisection on the logarithm. Beyond 1e7 degrees of freedom the law is the normal. */

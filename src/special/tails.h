@@ -16,7 +16,4 @@ double incomplete_beta(double x, double a, double b);
 /* The value that Student's t exceeds with chance `tail`, which is below one half. */
 double student_quantile(double tail, double freedom);
 
-/* log |Gamma(x)|, safe in threads. */
-double log_gamma(double x);
-
 #endif

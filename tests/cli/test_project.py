@@ -51,7 +51,9 @@ def test_the_reference_page_lists_todays_flags():
     assert Path("page.md").read_text() == page, "run: make docs"
 
 
-@pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))])
+@pytest.mark.parametrize(
+    "page", ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+)
 def test_the_docs_commands_run_and_their_links_resolve(page):
     text = (ROOT / page).read_text()
     for target in re.findall(r"\]\(([^)#]+)", text):
@@ -61,7 +63,12 @@ def test_the_docs_commands_run_and_their_links_resolve(page):
     for block in re.findall(r"```sh\n(.*?)```", text, re.S):
         for command in re.findall(r"^(?:build/)?planted (.*)", block, re.M):
             # A few images stand in for Debian's 60,000.
-            planted(*(DATA / "garments.npy" if "ubyte" in word else word for word in shlex.split(command)))
+            planted(
+                *(
+                    DATA / "garments.npy" if "ubyte" in word else word
+                    for word in shlex.split(command)
+                )
+            )
 
 
 def test_the_demo_recovers_its_garment():

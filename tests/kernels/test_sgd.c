@@ -58,7 +58,7 @@ static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
         plain_step(theta, x, label, rule.student,
                    before_weak > t ? rule.first_step : rule.later_step, rule.clip);
     }
-    assert_int_equal(block.before_weak[lane], before_weak);
+    assert_int_equal(block.milestones.before_weak[lane], before_weak);
     assert_close(block.overlap[lane], dot(theta, truth, DIM), 1e-4);
     for (int i = 0; i < DIM; i++)
         reached[i] = block.iterate[i * width + lane];
@@ -127,5 +127,37 @@ TEST(given_rows_follow_the_paper) {
     }
 }
 
-RUN_TESTS(CASE(sweeps_follow_the_paper), CASE(compensation_keeps_steps_below_rounding),
-          CASE(given_rows_follow_the_paper))
+TEST(the_reduced_chain_follows_its_formula) {
+    enum { STEPS = 300, SIZE = STEPS * STREAM_LANES };
+    Link link;
+    assert_ok(link_parse("hermite2", DIM, &link, &error));
+    FOR_EACH_KERNEL
+    {
+        float *rests = normals(SIZE);
+        for (int i = 0; i < SIZE; i++)
+            rests[i] = 35 + 5 * rests[i];
+        ReducedBlock block = {
+            .normals = normals(2 * SIZE), .rests = rests, .label_noise = normals(SIZE)};
+        for (int lane = 0; lane < STREAM_LANES; lane++)
+            block.overlap[lane] = 0.05 * lane;
+        kernel->sgd_reduced(&(SgdRule){&link, &link, DIM, .on_sphere = true, .first_step = 1e-3f,
+                                       .later_step = 1e-3f},
+                            &block, 1, STEPS);
+        for (int lane = 0; lane < STREAM_LANES; lane++) {
+            double m = 0.05 * lane, slope = 0;
+            for (int at = lane; at < SIZE; at += STREAM_LANES) {
+                double a = block.normals[2 * at - lane],
+                       b = block.normals[2 * at - lane + STREAM_LANES], o = sqrt(1 - m * m),
+                       r = sqrt(DIM / (a * a + b * b + rests[at]));
+                double miss = link_at(&link, r * a, &slope) -
+                              link_at(&link, r * (m * a + o * b), NULL) - block.label_noise[at],
+                       c = 2e-3 * miss * slope;
+                m = (m - c * o * r * b) / sqrt(1 + square(c * r) * (b * b + rests[at]));
+            }
+            assert_close(block.overlap[lane], m, 1e-5);
+        }
+    }
+}
+
+RUN_TESTS(CASE(the_reduced_chain_follows_its_formula), CASE(sweeps_follow_the_paper),
+          CASE(compensation_keeps_steps_below_rounding), CASE(given_rows_follow_the_paper))

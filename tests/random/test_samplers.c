@@ -78,6 +78,20 @@ TEST(chi_squared_tails) {
         for (int draw = 0; draw < COUNT; draw++)
             beyond += stream_chi_squared(&stream, freedoms[i]) > cut;
         check_share(beyond, COUNT, chi_squared_tail(cut, freedoms[i]));
+
+        LaneStreams lanes = lanes_open((StreamKey){4, PURPOSE_INPUTS, 0});
+        Stream retries[STREAM_LANES];
+        float *draws = NEW(&memory, float, 3 * COUNT);
+        for (int lane = 0; lane < STREAM_LANES; lane++)
+            retries[lane] = stream_open((StreamKey){4, PURPOSE_START, (uint64_t)lane});
+        lanes_chi_squared(&lanes, retries, freedoms[i], draws + COUNT, draws, COUNT);
+        int64_t low = 0, high = 0;
+        for (int draw = 0; draw < COUNT; draw++) {
+            low += draws[draw] < freedoms[i] / 10;
+            high += draws[draw] > cut;
+        }
+        check_share(low, COUNT, 1 - chi_squared_tail(freedoms[i] / 10, freedoms[i]));
+        check_share(high, COUNT, chi_squared_tail(cut, freedoms[i]));
     }
 }
 

@@ -33,9 +33,8 @@ static inline double estimate_index(const Frame *frame, const Estimate *estimate
 }
 
 static inline double estimate_mean(const Frame *frame, const Estimate *estimate, int64_t row) {
-    return family_mean(
-        frame->family,
-        curve_at(&estimate->candidate.smooth.curve, estimate_index(frame, estimate, row)).value);
+    return family_mean(frame->family, curve_predict(&estimate->candidate.smooth.curve,
+                                                    estimate_index(frame, estimate, row)));
 }
 
 #endif
