@@ -22,7 +22,7 @@ static void print_overview(FILE *stream) {
           "[flags]\n\nCommands:\n",
           stream);
     for (int i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-16s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-16s  %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nFor flags and an example: planted COMMAND --help\n", stream);
 }
 

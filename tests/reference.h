@@ -6,6 +6,13 @@
 
 #include <jansson.h>
 
+#define CLOSED_FORM 1e-10
+#define QUADRATURE 1e-7
+
+/* The floor lets an exact zero be missed by rounding. */
+#define assert_relative(got, wanted, tolerance) \
+    assert_close(got, wanted, 1e-16 + (tolerance)*fabs(wanted))
+
 static inline json_t *reference(const char *section) {
     static json_t *file;
     if (!file) file = json_load_file("tests/data/reference.json", 0, NULL);

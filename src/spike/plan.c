@@ -26,8 +26,7 @@ static double cosine_from(Setting setting, double latents, double samples) {
         setting.freedom = samples;
     else
         setting.noise /= sqrt(samples);
-    return latents > 0 ? 1 / sqrt(1 + (latents - 1) * error_per_parameter(setting, 1))
-                       : pca_cosine(setting, 1);
+    return latents > 0 ? range_cosine(setting, latents, 1) : pca_cosine(setting, 1);
 }
 
 /* By bisection on the logarithm; the count need not be whole. */

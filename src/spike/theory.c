@@ -46,6 +46,13 @@ double error_per_parameter(Setting s, double spike) {
            square(spike);
 }
 
+/* The second-order term is a fit to simulations of ReLU networks, whose kinks let an estimate stray
+ * further than the tangent space would. */
+double range_cosine(Setting s, double latents, double spike) {
+    const double tangent = (latents - 1) * error_per_parameter(s, spike);
+    return 1 / sqrt(1 + tangent * (1 + 5.5 * tangent));
+}
+
 double null_spread(Setting s) {
     return s.model == MODEL_WIGNER ? s.noise * sqrt(2 / s.length)
                                    : square(s.noise) * sqrt(2 / s.freedom);

@@ -28,6 +28,8 @@ double pca_cosine(Setting setting, double spike);
 
 /* The squared error in direction that each free parameter of an efficient estimator adds. */
 double error_per_parameter(Setting setting, double spike);
+/* The median cosine of the best estimate in the range of a generator. */
+double range_cosine(Setting setting, double latents, double spike);
 
 /* The standard deviation of u'Mu for a fixed unit u, under pure noise. */
 double null_spread(Setting setting);

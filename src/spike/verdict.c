@@ -20,8 +20,7 @@ static planted_status add_tangent_errors(const Problem *problem, Solution *solut
     const int64_t dim = problem->prior->latent_dim, n = problem->prior->length;
     const Setting setting = setting_of(problem->observation);
     solution->cosine =
-        1 / sqrt(1 + (double)dim *
-                         error_per_parameter(setting, fmax(solution->spike, null_spread(setting))));
+        range_cosine(setting, (double)dim, fmax(solution->spike, null_spread(setting)));
     Generator *generator = generator_create(job->scratch, problem->prior,
                                             problem->observation->weights, 1, job->error);
     float *tangents = NEW(job->scratch, float, dim *n), *moved = NEW(job->scratch, float, dim);

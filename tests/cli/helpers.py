@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -13,8 +14,17 @@ DATA = ROOT / "tests/data"
 DECODER = ROOT / "examples/data/fashion_mlp.onnx"
 
 
+def words(arguments):
+    """Texts are split as a shell would split them; a Path stays whole."""
+    return [
+        word
+        for item in arguments
+        for word in (shlex.split(item) if isinstance(item, str) else [str(item)])
+    ]
+
+
 def execute(*arguments, **environment):
-    command = [BUILD / "planted", *map(str, arguments)]
+    command = [BUILD / "planted", *words(arguments)]
     environment = {**os.environ, **environment}
     return subprocess.run(command, capture_output=True, text=True, env=environment)
 

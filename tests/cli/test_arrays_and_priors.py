@@ -30,7 +30,7 @@ def test_state_dicts_in_natural_order_with_named_activations():
     w, b, last, latents = (rng.standard_normal(shape) for shape in [(6, 3), 6, (9, 6), (4, 3)])
     np.savez_compressed("net.npz", **{"net.10.weight": last, "net.2.weight": w, "net.2.bias": b})
     assert "--activations" in refusal(2, "prior", "sample", "net.npz", "--out", "x.npy")
-    outputs = decode("net.npz", latents, "--activations", "tanh, linear")
+    outputs = decode("net.npz", latents, "--activations 'tanh, linear'")
     assert outputs == pytest.approx(np.tanh(latents @ w.T + b) @ last.T, abs=1e-5)
 
 

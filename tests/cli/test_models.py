@@ -55,11 +55,11 @@ def test_selection_and_a_leaked_target():
     columns = survey()
     save("t.csv", {**columns, "y percent": 100 * np.array(columns["y"])})
     assert "'y percent' merely repeats" in planted("index", "t.csv", "--target", "y")["warnings"][0]
-    assert planted("index", "t.csv", "--target", "y", "--columns", "AGE, dose_mg")["columns"] == [
+    assert planted("index", "t.csv", "--target", "y", "--columns 'AGE, dose_mg'")["columns"] == [
         "Dose mg",
         "age",
     ]
-    assert len(planted("index", "t.csv", "--target", "y", "--ignore", "y percent")["columns"]) == 4
+    assert len(planted("index", "t.csv", "--target", "y", "--ignore 'y percent'")["columns"]) == 4
     assert "the table has Dose mg, age" in refusal(1, "index", "t.csv", "--target", "z")
 
 

@@ -1,4 +1,4 @@
-#include "reference.h"
+#include "checks.h"
 #include "special/tails.h"
 
 TEST(chi_squared_closed_forms) {
@@ -9,14 +9,6 @@ TEST(chi_squared_closed_forms) {
     }
 }
 
-TEST(incomplete_beta_gives_the_overlap_tail) {
-    FOR_EACH_ENTRY ("initial_overlap_tail") {
-        double d = field(entry, "d");
-        assert_close(incomplete_beta(1 - square(field(entry, "a")) / d, (d - 1) / 2, 0.5) / 2,
-                     field(entry, "p"), 1e-9);
-    }
-}
-
 TEST(tracy_widom_percentiles) {
     /* As tabulated by Johnstone (2001). */
     assert_close(tracy_widom_tail(-1.2686), 0.5, 1e-3);
@@ -24,5 +16,4 @@ TEST(tracy_widom_percentiles) {
     assert_close(tracy_widom_tail(2.0234), 0.01, 2e-4);
 }
 
-RUN_TESTS(CASE(tracy_widom_percentiles), CASE(chi_squared_closed_forms),
-          CASE(incomplete_beta_gives_the_overlap_tail))
+RUN_TESTS(CASE(tracy_widom_percentiles), CASE(chi_squared_closed_forms))

@@ -16,7 +16,7 @@ static const OptionSpec landscape_specs[] = {
     SETTING_OPTIONS,
     {NUMBER_OPTION(
         "start-overlap", -0.999, 0.999, NULL,
-        "The overlap to predict times from (default: 2/sqrt(dim) above the basin's edge)")},
+        "The overlap to predict times from (default: up to 2/sqrt(dim) above the basin's edge)")},
     {INTEGER_OPTION("points", 3, 1e5, "101", "Overlaps from -1 to 1 at which to give the curves")},
     {INTEGER_OPTION("samples", 100, 1e9, NULL,
                     "Monte Carlo samples (default: 200,000, or fewer above 10,000 dimensions)"),
@@ -87,8 +87,10 @@ static planted_status read_setting(const Job *job, const planted_matrix *inputs,
 
 /* Returns the steps to strong recovery. */
 static double report_times(const Job *job, const Setting *s, double default_start) {
+    const double goal = s->basin_edge < WEAK_OVERLAP ? WEAK_OVERLAP : STRONG_OVERLAP;
     const double given = option_number(job->options, "step"),
-                 start = option_number_or(job->options, "start-overlap", fmin(default_start, 0.9));
+                 start = option_number_or(job->options, "start-overlap",
+                                          fmin(default_start, goal - (goal - s->basin_edge) / 4));
     const Steps step = isnan(given) ? paper_steps(&s->profile, s->law.dim) : (Steps){given, given};
     const double weak = population_time(&s->population, start, WEAK_OVERLAP) / step.first;
     const double strong =

@@ -3,7 +3,7 @@
 #include "special/fourier.h"
 #include "special/gegenbauer.h"
 
-enum { CIRCLE = 4 * WAVES, RADIAL_NODES_MAX = 2000 };
+enum { CIRCLE = 8 * WAVES, RADIAL_NODES_MAX = 2000 };
 
 bool hermite_coefficients(const Link *link, double *coefficients) {
     double expansion[SPECTRUM_DEGREE + 2];
