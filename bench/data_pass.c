@@ -37,7 +37,7 @@ static planted_status measure(const Job *job) {
     draw_normals((StreamKey){0}, numbers, size);
     planted_matrix matrix = planted_matrix_f32(numbers, ROWS, COLUMNS);
     DataMatrix data;
-    TRY(data_open(job, &matrix, true, &data));
+    TRY(data_open(job, &matrix, (Share){0}, true, &data));
     double read = INFINITY, pass = INFINITY;
     uint32_t checksum = 0;
     for (int repeat = 0; repeat < REPEATS; repeat++) {

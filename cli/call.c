@@ -2,6 +2,8 @@
 
 #include "outputs.h"
 #include "progress.h"
+#include "report.h"
+#include "team.h"
 
 #include <popt.h>
 #include <stdlib.h>
@@ -96,12 +98,15 @@ static planted_status check_output(const Call *call, const Setting *output) {
     return output_check(path);
 }
 
+static planted_status set_option(const Setting *setting, planted_options *options) {
+    const char *name = setting->option_name ? setting->option_name : setting->flag.name;
+    return planted_options_set(options, name,
+                               same(setting->flag.name, name) ? setting->value : "false", &failure);
+}
+
 static planted_status apply(const Call *call, const Setting *setting) {
     const Flag *given = &setting->flag;
-    if (setting->options)
-        return planted_options_set(
-            setting->options, setting->option_name,
-            same(given->name, setting->option_name) ? setting->value : "false", &failure);
+    if (setting->options) return set_option(setting, setting->options);
     if (given->kind == FLAG_OUTPUT) return check_output(call, setting);
     if (given->kind == FLAG_VALUE && strchr(given->placeholder, '|') &&
         !listed(given->placeholder, setting->value))
@@ -115,6 +120,8 @@ planted_status call_parse(const Command *command, int count, const char **words,
     add_flags(call, command->flags);
     if (command->reads_prior)
         call->prior_options = add_options(call, planted_prior_load_options_create());
+    if (command->streams)
+        call->array_options = add_options(call, planted_array_load_options_create());
     if (command->create_options) call->options = add_options(call, command->create_options());
     if (command->reads_csv) add_flags(call, csv_flags);
     add_flags(call, common_flags);
@@ -134,9 +141,28 @@ planted_status call_parse(const Command *command, int count, const char **words,
     if (status != PLANTED_OK || flag(call, "help")) return status;
     for (int i = 0; i < call->setting_count; i++)
         if (call->settings[i].value) TRY(apply(call, &call->settings[i]));
-    if (call->options && !flag(call, "quiet"))
-        planted_options_set_progress(call->options, progress_show, NULL);
+    if (call->options) show_progress(call, call->options);
     return PLANTED_OK;
+}
+
+planted_status forward_flags(const Call *call, const char *names, planted_options *options) {
+    for (const Setting *setting = call->settings; setting < call->settings + call->setting_count;
+         setting++)
+        if (setting->value && listed(names, setting->flag.name)) TRY(set_option(setting, options));
+    return PLANTED_OK;
+}
+
+void show_progress(const Call *call, planted_options *options) {
+    if (!flag(call, "quiet") && team.rank == 0)
+        planted_options_set_progress(options, progress_show, NULL);
+}
+
+void add_number(Call *call, const char *key, double value) {
+    json_object_set_new(call->extra, key, json_from_number(value));
+}
+
+double added_number(const Call *call, const char *key) {
+    return json_number_value(json_object_get(call->extra, key));
 }
 
 planted_status finished(Call *call, planted_status status) {

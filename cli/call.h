@@ -24,11 +24,12 @@ enum { ARGUMENTS_MAX = 2, SETTINGS_MAX = 64 };
 
 typedef struct {
     const char *name;
-    const char *arguments[ARGUMENTS_MAX]; /* all are files to read */
-    const char *summary, *example;
-    const Flag *flags; /* ends with a NULL name */
+    const char *arguments[ARGUMENTS_MAX];
+    const char *summary, *details, *example; /* `details` may be NULL */
+    const Flag *flags;                       /* ends with a NULL name */
     planted_options *(*create_options)(void);
-    bool reads_prior, reads_csv;
+    bool reads_prior, reads_csv, streams;
+    bool uses_team;        /* otherwise only the first rank runs it */
     const char *bulk_keys; /* arrays that go to files, not into the JSON */
     planted_status (*run)(Call *call);
     void (*print)(const Call *call);
@@ -46,7 +47,7 @@ struct Call {
     const char *arguments[ARGUMENTS_MAX];
     Setting settings[SETTINGS_MAX];
     int setting_count;
-    planted_options *options, *prior_options;
+    planted_options *options, *prior_options, *array_options;
     planted_result *result;
     json_t *extra; /* keys that the command line adds to the result's */
 };
@@ -56,6 +57,14 @@ planted_status call_parse(const Command *command, int count, const char **words,
 
 /* The value given, "true" for a switch that was given, or NULL. */
 const char *flag(const Call *call, const char *name);
+
+/* Sets those of the listed flags that were given, as in "seed|threads", on other options. */
+planted_status forward_flags(const Call *call, const char *names, planted_options *options);
+void show_progress(const Call *call, planted_options *options);
+
+/* Numbers among the call's extra keys. */
+void add_number(Call *call, const char *key, double value);
+double added_number(const Call *call, const char *key);
 
 void print_help(const Call *call);
 

@@ -19,8 +19,9 @@ void print_help(const Call *call) {
     printf("Usage: planted %s", command->name);
     for (int i = 0; i < ARGUMENTS_MAX && command->arguments[i]; i++)
         printf(" %s", command->arguments[i]);
-    printf(" [flags]\n\n%s.\n\nExample:\n  planted %s %s\n\nFlags:\n", command->summary,
-           command->name, command->example);
+    printf(" [flags]\n\n%s.\n", command->summary);
+    if (command->details) puts(command->details);
+    printf("\nExample:\n  planted %s %s\n\nFlags:\n", command->name, command->example);
     for (const Setting *setting = call->settings; setting < call->settings + call->setting_count;
          setting++) {
         const Flag *known = &setting->flag;

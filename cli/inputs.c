@@ -29,7 +29,7 @@ planted_status read_numbers(const Call *call, const char *path, Numbers *numbers
     if (is_binary(path)) {
         planted_array *array = NULL;
         int axes = 0;
-        TRY(planted_array_load(path, &array, &failure));
+        TRY(planted_array_load(path, call->array_options, &array, &failure));
         const int64_t *extent = planted_array_shape(keep(KEPT_ARRAY, array), &axes);
         *numbers = (Numbers){planted_array_matrix(array), shape_from(extent, axes)};
         return PLANTED_OK;

@@ -2,6 +2,9 @@
 #include "commands/commands.h"
 #include "outputs.h"
 #include "report.h"
+#include "team.h"
+
+#include <signal.h>
 
 static const Command *const commands[] = {&spike_command,
                                           &prior_fit_command,
@@ -15,7 +18,9 @@ static const Command *const commands[] = {&spike_command,
                                           &landscape_index_command,
                                           &landscape_spike_command,
                                           &plan_spike_command,
-                                          &plan_sgd_command};
+                                          &plan_sgd_command,
+                                          &sweep_command,
+                                          &reproduce_command};
 
 static void print_overview(FILE *stream) {
     fputs("planted finds the hidden direction in high-dimensional data.\n\nUsage: planted COMMAND "
@@ -26,25 +31,35 @@ static void print_overview(FILE *stream) {
     fputs("\nFor flags and an example: planted COMMAND --help\n", stream);
 }
 
+static const Command *chosen;
+
+static void print_failure(planted_status status) {
+    fprintf(stderr, "planted%s%s: %s\n", chosen ? " " : "", chosen ? chosen->name : "",
+            failure.message);
+    if (!chosen)
+        print_overview(stderr);
+    else if (status == PLANTED_BAD_CALL)
+        fprintf(stderr, "See: planted %s --help\n", chosen->name);
+}
+
 static planted_status run(const Command *command, int count, const char **words) {
     Call call = {.extra = must(json_object())};
-    planted_status status = call_parse(command, count, words, &call);
+    planted_status status = call_parse(chosen = command, count, words, &call);
     if (status == PLANTED_OK && flag(&call, "help")) {
-        print_help(&call);
-    } else if (status == PLANTED_OK) {
+        if (team.rank == 0) print_help(&call);
+    } else if (status == PLANTED_OK && (team.rank == 0 || command->uses_team)) {
         status = outputs_settle(command->run(&call));
-        if (status == PLANTED_OK) status = print_report(&call);
+        if (status == PLANTED_OK && team.rank == 0) status = print_report(&call);
     }
     json_decref(call.extra);
-    if (status != PLANTED_OK) fprintf(stderr, "planted %s: %s\n", command->name, failure.message);
-    if (status == PLANTED_BAD_CALL) fprintf(stderr, "See: planted %s --help\n", command->name);
     return status;
 }
 
 static planted_status dispatch(int count, const char **words) {
     const char *first = count > 1 ? words[1] : "", *second = count > 2 ? words[2] : "";
     if (same(first, "--version")) {
-        printf("planted %s (%s kernels)\n", planted_version(), planted_kernels());
+        if (team.rank == 0)
+            printf("planted %s (%s kernels)\n", planted_version(), planted_kernels());
         return PLANTED_OK;
     }
     for (int i = 0; i < COUNT_OF(commands); i++) {
@@ -53,15 +68,20 @@ static planted_status dispatch(int count, const char **words) {
             return run(commands[i], count - 2, words + 2);
     }
     bool wants_help = listed("--help|-h|help", first) || listed("--help|-h", second);
-    if (!wants_help && *first)
-        fprintf(stderr, "planted: unknown or incomplete command '%s'\n\n", first);
-    print_overview(wants_help ? stdout : stderr);
-    return wants_help ? PLANTED_OK : PLANTED_BAD_CALL;
+    if (!wants_help)
+        return *first ? WRONG_CALL("unknown or incomplete command '%s'", first)
+                      : WRONG_CALL("a command is needed");
+    if (team.rank == 0) print_overview(stdout);
+    return PLANTED_OK;
 }
 
 int main(int count, const char **words) {
     dismiss_blas_threads();
-    planted_status status = dispatch(count, words);
+    /* A closed pipe or a full quota is then an error to report, not a sudden end. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    team_begin();
+    const planted_status status = team_end(dispatch(count, words), print_failure);
     release_all();
     return status == PLANTED_OK ? 0 : status == PLANTED_BAD_CALL ? 2 : 1;
 }

@@ -85,6 +85,6 @@ const char *numbered_header(const char *before, const char *name, int64_t count,
 }
 
 planted_status write_vector(const char *path, planted_matrix row) {
-    planted_matrix column = {row.data, row.type, row.columns, 1, row.column_stride, 1};
+    planted_matrix column = {row.data, row.type, row.columns, 1, row.column_stride, 1, false};
     return write_matrix(path, column, &row.columns, 1, NULL);
 }

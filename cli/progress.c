@@ -1,27 +1,56 @@
 #include "progress.h"
 
+#include "support.h"
+
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
-static double next_drawing;
-static bool shown;
+static double next_drawing, stage_start, last_fraction;
+static const char *last_stage;
+static bool on_terminal, shown;
+
+double seconds_now(void) {
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    return (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+}
+
+static void print_time_left(double seconds) {
+    if (seconds < 100)
+        fprintf(stderr, ", %.0f s left", ceil(seconds));
+    else if (seconds < 6000)
+        fprintf(stderr, ", %.0f min left", seconds / 60);
+    else
+        fprintf(stderr, ", %.1f h left", seconds / 3600);
+}
 
 int progress_show(void *unused, const char *stage, double fraction) {
     static const char bar[] = "##############################";
     const int width = sizeof bar - 1;
+    const double now = seconds_now();
     (void)unused;
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
-    if (next_drawing == 0) next_drawing = isatty(STDERR_FILENO) ? now + 0.3 : INFINITY;
+    if (!last_stage) {
+        on_terminal = isatty(STDERR_FILENO);
+        next_drawing = now + (on_terminal ? 0.3 : 2);
+    }
+    if (!same(stage, last_stage) || fraction < last_fraction) stage_start = now;
+    last_stage = stage;
+    last_fraction = fraction;
     if (now < next_drawing) return 0;
-    next_drawing = now + 0.1;
-    shown = true;
-    fprintf(stderr, "\r\033[K%s [%-*.*s] %3.0f%%", stage, width, (int)(fraction * width), bar,
-            100 * fraction);
+    const double elapsed = now - stage_start;
+    next_drawing = now + (on_terminal ? 0.1 : fmax(5, elapsed / 4));
+    shown = on_terminal;
+    if (on_terminal)
+        fprintf(stderr, "\r\033[K%s [%-*.*s] %3.0f%%", stage, width, (int)(fraction * width), bar,
+                100 * fraction);
+    else
+        fprintf(stderr, "%s: %.0f%%", stage, 100 * fraction);
+    /* A recovery cannot know its number of passes, so its share says nothing of time. */
+    if (fraction > 0 && elapsed > 0.25 && !same(stage, "recovering"))
+        print_time_left(elapsed * (1 - fraction) / fraction);
+    if (!on_terminal) fputc('\n', stderr);
     return 0;
 }
 

@@ -1,9 +1,11 @@
-/* A progress bar on standard error, shown only on a terminal and only for work that takes a while.
- */
-#ifndef PLANTED_CLI_PROGRESS_H
-#define PLANTED_CLI_PROGRESS_H
+/* Progress and time left on standard error, for work that takes a while: a bar on a terminal, and
+ * otherwise a line now and then. */
+#ifndef CLI_PROGRESS_H
+#define CLI_PROGRESS_H
 
 int progress_show(void *unused, const char *stage, double fraction);
 void progress_clear(void);
+
+double seconds_now(void);
 
 #endif

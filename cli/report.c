@@ -43,7 +43,7 @@ static json_t *json_from_entry(const planted_result *result, const char *key) {
 static void print_json(const Call *call) {
     const char *key = NULL, *bulk = call->command->bulk_keys;
     json_t *report = must(json_object());
-    for (int i = 0; (key = planted_result_key(call->result, i)); i++)
+    for (int i = 0; call->result && (key = planted_result_key(call->result, i)); i++)
         if (!bulk || !listed(bulk, key))
             json_object_set_new(report, key, json_from_entry(call->result, key));
     json_object_update(report, call->extra);
@@ -54,7 +54,8 @@ static void print_json(const Call *call) {
 
 planted_status print_report(const Call *call) {
     int64_t count = 0;
-    const char *const *warnings = planted_result_texts(call->result, "warnings", &count);
+    const char *const *warnings =
+        call->result ? planted_result_texts(call->result, "warnings", &count) : NULL;
     for (int64_t i = 0; !flag(call, "quiet") && i < count; i++)
         fprintf(stderr, "warning: %s\n", warnings[i]);
     if (flag(call, "json"))

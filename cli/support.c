@@ -43,6 +43,14 @@ void *keep(Kept kind, void *object) {
     return kept[kept_count++].object = must(object);
 }
 
+void release(const void *memory) {
+    int64_t at = kept_count - 1;
+    while (kept[at].object != memory)
+        at--;
+    free(kept[at].object);
+    kept[at].object = NULL;
+}
+
 void release_all(void) {
     while (kept_count > 0) {
         void *object = kept[--kept_count].object;

@@ -42,6 +42,8 @@ typedef enum {
     KEPT_TABLE
 } Kept;
 void *keep(Kept kind, void *object) __attribute__((returns_nonnull));
+/* Frees kept memory early. */
+void release(const void *memory);
 void release_all(void);
 
 void *take(int64_t count, size_t size) __attribute__((returns_nonnull));

@@ -31,4 +31,5 @@ endforeach()
 add_test(NAME command_line
          COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider tests/cli
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(command_line PROPERTIES ENVIRONMENT PLANTED_BUILD=${PROJECT_BINARY_DIR} COST 100)
+set_tests_properties(command_line PROPERTIES ENVIRONMENT
+  "PLANTED_BUILD=${PROJECT_BINARY_DIR};LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt" COST 100)

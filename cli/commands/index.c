@@ -150,6 +150,7 @@ const Command index_command = {
     .flags = flags,
     .create_options = planted_index_options_create,
     .reads_csv = true,
+    .streams = true,
     .bulk_keys = "index|fitted|residuals|curve",
     .run = run,
     .print = print,

@@ -1,9 +1,7 @@
 #include "commands/commands.h"
 #include "outputs.h"
-#include "plots/chart.h"
+#include "plots/trajectories.h"
 #include "report.h"
-
-enum { DRAWN_MAX = 128 };
 
 static const Flag flags[] = {
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS,
@@ -31,24 +29,11 @@ static const char *describe_run(const Call *call) {
 
 static planted_status plot_trajectories(const Call *call) {
     const planted_matrix paths = planted_result_matrix(call->result, "trajectory");
-    const double *steps = vector(call, "trajectory_steps", NULL), *overlaps = paths.data;
-    Axis y = {0, 1, "overlap with the true direction", false};
-    axis_include(&y, overlaps, paths.rows * paths.columns);
     Figure figure;
     TRY(figure_open(flag(call, "plot"), 560, 340, &figure));
-    Chart chart =
-        chart_begin(figure.pen, (Box){56, 28, 476, 268}, describe_run(call),
-                    (Axis){0, fmax(1, steps[paths.rows - 1]), "step", false}, axis_padded(y));
-    double *path = TAKE(double, paths.rows);
-    for (int64_t trial = 0; trial < paths.columns && trial < DRAWN_MAX; trial++) {
-        for (int64_t i = 0; i < paths.rows; i++)
-            path[i] = overlaps[i * paths.columns + trial];
-        chart_line(&chart, steps, path, paths.rows, faded(blue, paths.columns > 24 ? 0.25 : 0.5),
-                   0.8);
-    }
-    for (int64_t i = 0; i < paths.rows; i++)
-        path[i] = median(overlaps + i * paths.columns, paths.columns);
-    chart_line(&chart, steps, path, paths.rows, vermilion, 2);
+    Chart chart = draw_trajectories(figure.pen, (Box){56, 28, 476, 268}, describe_run(call),
+                                    "overlap with the true direction",
+                                    vector(call, "trajectory_steps", NULL), paths);
     chart_level(&chart, 0.5, "weak recovery");
     chart.box.top = chart_y(&chart, 0.85); /* runs end at the top or near zero, seldom here */
     chart_legend(&chart, 0, faded(blue, 0.5), "one trial");

@@ -2,6 +2,7 @@
 #include "outputs.h"
 #include "plots/signals.h"
 #include "report.h"
+#include "team.h"
 
 #include <math.h>
 
@@ -58,16 +59,32 @@ static planted_status read_inputs(const Call *call, Recovery *r) {
     return choose_shape(call, known, COUNT_OF(known), n, &r->shape);
 }
 
+/* Under MPI each rank reads only its own run of the rows. */
+static planted_status recover(const Recovery *r, const planted_options *options,
+                              planted_result **result) {
+    planted_matrix rows = r->data.matrix;
+    if (team.size == 1) return planted_spike_recover(&rows, r->prior, options, result, &failure);
+    if (rows.rows < team.size) return WRONG_DATA("there are more ranks than rows");
+    /* Ranks that round differently would take different numbers of passes. */
+    const double kernels = (double)strlen(planted_kernels());
+    double moments[] = {kernels, kernels * kernels};
+    team_sum(NULL, moments, COUNT_OF(moments));
+    if (moments[0] * moments[0] != team.size * moments[1])
+        return WRONG_CALL(
+            "the ranks' processors differ; set PLANTED_KERNELS to kernels that all have");
+    const int64_t first = rows.rows * team.rank / team.size;
+    rows.rows = rows.rows * (team.rank + 1) / team.size - first;
+    rows.data =
+        (const char *)rows.data + first * rows.row_stride * (rows.type == PLANTED_FLOAT32 ? 4 : 8);
+    return planted_spike_recover_share(&rows, first, team_sum, NULL, r->prior, options, result,
+                                       &failure);
+}
+
 /* Another method's defaults, on the same preparation of the data. */
 static planted_status options_for(const Call *call, const char *method, planted_options **options) {
-    static const char *const shared[] = {"model", "noise", "column-noise", "seed", "threads"};
     *options = keep(KEPT_OPTIONS, planted_spike_options_create());
-    for (int i = 0; i < COUNT_OF(shared); i++)
-        if (flag(call, shared[i]))
-            TRY(planted_options_set(*options, shared[i], flag(call, shared[i]), &failure));
-    if (flag(call, "no-center")) TRY(planted_options_set(*options, "center", "false", &failure));
-    if (flag(call, "sparsity") && same(method, "sparse"))
-        TRY(planted_options_set(*options, "sparsity", flag(call, "sparsity"), &failure));
+    TRY(forward_flags(call, "model|noise|no-center|column-noise|seed|threads", *options));
+    if (same(method, "sparse")) TRY(forward_flags(call, "sparsity", *options));
     return planted_options_set(*options, "method", method, &failure);
 }
 
@@ -90,7 +107,7 @@ static planted_status run_rival(Call *call, Recovery *r, const char *method) {
     int64_t n = 0;
     if (same(method, text(call, "method"))) return PLANTED_OK;
     TRY(options_for(call, method, &options));
-    TRY(planted_spike_recover(&r->data.matrix, r->prior, options, &result, &failure));
+    TRY(recover(r, options, &result));
     const double *found = planted_result_vector(keep(KEPT_RESULT, result), "estimate", &n);
     double *aligned = TAKE(double, n),
            sign = copysign(1, cosine(found, vector(call, "estimate", NULL), n));
@@ -98,8 +115,7 @@ static planted_status run_rival(Call *call, Recovery *r, const char *method) {
         aligned[i] = sign * found[i];
     r->rivals[r->rival_count++] = (Signal){same(method, "pca") ? "PCA" : method,
                                            score_note(score(r, found)), .values = aligned};
-    if (same(method, "pca") && flag(call, "truth"))
-        json_object_set_new(call->extra, "pca_cosine", json_from_number(score(r, found)));
+    if (same(method, "pca") && flag(call, "truth")) add_number(call, "pca_cosine", score(r, found));
     if (flag(call, "compare")) list_in_comparison(call, r, result);
     return PLANTED_OK;
 }
@@ -170,9 +186,9 @@ static planted_status run(Call *call) {
     if (flag(call, "compare") && flag(call, "sparsity") && !flag(call, "method"))
         TRY(options_for(call, "auto", &options));
     TRY(read_inputs(call, &r));
-    TRY(blame(call->arguments[0],
-              finished(call, planted_spike_recover(&r.data.matrix, r.prior, options, &call->result,
-                                                   &failure))));
+    TRY(blame(call->arguments[0], finished(call, recover(&r, options, &call->result))));
+    TRY(run_rivals(call, &r));
+    if (team.rank > 0) return PLANTED_OK;
     if (flag(call, "out"))
         TRY(write_vector(flag(call, "out"), planted_result_matrix(call->result, "estimate")));
     if (flag(call, "uncertainty")) {
@@ -182,10 +198,7 @@ static planted_status run(Call *call) {
         TRY(write_vector(flag(call, "uncertainty"),
                          planted_result_matrix(call->result, "uncertainty")));
     }
-    if (flag(call, "truth"))
-        json_object_set_new(call->extra, "cosine",
-                            json_from_number(score(&r, vector(call, "estimate", NULL))));
-    TRY(run_rivals(call, &r));
+    if (flag(call, "truth")) add_number(call, "cosine", score(&r, vector(call, "estimate", NULL)));
     return flag(call, "plot") ? plot(call, &r) : PLANTED_OK;
 }
 
@@ -234,6 +247,8 @@ const Command spike_command = {
     .create_options = planted_spike_options_create,
     .reads_prior = true,
     .reads_csv = true,
+    .streams = true,
+    .uses_team = true,
     .bulk_keys = "estimate|uncertainty",
     .run = run,
     .print = print,

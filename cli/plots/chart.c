@@ -2,13 +2,19 @@
 
 void axis_include(Axis *axis, const double *values, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
-        if (!isfinite(values[i])) continue;
+        if (!isfinite(values[i]) || (axis->logarithmic && values[i] <= 0)) continue;
         axis->low = fmin(axis->low, values[i]);
         axis->high = fmax(axis->high, values[i]);
     }
 }
 
 Axis axis_padded(Axis axis) {
+    if (axis.logarithmic) {
+        const double factor = fmax(1.05, pow(axis.high / axis.low, 0.05));
+        axis.low /= factor;
+        axis.high *= factor;
+        return axis;
+    }
     if (axis.low > axis.high) axis.low = axis.high = 0;
     double margin = 0.05 * (axis.high > axis.low ? axis.high - axis.low
                             : axis.low != 0      ? fabs(axis.low)
@@ -19,16 +25,19 @@ Axis axis_padded(Axis axis) {
 }
 
 /* Far-off points are pulled in, because cairo's coordinates are fixed-point. */
-static double share(Axis axis, double value) {
-    return fmax(-50, fmin((value - axis.low) / (axis.high - axis.low), 50));
+double axis_share(Axis axis, double value) {
+    const double share = axis.logarithmic
+                             ? log(fmax(0, value) / axis.low) / log(axis.high / axis.low)
+                             : (value - axis.low) / (axis.high - axis.low);
+    return fmax(-50, fmin(share, 50));
 }
 
 double chart_x(const Chart *chart, double x) {
-    return chart->box.left + chart->box.width * share(chart->x, x);
+    return chart->box.left + chart->box.width * axis_share(chart->x, x);
 }
 
 double chart_y(const Chart *chart, double y) {
-    return chart->box.top + chart->box.height * (1 - share(chart->y, y));
+    return chart->box.top + chart->box.height * (1 - axis_share(chart->y, y));
 }
 
 static void stroke(cairo_t *pen, Colour colour, double width) {
@@ -50,31 +59,88 @@ static const char *tick_label(double value, double step, double largest) {
                      value);
 }
 
-/* Ticks at 1, 2 or 5 times a power of ten. Returns the widest label. */
+enum { TICKS_MAX = 64 };
+
+typedef struct {
+    int count;
+    double at[TICKS_MAX];
+    const char *labels[TICKS_MAX];
+} Ticks;
+
+static void add_tick(Ticks *ticks, Axis axis, double value, const char *label) {
+    if (!(value >= axis.low && value <= axis.high) || ticks->count == TICKS_MAX) return;
+    ticks->at[ticks->count] = value;
+    ticks->labels[ticks->count++] = label;
+}
+
+/* At 1, 2 or 5 times a power of ten. */
+static void linear_ticks(Axis axis, double wanted, Ticks *ticks) {
+    const double rough = (axis.high - axis.low) / wanted, decade = pow(10, floor(log10(rough)));
+    const double step = decade * (rough > 6 * decade     ? 10
+                                  : rough > 2.5 * decade ? 5
+                                  : rough > 1.2 * decade ? 2
+                                                         : 1);
+    for (int i = 0; i <= 2 * wanted + 1; i++) {
+        const double value = (ceil(axis.low / step) + i) * step;
+        add_tick(ticks, axis, value,
+                 tick_label(value, step, fmax(fabs(axis.low), fabs(axis.high))));
+    }
+}
+
+static const char *power_of_ten(int exponent) {
+    static const char *const raised[] = {"\u2070", "\u00B9", "\u00B2", "\u00B3", "\u2074",
+                                         "\u2075", "\u2076", "\u2077", "\u2078", "\u2079"};
+    const char *label = "10";
+    for (const char *c = formatted("%d", exponent); *c; c++)
+        label = formatted("%s%s", label, *c == '-' ? "\u207B" : raised[*c - '0']);
+    return label;
+}
+
+static void logarithmic_ticks(Axis axis, double wanted, Ticks *ticks) {
+    static const double multiples[] = {1, 2, 5};
+    const double decades = log10(axis.high / axis.low);
+    const int stride = (int)ceil(decades / (1.6 * wanted)),
+              per_decade = decades < wanted / 2 ? 3 : 1;
+    for (int exponent = (int)floor(log10(axis.low)); exponent <= log10(axis.high);
+         exponent += stride)
+        for (int i = 0; i < per_decade; i++) {
+            const double value = multiples[i] * pow(10, exponent);
+            add_tick(ticks, axis, value,
+                     per_decade == 1 ? power_of_ten(exponent) : formatted("%g", value));
+        }
+}
+
+/* Returns the widest label. */
 static double draw_ticks(const Chart *chart, bool vertical) {
     const Axis axis = vertical ? chart->y : chart->x;
     const Box box = chart->box;
-    double rough = (axis.high - axis.low) / fmax(3, vertical ? box.height / 34 : box.width / 56),
-           decade = pow(10, floor(log10(rough)));
-    double step = decade * (rough > 6 * decade     ? 10
-                            : rough > 2.5 * decade ? 5
-                            : rough > 1.2 * decade ? 2
-                                                   : 1),
-           widest = 0;
-    for (int i = 0; i < 40 && !axis.bare; i++) {
-        double value = (ceil(axis.low / step) + i) * step;
-        if (!(value <= axis.high)) break;
-        const char *label = tick_label(value, step, fmax(fabs(axis.low), fabs(axis.high)));
-        double at = vertical ? chart_y(chart, value) : chart_x(chart, value);
+    const double wanted = fmax(3, vertical ? box.height / 34 : box.width / 56);
+    Ticks ticks = {0};
+    if (axis.bare) return 0;
+    if (axis.categories) {
+        for (int i = 0; i < axis.high; i += (int)ceil(axis.high / (2 * wanted)))
+            add_tick(&ticks, axis, i, axis.categories[i]);
+    } else if (axis.logarithmic && axis.high > 5 * axis.low) {
+        logarithmic_ticks(axis, wanted, &ticks);
+    } else {
+        linear_ticks(axis, wanted, &ticks);
+    }
+    const Lettering style = {.size = 8.5,
+                             .align = vertical ? 1 : 0.5,
+                             .room = !axis.categories ? 0
+                                     : vertical       ? 44
+                                                      : box.width / ticks.count};
+    double widest = 0;
+    for (int i = 0; i < ticks.count; i++) {
+        const double at = vertical ? chart_y(chart, ticks.at[i]) : chart_x(chart, ticks.at[i]);
         if (vertical)
             segment(chart->pen, box.left, at, box.width, 0);
         else
             segment(chart->pen, at, box.top, 0, box.height);
         stroke(chart->pen, pale, 0.5);
-        Lettering style = {.size = 8.5, .align = vertical ? 1 : 0.5};
-        widest =
-            fmax(widest, draw_text(chart->pen, vertical ? box.left - 4 : at,
-                                   vertical ? at : box.top + box.height + 9, style, grey, label));
+        widest = fmax(widest, draw_text(chart->pen, vertical ? box.left - 4 : at,
+                                        vertical ? at : box.top + box.height + 9, style, grey,
+                                        ticks.labels[i]));
     }
     return widest;
 }
@@ -121,6 +187,14 @@ void chart_line(const Chart *chart, const double *x, const double *y, int64_t co
     cairo_restore(chart->pen);
 }
 
+void chart_dashes(const Chart *chart, const double *x, const double *y, int64_t count,
+                  Colour colour) {
+    cairo_set_dash(chart->pen, (double[]){4, 3}, 2, 0);
+    chart_line(chart, x, y, count,
+               (Colour){0.6 * colour.red, 0.6 * colour.green, 0.6 * colour.blue, 1}, 1);
+    cairo_set_dash(chart->pen, NULL, 0, 0);
+}
+
 void chart_band(const Chart *chart, const double *x, const double *low, const double *high,
                 int64_t count, Colour colour) {
     clip_to(chart);
@@ -134,8 +208,8 @@ void chart_band(const Chart *chart, const double *x, const double *low, const do
 }
 
 void chart_dot(const Chart *chart, double x, double y, Colour colour, double radius) {
-    if (isnan(x + y) || fabs(share(chart->x, x) - 0.5) > 0.5 ||
-        fabs(share(chart->y, y) - 0.5) > 0.5)
+    if (isnan(x + y) || fabs(axis_share(chart->x, x) - 0.5) > 0.5 ||
+        fabs(axis_share(chart->y, y) - 0.5) > 0.5)
         return;
     cairo_arc(chart->pen, chart_x(chart, x), chart_y(chart, y), radius, 0, 2 * M_PI);
     set_colour(chart->pen, colour);
@@ -163,6 +237,15 @@ void chart_marker(const Chart *chart, double x, const char *label) {
     if (label)
         draw_text(chart->pen, chart_x(chart, x) + 4, chart->box.top + 9, (Lettering){.size = 8.5},
                   grey, label);
+}
+
+void draw_colour_bar(cairo_t *pen, Box box, Axis scale, Colour (*colour_at)(double), int steps) {
+    chart_begin(pen, box, NULL, (Axis){0, 1, .bare = true}, scale);
+    for (int i = 0; i < steps; i++)
+        fill_box(pen,
+                 (Box){box.left, box.top + box.height * (steps - 1 - i) / steps, box.width,
+                       box.height / steps},
+                 colour_at((i + 0.5) / steps));
 }
 
 void chart_legend(const Chart *chart, int position, Colour colour, const char *label) {

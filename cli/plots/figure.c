@@ -6,7 +6,8 @@
 #include <cairo-svg.h>
 #include <math.h>
 
-const Colour ink = {0.1, 0.1, 0.1, 1}, grey = {0.45, 0.45, 0.45, 1}, pale = {0.9, 0.9, 0.9, 1};
+const Colour ink = {0.1, 0.1, 0.1, 1}, white = {1, 1, 1, 1}, grey = {0.45, 0.45, 0.45, 1},
+             pale = {0.9, 0.9, 0.9, 1};
 const Colour blue = {0, 0.447, 0.698, 1}, orange = {0.902, 0.624, 0, 1},
              vermilion = {0.835, 0.369, 0, 1}, green = {0, 0.62, 0.451, 1};
 
@@ -60,6 +61,40 @@ planted_status figure_close(Figure *figure) {
 
 void set_colour(cairo_t *pen, Colour colour) {
     cairo_set_source_rgba(pen, colour.red, colour.green, colour.blue, colour.opacity);
+}
+
+void fill_box(cairo_t *pen, Box box, Colour colour) {
+    cairo_set_antialias(pen, CAIRO_ANTIALIAS_NONE);
+    cairo_rectangle(pen, box.left, box.top, box.width, box.height);
+    set_colour(pen, colour);
+    cairo_fill(pen);
+    cairo_set_antialias(pen, CAIRO_ANTIALIAS_DEFAULT);
+}
+
+Colour ramp_colour(double level) {
+    const double t = fmax(0, fmin(1 - level, 1));
+    return (Colour){0.02 + 0.98 * t * t, 0.16 + 0.84 * t, 0.36 + 0.64 * sqrt(t), 1};
+}
+
+Colour series_colour(int series) {
+    const Colour colours[] = {
+        blue, vermilion, green, orange, {0.8, 0.475, 0.655, 1}, {0.337, 0.706, 0.914, 1}, ink};
+    return colours[series % COUNT_OF(colours)];
+}
+
+void draw_symbol(cairo_t *pen, double x, double y, int series) {
+    static const struct {
+        int corners;
+        double turn, radius;
+    } shapes[] = {{16, 0, 2.8}, {4, 0.125, 3.5}, {3, 0.75, 3.9}, {4, 0, 3.6}, {3, 0.25, 3.9}};
+    const int shape = series % COUNT_OF(shapes);
+    for (int i = 0; i < shapes[shape].corners; i++) {
+        const double angle = 2 * M_PI * (shapes[shape].turn + (double)i / shapes[shape].corners);
+        cairo_line_to(pen, x + shapes[shape].radius * cos(angle),
+                      y + shapes[shape].radius * sin(angle));
+    }
+    set_colour(pen, series_colour(series));
+    cairo_fill(pen);
 }
 
 static double width_of(cairo_t *pen, const char *text) {

@@ -12,7 +12,7 @@ typedef struct {
 } Colour;
 
 /* Okabe and Ito's colours, which colour-blind readers can tell apart. */
-extern const Colour ink, grey, pale, blue, orange, vermilion, green;
+extern const Colour ink, white, grey, pale, blue, orange, vermilion, green;
 
 static inline Colour faded(Colour colour, double opacity) {
     colour.opacity = opacity;
@@ -33,6 +33,14 @@ planted_status figure_open(const char *path, double width, double height, Figure
 planted_status figure_close(Figure *figure);
 
 void set_colour(cairo_t *pen, Colour colour);
+/* Boxes that touch leave no seam. */
+void fill_box(cairo_t *pen, Box box, Colour colour);
+
+/* From white at 0 to deep blue at 1. */
+Colour ramp_colour(double level);
+/* Each series has a colour and a symbol, so that it can also be told apart in grey. */
+Colour series_colour(int series);
+void draw_symbol(cairo_t *pen, double x, double y, int series);
 
 typedef struct {
     double size;

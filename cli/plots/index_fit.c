@@ -46,7 +46,7 @@ static void draw_coefficients(cairo_t *pen, Box box, const Call *call, Colour co
                  *upper = vector(call, "upper_per_sd", NULL);
     const char *const *names = planted_result_texts(call->result, "columns", NULL);
     const int shown = largest_first(values, count, order, COEFFICIENTS_MAX);
-    Axis x = {0, 0, per_sd ? "weight per standard deviation" : "weight", false};
+    Axis x = {0, 0, .label = per_sd ? "weight per standard deviation" : "weight"};
     for (int i = 0; i < shown; i++) {
         axis_include(&x, (lower ? lower : values) + order[i], 1);
         axis_include(&x, (upper ? upper : values) + order[i], 1);
@@ -55,8 +55,8 @@ static void draw_coefficients(cairo_t *pen, Box box, const Call *call, Colour co
                                   lower           ? ", 95% intervals"
                                   : shown < count ? " weights"
                                                   : "");
-    Chart chart =
-        chart_begin(pen, box, title, axis_padded(x), (Axis){shown - 0.4, -0.6, NULL, true});
+    Chart chart = chart_begin(pen, box, title, axis_padded(x),
+                              (Axis){shown - 0.4, -0.6, .label = NULL, .bare = true});
     chart_marker(&chart, 0, NULL);
     for (int i = 0; i < shown; i++) {
         const int64_t j = order[i];
@@ -72,7 +72,7 @@ static void draw_residuals(cairo_t *pen, Box box, const Call *call) {
     int64_t rows = 0;
     const double *fitted = vector(call, "fitted", &rows),
                  *residuals = vector(call, "residuals", NULL);
-    Axis x = EMPTY_AXIS("fitted value"), y = {0, 0, "residual", false};
+    Axis x = EMPTY_AXIS("fitted value"), y = {0, 0, .label = "residual"};
     axis_include(&x, fitted, rows);
     axis_include(&y, residuals, rows);
     Chart chart = chart_begin(pen, box, "Residuals", axis_padded(x), axis_padded(y));

@@ -14,12 +14,12 @@ static void draw_curve(cairo_t *pen, Box box, const Call *call, const char *key,
         low[i] = values[i] - (errors ? 2 * errors[i] : 0);
         high[i] = values[i] + (errors ? 2 * errors[i] : 0);
     }
-    Axis y = {0, 0, NULL, false};
+    Axis y = {0, 0, .label = NULL};
     axis_include(&y, low, count);
     axis_include(&y, high, count);
     if (gaussian) axis_include(&y, gaussian, count);
     y.high += 0.18 * (y.high - y.low); /* room for the labels */
-    Chart chart = chart_begin(pen, box, title, (Axis){-1, 1, "overlap", false}, axis_padded(y));
+    Chart chart = chart_begin(pen, box, title, (Axis){-1, 1, .label = "overlap"}, axis_padded(y));
     chart_level(&chart, 0, NULL);
     if (number(call, "basin_edge") > 0)
         chart_marker(&chart, number(call, "basin_edge"), gaussian ? NULL : "basin edge");
@@ -39,12 +39,12 @@ static void draw_spectrum(cairo_t *pen, Box box, const Call *call) {
     double squares[DEGREES + 1] = {0};
     for (int j = 1; hermite && j <= DEGREES; j++)
         squares[j] = hermite[j] * hermite[j];
-    Axis y = {0, 0, NULL, false};
+    Axis y = {0, 0, .label = NULL};
     axis_include(&y, betas + 1, DEGREES);
     axis_include(&y, squares, DEGREES + 1);
     y.high *= 1.25;
     Chart chart =
-        chart_begin(pen, box, "Energy by degree", (Axis){0.3, DEGREES + 0.7, "degree", false}, y);
+        chart_begin(pen, box, "Energy by degree", (Axis){0.3, DEGREES + 0.7, .label = "degree"}, y);
     for (int j = 1; j <= DEGREES; j++) {
         chart_line(&chart, (double[]){j - 0.18, j - 0.18}, (double[]){0, betas[j]}, 2, blue, 6);
         chart_line(&chart, (double[]){j + 0.18, j + 0.18}, (double[]){0, squares[j]}, 2, orange, 6);
@@ -68,15 +68,8 @@ enum { LEVELS = 16 };
 static const double highest_level = 0.4;
 
 /* Stepped shades from deep blue to white, which read as contours. */
-static Colour level_colour(double value) {
-    const double t = fmin(floor(fmax(value, 0) / highest_level * LEVELS), LEVELS) / LEVELS;
-    return (Colour){0.02 + 0.98 * t * t, 0.16 + 0.84 * t, 0.36 + 0.64 * sqrt(t), 1};
-}
-
-static void fill_box(cairo_t *pen, Box box, Colour colour) {
-    cairo_rectangle(pen, box.left, box.top, box.width, box.height);
-    set_colour(pen, colour);
-    cairo_fill(pen);
+static Colour level_colour(double share) {
+    return ramp_colour(1 - floor(share * LEVELS) / LEVELS);
 }
 
 static void mark(const Chart *chart, double x, const char *label, Colour lettering) {
@@ -93,17 +86,16 @@ static void draw_surface(cairo_t *pen, Box box, const Call *call, const char *ke
     const double reach = grid[points - 1] + (grid[1] - grid[0]) / 2,
                  cell = box.width / (double)points;
     Chart chart =
-        chart_begin(pen, box, title, (Axis){-reach, reach, "along the true latent x*", false},
-                    (Axis){-reach, reach, "across it", false});
-    cairo_set_antialias(pen, CAIRO_ANTIALIAS_NONE); /* no seams between cells */
+        chart_begin(pen, box, title, (Axis){-reach, reach, .label = "along the true latent x*"},
+                    (Axis){-reach, reach, .label = "across it"});
+
     for (int64_t row = 0; row < points; row++)
         for (int64_t i = 0; i < points; i++)
             fill_box(pen,
                      (Box){box.left + (double)i * cell, box.top + (double)(points - 1 - row) * cell,
                            cell, cell},
-                     level_colour(values[row * points + i]));
-    cairo_set_antialias(pen, CAIRO_ANTIALIAS_DEFAULT);
-    mark(&chart, 1, "x*", (Colour){1, 1, 1, 1});
+                     level_colour(values[row * points + i] / highest_level));
+    mark(&chart, 1, "x*", white);
     mark(&chart, -number(call, "rho"), "\xE2\x88\x92\xCF\x81 x*", ink);
 }
 
@@ -113,13 +105,7 @@ planted_status plot_spike_landscape(const Call *call, const char *path) {
     draw_surface(figure.pen, (Box){56, 28, 260, 260}, call, "objective", "This network");
     draw_surface(figure.pen, (Box){384, 28, 260, 260}, call, "expected",
                  formatted("Expected at depth %.0f", number(call, "depth")));
-    const Box bar = {712, 28, 14, 260};
-    chart_begin(figure.pen, bar, NULL, (Axis){0, 1, NULL, true},
-                (Axis){0, highest_level, "objective", false});
-    for (int level = 0; level < LEVELS; level++)
-        fill_box(figure.pen,
-                 (Box){bar.left, bar.top + bar.height * (LEVELS - 1 - level) / LEVELS, bar.width,
-                       bar.height / LEVELS},
-                 level_colour((level + 0.5) * highest_level / LEVELS));
+    draw_colour_bar(figure.pen, (Box){712, 28, 14, 260},
+                    (Axis){0, highest_level, .label = "objective"}, level_colour, LEVELS);
     return figure_close(&figure);
 }

@@ -115,7 +115,7 @@ static void draw_curve(cairo_t *pen, Box box, const Signal *signal, int64_t leng
     axis_include(&y, high, length);
     Chart chart =
         chart_begin(pen, box, signal->title,
-                    (Axis){1, fmax(2, (double)length), is_last_row ? "coordinate" : NULL, false},
+                    (Axis){1, fmax(2, (double)length), .label = is_last_row ? "coordinate" : NULL},
                     axis_padded(y));
     if (signal->spread) chart_band(&chart, NULL, low, high, length, faded(blue, 0.2));
     chart_line(&chart, NULL, signal->values, length, signal->doubtful ? faded(grey, 0.4) : blue,

@@ -7,17 +7,18 @@
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static planted_status convert(const char *encoding, Text *text) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return WRONG_CALL("--encoding '%s' is unknown; iconv -l lists the names", encoding);
     size_t left = text->size, room = 4 * text->size + 4;
-    char *from = (char *)text->data, *converted = must(malloc(room)), *to = converted;
+    char *from = (char *)text->data, *converted = TAKE(char, (int64_t)room), *to = converted;
     bool whole = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
     size_t position = text->size - left + 1;
     iconv_close(converter);
-    free((void *)text->data);
+    release(text->data);
     *text = (Text){converted, (size_t)(to - converted)};
     return whole ? PLANTED_OK : WRONG_DATA("byte %zu is not valid %s", position, encoding);
 }
@@ -26,11 +27,17 @@ planted_status text_load(const char *path, const char *encoding, Text *text) {
     *text = (Text){0};
     FILE *stream = fopen(path, "rb");
     if (!stream) return FAIL(PLANTED_IO_FAILED, "%s: cannot open it: %s", path, strerror(errno));
+    struct stat about = {0};
+    fstat(fileno(stream), &about);
     char *data = NULL;
-    for (size_t capacity = 1 << 16; !feof(stream) && !ferror(stream); capacity *= 2) {
-        text->data = data = must(realloc(data, capacity));
+    size_t capacity = (size_t)about.st_size + 4096; /* a pipe has no size */
+    do {
+        data = must(realloc(data, capacity + 1));
         text->size += fread(data + text->size, 1, capacity - text->size, stream);
-    }
+        capacity *= 2;
+    } while (!feof(stream) && !ferror(stream));
+    data[text->size] = 0;
+    text->data = keep(KEPT_MEMORY, data);
     planted_status status =
         ferror(stream) ? FAIL(PLANTED_IO_FAILED, "%s: cannot read it: %s", path, strerror(errno))
                        : PLANTED_OK;

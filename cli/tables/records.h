@@ -17,7 +17,7 @@ typedef struct {
 
 typedef planted_status (*RecordHandler)(void *context, const Record *record);
 
-/* Reads a file into malloc'ed UTF-8, from `encoding` if that is not NULL. */
+/* Reads a file into kept UTF-8 with a NUL after it, from `encoding` if that is not NULL. */
 planted_status text_load(const char *path, const char *encoding, Text *text);
 
 /* With a space as the separator, runs of spaces count as one. */

@@ -161,7 +161,7 @@ planted_status sheet_read(const char *path, SheetOptions options, Sheet *sheet) 
     Text text;
     planted_status status = text_load(path, options.encoding, &text);
     if (status == PLANTED_OK) status = read_text(text, &builder);
-    free((void *)text.data);
+    if (text.data) release(text.data);
     free(builder.doubts);
     json_decref(builder.spellings);
     if (sheet->cells) keep(KEPT_MEMORY, sheet->cells);

@@ -49,8 +49,8 @@ planted_status sheet_matrix(const Sheet *sheet, planted_matrix *matrix) {
                 return WRONG_DATA("line %" PRId64 ", column %" PRId64 " is %s", sheet->lines[i],
                                   j + 1, isnan(cell) ? "missing (empty, NA or NaN)" : "infinite");
         }
-    *matrix = (planted_matrix){sheet->cells + first, PLANTED_FLOAT64, sheet->rows,
-                               end - first,          sheet->columns,  1};
+    *matrix = (planted_matrix){
+        sheet->cells + first, PLANTED_FLOAT64, sheet->rows, end - first, sheet->columns, 1, false};
     return PLANTED_OK;
 }
 
@@ -89,7 +89,7 @@ planted_status sheet_table(const Sheet *sheet, planted_table **table) {
     planted_table_set_lines(keep(KEPT_TABLE, *table), sheet->lines);
     for (int64_t j = 0; j < sheet->columns; j++) {
         planted_matrix numbers = {
-            sheet->cells + j, PLANTED_FLOAT64, sheet->rows, 1, sheet->columns, 1};
+            sheet->cells + j, PLANTED_FLOAT64, sheet->rows, 1, sheet->columns, 1, false};
         if (words[j] > 0)
             TRY(add_text_column(sheet, j, *table));
         else if (!is_void(sheet, j, words))

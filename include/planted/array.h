@@ -2,7 +2,7 @@
 #ifndef PLANTED_ARRAY_H
 #define PLANTED_ARRAY_H
 
-#include "planted/core.h"
+#include "planted/options.h"
 
 PLANTED_BEGIN_DECLARATIONS
 
@@ -10,9 +10,10 @@ typedef struct planted_array planted_array;
 
 /* Reads a .npy file of any real dtype, byte order and memory order, or an IDX file, plain or
  * gzipped. Native float32 and float64 files are mapped, not copied, and must not shrink while the
- * array lives. */
-PLANTED_API planted_status planted_array_load(const char *path, planted_array **array,
-                                              planted_error *error);
+ * array lives. A large one gives a streamed matrix. */
+PLANTED_API planted_options *planted_array_load_options_create(void);
+PLANTED_API planted_status planted_array_load(const char *path, const planted_options *options,
+                                              planted_array **array, planted_error *error);
 
 /* The first axis as rows and the others flattened into columns; a 1-D array is one row. */
 PLANTED_API planted_matrix planted_array_matrix(const planted_array *array);

@@ -42,6 +42,9 @@ typedef struct {
     planted_type type;
     int64_t rows, columns;
     int64_t row_stride, column_stride; /* in entries, not bytes */
+    /* Nonzero only if `data` is a read-only mapping of a file, with positive strides. Pages are
+     * then given back as soon as they are read, so the matrix need not fit in memory. */
+    int streamed;
 } planted_matrix;
 
 /* Views of contiguous, row-major arrays. */

@@ -10,6 +10,7 @@
 #include "planted/result.h"
 #include "planted/sgd.h"
 #include "planted/spike.h"
+#include "planted/sweep.h"
 #include "planted/table.h"
 #include "planted/theory.h"
 

@@ -18,6 +18,20 @@ PLANTED_API planted_status planted_spike_recover(const planted_matrix *data,
                                                  const planted_options *options,
                                                  planted_result **result, planted_error *error);
 
+/* Replaces each of the values by its sum over all processes, which must all get the same bits. A
+ * nonzero return cancels the job. */
+typedef int (*planted_sum)(void *context, double *values, int64_t count);
+
+/* The same recovery of Wishart data whose rows are split between processes. Each calls it with its
+ * own rows, which start at `first_row` (from 0) of the whole, and otherwise with the same arguments
+ * and kernels. `sum` is called once for each pass over the data. All get the same result. */
+PLANTED_API planted_status planted_spike_recover_share(const planted_matrix *rows,
+                                                       int64_t first_row, planted_sum sum,
+                                                       void *context, const planted_prior *prior,
+                                                       const planted_options *options,
+                                                       planted_result **result,
+                                                       planted_error *error);
+
 /* Writes A v to `out` for each of the `count` contiguous rows v of `in`. A is the covariance of the
  * samples (wishart) or Y itself (wigner). A nonzero return cancels the job. */
 typedef int (*planted_operator)(void *context, const float *in, int64_t count, float *out);

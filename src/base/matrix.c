@@ -1,13 +1,14 @@
 #include "base/matrix.h"
 
 #include "base/numbers.h"
+#include "base/pager.h"
 
 planted_matrix planted_matrix_f32(const float *data, int64_t rows, int64_t columns) {
-    return (planted_matrix){data, PLANTED_FLOAT32, rows, columns, columns, 1};
+    return (planted_matrix){data, PLANTED_FLOAT32, rows, columns, columns, 1, false};
 }
 
 planted_matrix planted_matrix_f64(const double *data, int64_t rows, int64_t columns) {
-    return (planted_matrix){data, PLANTED_FLOAT64, rows, columns, columns, 1};
+    return (planted_matrix){data, PLANTED_FLOAT64, rows, columns, columns, 1, false};
 }
 
 double planted_matrix_at(const planted_matrix *matrix, int64_t row, int64_t column) {
@@ -24,16 +25,21 @@ planted_status matrix_check(const planted_matrix *matrix, const char *what, plan
     return PLANTED_OK;
 }
 
-planted_status matrix_check_finite(const planted_matrix *matrix, const char *what,
-                                   planted_error *error) {
+planted_status matrix_check_finite_from(const planted_matrix *matrix, int64_t first_row,
+                                        const char *what, planted_error *error) {
     TRY(matrix_check(matrix, what, error));
-    for (int64_t i = 0; i < matrix->rows; i++)
+    Pager pager = {.matrix = matrix};
+    for (int64_t i = 0; i < matrix->rows; i++) {
+        pager_visit(&pager, i, 1);
         for (int64_t j = 0; j < matrix->columns; j++) {
             double value = matrix_at(matrix, i, j);
             if (!isfinite(value))
-                return BAD_DATA(error, "row %" PRId64 ", column %" PRId64 " of %s is %s", i + 1,
-                                j + 1, what, isnan(value) ? "NaN (missing)" : "infinite");
+                return BAD_DATA(error, "row %" PRId64 ", column %" PRId64 " of %s is %s",
+                                first_row + i + 1, j + 1, what,
+                                isnan(value) ? "NaN (missing)" : "infinite");
         }
+    }
+    pager_leave(&pager);
     return PLANTED_OK;
 }
 
@@ -45,7 +51,8 @@ planted_status matrix_as_row(const planted_matrix *matrix, const char *what, pla
                         matrix->rows, matrix->columns);
     *row = *matrix;
     if (matrix->rows > 1)
-        *row = (planted_matrix){matrix->data, matrix->type, 1, matrix->rows, 0, matrix->row_stride};
+        *row = (planted_matrix){matrix->data,       matrix->type, 1, matrix->rows, 0,
+                                matrix->row_stride, false};
     return PLANTED_OK;
 }
 

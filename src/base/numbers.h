@@ -77,6 +77,11 @@ static inline int64_t largest_at(const double *x, int64_t n) {
     return best;
 }
 
+/* Orders doubles for qsort. */
+static inline int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
 static inline void widen(double *to, const float *from, int64_t n) {
     for (int64_t i = 0; i < n; i++)
         to[i] = from[i];

@@ -39,11 +39,16 @@ typedef struct {
 #define NUMBER_OPTION(name, least, most, preset, help) \
     .info = {name, "X", preset, help}, .kind = OPTION_NUMBER, .low = (least), .high = (most)
 
+/* A constant as the text of a default. */
+#define SPELT(constant) SPELT_OUT(constant)
+#define SPELT_OUT(constant) #constant
+
 /* The bounds of an option that must be above zero. */
 #define POSITIVE 1e-300
 #define UNBOUNDED 1e300
 
-#define SEED_OPTION INTEGER_OPTION("seed", 0, 9007199254740991.0, "0", "Seed of the random streams")
+#define SEED_MAX 9007199254740991.0
+#define SEED_OPTION INTEGER_OPTION("seed", 0, SEED_MAX, "0", "Seed of the random streams")
 #define THREADS_OPTION                       \
     INTEGER_OPTION("threads", 1, 1024, NULL, \
                    "Threads to use (default: all); results do not depend on it")

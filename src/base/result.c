@@ -61,7 +61,7 @@ static void *new_storage(planted_result *result, const char *key, planted_kind k
     ResultEntry *entry = entry_for(result, key, kind);
     size_t size = type == PLANTED_FLOAT32 ? sizeof(float) : sizeof(double);
     void *data = entry ? arena_take(&result->arena, rows, (size_t)columns * size) : NULL;
-    if (data) entry->matrix = (planted_matrix){data, type, rows, columns, columns, 1};
+    if (data) entry->matrix = (planted_matrix){data, type, rows, columns, columns, 1, false};
     return data;
 }
 

@@ -17,7 +17,10 @@ double text_number(const char *text, const char **end) {
 NumberText number_text(double value) {
     NumberText digits;
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), callers = uselocale(plain);
-    snprintf(digits.text, sizeof digits.text, "%.17g", value);
+    for (int precision = 15; precision <= 17; precision++) {
+        snprintf(digits.text, sizeof digits.text, "%.*g", precision, value);
+        if (strtod(digits.text, NULL) == value) break;
+    }
     uselocale(callers);
     freelocale(plain);
     return digits;

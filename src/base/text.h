@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 static inline bool text_is(const char *a, const char *b) {
     return a && strcmp(a, b) == 0;
 }
@@ -17,7 +19,7 @@ typedef struct {
     char text[32];
 } NumberText;
 
-/* The digits that `text_number` reads back exactly. */
+/* The fewest digits, from 15, that `text_number` reads back exactly. */
 NumberText number_text(double value);
 
 /* The position of `word` in a list such as "a|b|c", or -1. */

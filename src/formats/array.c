@@ -2,10 +2,22 @@
 
 #include "base/matrix.h"
 #include "base/numbers.h"
+#include "base/options.h"
 #include "formats/idx.h"
 #include "formats/npy.h"
 
 #include <sys/mman.h>
+
+static const OptionSpec specs[] = {
+    {NUMBER_OPTION(
+        "stream-above", 0, UNBOUNDED, "700",
+        "Stream a float32 or float64 .npy file of more MB than this, instead of holding it")},
+};
+static const OptionTable table = {"array load", specs, COUNT_OF(specs)};
+
+planted_options *planted_array_load_options_create(void) {
+    return options_create(&table);
+}
 
 struct planted_array {
     Arena arena;
@@ -14,7 +26,8 @@ struct planted_array {
     planted_matrix matrix;
 };
 
-static planted_status adopt(planted_array *array, const Stored *stored, planted_error *error) {
+static planted_status adopt(planted_array *array, const Stored *stored, double resident_bytes,
+                            planted_error *error) {
     const Encoding encoding = stored->encoding;
     const Shape *shape = &stored->shape;
     int64_t count = shape_size(shape);
@@ -25,16 +38,19 @@ static planted_status adopt(planted_array *array, const Stored *stored, planted_
     int size = fits_float32 ? 4 : 8;
     array->shape = *shape;
     array->matrix = (planted_matrix){
-        stored->data, fits_float32 ? PLANTED_FLOAT32 : PLANTED_FLOAT64, rows, columns, columns, 1};
+        stored->data, fits_float32 ? PLANTED_FLOAT32 : PLANTED_FLOAT64, rows, columns, columns, 1,
+        false};
 
     bool is_native = encoding.kind == STORED_FLOAT && encoding.size == size &&
                      !encoding.big_endian && (uintptr_t)stored->data % (size_t)size == 0;
     if (is_native && (!stored->column_major || shape->axes == 2)) {
         if (stored->column_major)
             array->matrix =
-                (planted_matrix){stored->data, array->matrix.type, rows, columns, 1, rows};
+                (planted_matrix){stored->data, array->matrix.type, rows, columns, 1, rows, false};
+        array->matrix.streamed = (double)array->file.size > resident_bytes;
         /* One call maps every page, far faster than faulting them in one by one. */
-        madvise((void *)array->file.data, (size_t)array->file.size, MADV_POPULATE_READ);
+        if (!array->matrix.streamed)
+            madvise((void *)array->file.data, (size_t)array->file.size, MADV_POPULATE_READ);
         return PLANTED_OK;
     }
     void *numbers = arena_take(&array->arena, count, (size_t)size);
@@ -45,7 +61,9 @@ static planted_status adopt(planted_array *array, const Stored *stored, planted_
     return PLANTED_OK;
 }
 
-static planted_status load(const char *path, planted_array *array, planted_error *error) {
+static planted_status load(const char *path, const planted_options *options, planted_array *array,
+                           planted_error *error) {
+    TRY(options_check(options, &table, error));
     Stored stored;
     TRY(file_map(path, &array->file, error));
     Arena unpacked = {0};
@@ -53,15 +71,19 @@ static planted_status load(const char *path, planted_array *array, planted_error
                                 ? idx_read(path, array->file.size, &stored, &unpacked, error)
                                 : npy_parse(array->file, &stored, error);
     if (status == PLANTED_OK)
-        status = adopt(array, &stored, error); /* IDX is big-endian, so it is copied */
+        status = adopt(array, &stored, 1e6 * option_number(options, "stream-above"),
+                       error); /* IDX is big-endian, so it is copied */
     arena_release(&unpacked);
     return status;
 }
 
-planted_status planted_array_load(const char *path, planted_array **array, planted_error *error) {
+planted_status planted_array_load(const char *path, const planted_options *options,
+                                  planted_array **array, planted_error *error) {
     if (!path || !array) return BAD_CALL(error, "the path or the pointer for the array is NULL");
     *array = handle_create(sizeof **array);
-    planted_status status = *array ? load(path, *array, error) : NO_MEMORY(error);
+    planted_status status =
+        *array ? load(path, options ? options : &(planted_options){.table = &table}, *array, error)
+               : NO_MEMORY(error);
     if (status == PLANTED_OK) return status;
     planted_array_free(*array);
     *array = NULL;

@@ -2,8 +2,8 @@
 #ifndef PLANTED_FORMATS_ENCODING_H
 #define PLANTED_FORMATS_ENCODING_H
 
+#include "base/file.h"
 #include "base/shape.h"
-#include "formats/file.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "the file formats assume a little-endian processor"

@@ -1,5 +1,5 @@
 /* Single-index models as JSON. docs/formats.md describes the fields. */
-#include "formats/file.h"
+#include "base/file.h"
 #include "index/model.h"
 
 #include <jansson.h>

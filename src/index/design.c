@@ -44,10 +44,6 @@ static bool has_identifier_name(const char *name) {
            text_alike(name, "Unnamed:0");
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Whole numbers that count the rows, or that are all different under a name such as "id". */
 static bool is_numeric_identifier(const Column *column, int64_t rows, double *scratch) {
     bool named = has_identifier_name(column->name),

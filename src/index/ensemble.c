@@ -1,14 +1,14 @@
 /* What the two engines share: dealing blocks of trials to threads, and keeping their records. */
 #include "index/ensemble.h"
 
-#include <omp.h>
-#include <stdatomic.h>
+#include "base/crew.h"
+
+enum { WIDTH_MAX = 2 * STREAM_LANES, REPORT_INTERVAL = 1 << 14 /* in sweeps times their size */ };
 
 typedef struct {
     Ensemble *ensemble;
     const Engine *engine;
-    atomic_llong sweeps_done;
-    atomic_bool cancelled;
+    void **workers;
 } Run;
 
 SgdRule ensemble_rule(const Ensemble *e) {
@@ -42,60 +42,63 @@ void extras_draw(const Ensemble *e, int64_t width, int sweeps, Extras *extras) {
             (float)(e->label_noise * stream_normal(&extras->noise_streams[i % width]));
 }
 
-/* Only the calling thread may report, so it reports for all. */
-static bool keep_going(Run *run, int64_t sweeps) {
-    const Ensemble *e = run->ensemble;
-    double done = (double)(atomic_fetch_add(&run->sweeps_done, sweeps) + sweeps),
-           all = (double)e->trials * (double)(e->steps + 1);
-    if (omp_get_thread_num() == 0 && job_progress(e->job, "running", done / all) != PLANTED_OK)
-        run->cancelled = true;
-    return !run->cancelled;
+/* Books what a trial did in the latest sweeps, and returns whether it has ended. It may stop early
+ * only at the end of a chunk, so that where it stops does not depend on what is recorded. */
+static bool book(const Run *run, const void *worker, int64_t first, int64_t i, int64_t done) {
+    Ensemble *e = run->ensemble;
+    const int lane = (int)(i % STREAM_LANES);
+    const int64_t trial = first + i;
+    Reading reading = run->engine->read(worker, i, false);
+    const Milestones *reached = reading.milestones;
+    const bool arrived = e->stop == STOP_WEAK ? reached->weak[lane]
+                                              : e->stop == STOP_STRONG && reached->strong[lane];
+    const bool ends = done > e->steps || (arrived && done % run->engine->chunk == 0);
+    if (ends) reading = run->engine->read(worker, i, true);
+    e->weak_time[trial] += ends && !reached->weak[lane] ? NAN : (double)reached->before_weak[lane];
+    e->strong_time[trial] +=
+        ends && !reached->strong[lane] ? NAN : (double)reached->before_strong[lane];
+    e->final_overlap[trial] = clamp(reading.overlap, -1, 1);
+    if (e->sparsity) e->sparsity[trial] = fmax(e->sparsity[trial], reading.sparsity);
+    if (e->final_sparsity) e->final_sparsity[trial] = reading.sparsity;
+    return ends;
 }
 
 /* Sweep number t measures the overlap after t steps, so a run has one sweep more than steps. */
-static void run_block(Run *run, void *worker, int64_t first) {
+static planted_status run_block(void *context, int64_t block, Hand *hand) {
+    const Run *run = context;
     Ensemble *e = run->ensemble;
     const Engine *engine = run->engine;
-    const int64_t trials = smaller(engine->width, e->trials - first);
+    void *worker = run->workers[hand->thread];
+    const int64_t first = block * engine->width, trials = smaller(engine->width, e->trials - first);
+    bool ended[WIDTH_MAX] = {false};
+    int64_t record = 0, reported = 0;
     engine->begin(worker, first);
-    for (int64_t done = 0, record = 0; done <= e->steps;) {
+    for (int64_t done = 0, running = trials; running > 0;) {
         const int64_t stop = record < e->records ? (int64_t)e->record_steps[record] : e->steps;
         const int sweeps = (int)smaller(engine->chunk - done % engine->chunk, stop + 1 - done);
         done += sweeps;
         engine->advance(worker, sweeps);
-        for (int64_t i = 0; i < trials; i++) {
-            const Reading reading = engine->read(worker, i, done > e->steps);
-            const int lane = (int)(i % STREAM_LANES);
-            e->weak_time[first + i] += done > e->steps && !reading.milestones->weak[lane]
-                                           ? NAN
-                                           : (double)reading.milestones->before_weak[lane];
-            e->strong_time[first + i] += done > e->steps && !reading.milestones->strong[lane]
-                                             ? NAN
-                                             : (double)reading.milestones->before_strong[lane];
-            e->final_overlap[first + i] = clamp(reading.overlap, -1, 1);
-            if (e->sparsity)
-                e->sparsity[first + i] = fmax(e->sparsity[first + i], reading.sparsity);
-            if (e->final_sparsity) e->final_sparsity[first + i] = reading.sparsity;
-        }
-        if (done > stop && record < e->records) {
-            COPY(e->trajectory + record * e->trials + first, e->final_overlap + first, trials);
-            record++;
-        }
-        if (!keep_going(run, sweeps * trials)) return;
+        for (int64_t i = 0; i < trials; i++)
+            if (!ended[i]) running -= ended[i] = book(run, worker, first, i, done);
+        if (done > stop && record < e->records)
+            COPY(e->trajectory + record++ * e->trials + first, e->final_overlap + first, trials);
+        if ((done - reported) * engine->sweep_size < REPORT_INTERVAL) continue;
+        TRY(hand_advance(hand, (double)((done - reported) * trials)));
+        reported = done;
     }
+    for (; record < e->records; record++)
+        COPY(e->trajectory + record * e->trials + first, e->final_overlap + first, trials);
+    return hand_advance(hand, (double)(e->steps + 1 - reported) * (double)trials);
 }
 
 planted_status ensemble_run(Ensemble *e, const Engine *engine) {
     const Job *job = e->job;
-    const int64_t blocks = divide_up(e->trials, engine->width);
-    const int threads = (int)smaller(job->threads, blocks);
-    void **workers = NEW(job->scratch, void *, threads);
-    for (int i = 0; workers && i < threads; i++)
-        workers[i] = engine->new_worker(e, engine->width);
+    const int64_t blocks = divide_up(e->trials, engine->width),
+                  threads = smaller(job->threads, blocks);
+    Run run = {e, engine, NEW(job->scratch, void *, threads)};
+    for (int i = 0; run.workers && i < threads; i++)
+        run.workers[i] = engine->new_worker(e, engine->width);
     TRY(job_memory(job));
-    Run run = {.ensemble = e, .engine = engine};
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (int64_t block = 0; block < blocks; block++)
-        if (!run.cancelled) run_block(&run, workers[omp_get_thread_num()], block * engine->width);
-    return run.cancelled ? PLANTED_CANCELLED : PLANTED_OK;
+    return crew_run(job, &(Tasks){"running", blocks, (double)e->trials * (double)(e->steps + 1),
+                                  run_block, &run});
 }

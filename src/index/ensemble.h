@@ -5,12 +5,26 @@
 #include "base/job.h"
 #include "index/link_profile.h"
 
+/* Up to here the full engine runs a trial in each lane, which stays in the first-level cache and
+ * hides the latency of the link. The layout depends on the dimension alone, so a trial's path does
+ * too. */
+enum { ACROSS_DIM_MAX = 256 };
+
+#define DEFAULT_STEPS 100000
+
+typedef enum { STOP_NEVER, STOP_WEAK, STOP_STRONG } Stop;
+
+static inline double record_step(double steps, int64_t record, int64_t records) {
+    return record ? round(steps * ((double)record / (double)(records - 1))) : 0;
+}
+
 typedef struct {
     const Job *job;
     Link teacher, student;
     Law law;
     Steps step;
-    int64_t trials, steps;
+    int64_t first_trial, trials, steps;
+    Stop stop;
     double label_noise, clip;
     double start_overlap; /* NaN for a uniform start on the half-sphere */
     bool axis_direction;
@@ -39,7 +53,8 @@ typedef struct {
 /* An engine advances blocks of `width` trials. Lanes past the last trial run further trials, whose
  * results are dropped. No call of `advance` crosses a multiple of `chunk` sweeps. */
 typedef struct {
-    int64_t width, chunk;
+    int64_t width, chunk,
+        sweep_size; /* the last is the coordinates that a sweep of one trial visits */
     void *(*new_worker)(const Ensemble *ensemble, int64_t width);
     void (*begin)(void *worker, int64_t first_trial);
     void (*advance)(void *worker, int sweeps);
@@ -50,7 +65,7 @@ planted_status ensemble_run(Ensemble *ensemble, const Engine *engine);
 SgdRule ensemble_rule(const Ensemble *ensemble);
 
 static inline StreamKey trial_key(const Ensemble *e, Purpose purpose, int64_t trial) {
-    return (StreamKey){e->job->seed, purpose, (uint64_t)trial};
+    return (StreamKey){e->job->seed, purpose, (uint64_t)(e->first_trial + trial)};
 }
 
 /* The draws that only some runs need: a factor on each sample, and noise on each label. */

@@ -1,5 +1,6 @@
 /* The table job. */
 #include "index/regression/regression.h"
+#include "index/streamed_table.h"
 #include "index/table_sgd.h"
 
 #define FITTED_LINKS .needs = "method", .among = "auto|sir|save|phd"
@@ -36,6 +37,7 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
     Design design;
     if (by_sgd && !link) return BAD_CALL(job->error, "--method sgd needs --link");
     result_text(job->result, "method", planted_options_get(job->options, "method"));
+    if (by_sgd) TRY(sample_if_streamed(job, data, &data));
     TRY(design_build(job, data, &design));
     if (link) TRY(model_set_link(model, link, design.width, job->error));
     return by_sgd ? table_sgd(job, &design, model) : regress(job, &design, model);

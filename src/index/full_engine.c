@@ -1,9 +1,7 @@
 #include "index/ensemble.h"
 
 enum {
-    /* Up to here a trial in each lane stays in the first-level cache, and hides the latency of the
-     * link. The layout depends on the dimension alone, so a trial's path does too. */
-    ACROSS_DIM_MAX = 256,
+
     SWEEPS_MAX = 1024,       /* in one call of the kernel */
     WORK_PER_CALL = 1 << 22, /* coordinates between chances to cancel */
     SPARSITY_INTERVAL = 32
@@ -106,5 +104,5 @@ planted_status run_full_engine(Ensemble *e) {
     const int64_t chunk = larger(
         1, smaller(e->sparsity ? SPARSITY_INTERVAL : SWEEPS_MAX, WORK_PER_CALL / e->law.dim));
     return ensemble_run(e, &(Engine){e->law.dim > ACROSS_DIM_MAX ? 1 : kernels()->lanes, chunk,
-                                     new_worker, begin, advance, read});
+                                     e->law.dim, new_worker, begin, advance, read});
 }

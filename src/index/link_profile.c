@@ -62,6 +62,7 @@ static bool profile_under(Marginal marginal, const Link *teacher, const Link *st
             first_shared_degree(taught, student == teacher ? taught : learnt, degree);
     }
     if (!marginal_expect(marginal, slope_powers, student, 2, slopes)) return false;
+    profile->slope_energy = slopes[0];
     profile->critical_step = slopes[0] / (slopes[1] * (double)dim);
     return true;
 }

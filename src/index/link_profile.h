@@ -13,6 +13,7 @@ typedef struct {
      * inputs' marginal; 0 if there is none. */
     int information_exponent;
     double critical_step; /* E[phi'^2]/(d E[phi'^4]), above which the iterate wanders */
+    double slope_energy;  /* E[phi'^2] */
 } LinkProfile;
 
 /* A generic direction of a product law sees the Gaussian. */

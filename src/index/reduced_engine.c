@@ -80,5 +80,5 @@ static Reading read(const void *worker, int64_t trial, bool is_last) {
 planted_status run_reduced_engine(Ensemble *e) {
     const int64_t blocks = e->trials > (int64_t)e->job->threads * STREAM_LANES ? BLOCKS_MAX : 1;
     return ensemble_run(
-        e, &(Engine){blocks * STREAM_LANES, SWEEPS_MAX, new_worker, begin, advance, read});
+        e, &(Engine){blocks * STREAM_LANES, SWEEPS_MAX, 1, new_worker, begin, advance, read});
 }

@@ -9,7 +9,12 @@ static const OptionSpec specs[] = {
     {TEXT_OPTION("inputs", "LAW", "gaussian", "The law of the inputs: " LAW_NAMES)},
     {INTEGER_OPTION("dim", 2, 1e12, NULL, "The dimension (required)")},
     {INTEGER_OPTION("trials", 1, 1e8, "16", "Independent runs, each with a fresh direction")},
-    {INTEGER_OPTION("steps", 0, 1e15, "100000", "Steps in a run, each on a fresh sample")},
+    {INTEGER_OPTION("first-trial", 1, 1e15, "1",
+                    "The number of the first run, to repeat or extend a set")},
+    {INTEGER_OPTION("steps", 0, 1e15, SPELT(DEFAULT_STEPS),
+                    "Steps in a run, each on a fresh sample")},
+    {CHOICE_OPTION("stop", "never|weak|strong", "never",
+                   "End a run soon after its overlap reaches 0.5, or 0.99")},
     {NUMBER_OPTION(
         "step", POSITIVE, 1e30, NULL,
         "The step size (default: the paper's two phases, from the information exponent)")},
@@ -45,7 +50,7 @@ static planted_status choose_steps(const Job *job, Ensemble *e) {
         profile_link(&e->teacher, option_given(options, "student") ? &e->student : &e->teacher,
                      &e->law, &profile, job->error);
     if (status != PLANTED_OK && !given) return status;
-    if (status != PLANTED_OK) profile = (LinkProfile){0, NAN};
+    if (status != PLANTED_OK) profile = (LinkProfile){0, NAN, NAN};
     if (!given && !profile.information_exponent)
         return BAD_CALL(job->error,
                         "the student and the teacher share no polynomial component up to degree "
@@ -72,7 +77,9 @@ static planted_status read_options(const Job *job, Ensemble *e) {
     TRY(option_require(options, "link", job->error));
     TRY(option_require(options, "dim", job->error));
     *e = (Ensemble){.job = job,
+                    .first_trial = option_integer(options, "first-trial") - 1,
                     .trials = option_integer(options, "trials"),
+                    .stop = (Stop)option_choice(options, "stop"),
                     .steps = option_integer(options, "steps"),
                     .label_noise = option_number(options, "label-noise"),
                     .clip = option_number_or(options, "clip", 0),
@@ -98,7 +105,7 @@ static planted_status allocate_results(const Job *job, Ensemble *e) {
         result_new_matrix(job->result, "trajectory", PLANTED_FLOAT64, e->records, e->trials);
     TRY(job_memory(job));
     for (int64_t i = 1; i < e->records; i++)
-        times[i] = round((double)e->steps * ((double)i / (double)(e->records - 1)));
+        times[i] = record_step((double)e->steps, i, e->records);
     e->record_steps = times;
     return PLANTED_OK;
 }
@@ -116,7 +123,7 @@ static void summarise(const Ensemble *e) {
     if (stuck)
         result_warn(e->job->result,
                     "%" PRId64 " trials are stuck on a coordinate axis, where inputs that are not "
-                               "spherically symmetric can have false minima",
+                    "spherically symmetric can have false minima",
                     stuck);
     result_number(e->job->result, "recovered", (double)recovered / (double)e->trials);
     if (broken)

@@ -42,6 +42,7 @@ planted_status planted_table_add_numbers(planted_table *table, const char *const
     if (values->rows != table->rows)
         return BAD_DATA(error, "the columns have %" PRId64 " rows, but the table has %" PRId64,
                         values->rows, table->rows);
+    if (values->streamed) table->bulk = *values;
     for (int64_t j = 0; j < values->columns; j++) {
         Column column = {.name = names ? names[j] : NULL, .numbers = *values};
         column.numbers.data = (const char *)values->data +
@@ -75,6 +76,7 @@ void planted_table_set_lines(planted_table *table, const int64_t *lines) {
 
 RowName table_row_name(const planted_table *table, int64_t row) {
     RowName name;
+    row += row * table->rows_skipped;
     if (table->lines)
         snprintf(name.text, sizeof name.text, "row %" PRId64 " (line %" PRId64 ")", row + 1,
                  table->lines[row]);

@@ -20,6 +20,9 @@ struct planted_table {
     int64_t rows, count, capacity;
     Column *columns;
     const int64_t *lines;
+    planted_matrix bulk;        /* the streamed matrix among those added, if any */
+    const planted_table *whole; /* that this is a sample of, or NULL */
+    int64_t rows_skipped;       /* between the sample's rows */
 };
 
 /* A number, or a level's code; NaN if the cell is missing. */

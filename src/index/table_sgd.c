@@ -1,6 +1,6 @@
 #include "index/table_sgd.h"
 
-#include "index/learner.h"
+#include "index/streamed_table.h"
 #include "linalg/dense.h"
 
 enum {
@@ -9,9 +9,12 @@ enum {
         1000 /* the least in the first stage, which a short table reaches by repeating */
 };
 
-static planted_status run_stages(const Job *job, const Design *design, Learner *learner) {
+static planted_status run_stages(const Job *job, const Design *design, Learner *learner,
+                                 int64_t *used) {
+    const planted_table *whole = design->table->whole;
     const planted_matrix inputs = planted_matrix_f64(design->x, design->rows, design->width);
-    const int64_t search = divide_up(SAMPLES_PER_DIM * design->width, design->rows),
+    const int64_t search = divide_up(SAMPLES_PER_DIM * design->width,
+                                     whole ? whole->rows : design->rows),
                   settle = divide_up(search, 4);
     const int64_t passes = search + (STAGES - 1) * settle;
     int64_t *order = NEW(job->scratch, int64_t, design->rows);
@@ -20,6 +23,10 @@ static planted_status run_stages(const Job *job, const Design *design, Learner *
     for (int64_t pass = 0; pass < passes; pass++) {
         int64_t stage = pass < search ? 0 : 1 + (pass - search) / settle;
         double decay = pow(0.25, (double)stage);
+        if (whole) {
+            TRY(stream_rows(job, design, learner, &stream, decay, used));
+            continue;
+        }
         stream_permutation(&stream, order, design->rows); /* files are often sorted */
         for (int64_t i = 0; i < design->rows; i++)
             learner_take(learner, &inputs, order[i], design->y[order[i]], decay);
@@ -58,7 +65,9 @@ planted_status table_sgd(const Job *job, const Design *design, planted_model *mo
                       option_number(job->options, "step"), job->seed, job->scratch, job->error));
     double *candidate = NEW(job->scratch, double, design->width),
            *index = NEW(job->scratch, double, design->rows);
-    TRY(run_stages(job, design, &learner));
+    int64_t used = design->rows;
+    TRY(job_memory(job));
+    TRY(run_stages(job, design, &learner, &used));
 
     for (int start = 0; start < STREAM_LANES; start++) {
         double energy = 0;
@@ -79,5 +88,9 @@ planted_status table_sgd(const Job *job, const Design *design, planted_model *mo
                     "sgd takes the columns as they are, and their mean square is %.3g, far from "
                     "the 1 that it expects",
                     learner.power);
-    return complete_model(job, design, direction, index, model);
+    TRY(complete_model(job, design, direction, index, model));
+    result_number(job->result, "rows", (double)used);
+    if (design->table->whole)
+        result_number(job->result, "rows_dropped", (double)(design->table->whole->rows - used));
+    return PLANTED_OK;
 }

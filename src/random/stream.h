@@ -17,7 +17,8 @@ typedef enum {
     PURPOSE_SHUFFLE,
     PURPOSE_BANK,
     PURPOSE_CHAINS,
-    PURPOSE_NULL
+    PURPOSE_NULL,
+    PURPOSE_SWEEP
 } Purpose;
 
 typedef struct {

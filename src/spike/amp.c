@@ -78,8 +78,7 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
     const double visible_spike = observation_settle_top(o);
     TRY(need_bank(problem, amp_bank_size(problem->prior)));
     Denoiser denoiser;
-    if (is_mixture && option_given(job->options, "misfit"))
-        return BAD_CALL(job->error, "--misfit applies only to a network");
+
     if (is_mixture)
         TRY(mixture_denoiser(job, problem->bank, &denoiser));
     else

@@ -73,9 +73,7 @@ planted_status solve_sparse(const Problem *problem, Solution *solution) {
     const int64_t n = problem->observation->length;
     const int64_t sparsity =
         (int64_t)option_number_or(problem->job->options, "sparsity", (double)divide_up(n, 4));
-    if (sparsity > n)
-        return BAD_CALL(problem->job->error, "--sparsity is above the number of columns, %" PRId64,
-                        n);
+
     TRY(solve_pca(problem, solution));
     solution->cosine = 0;
     return iterate(&(Power){.problem = problem, .project = keep_largest, .sparsity = sparsity}, 100,

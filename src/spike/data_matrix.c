@@ -1,6 +1,7 @@
 #include "spike/data_matrix.h"
 
 #include "base/matrix.h"
+#include "base/pager.h"
 #include "linalg/vectors.h"
 
 #include <omp.h>
@@ -34,9 +35,10 @@ static Rows stage_rows(const DataMatrix *data, int64_t first, int64_t count, flo
 }
 
 /* The tile that starts at row `first` and ends by `end`. Direct rows are not yet standardised. */
-static Rows tile_at(const DataMatrix *data, int64_t first, int64_t end) {
+static Rows tile_at(const DataMatrix *data, Pager *pager, int64_t first, int64_t end) {
     const planted_matrix *m = &data->matrix;
     int64_t count = smaller(data->tile_rows, end - first);
+    pager_visit(pager, first, count);
     if (data->direct)
         return (Rows){(const float *)m->data + first * m->row_stride, count, m->columns,
                       m->row_stride};
@@ -44,9 +46,17 @@ static Rows tile_at(const DataMatrix *data, int64_t first, int64_t end) {
                       data->stages + omp_get_thread_num() * data->tile_rows * m->columns);
 }
 
+static planted_status sum_over_shares(const Job *job, const DataMatrix *data, double *values,
+                                      int64_t count) {
+    const Share *share = &data->share;
+    return share->sum && share->sum(share->context, values, count)
+               ? FAIL(job->error, PLANTED_CANCELLED, "the sum over processes failed")
+               : PLANTED_OK;
+}
+
 /* Sums over all rows into `slab_sums`: Y'Y v for the prepared vectors, or with none, the moments.
  */
-static void sum_over_rows(DataMatrix *data, int vectors) {
+static planted_status sum_over_rows(const Job *job, DataMatrix *data, int vectors) {
     const int64_t n = data->matrix.columns, size = (vectors ? vectors : 2) * n;
     const float *shift = data->direct ? data->mean_f32 : data->zeros;
 #pragma omp parallel for num_threads(data->threads) if (data->threads > 1)
@@ -54,9 +64,10 @@ static void sum_over_rows(DataMatrix *data, int vectors) {
         float *sums = data->tile_sums + omp_get_thread_num() * round_up(2 * n, 16);
         double *total = data->slab_sums + slab * size;
         int64_t end = smaller((slab + 1) * data->slab_rows, data->matrix.rows);
+        Pager pager = {.matrix = &data->matrix};
         ZERO(total, size);
         for (int64_t first = slab * data->slab_rows; first < end; first += data->tile_rows) {
-            Rows rows = tile_at(data, first, end);
+            Rows rows = tile_at(data, &pager, first, end);
             ZERO(sums, size);
             if (vectors)
                 kernels()->gram_pass(&rows, data->direct && !data->centers_late ? shift : NULL,
@@ -67,9 +78,11 @@ static void sum_over_rows(DataMatrix *data, int vectors) {
             for (int64_t j = 0; j < size; j++)
                 total[j] += sums[j];
         }
+        pager_leave(&pager);
     }
     for (int64_t slab = 1; slab < data->slabs; slab++)
         add_scaled(data->slab_sums, 1, data->slab_sums + slab * size, size);
+    return sum_over_shares(job, data, data->slab_sums, size);
 }
 
 /* From a few rows spread through the data, or from more if those are flat. */
@@ -93,6 +106,7 @@ static planted_status allocate(const Job *job, const planted_matrix *matrix, Dat
     data->tile_rows = data->direct ? TILE_ROWS_MAX
                                    : smaller(larger(16, STAGE_FLOATS / n),
                                              smaller(TILE_ROWS_MAX, divide_up(matrix->rows, 16)));
+    if (matrix->streamed) data->tile_rows = smaller(data->tile_rows, pager_rows(matrix));
     data->slabs = 1;
     while (data->slabs < SLABS_MAX &&
            matrix->rows / (2 * data->slabs) >= larger(TILE_ROWS_MAX, SLAB_FLOATS_MIN / n))
@@ -110,50 +124,87 @@ static planted_status allocate(const Job *job, const planted_matrix *matrix, Dat
     return job_memory(job);
 }
 
-planted_status data_open(const Job *job, const planted_matrix *matrix, bool center,
+/* Moments about the first row do not cancel, and are exactly zero for a constant column. The
+ * process that has that row tells the others. */
+static planted_status choose_shift_and_gain(const Job *job, DataMatrix *data, bool center) {
+    const int64_t n = data->matrix.columns;
+    double *agreed = data->slab_sums;
+    if (data->share.first_row == 0) {
+        if (center) matrix_read_row(&data->matrix, 0, agreed);
+        agreed[n] = choose_gain(&data->matrix, agreed);
+    }
+    agreed[n + 1] = (double)data->matrix.rows;
+    TRY(sum_over_shares(job, data, agreed, n + 2));
+    COPY(data->mean, agreed, n);
+    narrow(data->mean_f32, data->mean, n);
+    data->gain = agreed[n];
+    data->all_rows = (int64_t)agreed[n + 1];
+    return PLANTED_OK;
+}
+
+static planted_status explain_overflow(const Job *job, const DataMatrix *data) {
+    const planted_status status =
+        matrix_check_finite_from(&data->matrix, data->share.first_row, "the data", job->error);
+    double faults = status != PLANTED_OK;
+    TRY(sum_over_shares(job, data, &faults, 1));
+    TRY(status);
+    if (faults > 0)
+        return FAIL(job->error, PLANTED_CANCELLED,
+                    "another process has a NaN or an infinity in its rows");
+    return BAD_DATA(job->error, "some entries of the data are over 1e18 times the size of others");
+}
+
+planted_status data_open(const Job *job, const planted_matrix *matrix, Share share, bool center,
                          DataMatrix *data) {
     const int64_t n = matrix->columns;
     TRY(allocate(job, matrix, data));
-    /* Moments about the first row do not cancel, and are exactly zero for a constant column. */
-    if (center) matrix_read_row(matrix, 0, data->mean);
-    narrow(data->mean_f32, data->mean, n);
-    data->gain = choose_gain(matrix, data->mean);
-    sum_over_rows(data, 0);
-    if (!isfinite(mean_of(data->slab_sums, 2 * n))) {
-        TRY(matrix_check_finite(matrix, "the data", job->error));
-        return BAD_DATA(job->error,
-                        "some entries of the data are over 1e18 times the size of others");
-    }
+    data->share = share;
+    TRY(choose_shift_and_gain(job, data, center));
+    TRY(sum_over_rows(job, data, 0));
+    if (!isfinite(mean_of(data->slab_sums, 2 * n))) return explain_overflow(job, data);
     double mean_energy = 0;
     for (int64_t j = 0; j < n; j++) {
-        double offset = center ? data->slab_sums[j] / (double)matrix->rows : 0;
+        double offset = center ? data->slab_sums[j] / (double)data->all_rows : 0;
         data->mean[j] += offset / data->gain;
         data->energies[j] = fmax(0, data->slab_sums[n + j] - offset * data->slab_sums[j]);
         if (data->mean[j] != 0)
             mean_energy +=
-                square(data->mean[j] * data->gain) * (double)matrix->rows / data->energies[j];
+                square(data->mean[j] * data->gain) * (double)data->all_rows / data->energies[j];
     }
     data->centers_late = data->direct && mean_energy < 0.1 * (double)n;
     narrow(data->mean_f32, data->mean, n);
     return PLANTED_OK;
 }
 
+/* Compares a strip of rows, from the diagonal on, with its mirror image. */
+static planted_status check_strip(const planted_matrix *m, int64_t top, int64_t bottom,
+                                  double slack, planted_error *error) {
+    enum { BLOCK = 16, MIRROR_ROWS = 256 };
+    for (int64_t left = top; left < m->columns; left += MIRROR_ROWS) {
+        const int64_t right = smaller(left + MIRROR_ROWS, m->columns);
+        for (int64_t first = top; first < bottom; first += BLOCK)
+            for (int64_t j = left; j < right; j++)
+                for (int64_t i = first, end = smaller(first + BLOCK, smaller(j, bottom)); i < end;
+                     i++) {
+                    double above = matrix_at(m, i, j), below = matrix_at(m, j, i);
+                    if (fabs(above - below) > slack)
+                        return BAD_DATA(error,
+                                        "a Wigner matrix must be symmetric, but row %" PRId64
+                                        ", column %" PRId64 " holds %g and its mirror image %g",
+                                        i + 1, j + 1, above, below);
+                }
+        if (m->streamed) pager_leave(&(Pager){m, left, right});
+    }
+    if (m->streamed) pager_leave(&(Pager){m, 0, m->rows});
+    return PLANTED_OK;
+}
+
 planted_status data_check_symmetric(const DataMatrix *data, planted_error *error) {
-    enum { BLOCK = 16 };
-    const planted_matrix m = data->matrix;
-    const int64_t n = m.columns;
+    const int64_t n = data->matrix.columns, height = 8 * pager_rows(&data->matrix);
     /* Wide enough for rounding in print, and far below the noise. */
     const double slack = 1e-3 * sqrt(mean_of(data->energies, n) / (double)n) / data->gain;
-    for (int64_t top = 0; top < n; top += BLOCK)
-        for (int64_t j = top; j < n; j++)
-            for (int64_t i = top, end = smaller(top + BLOCK, j); i < end; i++) {
-                double above = matrix_at(&m, i, j), below = matrix_at(&m, j, i);
-                if (fabs(above - below) > slack)
-                    return BAD_DATA(error,
-                                    "a Wigner matrix must be symmetric, but row %" PRId64
-                                    ", column %" PRId64 " holds %g and its mirror image %g",
-                                    i + 1, j + 1, above, below);
-            }
+    for (int64_t top = 0; top < n; top += height)
+        TRY(check_strip(&data->matrix, top, smaller(top + height, n), slack, error));
     return PLANTED_OK;
 }
 
@@ -164,8 +215,11 @@ static planted_status gram_by_products(const Job *job, const DataMatrix *data, c
     float *stage = NEW(job->scratch, float, height *n),
           *scores = NEW(job->scratch, float, height *count);
     const float *packed = in ? pack_matrix(job->scratch, transposed(in, n), n, count) : NULL;
+    double *sums = data->share.sum ? NEW(job->scratch, double, count *n) : NULL;
     TRY(job_memory(job));
+    Pager pager = {.matrix = &data->matrix};
     for (int64_t first = 0; first < data->matrix.rows; first += height) {
+        pager_visit(&pager, first, smaller(height, data->matrix.rows - first));
         Rows tile = stage_rows(data, first, smaller(height, data->matrix.rows - first), stage);
         if (in)
             multiply((Product){tile.count, count, n, by_rows(stage, n), .packed = packed,
@@ -174,6 +228,12 @@ static planted_status gram_by_products(const Job *job, const DataMatrix *data, c
         multiply((Product){count, n, tile.count, transposed(in ? scores : stage, count),
                            by_rows(stage, n), .out = out, .out_stride = n, .accumulate = first > 0},
                  job->threads);
+    }
+    pager_leave(&pager);
+    if (sums) {
+        widen(sums, out, count * n);
+        TRY(sum_over_shares(job, data, sums, count * n));
+        narrow(out, sums, count * n);
     }
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
@@ -191,10 +251,10 @@ planted_status data_gram(const Job *job, DataMatrix *data, double factor, const 
     for (int64_t done = 0; done < count; done += FUSED_VECTORS) {
         int vectors = (int)smaller(FUSED_VECTORS, count - done);
         scale_f32(data->vectors, gain, in + done * n, vectors * n);
-        sum_over_rows(data, vectors);
+        TRY(sum_over_rows(job, data, vectors));
         for (int v = 0; data->centers_late && v < vectors; v++) {
             double mean_score = dot_f32(data->mean_f32, data->vectors + v * n, n);
-            add_scaled(data->slab_sums + v * n, -(double)data->matrix.rows * mean_score, data->mean,
+            add_scaled(data->slab_sums + v * n, -(double)data->all_rows * mean_score, data->mean,
                        n);
         }
         rescale(data->slab_sums, gain * factor, vectors * n);
@@ -205,11 +265,16 @@ planted_status data_gram(const Job *job, DataMatrix *data, double factor, const 
 
 void data_product(DataMatrix *data, double factor, const float *in, int64_t count, float *out) {
     const int64_t n = data->matrix.columns, height = smaller(data->tile_rows, count > 1 ? 32 : n);
-#pragma omp parallel for num_threads(data->threads) if (data->threads > 1)
-    for (int64_t first = 0; first < n; first += height) {
-        Rows rows = tile_at(data, first, smaller(first + height, n));
-        for (int64_t v = 0; v < count; v++)
-            kernels()->dot_rows(&rows, NULL, in + v * n, out + v * n + first);
+#pragma omp parallel num_threads(data->threads) if (data->threads > 1)
+    {
+        Pager pager = {.matrix = &data->matrix};
+#pragma omp for
+        for (int64_t first = 0; first < n; first += height) {
+            Rows rows = tile_at(data, &pager, first, smaller(first + height, n));
+            for (int64_t v = 0; v < count; v++)
+                kernels()->dot_rows(&rows, NULL, in + v * n, out + v * n + first);
+        }
+        pager_leave(&pager);
     }
     scale_f32(out, factor * (data->direct ? data->gain : 1), out, count * n);
 }

@@ -7,9 +7,19 @@
 #define PLANTED_SPIKE_DATA_MATRIX_H
 
 #include "base/job.h"
+#include "planted/spike.h"
+
+/* How this process's rows stand among those of others. Without `sum`, they are all there is. */
+typedef struct {
+    int64_t first_row;
+    planted_sum sum;
+    void *context;
+} Share;
 
 typedef struct {
     planted_matrix matrix;
+    Share share;
+    int64_t all_rows; /* of every process */
     double gain;
     double *mean, *energies; /* each column's; energies are sums of squares about the mean */
 
@@ -22,7 +32,7 @@ typedef struct {
 } DataMatrix;
 
 /* Takes the one pass that finds `mean` (zero unless `center`) and `energies`. */
-planted_status data_open(const Job *job, const planted_matrix *matrix, bool center,
+planted_status data_open(const Job *job, const planted_matrix *matrix, Share share, bool center,
                          DataMatrix *data);
 planted_status data_check_symmetric(const DataMatrix *data, planted_error *error);
 

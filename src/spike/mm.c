@@ -101,10 +101,7 @@ static Iterate new_iterate(Arena *arena, const LatentSearch *s) {
 
 planted_status solve_mm(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
-    if (!problem->prior->homogeneous)
-        return BAD_CALL(
-            job->error,
-            "--method mm needs a bias-free ReLU network; use --method auto for a trained prior");
+
     Majoriser mm;
     const LatentSearch *s = &mm.search;
     const double starts =

@@ -26,7 +26,7 @@ static planted_status prepare_wigner(const Job *job, const planted_matrix *matri
         return BAD_DATA(job->error,
                         "a Wigner matrix must be square, but the data are %" PRId64 " x %" PRId64,
                         matrix->rows, matrix->columns);
-    TRY(data_open(job, matrix, false, &o->data));
+    TRY(data_open(job, matrix, (Share){0}, false, &o->data));
     TRY(data_check_symmetric(&o->data, job->error));
     double n = (double)o->length, energy = n * mean_of(o->data.energies, o->length);
     if (energy == 0) return BAD_DATA(job->error, "every entry of the data is zero");
@@ -36,14 +36,14 @@ static planted_status prepare_wigner(const Job *job, const planted_matrix *matri
     return PLANTED_OK;
 }
 
-static planted_status prepare_wishart(const Job *job, const planted_matrix *matrix,
+static planted_status prepare_wishart(const Job *job, const planted_matrix *matrix, Share share,
                                       Observation *o) {
     bool center = option_is(job->options, "center", "true");
-    if (matrix->rows < 2)
+    TRY(data_open(job, matrix, share, center, &o->data));
+    if (o->data.all_rows < 2)
         return BAD_DATA(job->error,
                         "the data have one row; a spike needs several samples, one in each row");
-    TRY(data_open(job, matrix, center, &o->data));
-    o->freedom = (double)(matrix->rows - center);
+    o->freedom = (double)(o->data.all_rows - center);
     for (int64_t j = 0; j < o->length; j++)
         o->live -= o->data.energies[j] == 0;
     if (o->live < 2)
@@ -55,11 +55,14 @@ static planted_status prepare_wishart(const Job *job, const planted_matrix *matr
     return weigh_columns(o);
 }
 
-planted_status observe_matrix(const Job *job, const planted_matrix *matrix, Observation *o) {
+planted_status observe_matrix(const Job *job, const planted_matrix *matrix, Share share,
+                              Observation *o) {
     TRY(matrix_check(matrix, "the data", job->error));
     TRY(begin(job, matrix->columns, o));
+    if (share.sum && o->model == MODEL_WIGNER)
+        return BAD_CALL(job->error, "only Wishart data can be split between processes");
     TRY(o->model == MODEL_WIGNER ? prepare_wigner(job, matrix, o)
-                                 : prepare_wishart(job, matrix, o));
+                                 : prepare_wishart(job, matrix, share, o));
     o->passes++;
     if (!o->noise_given) return PLANTED_OK;
     o->top.converged = false;
@@ -105,7 +108,7 @@ static planted_status apply_source(Observation *o, const float *in, int64_t coun
         if (o->callback(o->context, in, count, out))
             return FAIL(o->job->error, PLANTED_CANCELLED, "the operator's callback asked to stop");
         scale_f32(out, o->factor, out, count * n);
-        return matrix_check_finite(&(planted_matrix){out, PLANTED_FLOAT32, count, n, n, 1},
+        return matrix_check_finite(&(planted_matrix){out, PLANTED_FLOAT32, count, n, n, 1, false},
                                    "the operator's product", o->job->error);
     }
     if (o->model == MODEL_WISHART) return data_gram(o->job, &o->data, o->factor, in, count, out);
@@ -127,10 +130,11 @@ planted_status observation_apply(Observation *o, const float *in, int64_t count,
 
 planted_status observation_expect(Observation *o, int64_t passes) {
     if (o->model != MODEL_WISHART || o->callback || o->formed) return PLANTED_OK;
-    const double n = (double)o->length, rows = (double)o->data.matrix.rows;
+    const double n = (double)o->length, rows = (double)o->data.all_rows;
     bool is_cheaper =
         (double)passes * (1 - n / rows) > n / 10; /* forming costs about n/10 passes */
-    bool is_small = n < 0.15 * rows || n * n * sizeof(float) < 48e6;
+    bool is_small = (n < 0.15 * rows && !o->data.matrix.streamed && !o->data.share.sum) ||
+                    n * n * sizeof(float) < 48e6;
     if (!is_cheaper || !is_small) return PLANTED_OK;
     o->formed = NEW(o->job->scratch, float, o->length * o->length);
     TRY(job_memory(o->job));

@@ -37,7 +37,7 @@ typedef struct {
 /* The most vectors that one call of `observation_apply` takes. */
 enum { BLOCK_MAX = 64 };
 
-planted_status observe_matrix(const Job *job, const planted_matrix *matrix,
+planted_status observe_matrix(const Job *job, const planted_matrix *matrix, Share share,
                               Observation *observation);
 planted_status observe_operator(const Job *job, planted_operator apply, void *context,
                                 int64_t length, int64_t freedom, Observation *observation);

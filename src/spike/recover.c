@@ -1,4 +1,6 @@
 /* The spike job: prepare the data, run a method, and report in the user's units. */
+#include "spike/recover.h"
+
 #include "base/text.h"
 #include "spike/solvers.h"
 
@@ -56,26 +58,41 @@ static const Method methods[] = {
     {"sparse", solve_sparse, NEEDS_NOTHING},  {"mean", solve_mean, NEEDS_PRIOR},
 };
 
-static planted_status choose_method(const Job *job, const planted_prior *prior, int64_t length,
-                                    const Method **method) {
-    const char *name = planted_options_get(job->options, "method");
-    for (*method = methods; !text_is(name, (*method)->name);)
-        ++*method;
-    if ((*method)->need != NEEDS_NOTHING && !prior)
-        return BAD_CALL(job->error, "--method %s needs --prior", name);
-    if ((*method)->need == NEEDS_GENERATOR && prior->kind == PRIOR_MIXTURE)
-        return BAD_CALL(job->error, "--method %s needs a network, and this prior is a mixture",
-                        name);
-    if (prior && prior->length != length)
-        return BAD_DATA(job->error,
+static const Method *method_of(const planted_options *options) {
+    const Method *method = methods;
+    while (!option_is(options, "method", method->name))
+        method++;
+    return method;
+}
+
+planted_status spike_check(const planted_options *options, const planted_prior *prior,
+                           int64_t length, planted_error *error) {
+    TRY(options_check(options, &table, error));
+    const Method *method = method_of(options);
+    if (option_integer(options, "sparsity") > length)
+        return BAD_CALL(error, "--sparsity is above the number of columns, %" PRId64, length);
+    if (!prior)
+        return method->need == NEEDS_NOTHING
+                   ? PLANTED_OK
+                   : BAD_CALL(error, "--method %s needs --prior", method->name);
+    if (prior->kind == PRIOR_MIXTURE &&
+        (method->need == NEEDS_GENERATOR || option_given(options, "misfit")))
+        return BAD_CALL(error, "--method %s%s needs a network, and this prior is a mixture",
+                        method->name, method->need == NEEDS_GENERATOR ? "" : " with --misfit");
+    if (method->solve == solve_mm && !prior->homogeneous)
+        return BAD_CALL(
+            error,
+            "--method mm needs a bias-free ReLU network; use --method auto for a trained prior");
+    if (prior->length != length)
+        return BAD_DATA(error,
                         "the prior makes signals of length %" PRId64 ", but the data have %" PRId64
                         " columns",
                         prior->length, length);
     return PLANTED_OK;
 }
 
-static planted_status solve(const Job *job, Observation *observation, const planted_prior *prior,
-                            const Method *method) {
+static planted_status solve(const Job *job, Observation *observation, const planted_prior *prior) {
+    const Method *method = method_of(job->options);
     const Problem problem = {job, observation, prior, &(Bank){0}, &(Screen){0}};
     Solution solution = {.method = method->name,
                          .direction = NEW(job->scratch, float, observation->length)};
@@ -84,22 +101,28 @@ static planted_status solve(const Job *job, Observation *observation, const plan
     return report_solution(&problem, &solution);
 }
 
-static planted_status recover_matrix(const Job *job, const planted_matrix *data,
-                                     const planted_prior *prior) {
-    const Method *method = NULL;
+planted_status planted_spike_recover_share(const planted_matrix *rows, int64_t first_row,
+                                           planted_sum sum, void *context,
+                                           const planted_prior *prior,
+                                           const planted_options *options, planted_result **result,
+                                           planted_error *error) {
+    Job job;
     Observation observation;
-    if (!data) return BAD_CALL(job->error, "the data are NULL");
-    TRY(choose_method(job, prior, data->columns, &method));
-    TRY(observe_matrix(job, data, &observation));
-    return solve(job, &observation, prior, method);
+    planted_status status = job_begin(&job, &table, options, result, error);
+    if (status == PLANTED_OK && first_row != 0 && !sum)
+        status = BAD_CALL(error, "a share of the rows needs a sum");
+    if (status == PLANTED_OK)
+        status = rows ? spike_check(job.options, prior, rows->columns, error)
+                      : BAD_CALL(error, "the data are NULL");
+    if (status == PLANTED_OK)
+        status = observe_matrix(&job, rows, (Share){first_row, sum, context}, &observation);
+    return job_end(&job, status == PLANTED_OK ? solve(&job, &observation, prior) : status);
 }
 
 planted_status planted_spike_recover(const planted_matrix *data, const planted_prior *prior,
                                      const planted_options *options, planted_result **result,
                                      planted_error *error) {
-    Job job;
-    planted_status status = job_begin(&job, &table, options, result, error);
-    return job_end(&job, status == PLANTED_OK ? recover_matrix(&job, data, prior) : status);
+    return planted_spike_recover_share(data, 0, NULL, NULL, prior, options, result, error);
 }
 
 planted_status planted_spike_recover_operator(planted_operator apply, void *context, int64_t length,
@@ -108,11 +131,11 @@ planted_status planted_spike_recover_operator(planted_operator apply, void *cont
                                               const planted_options *options,
                                               planted_result **result, planted_error *error) {
     Job job;
-    const Method *method = NULL;
+
     Observation observation;
     planted_status status = job_begin(&job, &table, options, result, error);
-    if (status == PLANTED_OK) status = choose_method(&job, prior, length, &method);
+    if (status == PLANTED_OK) status = spike_check(job.options, prior, length, error);
     if (status == PLANTED_OK)
         status = observe_operator(&job, apply, context, length, degrees_of_freedom, &observation);
-    return job_end(&job, status == PLANTED_OK ? solve(&job, &observation, prior, method) : status);
+    return job_end(&job, status == PLANTED_OK ? solve(&job, &observation, prior) : status);
 }

@@ -66,8 +66,8 @@ TEST(callbacks_and_strided_views_give_one_answer) {
         spread[2 * (i % LENGTH * SAMPLES + i / LENGTH)] = samples[i];
     const planted_matrix views[] = {
         planted_matrix_f32(samples, SAMPLES, LENGTH),
-        {spread, PLANTED_FLOAT64, SAMPLES, LENGTH, 2, 2 * SAMPLES},
-        {samples + (SAMPLES - 1) * LENGTH, PLANTED_FLOAT32, SAMPLES, LENGTH, -LENGTH, 1}};
+        {spread, PLANTED_FLOAT64, SAMPLES, LENGTH, 2, 2 * SAMPLES, false},
+        {samples + (SAMPLES - 1) * LENGTH, PLANTED_FLOAT32, SAMPLES, LENGTH, -LENGTH, 1, false}};
     for (int i = 0; i < COUNT_OF(views); i++) {
         assert_ok(planted_spike_recover(&views[i], prior, WITH(options, "center", "false"), &result,
                                         &error));

@@ -2,7 +2,7 @@
 #ifndef PLANTED_FORMATS_ONNX_ONNX_H
 #define PLANTED_FORMATS_ONNX_ONNX_H
 
-#include "formats/file.h"
+#include "base/file.h"
 #include "prior/prior.h"
 
 /* `path` is where the bytes came from; external data is sought in the same folder. */

@@ -4,10 +4,6 @@
 
 enum { FENCE_SAMPLE = 1000, WARNINGS_MAX = 5, NEIGHBOURHOODS = 8 };
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Moves the k-th smallest value to its sorted place, with none larger before it (Hoare). */
 static double select_at(double *values, int64_t count, int64_t k) {
     for (int64_t left = 0, right = count - 1; left < right;) {

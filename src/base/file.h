@@ -1,6 +1,6 @@
 /* Reading a whole file in place, and replacing one safely. */
-#ifndef PLANTED_FORMATS_FILE_H
-#define PLANTED_FORMATS_FILE_H
+#ifndef PLANTED_BASE_FILE_H
+#define PLANTED_BASE_FILE_H
 
 #include "base/arena.h"
 

@@ -1,0 +1,61 @@
+/* What a sweep can run. */
+#ifndef PLANTED_SWEEP_EXPERIMENT_H
+#define PLANTED_SWEEP_EXPERIMENT_H
+
+#include "sweep/sweep.h"
+
+/* Some trials of one cell, on one thread. What a batch holds is released after it. */
+typedef struct {
+    const Sweep *sweep;
+    const Cell *cell;
+    int64_t first, count;
+    double *rows; /* start as NaN */
+    planted_error *error;
+    Hand *hand;      /* NULL while cells are checked */
+    double reported; /* the share of the batch */
+    Arena arena;
+    planted_options *options[2];
+    planted_result *results[2];
+    planted_prior *prior;
+    planted_table *table;
+} Batch;
+
+struct Experiment {
+    const char *name;
+    const char *keys; /* as in "a|b" */
+    const Measure *measures;
+    int measure_count;
+    const char *curve_measure, *phase_measure; /* what figures show by default */
+    /* Checks the cell without running a trial. */
+    planted_status (*prepare)(Sweep *sweep, Cell *cell, Batch *batch);
+    planted_status (*run)(Batch *batch);
+    /* Fills in the measures that theory predicts. */
+    planted_status (*predict)(Batch *batch);
+};
+
+extern const Experiment sgd_experiment, spike_experiment, index_experiment;
+
+/* Keeps new options in a slot, with the cell's values of `keys`. If they have a seed, it becomes
+ * the batch's own; they use one thread, and stop when the sweep does. */
+planted_status batch_options(Batch *batch, int slot, planted_options *options, const char *keys);
+void batch_release(Batch *batch);
+
+/* A seed of 53 bits for part `number` of whatever has `seed`. */
+uint64_t derived_seed(uint64_t seed, int64_t number);
+
+/* A file that the spec names, read once however many cells do. */
+struct InputFile {
+    InputFile *next;
+    const char *name, *activations;
+    uint32_t checksum;
+    planted_prior *prior;
+    planted_array *array;
+};
+
+/* Reads the cell's "prior" as a prior, or another key's file as an array. NULL if it is unset. */
+planted_status cell_file(Sweep *sweep, const Cell *cell, const char *key, const InputFile **file);
+
+/* The cosine, in size, of a result's vector with another of the same length. */
+double cosine_with(const planted_result *result, const char *key, const double *truth);
+
+#endif

@@ -1,0 +1,221 @@
+#include "sweep/journal.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define MANIFEST "manifest.json"
+#define JOURNAL "journal"
+#define MANIFEST_START "{\"format\": \"planted sweep\", \"version\": "
+#define FORMAT_VERSION "1"
+
+static planted_status cannot(const char *verb, const char *path, planted_error *error) {
+    return errno == ENOMEM
+               ? NO_MEMORY(error)
+               : FAIL(error, PLANTED_IO_FAILED, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+typedef struct {
+    char text[PATH_MAX + NAME_MAX + 2];
+} Path;
+
+static Path inside(const Journal *journal, const char *name) {
+    Path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", journal->folder, name);
+    return path;
+}
+
+static planted_status make_folders(const char *folder, planted_error *error) {
+    char path[PATH_MAX];
+    for (size_t end = 1; end <= strlen(folder); end++) {
+        if (folder[end] != '/' && folder[end]) continue;
+        snprintf(path, sizeof path, "%.*s", (int)end, folder);
+        if (mkdir(path, 0777) != 0 && errno != EEXIST && !folder[end])
+            return cannot("make the folder", folder, error);
+    }
+    return PLANTED_OK;
+}
+
+static void write_text(FILE *stream, const void *text) {
+    fputs(text, stream);
+}
+
+static bool starts_with(Bytes bytes, const char *text) {
+    return bytes.size >= (int64_t)strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
+}
+
+static planted_status claim(const Journal *journal) {
+    const Job *job = journal->sweep->job;
+    const char *ours = arena_print(job->scratch, MANIFEST_START FORMAT_VERSION ", \"sweep\": %s}\n",
+                                   journal->sweep->identity);
+    TRY(job_memory(job));
+    const Path path = inside(journal, MANIFEST);
+    if (access(path.text, F_OK) != 0) {
+        if (access(inside(journal, "trials.csv").text, F_OK) == 0 ||
+            access(inside(journal, "summary.csv").text, F_OK) == 0)
+            return BAD_DATA(job->error,
+                            "%s holds tables but no " MANIFEST
+                            " to say what made them; choose another folder",
+                            journal->folder);
+        return file_replace(path.text, write_text, ours, job->error);
+    }
+    Bytes theirs;
+    TRY(error_context(file_map(path.text, &theirs, job->error), job->error, path.text));
+    const bool same = starts_with(theirs, ours),
+               is_later = starts_with(theirs, MANIFEST_START) &&
+                          !starts_with(theirs, MANIFEST_START FORMAT_VERSION ",");
+    file_unmap(&theirs);
+    if (is_later)
+        return BAD_DATA(job->error, "%s is in a later format; upgrade planted", journal->folder);
+    return same ? PLANTED_OK
+                : BAD_DATA(job->error,
+                           "%s holds a sweep of a different spec, which " MANIFEST
+                           " there describes; choose another folder",
+                           journal->folder);
+}
+
+static uint32_t checksum(const Journal *journal, int64_t row, const double *values) {
+    const uLong start = crc32_z(journal->salt, (const Bytef *)&row, sizeof row);
+    return (uint32_t)crc32_z(start, (const Bytef *)values,
+                             (size_t)sweep_width(journal->sweep) * sizeof *values);
+}
+
+/* A line is the row's number, the bits of its values and the checksum, all in hexadecimal. */
+static void print_rows(FILE *stream, const Journal *journal, int64_t first, int64_t count) {
+    const int64_t width = sweep_width(journal->sweep);
+    for (int64_t row = first; row < first + count; row++) {
+        const double *values = journal->sweep->rows + row * width;
+        fprintf(stream, "%" PRIx64, (uint64_t)row);
+        for (int64_t j = 0; j < width; j++) {
+            uint64_t bits = 0;
+            memcpy(&bits, &values[j], sizeof bits);
+            fprintf(stream, " %" PRIx64, bits);
+        }
+        fprintf(stream, " %" PRIx32 "\n", checksum(journal, row, values));
+    }
+}
+
+static void read_line(const Journal *journal, char *line, double *values) {
+    const Sweep *sweep = journal->sweep;
+    const uint64_t row = strtoull(line, &line, 16);
+    for (int64_t j = 0; j < sweep_width(sweep); j++) {
+        const uint64_t bits = strtoull(line, &line, 16);
+        memcpy(&values[j], &bits, sizeof bits);
+    }
+    if (row >= (uint64_t)sweep_row_count(sweep) ||
+        strtoull(line, NULL, 16) != checksum(journal, (int64_t)row, values))
+        return;
+    COPY(sweep->rows + (int64_t)row * sweep_width(sweep), values, sweep_width(sweep));
+    sweep->done[row] = true;
+}
+
+static planted_status read_file(const Journal *journal, const char *name) {
+    const Job *job = journal->sweep->job;
+    if (strncmp(name, JOURNAL, strlen(JOURNAL)) != 0) return PLANTED_OK;
+    const int64_t width = sweep_width(journal->sweep), size = 17 * (width + 3);
+    char *line = NEW(job->scratch, char, size);
+    double *values = NEW(job->scratch, double, width);
+    TRY(job_memory(job));
+    FILE *stream = fopen(inside(journal, name).text, "re");
+    if (!stream)
+        return errno == ENOENT ? PLANTED_OK
+                               : cannot("read", inside(journal, name).text, job->error);
+    while (fgets(line, (int)size, stream))
+        read_line(journal, line, values);
+    fclose(stream);
+    return PLANTED_OK;
+}
+
+static planted_status for_each_file(const Journal *journal,
+                                    planted_status (*visit)(const Journal *, const char *)) {
+    DIR *folder = opendir(journal->folder);
+    if (!folder) return cannot("read", journal->folder, journal->sweep->job->error);
+    planted_status status = PLANTED_OK;
+    for (const struct dirent *entry = readdir(folder); entry && status == PLANTED_OK;
+         entry = readdir(folder))
+        status = visit(journal, entry->d_name);
+    closedir(folder);
+    return status;
+}
+
+planted_status journal_open(const Sweep *sweep, const char *folder, Journal *journal) {
+    *journal =
+        (Journal){sweep, folder,
+                  (uint32_t)crc32_z(0, (const Bytef *)sweep->identity, strlen(sweep->identity)), -1,
+                  PTHREAD_MUTEX_INITIALIZER};
+    if (!*folder || strlen(folder) >= PATH_MAX)
+        return BAD_CALL(sweep->job->error, "the folder's name is empty or too long");
+    TRY(make_folders(folder, sweep->job->error));
+    TRY(claim(journal));
+    return for_each_file(journal, read_file);
+}
+
+static planted_status write_all(Journal *journal, const char *text, size_t size,
+                                planted_error *error) {
+    if (journal->descriptor < 0) {
+        uint64_t unique = 0; /* process numbers repeat across machines */
+        char name[32];
+        if (getentropy(&unique, sizeof unique) != 0)
+            return cannot("name a journal in", journal->folder, error);
+        snprintf(name, sizeof name, JOURNAL "-%016" PRIx64, unique);
+        journal->descriptor =
+            open(inside(journal, name).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (journal->descriptor < 0) return cannot("write to", journal->folder, error);
+    }
+    for (ssize_t written = 0; size > 0; text += written, size -= (size_t)written)
+        if ((written = write(journal->descriptor, text, size)) < 0)
+            return cannot("write to", journal->folder, error);
+    return PLANTED_OK;
+}
+
+planted_status journal_append(Journal *journal, int64_t first_row, int64_t count,
+                              planted_error *error) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream) return NO_MEMORY(error);
+    print_rows(stream, journal, first_row, count);
+    const bool whole = !ferror(stream);
+    planted_status status = fclose(stream) == 0 && whole && text ? PLANTED_OK : NO_MEMORY(error);
+    pthread_mutex_lock(&journal->lock);
+    if (status == PLANTED_OK) status = write_all(journal, text, size, error);
+    pthread_mutex_unlock(&journal->lock);
+    free(text);
+    return status;
+}
+
+void journal_close(Journal *journal) {
+    if (journal->descriptor >= 0) close(journal->descriptor);
+    journal->descriptor = -1;
+}
+
+static void write_whole(FILE *stream, const void *journal) {
+    print_rows(stream, journal, 0, sweep_row_count(((const Journal *)journal)->sweep));
+    if (fflush(stream) == 0) fsync(fileno(stream)); /* its sources are about to go */
+}
+
+static planted_status remove_if_left_over(const Journal *journal, const char *name) {
+    static const char *const ours[] = {JOURNAL ".",    MANIFEST ".",        "trials.csv.",
+                                       "summary.csv.", "trajectories.csv.", "figure.png."};
+    bool left_over = strlen(name) == strlen(JOURNAL "-") + 16 &&
+                     strncmp(name, JOURNAL "-", strlen(JOURNAL "-")) == 0;
+    for (int i = 0; i < COUNT_OF(ours); i++)
+        left_over |= strncmp(name, ours[i], strlen(ours[i])) == 0 && text_ends_with(name, ".part");
+    if (left_over) unlink(inside(journal, name).text);
+    return PLANTED_OK;
+}
+
+planted_status journal_compact(const Journal *journal) {
+    TRY(file_replace(inside(journal, JOURNAL ".txt").text, write_whole, journal,
+                     journal->sweep->job->error));
+    return for_each_file(journal, remove_if_left_over);
+}

@@ -1,0 +1,241 @@
+/* From a spec's JSON to checked cells. */
+#include "base/text.h"
+#include "sweep/experiment.h"
+
+#include <jansson.h>
+
+#define SPEC_FIELDS "experiment|trials|seed|fixed|grid|cases|plot|version"
+
+enum { SPEC_BYTES_MAX = 4 << 20, SPEC_VERSION = 1 };
+
+static const OptionSpec header_specs[] = {
+    {CHOICE_OPTION("experiment", "sgd|spike|index", NULL, "")},
+    {INTEGER_OPTION("trials", 1, 1e7, "20", "")},
+    {INTEGER_OPTION("version", 1, SPEC_VERSION, "1", "")},
+    {SEED_OPTION},
+};
+static const OptionTable header_table = {"a spec", header_specs, COUNT_OF(header_specs)};
+static const Experiment *const experiments[] = {&sgd_experiment, &spike_experiment,
+                                                &index_experiment};
+
+int sweep_key(const Sweep *sweep, const char *name) {
+    for (int k = 0; k < sweep->key_count; k++)
+        if (text_is(name, sweep->keys[k])) return k;
+    return -1;
+}
+
+const char *cell_value(const Sweep *sweep, const Cell *cell, const char *name) {
+    const int key = sweep_key(sweep, name);
+    return key < 0 ? NULL : cell->values[key];
+}
+
+double cell_number(const Sweep *sweep, const Cell *cell, const char *name, double otherwise) {
+    const char *text = cell_value(sweep, cell, name), *end = NULL;
+    const double number = text ? text_number(text, &end) : otherwise;
+    return text && (end == text || *end) ? NAN : number;
+}
+
+const char *cell_name(const Sweep *sweep, const Cell *cell) {
+    const char *name = "";
+    for (int k = 0; name && k < sweep->varying_count; k++)
+        if (cell->values[k])
+            name = arena_print(sweep->job->scratch, "%s%s%s = %.40s", name, *name ? ", " : "",
+                               sweep->keys[k], cell->values[k]);
+    return name && *name ? name : "\"fixed\"";
+}
+
+/* A value as the command line would take it. A list of numbers is joined by commas. */
+static planted_status value_text(const Job *job, const char *key, const json_t *value,
+                                 const char **text) {
+    *text = json_is_boolean(value) ? (json_is_true(value) ? "true" : "false") : NULL;
+    if (json_is_string(value)) *text = arena_print(job->scratch, "%s", json_string_value(value));
+    if (json_is_number(value))
+        *text = arena_print(job->scratch, "%s", number_text(json_number_value(value)).text);
+    for (size_t i = 0; text_is(key, "network") && i < json_array_size(value) && i < 16; i++)
+        *text = arena_print(job->scratch, "%s%s%s", *text ? *text : "", i ? "," : "",
+                            number_text(json_number_value(json_array_get(value, i))).text);
+    TRY(job_memory(job));
+    if (*text || json_is_null(value)) return PLANTED_OK;
+    return BAD_CALL(
+        job->error,
+        "\"%.60s\" takes one number, text or truth value here; lists belong in \"grid\"", key);
+}
+
+static planted_status set_option(const Job *job, planted_options *options, const char *key,
+                                 const json_t *value) {
+    const char *text = NULL;
+    TRY(value_text(job, key, value, &text));
+    return text ? planted_options_set(options, key, text, job->error) : PLANTED_OK;
+}
+
+static planted_status read_header(Sweep *sweep, json_t *spec, uint64_t *seed) {
+    const Job *job = sweep->job;
+    planted_options header = {.table = &header_table};
+    const char *key = NULL;
+    json_t *value = NULL;
+    planted_status status =
+        json_is_object(spec) ? PLANTED_OK : BAD_CALL(job->error, "it must be a JSON object");
+    json_object_foreach (spec, key, value) {
+        if (status != PLANTED_OK) break;
+        if (text_choice(SPEC_FIELDS, key) < 0)
+            status =
+                BAD_CALL(job->error, "it has no field \"%.60s\"; the fields are " SPEC_FIELDS, key);
+        else if (text_choice("fixed|grid|plot", key) >= 0)
+            status = json_is_object(value) ? PLANTED_OK
+                                           : BAD_CALL(job->error, "\"%s\" must be an object", key);
+        else if (text_is(key, "cases"))
+            status = json_array_size(value)
+                         ? PLANTED_OK
+                         : BAD_CALL(job->error, "\"cases\" must be a list of objects");
+        else
+            status = set_option(job, &header, key, value);
+    }
+    if (status == PLANTED_OK && !option_given(&header, "experiment"))
+        status = BAD_CALL(job->error, "it needs an \"experiment\": sgd, spike or index");
+    if (status == PLANTED_OK) sweep->experiment = experiments[option_choice(&header, "experiment")];
+    sweep->trials = option_integer(&header, "trials");
+    *seed = (uint64_t)option_integer(&header, "seed");
+    arena_release(&header.arena);
+    return status;
+}
+
+/* A key may recur among the cases, and a case may override "fixed"; nothing else may repeat. */
+static planted_status add_keys(Sweep *sweep, json_t *settings, int first_exclusive, bool is_case) {
+    const Job *job = sweep->job;
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (settings, key, value) {
+        const int known = sweep_key(sweep, key);
+        if (text_choice(sweep->experiment->keys, key) < 0 && !(is_case && text_is(key, "label")))
+            return BAD_CALL(job->error, "the %s experiment has no setting \"%.60s\"; it has %s",
+                            sweep->experiment->name, key, sweep->experiment->keys);
+        if (known >= first_exclusive)
+            return BAD_CALL(job->error, "\"%s\" is in \"grid\" and elsewhere too", key);
+        if (known < 0) sweep->keys[sweep->key_count++] = arena_print(job->scratch, "%s", key);
+        TRY(job_memory(job));
+    }
+    return PLANTED_OK;
+}
+
+static planted_status collect_keys(Sweep *sweep, json_t *cases, json_t *grid, json_t *fixed) {
+    planted_error *error = sweep->job->error;
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        if (!json_is_object(json_array_get(cases, i)))
+            return BAD_CALL(error, "case %zu must be an object", i + 1);
+        TRY(add_keys(sweep, json_array_get(cases, i), KEYS_MAX, true));
+    }
+    const int case_keys = sweep->case_keys = sweep->key_count;
+    TRY(add_keys(sweep, grid, 0, false));
+    sweep->varying_count = sweep->key_count;
+    sweep->cell_count = larger(1, (int64_t)json_array_size(cases));
+    for (int k = case_keys; k < sweep->varying_count && sweep->cell_count <= CELLS_MAX; k++) {
+        sweep->cell_count *= (int64_t)json_array_size(json_object_get(grid, sweep->keys[k]));
+        if (sweep->cell_count == 0)
+            return BAD_CALL(error, "\"%s\" in \"grid\" must be a list of one value or more",
+                            sweep->keys[k]);
+    }
+    if (sweep->cell_count > CELLS_MAX)
+        return BAD_CALL(error, "it has more than the limit of %d cells", CELLS_MAX);
+    return add_keys(sweep, fixed, case_keys, false);
+}
+
+/* The grid's last key runs fastest, and the cases slowest. */
+static planted_status fill_cell(const Sweep *sweep, json_t *spec, int64_t number, Cell *cell) {
+    const json_t *values[KEYS_MAX] = {NULL};
+    for (int k = sweep->key_count - 1; k >= 0; k--) {
+        const json_t *axis = json_object_get(json_object_get(spec, "grid"), sweep->keys[k]);
+        if (!axis) continue;
+        values[k] = json_array_get(axis, (size_t)number % json_array_size(axis));
+        number /= (int64_t)json_array_size(axis);
+    }
+    for (int k = 0; k < sweep->key_count; k++) {
+        if (!values[k])
+            values[k] = json_object_get(
+                json_array_get(json_object_get(spec, "cases"), (size_t)number), sweep->keys[k]);
+        if (!values[k]) values[k] = json_object_get(json_object_get(spec, "fixed"), sweep->keys[k]);
+        if (values[k]) TRY(value_text(sweep->job, sweep->keys[k], values[k], &cell->values[k]));
+    }
+    return PLANTED_OK;
+}
+
+/* The cells' settings as texts, so that spacing, the order of "fixed" and the spelling of a number
+ * do not make a spec another one. */
+static planted_status write_identity(Sweep *sweep, uint64_t seed) {
+    json_t *settings = json_object(), *files = json_object();
+    int failures = 0;
+    for (int k = 0; k < sweep->key_count; k++) {
+        json_t *values = json_array();
+        for (int64_t c = 0; c < (k < sweep->varying_count ? sweep->cell_count : 1); c++)
+            failures |= json_array_append_new(values, sweep->cells[c].values[k]
+                                                          ? json_string(sweep->cells[c].values[k])
+                                                          : json_null());
+        failures |= json_object_set_new(settings, sweep->keys[k], values);
+    }
+    for (const InputFile *file = sweep->files; file; file = file->next)
+        failures |= json_object_set_new(files, file->name, json_integer(file->checksum));
+    json_t *identity = json_pack("{s:s, s:I, s:I, s:o, s:o}", "experiment", sweep->experiment->name,
+                                 "trials", (json_int_t)sweep->trials, "seed", (json_int_t)seed,
+                                 "settings", settings, "files", files);
+    const size_t size = failures ? 0 : json_dumpb(identity, NULL, 0, JSON_SORT_KEYS);
+    char *text = NEW(sweep->job->scratch, char, (int64_t)size + 1);
+    const bool whole = size && text && json_dumpb(identity, text, size, JSON_SORT_KEYS) == size;
+    json_decref(identity);
+    sweep->identity = text;
+    return whole ? PLANTED_OK : NO_MEMORY(sweep->job->error);
+}
+
+static planted_status read_spec(Sweep *sweep, json_t *spec) {
+    const Job *job = sweep->job;
+    uint64_t seed = 0;
+    TRY(read_header(sweep, spec, &seed));
+    TRY(collect_keys(sweep, json_object_get(spec, "cases"), json_object_get(spec, "grid"),
+                     json_object_get(spec, "fixed")));
+    if (option_given(job->options, "seed")) seed = job->seed;
+    sweep->measure_count = sweep->experiment->measure_count;
+    sweep->cells = NEW(job->scratch, Cell, sweep->cell_count);
+    const char **values = NEW(job->scratch, const char *, sweep->cell_count * sweep->key_count),
+               *key = NULL;
+    TRY(job_memory(job));
+    for (int64_t c = 0; c < sweep->cell_count; c++) {
+        Cell *cell = &sweep->cells[c];
+        *cell = (Cell){values + c * sweep->key_count, .seed = derived_seed(seed, c)};
+        TRY(fill_cell(sweep, spec, c, cell));
+        Batch batch = {sweep, cell, .error = job->error};
+        const planted_status status = sweep->experiment->prepare(sweep, cell, &batch);
+        batch_release(&batch);
+        if (status != PLANTED_OK) return error_context(status, job->error, cell_name(sweep, cell));
+        if (sweep_row_count(sweep) > VALUES_MAX / sweep_width(sweep))
+            return BAD_CALL(job->error,
+                            "its trials would hold more than the limit of 2^27 numbers");
+        TRY(job_progress(job, "checking", (double)(c + 1) / (double)sweep->cell_count));
+    }
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(spec, "plot"), key, value)
+        TRY(set_option(job, sweep->plot, key, value));
+    TRY(sweep_choose_view(sweep));
+    return write_identity(sweep, seed);
+}
+
+planted_status sweep_read(const Job *job, const char *text, const char *spec_folder, Sweep *sweep) {
+    *sweep = (Sweep){job, .spec_folder = spec_folder, .plot = plot_options_create()};
+    if (!sweep->plot) return NO_MEMORY(job->error);
+    if (strnlen(text, SPEC_BYTES_MAX + 1) > SPEC_BYTES_MAX)
+        return BAD_CALL(job->error, "the spec passes the limit of %d MB", SPEC_BYTES_MAX >> 20);
+    if (strncmp(text, BYTE_ORDER_MARK, 3) == 0) text += 3;
+    json_error_t fault;
+    json_t *spec = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    const planted_status status =
+        spec ? read_spec(sweep, spec)
+             : BAD_CALL(job->error, "line %d, column %d is not valid JSON: %s", fault.line,
+                        fault.column, fault.text);
+    json_decref(spec);
+    return status == PLANTED_BAD_CALL ? error_context(status, job->error, "the spec") : status;
+}
+
+void sweep_release(Sweep *sweep) {
+    planted_options_free(sweep->plot);
+    for (InputFile *file = sweep->files; file; file = file->next) {
+        planted_prior_free(file->prior);
+        planted_array_free(file->array);
+    }
+}
