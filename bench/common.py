@@ -24,14 +24,19 @@ def environment() -> dict[str, str]:
 
 
 def planted(*arguments: object) -> Report:
-    """The JSON report, with the process's peak memory in MB under "memory"."""
-    command = ["/usr/bin/time", "-f", "%M", BUILD / "planted", *arguments, "--json", "--quiet"]
-    done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, env=environment()
-    )
+    """The JSON report, with the process's peak memory in MB under "memory", and its "wall" seconds.
+
+    Texts are split at spaces.
+    """
+    words = [word for argument in arguments for word in str(argument).split()]
+    command = ["/usr/bin/time", "-f", "%M", str(BUILD / "planted"), *words, "--json", "--quiet"]
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, env=environment())
+    wall = time.perf_counter() - start
     if done.returncode:
         raise RuntimeError(done.stderr)
-    return {**json.loads(done.stdout), "memory": int(done.stderr.split()[-1]) * 1024 / 1e6}
+    memory = int(done.stderr.split()[-1]) * 1024 / 1e6
+    return {**json.loads(done.stdout), "memory": memory, "wall": wall}
 
 
 def fastest_report(*arguments: object, repeats: int = 5) -> Report:

@@ -183,8 +183,8 @@ static void draw_series(const Chart *chart, const Curves *all, Point *points, in
             draw_symbol(chart->pen, chart_x(chart, x[i]), chart_y(chart, center[i]), series);
 }
 
-static void draw_legend(const Page *page, const Groups *series, const Curves *curves,
-                        int64_t cells) {
+static void draw_legend(const Page *page, const Groups *series, const Curves *curves, int64_t cells,
+                        bool is_joined) {
     cairo_t *pen = page->figure.pen;
     const Lettering style = {.size = 8.5, .room = LEGEND_WIDTH - 30};
     double y = 54;
@@ -195,11 +195,13 @@ static void draw_legend(const Page *page, const Groups *series, const Curves *cu
     }
     if (series->count > SERIES_MAX)
         draw_text(pen, page->right + 24, y, style, grey, "the rest are not drawn");
-    draw_text(pen, page->right + 2, y + 13, style, grey, "bands and bars: 95% intervals");
+    draw_text(pen, page->right + 2, y + 13, style, grey,
+              is_joined ? "bands: 95% intervals" : "bars: 95% intervals");
     Axis theory = EMPTY_AXIS(NULL);
     axis_include(&theory, curves->theory, cells);
     if (theory.low <= theory.high)
-        draw_text(pen, page->right + 2, y + 26, style, grey, "dashes and small dots: theory");
+        draw_text(pen, page->right + 2, y + 26, style, grey,
+                  is_joined ? "dashes: theory" : "small dots: theory");
 }
 
 static planted_status plot_curves(const planted_result *sweep, const char *path) {
@@ -240,7 +242,7 @@ static planted_status plot_curves(const planted_result *sweep, const char *path)
             draw_series(&chart, &curves, points, count, s);
         }
     }
-    draw_legend(&page, &series, &curves, cells);
+    draw_legend(&page, &series, &curves, cells, is_numeric && xs.count > 1);
     return figure_close(&page.figure);
 }
 
@@ -286,7 +288,7 @@ static planted_status plot_paths(const planted_result *sweep, const char *path) 
     const Groups names = group_series(sweep, "", NULL);
     double *steps = TAKE(double, records);
     Page page;
-    TRY(open_page(sweep, path, cells, 0, &page));
+    TRY(open_page(sweep, path, cells, 14, &page));
     for (int64_t c = 0; c < cells; c++) {
         for (int64_t r = 0; r < records; r++)
             steps[r] =

@@ -16,7 +16,7 @@ static const OptionTable table = {"sweep", specs, COUNT_OF(specs)};
 
 enum { SHARDS_MAX = 100000 };
 
-/* What a prediction costs, in the cells' units. */
+/* The most that a prediction costs, in the cells' units. */
 static const double theory_cost = 1e7;
 
 planted_options *planted_sweep_options_create(void) {
@@ -76,7 +76,7 @@ static planted_status cut_tasks(Run *run) {
             const int64_t trials = smaller(cell->block, sweep->trials - first);
             run->tasks[run->count++] = (Task){c, first, trials, (double)trials * cell->cost};
         }
-        run->tasks[run->count++] = (Task){c, sweep->trials, 1, theory_cost};
+        run->tasks[run->count++] = (Task){c, sweep->trials, 1, fmin(theory_cost, cell->cost / 2)};
     }
     qsort(run->tasks, (size_t)count, sizeof *run->tasks, costliest_first);
     return PLANTED_OK;

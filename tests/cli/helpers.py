@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shlex
 import subprocess
 from pathlib import Path
@@ -27,6 +28,24 @@ def execute(*arguments, **environment):
     command = [BUILD / "planted", *words(arguments)]
     environment = {**os.environ, **environment}
     return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+
+def on_ranks(count, *arguments):
+    command = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(count)]
+    # Open MPI keeps what it allocates.
+    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+    command += [BUILD / "planted-mpi", *words(arguments), "--threads", "1", "--json"]
+    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=200)
+
+
+def with_small_disk(limit, *arguments):
+    """No file can grow past `limit` bytes."""
+    return subprocess.run(
+        [BUILD / "planted", *words(arguments)],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
 
 
 def planted(*arguments, **environment):

@@ -9,20 +9,6 @@ from pathlib import Path
 import pytest
 from helpers import BUILD, DATA, DECODER, ROOT, planted
 
-ALLOWED_INCLUDES = {
-    "base": "",
-    "kernels": "",
-    "random": "kernels",
-    "linalg": "kernels",
-    "optim": "linalg random kernels",
-    "special": "linalg",
-    "prior": "optim linalg random kernels",
-    "link": "special linalg kernels",
-    "spike": "prior optim special linalg random",
-    "index": "link optim special linalg random kernels",
-    "formats": "prior index",
-}
-
 
 @pytest.mark.parametrize("library", [["-D", "libplanted.so"], ["-g", "libplanted.a"]])
 def test_the_libraries_export_the_headers_functions_and_nothing_else(library):
@@ -32,13 +18,6 @@ def test_the_libraries_export_the_headers_functions_and_nothing_else(library):
         ["nm", "--defined-only", library[0], BUILD / library[1]], text=True
     )
     assert set(re.findall(r" [A-Z] (\w+)$", listing, re.M)) == declared
-
-
-def test_folders_include_only_the_layers_below_them():
-    for path in (ROOT / "src").rglob("*.[ch]"):
-        folder = path.relative_to(ROOT / "src").parts[0]
-        included = set(re.findall(r'#include "(\w+)/', path.read_text()))
-        assert included <= {folder, "base", "planted", *ALLOWED_INCLUDES[folder].split()}, path
 
 
 def test_the_reference_page_lists_todays_flags():

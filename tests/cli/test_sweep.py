@@ -1,0 +1,123 @@
+"""What a sweep measures and writes, and how it reads its spec."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import DECODER, ROOT, planted, refusal
+
+
+def sweep(spec, folder="out"):
+    Path("spec.json").write_text(json.dumps(spec))
+    planted("sweep spec.json --out", folder)
+    return [
+        list(csv.DictReader(Path(folder, name).read_text().splitlines()))
+        for name in ("trials.csv", "summary.csv")
+    ]
+
+
+def column(rows, name):
+    return np.array([float(row[name] or "nan") for row in rows])
+
+
+def test_a_cell_is_the_sgd_command_under_the_cells_seed():
+    fixed = {"link": "hermite2", "steps": 3000}
+    grid = {"dim": [10, 300], "inputs": ["gaussian", "cube"]}
+    trials, summary = sweep({"experiment": "sgd", "trials": 37, "fixed": fixed, "grid": grid})
+    assert [(row["dim"], row["inputs"]) for row in summary] == [
+        (dim, inputs) for dim in ("10", "300") for inputs in grid["inputs"]
+    ]
+    assert len({row["seed"] for row in summary}) == 4
+    for cell in summary:
+        flags = "--dim {dim} --inputs {inputs} --seed {seed}".format(**cell)
+        alone = planted("sgd --link hermite2 --steps 3000 --trials 37", flags)
+        overlaps = column([row for row in trials if row["cell"] == cell["cell"]], "final_overlap")
+        assert overlaps.tolist() == alone["final_overlap"]
+        reach = 2.0280940 * overlaps.std(ddof=1) / np.sqrt(37)  # Student's, on 36 degrees
+        assert float(cell["final_overlap_mean_high"]) == pytest.approx(overlaps.mean() + reach)
+        assert float(cell["final_overlap_median"]) == np.median(overlaps)
+
+
+@pytest.mark.parametrize("model", [{"samples": 1500}, {"samples": 6000}, {"model": "wigner"}])
+def test_spike_trials_follow_their_theory(model):
+    """The larger count of samples takes the route that draws only the covariance."""
+    fixed = {"network": [5, 60, 300], "noise": 0.4 if "model" in model else 1, **model}
+    spec = {"experiment": "spike", "trials": 30, "fixed": fixed, "grid": {"method": ["pca", "mm"]}}
+    _, summary = sweep(spec)
+    errors = column(summary, "error_median")
+    assert errors == pytest.approx(column(summary, "error_theory"), rel=0.25)
+    assert errors[1] < errors[0] / 4
+
+
+def test_table_fits_come_near_the_cramer_rao_bound():
+    fixed = {"link": "tanh", "dim": 8, "label-noise": 0.2}
+    spec = {"experiment": "index", "trials": 12, "fixed": fixed, "grid": {"samples": [200, 800]}}
+    _, summary = sweep(spec)
+    assert column(summary, "error_mean") == pytest.approx(column(summary, "error_theory"), rel=0.25)
+
+
+def test_files_are_found_beside_the_spec_and_belong_to_its_identity():
+    Path("study").mkdir()
+    np.save("study/spike.npy", np.load(ROOT / "examples/data/garment.npy"))
+    fixed = {"prior": str(DECODER), "spike": "spike.npy"}
+    spec = {"experiment": "spike", "trials": 2, "fixed": fixed}
+    Path("study/spec.json").write_text(json.dumps(spec))
+    planted("sweep study/spec.json --out out")
+    trials = csv.DictReader(Path("out/trials.csv").read_text().splitlines())
+    assert min(column(list(trials), "cosine")) > 0.8
+    np.save("study/spike.npy", np.ones(784))
+    assert "different spec" in refusal(1, "sweep study/spec.json --out out")
+
+
+def test_labels_stay_text():
+    labels = ["=1+1", 'a "b", c', "<b>&"]
+    fixed = {"link": "tanh", "dim": 5, "steps": 10}
+    cases = [{"label": label} for label in labels]
+    _, summary = sweep({"experiment": "sgd", "trials": 2, "fixed": fixed, "cases": cases})
+    assert [row["label"] for row in summary] == ["'=1+1", *labels[1:]]
+
+
+SGD = '"experiment": "sgd", "fixed": {"link": "tanh", "steps": 1e12}'
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("{" + SGD + ",}", "line 1, column"),
+        ("[]", "JSON object"),
+        ('{"trials": 2}', 'needs an "experiment"'),
+        ("{" + SGD + ', "trails": 2}', 'no field "trails"'),
+        ("{" + SGD + ', "grid": {"dims": [2]}}', 'no setting "dims"'),
+        ("{" + SGD + ', "grid": {"dim": 5}}', "must be a list"),
+        ("{" + SGD + ', "grid": {"dim": [5, 1]}}', "dim = 1: "),
+        ("{" + SGD + ', "grid": {"dim": [5], "link": ["sin"]}}', "elsewhere too"),
+        ("{" + SGD + ', "grid": {"dim": [5], "inputs": ["cube", "cub"]}}', "not 'cub'"),
+        ("{" + SGD + ', "grid": {"dim": [5]}, "plot": {"y": "cosine"}}', "not 'cosine'"),
+        ("{" + SGD + ', "grid": {"dim": [5]}, "version": 2}', "version"),
+        ("{" + SGD + f', "grid": {{"dim": {[5] * 400}, "step": {[1] * 400}}}}}', "100000 cells"),
+        ('{"experiment": "spike", "fixed": {"samples": 5}}', 'needs "network"'),
+    ],
+    ids=lambda text: text[-24:],
+)
+def test_a_mistake_in_the_spec_is_named_before_any_work(spec, cause):
+    Path("spec.json").write_text(spec)
+    assert cause in refusal(2, "sweep spec.json --out out")
+    assert not Path("out").exists()
+
+
+def test_a_set_of_trials_can_be_extended_and_stopped_early():
+    run = "sgd --link hermite2 --dim 20 --steps 20000"
+    for engine in ("--engine full", "--engine reduced"):
+        whole = planted(run, engine, "--trials 40")
+        later = planted(run, engine, "--trials 15 --first-trial 26 --stop weak")
+        assert later["hitting_time"] == whole["hitting_time"][25:]
+        assert later["final_overlap"] != whole["final_overlap"][25:]
+
+
+@pytest.mark.parametrize("name", ["gegenbauer", "conjecture", "trajectories"])
+def test_the_papers_claims_hold(name):
+    claims = planted("reproduce", name, "--quick --format svg")["claims"]
+    assert claims and all(claim["held"] for claim in claims)
+    assert b"<svg" in Path(f"figures-quick/{name}.svg").read_bytes()
