@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 # Debian's own Python is the one that sees Debian's NumPy and pytest.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all deps demo test sanitize lint bench docs clean
+.PHONY: all deps demo test sanitize lint wheel bench docs clean
 
 all:
 	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja -DPLANTED_PYTHON=$(PYTHON) $(CMAKE_FLAGS)
@@ -30,10 +30,14 @@ lint: deps
 	@scripts/install-packages test lint
 	@scripts/lint
 
+wheel: deps
+	@scripts/install-packages wheel
+	@scripts/build-wheel $(BUILD)/wheel
+
 bench: deps
 	@scripts/install-packages bench
 	@$(MAKE) --no-print-directory all
-	@cmake --build $(BUILD) --target bench_data_pass
+	@cmake --build $(BUILD) --target benchmarks
 	@scripts/python-tools build-tools/bench bench/requirements.txt
 	@PLANTED_BUILD=$(BUILD) build-tools/bench/bin/python bench/run.py $(ONLY)
 

@@ -1,5 +1,6 @@
 #include "inputs.h"
 
+#include "matlab.h"
 #include "tables/sheet.h"
 
 #include <math.h>
@@ -26,6 +27,7 @@ static SignalShape shape_from(const int64_t *extent, int axes) {
 }
 
 planted_status read_numbers(const Call *call, const char *path, Numbers *numbers) {
+    if (is_matlab(path)) return blame(path, read_matlab(path, numbers));
     if (is_binary(path)) {
         planted_array *array = NULL;
         int axes = 0;
@@ -66,7 +68,7 @@ static const char **unnamed_columns(int64_t count, const char *target) {
 
 planted_status read_table(const Call *call, const char *path, bool every_row, const char *target,
                           planted_table **table) {
-    if (is_binary(path)) {
+    if (is_binary(path) || is_matlab(path)) {
         Numbers numbers;
         TRY(read_numbers(call, path, &numbers));
         TRY(blame(path, planted_table_create(numbers.matrix.rows, table, &failure)));

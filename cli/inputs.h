@@ -16,7 +16,7 @@ typedef struct {
     SignalShape shape; /* of the whole array */
 } Numbers;
 
-/* From .npy or IDX, or else from CSV, by the file's name. */
+/* From .npy, IDX or .mat, or else from CSV, by the file's name. */
 planted_status read_numbers(const Call *call, const char *path, Numbers *numbers);
 
 /* The whole array as one signal, which must have `length` entries unless that is 0. */

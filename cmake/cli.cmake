@@ -21,9 +21,25 @@ target_include_directories(cli_core PUBLIC cli)
 target_include_directories(cli_core SYSTEM PRIVATE ${generated})
 target_link_libraries(cli_core PUBLIC planted_static PkgConfig::CLI_NEEDS ${CSV_LIBRARY})
 
+# matio is loaded only when a .mat file is read: with HDF5 it would double every command's start.
+pkg_check_modules(MATIO QUIET matio)
+if(MATIO_FOUND)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${pkgcfg_lib_MATIO_matio} OUTPUT_VARIABLE headers)
+  string(REGEX MATCH "libmatio\\.so\\.[0-9]+" soname "${headers}")
+  target_compile_definitions(cli_core PRIVATE MATIO_SONAME="${soname}")
+  target_include_directories(cli_core SYSTEM PRIVATE ${MATIO_INCLUDE_DIRS})
+  target_link_libraries(cli_core PUBLIC ${CMAKE_DL_LIBS})
+endif()
+
 add_executable(planted_cli cli/team/alone.c)
 set_target_properties(planted_cli PROPERTIES OUTPUT_NAME planted)
 target_link_libraries(planted_cli PRIVATE cli_core)
+
+add_custom_command(
+  OUTPUT planted.1
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/man-page $<TARGET_FILE:planted_cli> > planted.1
+  DEPENDS planted_cli scripts/man-page)
+add_custom_target(man_page ALL DEPENDS planted.1)
 
 find_package(MPI COMPONENTS C QUIET)
 if(MPI_C_FOUND)

@@ -1,10 +1,24 @@
 # libplanted, shared and static.
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBRARY_NEEDS REQUIRED IMPORTED_TARGET
-                  openblas lapacke sleef libprotobuf-c libzip jansson zlib)
+set(library_modules sleef libprotobuf-c libzip jansson zlib)
+set(blas_modules lapacke openblas)
+pkg_check_modules(LIBRARY_NEEDS REQUIRED IMPORTED_TARGET ${library_modules})
+pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET ${blas_modules})
 find_program(PROTOC_C protoc-c REQUIRED)
 set(library_needs OpenMP::OpenMP_C Threads::Threads PkgConfig::LIBRARY_NEEDS m)
+if(SKBUILD)
+  # Inside Python, a shared BLAS could bind to NumPy's, or NumPy to ours. So the package has a
+  # static copy, whose symbols are hidden.
+  find_library(LAPACKE_ARCHIVE liblapacke.a HINTS ${BLAS_LIBRARY_DIRS} REQUIRED)
+  find_library(OPENBLAS_ARCHIVE libopenblas.a HINTS ${BLAS_LIBRARY_DIRS} REQUIRED)
+  include_directories(SYSTEM ${BLAS_INCLUDE_DIRS})
+  add_compile_definitions(PLANTED_PRIVATE_BLAS)
+  add_link_options(LINKER:--exclude-libs,ALL LINKER:-z,defs -s)
+  list(APPEND library_needs ${LAPACKE_ARCHIVE} ${OPENBLAS_ARCHIVE} -l:libgfortran.so.5)
+else()
+  list(APPEND library_needs PkgConfig::BLAS)
+endif()
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
@@ -42,7 +56,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 add_library(planted_shared SHARED ${library_objects})
-target_include_directories(planted_shared PUBLIC include)
+set(public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(planted_shared PUBLIC ${public_headers})
 target_link_libraries(planted_shared PRIVATE ${library_needs})
 set_target_properties(planted_shared PROPERTIES
   OUTPUT_NAME planted VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -28,6 +28,26 @@ foreach(source ${examples})
   endforeach()
 endforeach()
 
+if(NOT PLANTED_COMMAND)
+  return()
+endif()
+
+# The package as a wheel would hold it, but made of links. Python cannot load a sanitised library.
+if(NOT PLANTED_SANITIZE)
+  set(package ${PROJECT_BINARY_DIR}/python/planted)
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/planted/*.py)
+  foreach(file ${modules} ${PROJECT_BINARY_DIR}/libplanted.so)
+    get_filename_component(name ${file} NAME)
+    file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+  endforeach()
+  add_test(NAME python
+           COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider tests/python
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT
+    "PLANTED_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python" COST 50)
+endif()
+
 add_test(NAME command_line
          COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider tests/cli
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -249,7 +249,7 @@ const Command spike_command = {
     .reads_csv = true,
     .streams = true,
     .uses_team = true,
-    .bulk_keys = "estimate|uncertainty",
+    .bulk_keys = "estimate|uncertainty|column_means",
     .run = run,
     .print = print,
 };

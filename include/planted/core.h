@@ -31,6 +31,7 @@ typedef enum {
 
 typedef struct {
     char message[512]; /* one line that names the cause; rows and columns count from 1 */
+    int system_code;   /* under PLANTED_IO_FAILED, the value of errno */
 } planted_error;
 
 typedef enum { PLANTED_FLOAT32 = 0, PLANTED_FLOAT64 = 1 } planted_type;
@@ -55,8 +56,8 @@ PLANTED_API double planted_matrix_at(const planted_matrix *matrix, int64_t row, 
 
 PLANTED_API const char *planted_version(void);
 
-/* The kernels in use: "avx512", "avx2" or "portable". They are the best that the processor runs,
- * or a lesser set named by the environment variable PLANTED_KERNELS. */
+/* The kernels in use: "avx512", "avx2", "neon" or "portable". They are the best that the processor
+ * runs, or a lesser set named by the environment variable PLANTED_KERNELS. */
 PLANTED_API const char *planted_kernels(void);
 
 PLANTED_END_DECLARATIONS

@@ -25,6 +25,10 @@ typedef int (*planted_progress)(void *context, const char *stage, double fractio
 PLANTED_API void planted_options_set_progress(planted_options *options, planted_progress progress,
                                               void *context);
 
+/* Cancels the jobs that use these options, now or later. Any thread or signal handler may call it.
+ */
+PLANTED_API void planted_options_cancel(planted_options *options);
+
 /* Owned by the library. Later versions may add fields at the end. */
 typedef struct {
     const char *name;

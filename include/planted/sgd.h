@@ -2,8 +2,7 @@
 #ifndef PLANTED_SGD_H
 #define PLANTED_SGD_H
 
-#include "planted/options.h"
-#include "planted/result.h"
+#include "planted/index.h"
 
 PLANTED_BEGIN_DECLARATIONS
 
@@ -26,9 +25,20 @@ PLANTED_API planted_status planted_stream_create(int64_t dim, const planted_opti
 PLANTED_API planted_status planted_stream_feed(planted_stream *stream, const planted_matrix *inputs,
                                                const planted_matrix *labels, planted_error *error);
 
-/* Gives the best "direction" so far, and its recent mean squared "loss". */
+/* Gives the best "direction" so far, its recent mean squared "loss", and the vector "state". */
 PLANTED_API planted_status planted_stream_result(const planted_stream *stream,
                                                  planted_result **result, planted_error *error);
+/* Carries on from the "state" of a stream with the same dimension and options. */
+PLANTED_API planted_status planted_stream_restore(planted_stream *stream,
+                                                  const planted_matrix *state,
+                                                  planted_error *error);
+
+/* The best direction so far, as a model. `names` has an entry for each input, and then the
+ * target's. */
+PLANTED_API planted_status planted_stream_model(const planted_stream *stream,
+                                                const char *const *names, planted_model **model,
+                                                planted_error *error);
+
 PLANTED_API void planted_stream_free(planted_stream *stream);
 
 PLANTED_END_DECLARATIONS

@@ -14,8 +14,9 @@ struct Crew {
 
 static void stop(Hand *hand, planted_status cause) {
     planted_status running = PLANTED_OK;
-    if (atomic_compare_exchange_strong(&hand->crew->status, &running, cause))
-        error_write(hand->crew->job->error, "%s", hand->error.message);
+    planted_error *error = hand->crew->job->error;
+    if (atomic_compare_exchange_strong(&hand->crew->status, &running, cause) && error)
+        *error = hand->error;
 }
 
 planted_status hand_advance(Hand *hand, double work) {

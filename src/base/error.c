@@ -1,10 +1,12 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 void error_write(planted_error *error, const char *format, ...) {
     if (!error) return;
+    error->system_code = errno;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
@@ -15,6 +17,7 @@ planted_status error_context(planted_status status, planted_error *error, const 
     if (status != PLANTED_OK && error) {
         planted_error cause = *error;
         error_write(error, "%s: %s", context, cause.message);
+        error->system_code = cause.system_code;
     }
     return status;
 }

@@ -10,9 +10,11 @@
 #include <unistd.h>
 
 static planted_status map_descriptor(int descriptor, Bytes *bytes, planted_error *error) {
-    struct stat about;
-    if (fstat(descriptor, &about) != 0 || !S_ISREG(about.st_mode))
+    struct stat about = {0};
+    if (fstat(descriptor, &about) != 0 || !S_ISREG(about.st_mode)) {
+        errno = S_ISDIR(about.st_mode) ? EISDIR : EINVAL;
         return FAIL(error, PLANTED_IO_FAILED, "it is not a regular file");
+    }
     if (about.st_size == 0) return BAD_DATA(error, "the file is empty");
     void *data = mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data == MAP_FAILED)
@@ -50,5 +52,6 @@ planted_status file_replace(const char *path, FileWriter write, const void *cont
     if (fclose(stream) == 0 && whole && rename(draft, path) == 0) return PLANTED_OK;
     int cause = errno;
     remove(draft);
+    errno = cause;
     return FAIL(error, PLANTED_IO_FAILED, "cannot write %s: %s", path, strerror(cause));
 }

@@ -35,7 +35,8 @@ planted_status job_end(Job *job, planted_status status) {
 
 planted_status job_progress(const Job *job, const char *stage, double fraction) {
     const planted_options *options = job->options;
-    if (options->progress && options->progress(options->progress_context, stage, fraction))
+    if (options->cancelled ||
+        (options->progress && options->progress(options->progress_context, stage, fraction)))
         return FAIL(job->error, PLANTED_CANCELLED, "cancelled");
     return PLANTED_OK;
 }

@@ -73,6 +73,10 @@ void planted_options_set_progress(planted_options *options, planted_progress pro
     options->progress_context = context;
 }
 
+void planted_options_cancel(planted_options *options) {
+    options->cancelled = true;
+}
+
 const planted_option_info *planted_options_describe(const planted_options *options, int position) {
     if (position < 0 || position >= options->table->count) return NULL;
     return &options->table->specs[position].info;

@@ -6,6 +6,7 @@
 #include "planted/options.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 typedef enum {
     OPTION_TEXT,
@@ -61,6 +62,7 @@ struct planted_options {
     const char *given[OPTIONS_MAX];
     planted_progress progress;
     void *progress_context;
+    atomic_bool cancelled;
 };
 
 planted_options *options_create(const OptionTable *table);

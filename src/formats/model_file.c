@@ -161,10 +161,7 @@ static planted_status load(const char *path, planted_model *model, planted_error
 
 planted_status planted_model_load(const char *path, planted_model **model, planted_error *error) {
     if (!path || !model) return BAD_CALL(error, "the path or the pointer for the model is NULL");
-    *model = handle_create(sizeof **model);
-    planted_status status = *model ? load(path, *model, error) : NO_MEMORY(error);
-    if (status == PLANTED_OK) return status;
-    planted_model_free(*model);
-    *model = NULL;
-    return error_context(status, error, path);
+    planted_model *made = handle_create(sizeof *made);
+    const planted_status status = made ? load(path, made, error) : NO_MEMORY(error);
+    return model_hand_over(error_context(status, error, path), made, model);
 }

@@ -50,8 +50,5 @@ planted_status planted_index_fit(const planted_table *data, const planted_option
     planted_model *made = handle_create(sizeof *made);
     planted_status status = job_begin(&job, &table, options, result, error);
     if (status == PLANTED_OK) status = made ? fit(&job, data, made) : NO_MEMORY(error);
-    status = job_end(&job, status);
-    if (model) *model = status == PLANTED_OK ? made : NULL;
-    if (!model || !*model) planted_model_free(made);
-    return status;
+    return model_hand_over(job_end(&job, status), made, model);
 }

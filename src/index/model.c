@@ -6,6 +6,12 @@ void planted_model_free(planted_model *model) {
     handle_free(model);
 }
 
+planted_status model_hand_over(planted_status status, planted_model *made, planted_model **model) {
+    if (model) *model = status == PLANTED_OK ? made : NULL;
+    if (!model || !*model) planted_model_free(made);
+    return status;
+}
+
 planted_status model_set_link(planted_model *model, const char *text, int64_t dim,
                               planted_error *error) {
     model->link_text = arena_print(&model->arena, "%s", text);

@@ -39,6 +39,9 @@ struct planted_model {
     double freedom;                 /* left to the residuals */
 };
 
+/* Gives a model that was made without failure to a caller who wants it, and frees any other. */
+planted_status model_hand_over(planted_status status, planted_model *made, planted_model **model);
+
 /* Keeps a copy of the text, and parses it. */
 planted_status model_set_link(planted_model *model, const char *text, int64_t dim,
                               planted_error *error);

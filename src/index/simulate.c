@@ -1,5 +1,5 @@
 /* Samples from a single-index model. */
-#include "base/job.h"
+#include "base/crew.h"
 #include "link/link.h"
 #include "planted/index.h"
 #include "random/law.h"
@@ -23,45 +23,54 @@ planted_options *planted_index_simulate_options_create(void) {
 
 enum { ROWS_PER_STREAM = 256 };
 
+typedef struct {
+    uint64_t seed;
+    Link link;
+    Law law;
+    double label_noise, *truth;
+    int64_t rows;
+    float *data;
+} Simulation;
+
+static planted_status draw_rows(void *context, int64_t task, Hand *hand) {
+    const Simulation *s = context;
+    const int64_t dim = s->law.dim, first = task * ROWS_PER_STREAM;
+    LaneStreams entries = lanes_open((StreamKey){s->seed, PURPOSE_INPUTS, (uint64_t)first});
+    Stream radii = stream_open((StreamKey){s->seed, PURPOSE_RADII, (uint64_t)first});
+    Stream noise = stream_open((StreamKey){s->seed, PURPOSE_NOISE, (uint64_t)first});
+    for (int64_t i = first; i < smaller(s->rows, first + ROWS_PER_STREAM); i++) {
+        float *row = s->data + i * (dim + 1);
+        double index = 0;
+        law_sample(&s->law, &entries, &radii, row);
+        for (int64_t j = 0; j < dim; j++)
+            index += row[j] * s->truth[j];
+        row[dim] = (float)(link_at(&s->link, index, NULL) + s->label_noise * stream_normal(&noise));
+        if (!isfinite(row[dim]))
+            return BAD_CALL(&hand->error,
+                            "the link is undefined or overflows on some of the samples");
+    }
+    return hand_advance(hand, ROWS_PER_STREAM);
+}
+
 static planted_status simulate(const Job *job) {
     const planted_options *options = job->options;
     TRY(option_require(options, "link", job->error));
     TRY(option_require(options, "dim", job->error));
     const int64_t dim = option_integer(options, "dim"), rows = option_integer(options, "samples");
-    const double label_noise = option_number(options, "label-noise");
-    Link link;
-    Law law;
-    TRY(link_parse(planted_options_get(options, "link"), dim, &link, job->error));
-    TRY(law_parse(planted_options_get(options, "inputs"), dim, &law, job->error));
-    float *data = result_new_matrix(job->result, "data", PLANTED_FLOAT32, rows, dim + 1);
-    double *truth = result_new_vector(job->result, "truth", dim);
+    Simulation s = {job->seed, .label_noise = option_number(options, "label-noise"), .rows = rows};
+    TRY(link_parse(planted_options_get(options, "link"), dim, &s.link, job->error));
+    TRY(law_parse(planted_options_get(options, "inputs"), dim, &s.law, job->error));
+    s.data = result_new_matrix(job->result, "data", PLANTED_FLOAT32, rows, dim + 1);
+    s.truth = result_new_vector(job->result, "truth", dim);
+    result_text(job->result, "model", "index");
     TRY(job_memory(job));
     Stream direction = stream_open((StreamKey){job->seed, PURPOSE_DIRECTION, 0});
     if (option_is(options, "direction", "axis"))
-        truth[0] = 1;
+        s.truth[0] = 1;
     else
-        stream_unit_vector(&direction, truth, dim);
-
-    bool defined = true;
-#pragma omp parallel for num_threads(job->threads) reduction(&& : defined)
-    for (int64_t first = 0; first < rows; first += ROWS_PER_STREAM) {
-        LaneStreams entries = lanes_open((StreamKey){job->seed, PURPOSE_INPUTS, (uint64_t)first});
-        Stream radii = stream_open((StreamKey){job->seed, PURPOSE_RADII, (uint64_t)first});
-        Stream noise = stream_open((StreamKey){job->seed, PURPOSE_NOISE, (uint64_t)first});
-        for (int64_t i = first; i < smaller(rows, first + ROWS_PER_STREAM); i++) {
-            float *row = data + i * (dim + 1);
-            double index = 0;
-            law_sample(&law, &entries, &radii, row);
-            for (int64_t j = 0; j < dim; j++)
-                index += row[j] * truth[j];
-            row[dim] = (float)(link_at(&link, index, NULL) + label_noise * stream_normal(&noise));
-            defined = defined && isfinite(row[dim]);
-        }
-    }
-    result_text(job->result, "model", "index");
-    return defined
-               ? PLANTED_OK
-               : BAD_CALL(job->error, "the link is undefined or overflows on some of the samples");
+        stream_unit_vector(&direction, s.truth, dim);
+    return crew_run(
+        job, &(Tasks){"drawing", divide_up(rows, ROWS_PER_STREAM), (double)rows, draw_rows, &s});
 }
 
 planted_status planted_index_simulate(const planted_options *options, planted_result **result,

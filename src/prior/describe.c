@@ -48,6 +48,8 @@ void prior_describe(const planted_prior *prior, planted_result *result) {
         result_number(result, "latent_dim", (double)prior->latent_dim);
     }
     if (prior->kind == PRIOR_NETWORK) describe_network(&prior->network, result);
+    for (const Sidecar *file = prior->sidecars; file; file = file->next)
+        result_append(result, "external_files", "%s", file->name);
 }
 
 planted_status planted_prior_describe(const planted_prior *prior, planted_result **result,

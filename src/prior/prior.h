@@ -9,14 +9,20 @@
 
 typedef enum { PRIOR_NETWORK, PRIOR_CALLBACK, PRIOR_MIXTURE } PriorKind;
 
+typedef struct Sidecar {
+    struct Sidecar *next;
+    const char *name;
+} Sidecar;
+
 struct planted_prior {
     Arena arena;
     PriorKind kind;
     Shape shape;
     int64_t length, latent_dim;
     bool homogeneous;
-    int64_t examples; /* that it was fitted to here, or 0 */
-    double misfit;    /* measured on held-out examples, if it was fitted here */
+    int64_t examples;  /* that it was fitted to here, or 0 */
+    double misfit;     /* measured on held-out examples, if it was fitted here */
+    Sidecar *sidecars; /* the files of weights beside an ONNX model */
     Network network;
     Mixture mixture;
     planted_generator callback;

@@ -89,6 +89,8 @@ planted_status report_solution(const Problem *problem, const Solution *solution)
     rescale(estimate, o->unit, o->length);
     result_number(job->result, "noise",
                   o->noise_given ? option_number(job->options, "noise") : noise_in_user_units(o));
+    if (o->model == MODEL_WISHART && !o->callback)
+        result_vector(job->result, "column_means", o->data.mean, o->length);
     result_number(job->result, "constant_columns", (double)(o->length - o->live));
     result_number(job->result, "data_passes", (double)o->passes);
     return solution->cosine > 0 || option_is(job->options, "method", "auto")

@@ -1,4 +1,5 @@
 /* Data from the two spiked models. Each row has its own stream. */
+#include "base/crew.h"
 #include "base/matrix.h"
 #include "linalg/vectors.h"
 #include "prior/sample.h"
@@ -21,27 +22,38 @@ planted_options *planted_spike_simulate_options_create(void) {
     return options_create(&table);
 }
 
-static void draw_wishart(const Job *job, const float *spike, int64_t n, int64_t rows, float *data) {
-    const double noise = option_number(job->options, "noise");
-#pragma omp parallel for num_threads(job->threads)
-    for (int64_t i = 0; i < rows; i++) {
-        Stream loading = stream_open((StreamKey){job->seed, PURPOSE_INPUTS, (uint64_t)i});
-        draw_normals((StreamKey){job->seed, PURPOSE_NOISE, (uint64_t)i}, data + i * n, n);
-        mix_f32(data + i * n, noise, data + i * n, stream_normal(&loading), spike, n);
-    }
+enum { ROWS_PER_TASK = 16 };
+
+typedef struct {
+    uint64_t seed;
+    bool wigner;
+    double noise;
+    int64_t rows, length;
+    const float *spike;
+    float *data;
+} Simulation;
+
+static void draw_wishart_row(const Simulation *s, int64_t i) {
+    float *row = s->data + i * s->length;
+    Stream loading = stream_open((StreamKey){s->seed, PURPOSE_INPUTS, (uint64_t)i});
+    draw_normals((StreamKey){s->seed, PURPOSE_NOISE, (uint64_t)i}, row, s->length);
+    mix_f32(row, s->noise, row, stream_normal(&loading), s->spike, s->length);
 }
 
-static void draw_wigner(const Job *job, const float *spike, int64_t n, float *data) {
-    const double spread = option_number(job->options, "noise") / sqrt((double)n);
-#pragma omp parallel for num_threads(job->threads) schedule(dynamic, 16)
-    for (int64_t i = 0; i < n; i++) {
-        float *row = data + i * n;
-        draw_normals((StreamKey){job->seed, PURPOSE_NOISE, (uint64_t)i}, row, i + 1);
-        row[i] *= (float)M_SQRT2;
-        mix_f32(row, spread, row, spike[i], spike, i + 1);
-        for (int64_t j = 0; j < i; j++)
-            data[j * n + i] = row[j];
-    }
+static void draw_wigner_row(const Simulation *s, int64_t i) {
+    float *row = s->data + i * s->length;
+    draw_normals((StreamKey){s->seed, PURPOSE_NOISE, (uint64_t)i}, row, i + 1);
+    row[i] *= (float)M_SQRT2;
+    mix_f32(row, s->noise / sqrt((double)s->length), row, s->spike[i], s->spike, i + 1);
+    for (int64_t j = 0; j < i; j++)
+        s->data[j * s->length + i] = row[j];
+}
+
+static planted_status draw_rows(void *context, int64_t task, Hand *hand) {
+    const Simulation *s = context;
+    for (int64_t i = task * ROWS_PER_TASK; i < smaller(s->rows, (task + 1) * ROWS_PER_TASK); i++)
+        (s->wigner ? draw_wigner_row : draw_wishart_row)(s, i);
+    return hand_advance(hand, ROWS_PER_TASK);
 }
 
 static planted_status simulate(const Job *job, const planted_prior *prior,
@@ -68,10 +80,10 @@ static planted_status simulate(const Job *job, const planted_prior *prior,
         return BAD_DATA(job->error, "the spike is zero, or too large for float32");
     rescale(truth, amplitude / norm, n);
     narrow(spike, truth, n);
-    if (wigner)
-        draw_wigner(job, spike, n, data);
-    else
-        draw_wishart(job, spike, n, rows, data);
+    Simulation simulation = {job->seed, wigner, option_number(job->options, "noise"), rows, n,
+                             spike,     data};
+    TRY(crew_run(job, &(Tasks){"drawing", divide_up(rows, ROWS_PER_TASK), (double)rows, draw_rows,
+                               &simulation}));
     result_text(job->result, "model", planted_options_get(job->options, "model"));
     result_number(job->result, "amplitude", amplitude);
     result_number(job->result, "noise", option_number(job->options, "noise"));

@@ -146,6 +146,7 @@ planted_status onnx_read(const char *path, Bytes bytes, planted_prior *prior, Ar
                               .exported_batch = 1,
                               .allowance = ALLOWANCE_FREE,
                               .network = &prior->network,
+                              .sidecars = &prior->sidecars,
                               .kept = &prior->arena,
                               .scratch = scratch,
                               .error = error}};

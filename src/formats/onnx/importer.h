@@ -21,6 +21,7 @@ typedef struct {
     int64_t exported_batch; /* the input's fixed batch size, or 1 */
     int64_t allowance;      /* numbers that may still be made, which bounds time and memory */
     Network *network;
+    Sidecar **sidecars;
     Arena *kept, *scratch;
     planted_error *error;
 

@@ -52,11 +52,22 @@ static planted_status locate(Importer *importer, const char *location, char *res
     return PLANTED_OK;
 }
 
+static planted_status note_sidecar(Importer *importer, const char *name) {
+    Sidecar **slot = importer->sidecars;
+    while (*slot && !text_is((*slot)->name, name))
+        slot = &(*slot)->next;
+    if (!*slot)
+        *slot = CLONE(importer->kept, Sidecar,
+                      &(Sidecar){.name = arena_print(importer->kept, "%s", name)}, 1);
+    return arena_check(importer->kept, importer->error);
+}
+
 static planted_status decode_external(Importer *importer, const Onnx__Tensor *tensor, Stored stored,
                                       Value *out) {
     char path[PATH_MAX];
     Bytes file;
     TRY(locate(importer, setting(tensor, "location", ""), path));
+    TRY(note_sidecar(importer, setting(tensor, "location", "")));
     TRY(file_map(path, &file, importer->error));
     int64_t offset =
         smaller(file.size, larger(0, strtoll(setting(tensor, "offset", "0"), NULL, 10)));

@@ -1,0 +1,32 @@
+"""Finds the hidden direction in high-dimensional data.
+
+`SpikeRecovery` finds a rank-one signal under noise, with the help of a `Prior`.
+`SingleIndexRegressor` fits y = link(x . theta) to a table. `sgd`, `landscape`, `plan`, `simulate`
+and `sweep` are the commands of the same names.
+"""
+
+from ._calls import PlantedWarning
+from ._experiments import landscape, plan, sgd, simulate, sweep
+from ._library import library as _library
+from ._prior import Prior
+from ._regressor import SingleIndexRegressor
+from ._results import Result
+from ._spike import SpikeRecovery
+
+__version__: str = _library.planted_version().decode()
+__all__ = [
+    "PlantedWarning",
+    "Prior",
+    "Result",
+    "SingleIndexRegressor",
+    "SpikeRecovery",
+    "landscape",
+    "plan",
+    "sgd",
+    "simulate",
+    "sweep",
+]
+
+# Pickles name these places, so the private modules stay free to move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,168 @@
+"""Pictures, in colours that colour-blind readers can tell apart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from ._results import Result
+from ._summary import Summary, evidence
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#1a1a1a")
+BLUE, VERMILION = COLOURS[:2]
+DOTS_MAX, WEIGHTS_MAX, TRIALS_MAX = 4000, 20, 128
+
+
+def _literal(text: object) -> str:
+    """Between dollar signs, matplotlib would read a name as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def _or_new(ax: Axes | None) -> Axes:
+    return ax or plt.subplots(layout="constrained")[1]
+
+
+def plot_spike(estimate: NDArray[np.float64], report: Result, ax: Axes | None) -> Axes:
+    ax, signal, verdict = _or_new(ax), np.squeeze(estimate), report.get("verdict")
+    opacity = 0.2 if verdict == "no_signal" else 1.0
+    if signal.ndim == 3 and 3 in (signal.shape[0], signal.shape[2]):
+        pixels = np.moveaxis(signal, 0, 2) if signal.shape[0] == 3 else signal
+        ax.imshow((pixels - pixels.min()) / np.ptp(pixels), alpha=opacity)
+    elif signal.ndim > 1:
+        reach = np.abs(signal).max()
+        ax.imshow(
+            signal.reshape(-1, signal.shape[-1]), "RdBu", vmin=-reach, vmax=reach, alpha=opacity
+        )
+    else:
+        places = np.arange(1, len(signal) + 1)
+        ax.plot(places, signal, color=BLUE, alpha=opacity)
+        if "uncertainty" in report and opacity == 1:
+            band = 1.96 * report["uncertainty"]
+            ax.fill_between(places, signal - band, signal + band, color=BLUE, alpha=0.2, lw=0)
+        ax.set(xlabel="coordinate", ylabel="estimate")
+    findings = {
+        "found": "Found a spike",
+        "prior_mismatch": "Found a spike that is unlike the prior",
+        "no_signal": "Not a finding: noise alone gives this",
+    }
+    tested = verdict and f"{findings[verdict]} ({evidence(report['p_value'], 2e-3)})"
+    ax.set_title(tested or f"An estimate by {report['method']}, untested")
+    return ax
+
+
+def plot_fit(report: Result, summary: Summary, axes: Sequence[Any] | None) -> NDArray[np.object_]:
+    if axes is None:
+        figure, axes = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
+        figure.suptitle(_literal(summary.finding))
+    link, weights, residuals = axes
+    colour = "0.6" if report.get("verdict") == "no_signal" else BLUE
+    shown = slice(None, None, -(-report["rows"] // DOTS_MAX))
+    index, fitted, misses = (report[key][shown] for key in ("index", "fitted", "residuals"))
+    grid, mean, lower, upper = report["curve"]
+    link.scatter(index, fitted + misses, s=8, color="0.45", alpha=0.5, lw=0)
+    link.fill_between(grid, lower, upper, color=colour, alpha=0.25, lw=0)
+    link.plot(grid, mean, color=colour)
+    link.set(title="Link", xlabel="index", ylabel=_literal(report["target"]))
+
+    table = summary.coefficients
+    key = "direction_per_sd" if "direction_per_sd" in table else "direction"
+    table = table.iloc[np.argsort(table[key].abs().to_numpy())[-WEIGHTS_MAX:]]
+    places = np.arange(len(table))
+    weights.axvline(0, color="0.45", ls="--", lw=0.8)
+    weights.scatter(table[key], places, color=colour)
+    if "lower_per_sd" in table:
+        weights.hlines(places, table["lower_per_sd"], table["upper_per_sd"], color=colour)
+    weights.set_yticks(places, map(_literal, table.index))
+    weights.set(title="Direction", xlabel="weight" + " per standard deviation" * ("_sd" in key))
+
+    residuals.axhline(0, color="0.45", ls="--", lw=0.8)
+    residuals.scatter(fitted, misses, s=8, color="0.45", alpha=0.5, lw=0)
+    residuals.set(title="Residuals", xlabel="fitted value", ylabel="residual")
+    return np.array(axes, object)
+
+
+def _plot_trajectories(result: Result, ax: Axes) -> None:
+    steps, paths = result["trajectory_steps"], result["trajectory"]
+    ax.plot(steps, paths[:, :TRIALS_MAX], color=BLUE, alpha=0.3, lw=0.8)[0].set_label("one trial")
+    ax.plot(steps, np.median(paths, axis=1), color=VERMILION, label=f"median of {paths.shape[1]}")
+    ax.set(xlabel="step", ylabel="overlap with the true direction")
+    ax.legend()
+
+
+def _plot_drift(result: Result, ax: Axes) -> None:
+    ax.axhline(0, color="0.45", ls="--", lw=0.8)
+    for key, colour in (("loss", BLUE), ("drift", VERMILION)):
+        ax.plot(result["overlap"], result[key], color=colour, label=key)
+    ax.set(xlabel="overlap")
+    ax.legend()
+
+
+def _plot_objective(result: Result, ax: Axes) -> None:
+    grid, levels = result["grid"], np.linspace(0, 0.4, 17)
+    filled = ax.contourf(grid, grid, result["objective"], levels, cmap="Blues_r", extend="max")
+    ax.contour(grid, grid, result["expected"], levels[1::2], colors=VERMILION, linewidths=0.7)
+    ax.figure.colorbar(filled, label="objective; the lines are its expectation")
+    ax.set(xlabel="along the true latent", ylabel="across it", aspect="equal")
+
+
+def _plot_sweep(result: Result, ax: Axes) -> None:
+    cells, x, measure = result["summary"], result.get("plot_x", "cell"), result["plot_y"]
+    center = f"{measure}_{'median' if result['plot_statistic'] == 'median' else 'mean'}"
+    label = f"{result['plot_statistic']} {measure}".replace("_", " ")
+    # A number that only follows x along the cases would give each point a curve of its own.
+    followers = [
+        key for key in result["keys"][: int(result["case_keys"])] if cells[key].dtype.kind in "if"
+    ]
+    others = [key for key in result["keys"] if key not in (x, result.get("plot_phase"), *followers)]
+    if "plot_phase" in result and not others:
+        table = cells.pivot(index=result["plot_phase"], columns=x, values=center)
+        ax.figure.colorbar(ax.imshow(table, "Blues", origin="lower", aspect="auto"), label=label)
+        ax.set_xticks(range(table.shape[1]), map(_literal, table.columns))
+        ax.set_yticks(range(table.shape[0]), map(_literal, table.index))
+        ax.set(xlabel=x, ylabel=result["plot_phase"])
+        return
+    others += [result["plot_phase"]] if "plot_phase" in result else []
+    names = cells.apply(lambda row: ", ".join(f"{key} {row[key]}" for key in others), axis=1)
+    numeric = cells[x].dtype.kind in "if"
+    for number, (name, series) in enumerate(cells.groupby(names, sort=False)):
+        series, colour = (
+            series.sort_values(x) if numeric else series,
+            COLOURS[number % len(COLOURS)],
+        )
+        places = series[x] if numeric else series[x].map(_literal)
+        low, high = series[f"{center}_low"], series[f"{center}_high"]
+        ax.plot(
+            places,
+            series[center],
+            "o-" if numeric else "o",
+            color=colour,
+            label=_literal(name or "measured"),
+        )
+        if numeric:
+            ax.fill_between(places, low, high, color=colour, alpha=0.18, lw=0)
+            ax.plot(places, series[f"{measure}_theory"], "--", color=colour, lw=1)
+        else:
+            ax.vlines(places, low, high, color=colour)
+    for axis, values in (("x", cells[x]), ("y", cells[center])):
+        wide = values.dtype.kind in "if" and 0 < 8 * values.min() <= values.max()
+        if wide if result["plot_log"] == "auto" else axis in result["plot_log"]:
+            ax.set(**{f"{axis}scale": "log"})
+    ax.set(xlabel=x, ylabel=label, title=_literal(result.get("plot_title", "")))
+    ax.legend(title="95% intervals; dashes: theory" if numeric else "95% intervals")
+
+
+def plot_result(result: Result, ax: Axes | None) -> Axes:
+    drawers = {
+        "summary": _plot_sweep,
+        "trajectory_steps": _plot_trajectories,
+        "drift": _plot_drift,
+        "objective": _plot_objective,
+    }
+    for key, draw in drawers.items():
+        if key in result:
+            draw(result, ax := _or_new(ax))
+            return ax
+    raise ValueError("this result has nothing to draw; sgd needs records, such as records=201")

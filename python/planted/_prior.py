@@ -1,0 +1,186 @@
+"""Generative priors."""
+
+import copy
+import ctypes
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._calls import call, create_options, lists_options, run
+from ._library import Handle, view
+from ._results import Result, read_result
+
+FilePath = str | os.PathLike[str]
+
+
+class Prior:
+    """What a spike is expected to look like. It never changes, so threads may share it.
+
+    Make one with `load`, `fit`, `random` or `from_torch`.
+
+    Attributes
+    ----------
+    info : Result
+        Its `kind`, `misfit` and sizes, as ``planted prior info`` gives them.
+    shape : tuple of int
+        The shape of one signal.
+    """
+
+    def __init__(self, handle: Handle) -> None:
+        self._as_parameter_ = handle
+        # The library cannot write ONNX, so such a prior keeps its files; the model is the first.
+        self._onnx: dict[str, bytes] = {}
+        described = Handle("result")
+        call("prior_describe", handle, described.slot)
+        self.info: Result = read_result(described)
+        self.shape: tuple[int, ...] = tuple(map(int, self.info["shape"]))
+
+    @classmethod
+    def load(cls, path: FilePath, activations: str | Sequence[str] | None = None) -> "Prior":
+        """Read a saved prior, an ONNX decoder, or a state dict (.npz, .safetensors).
+
+        Parameters
+        ----------
+        path : path-like
+        activations : sequence of str, optional
+            One for each layer of a state dict that has biases, such as ``["relu", "sigmoid"]``.
+        """
+        handle, file = Handle("prior"), Path(path)
+        options = create_options("prior_load", {"activations": activations})
+        call("prior_load", os.fsencode(file), options, handle.slot)
+        prior = cls(handle)
+        if file.suffix.lower() == ".onnx":
+            names = [file.name, *prior.info.get("external_files", [])]
+            prior._onnx = {name: Path(f"{file.parent}/{name}").read_bytes() for name in names}
+        return prior
+
+    @classmethod
+    @lists_options("prior_fit")
+    def fit(cls, examples: ArrayLike, **options: Any) -> "Prior":
+        """Learn a prior from clean example signals.
+
+        Parameters
+        ----------
+        examples : array-like of shape (n_examples, ...)
+            About 200 or more. Only their directions count.
+        """
+        handle, examples = Handle("prior"), np.asarray(examples)
+        settings = create_options("prior_fit", {"shape": examples.shape[1:] or None, **options})
+        run("prior_fit", view(examples), options=settings, makes=handle)
+        return cls(handle)
+
+    @classmethod
+    def random(cls, widths: Sequence[int], seed: int = 0) -> "Prior":
+        """Draw the paper's network, of ReLU layers without biases.
+
+        Parameters
+        ----------
+        widths : sequence of int
+            From the latent dimension to the signal's length, such as ``(30, 250, 1700)``.
+        seed : int, default 0
+        """
+        handle = Handle("prior")
+        call(
+            "prior_random", (ctypes.c_int64 * len(widths))(*widths), len(widths), seed, handle.slot
+        )
+        return cls(handle)
+
+    @classmethod
+    def from_torch(cls, module: Any, latent_shape: int | Sequence[int]) -> "Prior":
+        """Export a PyTorch decoder through ONNX. It then runs without PyTorch.
+
+        Parameters
+        ----------
+        module : torch.nn.Module
+            Maps a batch of standard normal latents to signals. It is left unchanged.
+        latent_shape : int or sequence of int
+            The shape of one latent, such as 20 or ``(100, 1, 1)``.
+        """
+        import torch
+
+        frozen = copy.deepcopy(module).cpu().float().eval()
+        latents = torch.zeros(2, *np.atleast_1d(latent_shape).tolist())
+        with tempfile.TemporaryDirectory() as folder:
+            torch.onnx.export(frozen, (latents,), f"{folder}/decoder.onnx", verbose=False)
+            return cls.load(f"{folder}/decoder.onnx")
+
+    def save(self, path: FilePath) -> None:
+        """Write the prior, for `load` or the command line's ``--prior``.
+
+        Parameters
+        ----------
+        path : path-like
+            Ends in .safetensors for a mixture or a chain of dense layers, or in .onnx for a prior
+            that came from ONNX or PyTorch. Its external data, if any, go beside it.
+        """
+        file = Path(path)
+        if file.suffix.lower() == ".safetensors":
+            call("prior_save", self, os.fsencode(file))
+            return
+        if file.suffix.lower() != ".onnx" or not self._onnx:
+            raise ValueError(f"the name must end in .safetensors{' or .onnx' * bool(self._onnx)}")
+        (_, model), *external = self._onnx.items()
+        files = {_inside(file.parent, name): content for name, content in external}
+        for target, content in files.items():
+            if target.exists() and target.read_bytes() != content:
+                raise FileExistsError(f"{target} holds other weights; choose another folder")
+        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+            for target, content in {**files, file: model}.items():
+                Path(folder, "draft").write_bytes(content)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, "draft").replace(target)
+
+    def sample(
+        self, count: int | None = None, *, latents: ArrayLike | None = None, seed: int = 0
+    ) -> NDArray[np.float32]:
+        """Draw signals, or decode latents.
+
+        Parameters
+        ----------
+        count : int, default 16
+        latents : array-like of shape (n_signals, latent_dim), optional
+        seed : int, default 0
+
+        Returns
+        -------
+        ndarray of shape (n_signals, *shape)
+        """
+        options = create_options("prior_sample", {"count": count, "seed": seed})
+        given = None if latents is None else view(latents)
+        return run("prior_sample", self, given, options=options)["samples"].reshape(-1, *self.shape)
+
+    def __repr__(self) -> str:
+        return f"Prior(kind={self.info['kind']!r}, shape={self.shape})"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Prior":
+        return self
+
+    def __getstate__(self) -> dict[str, bytes]:
+        if self._onnx:
+            return self._onnx
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(file := Path(folder, "prior.safetensors"))
+            return {file.name: file.read_bytes()}
+
+    def __setstate__(self, files: dict[str, bytes]) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            for name, content in files.items():
+                target = _inside(Path(folder), name)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(content)
+            vars(self).update(vars(self.load(Path(folder, next(iter(files))))))
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if ".." in Path(name).parts:
+        raise ValueError(f"the external data's path '{name}' cannot be moved; export it again")
+    return Path(f"{folder}/{name}")
+
+
+def as_prior(prior: Prior | FilePath | None) -> Prior | None:
+    return prior if prior is None or isinstance(prior, Prior) else Prior.load(prior)

@@ -1,0 +1,58 @@
+"""MATLAB's files, as SciPy writes them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.sparse
+from helpers import garments, planted, recover, refusal, wishart
+from scipy.io import savemat
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i2"])
+def test_images_give_the_result_of_the_same_npy(dtype, compressed):
+    data = (50 * wishart(np.random.default_rng(0), 4 * garments()[0], 60)).astype(dtype)
+    savemat("a:b.mat", {"note": "hello", "Y": data.reshape(60, 49, 16)}, do_compression=compressed)
+    planted("spike a:b.mat:Y --out matlab.npy")
+    assert np.load("matlab.npy") == pytest.approx(recover(data.astype(float))[0], rel=1e-9)
+
+
+def test_a_table_and_its_response():
+    x = np.random.default_rng(0).standard_normal((200, 3))
+    savemat("two.mat", {"X": x, "y": np.sin(x[:, 1])})
+    savemat("one.mat", {"T": np.c_[x, np.sin(x[:, 1])]}, format="4")
+    apart = planted("index two.mat:X --response two.mat:y")
+    assert apart == planted("index one.mat --target y") and apart["direction"][1] > 0.999
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("all.mat", "z, words, thin, record"),
+        ("all.mat:Z", "z, words, thin, record"),
+        ("all.mat:z", "real numbers"),
+        ("all.mat:words", "real numbers"),
+        ("all.mat:record", "real numbers"),
+        ("all.mat:thin", "sparse"),
+        ("none.mat:Y", "cannot open"),
+    ],
+)
+def test_what_cannot_be_read_is_named(name, cause):
+    variables = {
+        "z": 1j * np.eye(3),
+        "words": "ab",
+        "thin": scipy.sparse.eye(3),
+        "record": {"a": 1},
+    }
+    savemat("all.mat", variables)
+    assert cause in refusal(1, "spike", name)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("share", [0.001, 0.5, 0.99])
+def test_a_truncated_file_is_refused(share, compressed):
+    savemat("a.mat", {"Y": np.random.default_rng(0).random((99, 50))}, do_compression=compressed)
+    content = Path("a.mat").read_bytes()
+    Path("a.mat").write_bytes(content[: int(share * len(content))])
+    assert "a.mat:Y: it is" in refusal(1, "spike a.mat:Y")

@@ -1,0 +1,33 @@
+"""Priors from PyTorch modules, against PyTorch's own outputs."""
+
+import pickle
+
+import numpy as np
+import planted
+import pytest
+import torch
+from torch import nn
+
+
+def dense():
+    return nn.Sequential(nn.Linear(5, 16), nn.ReLU(), nn.Linear(16, 30), nn.Sigmoid())
+
+
+def convolutional():
+    stem = [nn.Linear(5, 32), nn.Unflatten(1, (2, 4, 4)), nn.BatchNorm2d(2), nn.Dropout()]
+    return nn.Sequential(*stem, nn.ConvTranspose2d(2, 1, 4, 2, 1), nn.Tanh()).double()
+
+
+@pytest.mark.parametrize(("build", "ending"), [(dense, "safetensors"), (convolutional, "onnx")])
+def test_a_module_becomes_a_prior_that_can_be_stored(build, ending, tmp_path):
+    torch.manual_seed(0)
+    module, latents = build(), np.random.default_rng(0).standard_normal((3, 5))
+    prior = planted.Prior.from_torch(module, 5)
+    assert module.training
+    expected = np.array(module.eval().double()(torch.tensor(latents.tolist()).double()).tolist())
+    prior.save(tmp_path / f"prior.{ending}")
+    for copy in (
+        pickle.loads(pickle.dumps(prior)),
+        planted.Prior.load(tmp_path / f"prior.{ending}"),
+    ):
+        assert copy.sample(latents=latents) == pytest.approx(expected, abs=1e-5)

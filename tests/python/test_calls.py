@@ -1,0 +1,64 @@
+"""Errors, interruptions, threads and forks."""
+
+import multiprocessing
+import os
+import signal
+import threading
+
+import numpy as np
+import planted
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("exception", "words", "action"),
+    [
+        (FileNotFoundError, "absent.onnx", lambda: planted.Prior.load("absent.onnx")),
+        (IsADirectoryError, "regular file", lambda: planted.SingleIndexRegressor.load(".")),
+        (TypeError, "'trails'", lambda: planted.sgd("tanh", 5, trails=3)),
+        (ValueError, "^label_noise must be", lambda: planted.sgd("tanh", 5, label_noise=-1)),
+        (ValueError, "'spike' or 'sgd'", lambda: planted.plan("index")),
+        (ValueError, "row 1, column 2", lambda: planted.SpikeRecovery().fit([[0, np.nan], [1, 2]])),
+        (
+            MemoryError,
+            "memory",
+            lambda: planted.simulate("index", link="sin", dim=1e9, samples=1e9),
+        ),
+    ],
+)
+def test_errors_are_the_natural_exceptions(exception, words, action):
+    with pytest.raises(exception, match=words):
+        action()
+
+
+ENDLESS = {"link": "tanh", "dim": 500, "inputs": "cube", "steps": 1e14}
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda: planted.sgd(**ENDLESS),
+        lambda: planted.sweep({"experiment": "sgd", "fixed": ENDLESS}),
+        lambda: planted.Prior.fit(np.eye(300), kind="vae", epochs=1e6),
+    ],
+)
+def test_ctrl_c_ends_a_job_that_would_never_end(job):
+    """The timer needs the GIL to send the signal."""
+    before = set(threading.enumerate())
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        job()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+        assert not thread.is_alive()
+
+
+def overlaps(seed):
+    return planted.sgd("tanh", 10, trials=64, steps=50, threads=2, seed=seed).final_overlap.tolist()
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_forked_process_can_use_threads_too():
+    expected = overlaps(1)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(overlaps, [1]).get(60) == expected

@@ -1,0 +1,89 @@
+"""Python and the command line give the same numbers, and read each other's files."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import planted
+import pytest
+from helpers import DATA, DECODER, ROOT
+from helpers import planted as command
+
+pytestmark = pytest.mark.filterwarnings("ignore::planted.PlantedWarning")
+
+
+def assert_agree(result, report):
+    del report["warnings"]
+    for key, value in report.items():
+        if np.array(value).dtype.kind == "U" or value == []:
+            assert result[key] == value, key
+        else:
+            # Each may have its own build of BLAS.
+            np.testing.assert_allclose(result[key], np.array(value, float), 1e-9, 1e-12, True, key)
+
+
+def test_experiments():
+    runs = planted.sgd("hermite2", 20, inputs="cube", steps=3000, records=5, seed=4)
+    assert_agree(
+        runs,
+        command("sgd --link hermite2 --dim 20 --inputs cube --steps 3000 --records 5 --seed 4"),
+    )
+    assert runs.to_frame().shape == (16, 4) and len(runs.plot().lines) == 17
+    curves = planted.landscape("index", link="abs", dim=30)
+    assert_agree(curves, command("landscape index --link abs --dim 30"))
+    assert list(curves.to_frame()) == ["overlap", "loss", "drift"]
+    surface = planted.landscape("spike", prior=planted.Prior.random([3, 20, 50]), points=9)
+    assert_agree(surface, command("landscape spike --network 3,20,50 --points 9"))
+    assert curves.plot().get_xlabel() == "overlap" and surface.plot().get_ylabel() == "across it"
+    assert_agree(
+        planted.plan("sgd", link="hermite3", dim=99), command("plan sgd --link hermite3 --dim 99")
+    )
+    assert_agree(planted.plan("spike", prior=DECODER), command("plan spike --prior", DECODER))
+
+
+def test_spikes_and_priors():
+    examples = ROOT / "examples/data/spectra.npy"
+    planted.Prior.fit(np.load(examples), seed=2).save("python.safetensors")
+    command("prior fit", examples, "--seed 2 --out command.safetensors")
+    assert Path("python.safetensors").read_bytes() == Path("command.safetensors").read_bytes()
+    command("simulate spike --prior python.safetensors --seed 5 --out data.npy")
+    data = planted.simulate("spike", prior="command.safetensors", seed=5).data
+    assert np.array_equal(data, np.load("data.npy"))
+    recovery = planted.SpikeRecovery("command.safetensors", random_state=3).fit(data)
+    report = command("spike data.npy --prior python.safetensors --seed 3 --out y.npy")
+    assert_agree(recovery.report_, {**report, "estimate": np.load("y.npy").tolist()})
+
+
+def test_an_onnx_prior_is_saved_with_its_external_data():
+    planted.Prior.load(DATA / "onnx/dcgan.dynamo.onnx").save("copy.onnx")
+    command("prior sample copy.onnx --out samples.npy")
+    expected = planted.Prior.load(DATA / "onnx/dcgan.dynamo.onnx").sample()
+    assert np.array_equal(np.load("samples.npy").ravel(), expected.ravel())
+
+
+def test_models():
+    path = ROOT / "examples/data/airquality_raw.csv"
+    frame = pd.read_csv(path)
+    model = planted.SingleIndexRegressor().fit(frame.drop(columns="Ozone"), frame["Ozone"])
+    frame.insert(len(frame.columns) - 1, "Ozone", frame.pop("Ozone"))  # where the estimator puts it
+    frame.to_csv(path := Path("air.csv"), index=False)
+    assert_agree(model.report_, command("index", path, "--target Ozone --out command.json"))
+    model.save("python.json")
+    expected = np.array(command("predict python.json", path)["prediction"], float)
+    np.testing.assert_allclose(
+        planted.SingleIndexRegressor.load("command.json").predict(frame), expected
+    )
+
+
+def test_sweeps():
+    fixed = {"link": "tanh", "steps": 500, "label_noise": 0.1}
+    spec = {"experiment": "sgd", "fixed": fixed, "grid": {"dim": np.array([5, 9])}}
+    result = planted.sweep(spec, "kept")
+    Path("spec.json").write_text(json.dumps({**spec, "grid": {"dim": [5, 9]}}).replace("_", "-"))
+    assert command("sweep spec.json --out kept")["trials_run"] == 0
+    command("sweep spec.json --out fresh")
+    written = np.genfromtxt("fresh/trials.csv", delimiter=",", skip_header=1)
+    np.testing.assert_array_equal(result.trials, written)
+    assert result.summary.equals(planted.sweep("spec.json").summary)
+    assert result.plot().get_ylabel() == "median hitting time"
