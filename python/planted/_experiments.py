@@ -117,14 +117,20 @@ def simulate(
     Returns
     -------
     Result
-        The arrays `data` and `truth`. For "index", `X` and `y` are views of the data's inputs and
-        of its last column.
+        The arrays `data` and `truth`. Wishart samples keep the spike's shape. For "index", `X` and
+        `y` are views of the data's inputs and of its last column.
     """
     _check_subject(subject, "index", prior=prior, spike=spike)
     settings = create_options(f"{subject}_simulate", options)
     if subject == "spike":
-        given = None if spike is None else view(np.ravel(spike))
-        return run("spike_simulate", as_prior(prior), given, options=settings)
+        source, given = as_prior(prior), None if spike is None else view(np.ravel(spike))
+        result = run("spike_simulate", source, given, options=settings)
+        if result["model"] == "wishart":
+            shape = np.squeeze(
+                result["truth"].reshape(source.shape if source else np.shape(spike))
+            ).shape
+            result["data"] = result["data"].reshape(-1, *shape)
+        return result
     result = run("index_simulate", options=settings)
     result.update(X=result["data"][:, :-1], y=result["data"][:, -1])
     return result

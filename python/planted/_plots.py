@@ -13,7 +13,7 @@ from ._summary import Summary, evidence
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#1a1a1a")
 BLUE, VERMILION = COLOURS[:2]
-DOTS_MAX, WEIGHTS_MAX, TRIALS_MAX = 4000, 20, 128
+DOTS_MAX, WEIGHTS_MAX, TRIALS_MAX, TICKS_MAX = 4000, 20, 128, 6
 
 
 def _literal(text: object) -> str:
@@ -126,13 +126,14 @@ def _plot_sweep(result: Result, ax: Axes) -> None:
         return
     others += [result["plot_phase"]] if "plot_phase" in result else []
     names = cells.apply(lambda row: ", ".join(f"{key} {row[key]}" for key in others), axis=1)
-    numeric = cells[x].dtype.kind in "if"
+    numeric, levels = cells[x].dtype.kind in "if", list(cells[x].unique())
     for number, (name, series) in enumerate(cells.groupby(names, sort=False)):
         series, colour = (
             series.sort_values(x) if numeric else series,
             COLOURS[number % len(COLOURS)],
         )
-        places = series[x] if numeric else series[x].map(_literal)
+        shift = 0.5 * (number + 0.5) / names.nunique() - 0.25
+        places = series[x] if numeric else series[x].map(levels.index) + shift
         low, high = series[f"{center}_low"], series[f"{center}_high"]
         ax.plot(
             places,
@@ -150,6 +151,9 @@ def _plot_sweep(result: Result, ax: Axes) -> None:
         wide = values.dtype.kind in "if" and 0 < 8 * values.min() <= values.max()
         if wide if result["plot_log"] == "auto" else axis in result["plot_log"]:
             ax.set(**{f"{axis}scale": "log"})
+    if not numeric or len(levels) <= TICKS_MAX:
+        ax.set_xticks(levels if numeric else range(len(levels)), map(_literal, levels))
+        ax.set_xticks([], minor=True)
     ax.set(xlabel=x, ylabel=label, title=_literal(result.get("plot_title", "")))
     ax.legend(title="95% intervals; dashes: theory" if numeric else "95% intervals")
 

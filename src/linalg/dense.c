@@ -11,16 +11,6 @@
 static pthread_mutex_t blas_lock = PTHREAD_MUTEX_INITIALIZER;
 static int blas_users, hosts_threads;
 
-#ifdef PLANTED_PRIVATE_BLAS
-/* This copy of OpenBLAS has no other user, so the pool that it starts on loading can go. */
-int blas_thread_shutdown_(void);
-
-__attribute__((constructor)) static void dismiss_pool(void) {
-    openblas_set_num_threads(1);
-    blas_thread_shutdown_();
-}
-#endif
-
 static void blas_enter(void) {
     pthread_mutex_lock(&blas_lock);
     if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL) return; /* not thread-safe: keep the lock */

@@ -75,7 +75,7 @@ def test_a_spike_recovery_pickles_with_its_prior(path):
     first = planted.SpikeRecovery(prior).fit(drawn.data)
     again = clone(pickle.loads(pickle.dumps(first))).fit(drawn.data)
     assert np.array_equal(first.components_, again.components_) and first.verdict_ == "found"
-    centred = drawn.data - drawn.data.mean(axis=0, dtype=float)
+    centred = (drawn.data - drawn.data.mean(axis=0, dtype=float)).reshape(200, -1)
     assert again.transform(drawn.data) == pytest.approx(centred @ first.components_.T, abs=1e-5)
 
 
