@@ -23,7 +23,7 @@ def environment() -> dict[str, str]:
     return dict(json.loads(os.environ["PLANTED_ENVIRONMENT"]))
 
 
-def planted(*arguments: object) -> Report:
+def planted(*arguments: object, **variables: str) -> Report:
     """The JSON report, with the process's peak memory in MB under "memory", and its "wall" seconds.
 
     Texts are split at spaces.
@@ -31,7 +31,7 @@ def planted(*arguments: object) -> Report:
     words = [word for argument in arguments for word in str(argument).split()]
     command = ["/usr/bin/time", "-f", "%M", str(BUILD / "planted"), *words, "--json", "--quiet"]
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, env=environment())
+    done = subprocess.run(command, capture_output=True, text=True, env=environment() | variables)
     wall = time.perf_counter() - start
     if done.returncode:
         raise RuntimeError(done.stderr)
@@ -71,13 +71,11 @@ def heading(title: str, *columns: str) -> None:
     row(*["---"] * len(columns))
 
 
+def shown(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.3g}" if abs(cell) < 999 else f"{cell:.0f}"
+
+
 def row(*cells: object) -> None:
-    texts = (
-        f"{cell:.3g}"
-        if isinstance(cell, float) and abs(cell) < 999
-        else f"{cell:.0f}"
-        if isinstance(cell, float)
-        else str(cell)
-        for cell in cells
-    )
-    print("|", " | ".join(texts), "|", flush=True)
+    print("|", " | ".join(map(shown, cells)), "|", flush=True)

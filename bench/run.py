@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-THREADS = {"sgd": 1, "spike_speed": 1, "priors": 2, "spike_accuracy": 2, "tables": 1, "sweeps": 2}
+THREADS = {
+    **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
+    **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
+}
 
 
 def run(name: str) -> None:

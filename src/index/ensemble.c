@@ -46,10 +46,10 @@ void extras_draw(const Ensemble *e, int64_t width, int sweeps, Extras *extras) {
  * only at the end of a chunk, so that where it stops does not depend on what is recorded. */
 static bool book(const Run *run, const void *worker, int64_t first, int64_t i, int64_t done) {
     Ensemble *e = run->ensemble;
-    const int lane = (int)(i % STREAM_LANES);
     const int64_t trial = first + i;
     Reading reading = run->engine->read(worker, i, false);
     const Milestones *reached = reading.milestones;
+    const int lane = reading.lane;
     const bool arrived = e->stop == STOP_WEAK ? reached->weak[lane]
                                               : e->stop == STOP_STRONG && reached->strong[lane];
     const bool ends = done > e->steps || (arrived && done % run->engine->chunk == 0);

@@ -8,7 +8,7 @@
 /* Up to here the full engine runs a trial in each lane, which stays in the first-level cache and
  * hides the latency of the link. The layout depends on the dimension alone, so a trial's path does
  * too. */
-enum { ACROSS_DIM_MAX = 256 };
+enum { ACROSS_DIM_MAX = 512 };
 
 #define DEFAULT_STEPS 100000
 
@@ -47,6 +47,7 @@ planted_status run_reduced_engine(Ensemble *ensemble);
 typedef struct {
     double overlap;
     const Milestones *milestones;
+    int lane; /* the trial's, in `milestones` */
     double sparsity;
 } Reading;
 

@@ -4,28 +4,34 @@ enum {
 
     SWEEPS_MAX = 1024,       /* in one call of the kernel */
     WORK_PER_CALL = 1 << 22, /* coordinates between chances to cancel */
-    SPARSITY_INTERVAL = 32
+    SPARSITY_INTERVAL = 32,
+    BLOCKS_MAX = 2,
+    PAIRED_FLOATS_MAX = 1600 /* up to this size, two blocks fit in the first-level cache */
 };
 
 typedef struct {
-    SgdBlock block;
+    SgdBlock blocks[BLOCKS_MAX];
+    Extras extras[BLOCKS_MAX];
     SgdRule rule;
     const Ensemble *ensemble;
-    int64_t width, size; /* trials in the block, and floats in each of its arrays */
-    Extras extras;
+    int count;
+    int64_t width, size; /* trials in a block, and floats in each of its arrays */
     double *truth, *start;
 } Worker;
 
-static void *new_worker(const Ensemble *e, int64_t width) {
+static int64_t block_width(const Ensemble *e) {
+    return e->law.dim > ACROSS_DIM_MAX ? 1 : kernels()->lanes;
+}
+
+static void *new_worker(const Ensemble *e, int64_t trials) {
     Arena *arena = e->job->scratch;
-    const int64_t dim = e->law.dim, size = round_up(dim, DRAW_BLOCK) * width;
+    const int64_t dim = e->law.dim, width = block_width(e),
+                  size = round_up(dim, DRAW_BLOCK) * width;
     Worker *w = NEW(arena, Worker, 1);
     if (!w) return NULL;
-    *w = (Worker){.block = {.iterate = NEW(arena, float, size),
-                            .truth = NEW(arena, float, size),
-                            .sample = NEW(arena, float, size)},
-                  .rule = ensemble_rule(e),
+    *w = (Worker){.rule = ensemble_rule(e),
                   .ensemble = e,
+                  .count = (int)(trials / width),
                   .width = width,
                   .size = size,
                   .truth = NEW(arena, double, dim),
@@ -33,8 +39,13 @@ static void *new_worker(const Ensemble *e, int64_t width) {
     w->rule.along = width == 1;
     /* A step moves a coordinate by about step * sqrt(dim) of its size; float32 resolves 6e-8. */
     w->rule.compensated = fmin(e->step.first, e->step.later) * sqrt((double)dim) < 1e-5;
-    if (w->rule.compensated) w->block.carry = NEW(arena, float, size);
-    extras_allocate(e, SWEEPS_MAX * width, arena, &w->extras);
+    for (int i = 0; i < w->count; i++) {
+        w->blocks[i] = (SgdBlock){.iterate = NEW(arena, float, size),
+                                  .truth = NEW(arena, float, size),
+                                  .sample = NEW(arena, float, size),
+                                  .carry = w->rule.compensated ? NEW(arena, float, size) : NULL};
+        extras_allocate(e, SWEEPS_MAX * width, arena, &w->extras[i]);
+    }
     return w;
 }
 
@@ -56,21 +67,19 @@ static void draw_truth_and_start(const Ensemble *e, int64_t trial, double *truth
     add_scaled(start, overlap, truth, dim);
 }
 
-static void begin(void *worker, int64_t first) {
-    Worker *w = worker;
+static void begin_block(Worker *w, SgdBlock *block, Extras *extras, int64_t first) {
     const Ensemble *e = w->ensemble;
-    SgdBlock *block = &w->block;
     *block = (SgdBlock){block->iterate,
                         block->truth,
                         block->sample,
                         block->carry,
                         lanes_open(trial_key(e, PURPOSE_INPUTS, first)),
-                        .radii = w->extras.radii,
-                        .label_noise = w->extras.label_noise};
+                        .radii = extras->radii,
+                        .label_noise = extras->label_noise};
     ZERO(block->sample, w->size);
     ZERO(block->iterate, w->size);
     if (block->carry) ZERO(block->carry, w->size);
-    extras_begin(e, first, &w->extras);
+    extras_begin(e, first, extras);
     for (int lane = 0; lane < STREAM_LANES; lane++)
         block->keep[lane] = w->rule.compensated ? 0 : 1;
     for (int lane = 0; lane < w->width; lane++) {
@@ -83,26 +92,38 @@ static void begin(void *worker, int64_t first) {
     }
 }
 
+static void begin(void *worker, int64_t first) {
+    Worker *w = worker;
+    for (int i = 0; i < w->count; i++)
+        begin_block(w, &w->blocks[i], &w->extras[i], first + i * w->width);
+}
+
 static void advance(void *worker, int sweeps) {
     Worker *w = worker;
-    extras_draw(w->ensemble, w->width, sweeps, &w->extras);
-    kernels()->sgd_sweeps(&w->rule, &w->block, sweeps);
+    for (int i = 0; i < w->count; i++)
+        extras_draw(w->ensemble, w->width, sweeps, &w->extras[i]);
+    kernels()->sgd_sweeps(&w->rule, w->blocks, w->count, sweeps);
 }
 
 static Reading read(const void *worker, int64_t trial, bool is_last) {
     const Worker *w = worker;
+    const SgdBlock *block = &w->blocks[trial / w->width];
+    const int lane = (int)(trial % w->width);
     double energy = 0, fourth = 0;
-    for (int64_t i = trial; (is_last || w->ensemble->sparsity) && i < w->size; i += w->width) {
-        energy += square(w->block.iterate[i]);
-        fourth += square(square(w->block.iterate[i]));
+    for (int64_t i = lane; (is_last || w->ensemble->sparsity) && i < w->size; i += w->width) {
+        energy += square(block->iterate[i]);
+        fourth += square(square(block->iterate[i]));
     }
-    return (Reading){w->block.overlap[trial], &w->block.milestones,
+    return (Reading){block->overlap[lane], &block->milestones, lane,
                      energy > 0 ? sqrt(fourth) / energy : 0};
 }
 
 planted_status run_full_engine(Ensemble *e) {
     const int64_t chunk = larger(
         1, smaller(e->sparsity ? SPARSITY_INTERVAL : SWEEPS_MAX, WORK_PER_CALL / e->law.dim));
-    return ensemble_run(e, &(Engine){e->law.dim > ACROSS_DIM_MAX ? 1 : kernels()->lanes, chunk,
-                                     e->law.dim, new_worker, begin, advance, read});
+    const int64_t width = block_width(e);
+    const bool pairs =
+        e->law.dim * width <= PAIRED_FLOATS_MAX && e->trials >= 2 * width * e->job->threads;
+    return ensemble_run(e, &(Engine){(pairs ? BLOCKS_MAX : 1) * width, chunk, e->law.dim,
+                                     new_worker, begin, advance, read});
 }

@@ -74,7 +74,8 @@ static void advance(void *worker, int sweeps) {
 static Reading read(const void *worker, int64_t trial, bool is_last) {
     const ReducedBlock *block = &((const Worker *)worker)->blocks[trial / STREAM_LANES];
     (void)is_last;
-    return (Reading){block->measured[trial % STREAM_LANES], &block->milestones, 0};
+    return (Reading){block->measured[trial % STREAM_LANES], &block->milestones,
+                     (int)(trial % STREAM_LANES), 0};
 }
 
 planted_status run_reduced_engine(Ensemble *e) {

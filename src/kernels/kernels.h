@@ -71,6 +71,8 @@ typedef struct {
     int32_t weak[STREAM_LANES], strong[STREAM_LANES];
 } Milestones;
 
+enum { PIPELINE_VECTORS = 9 };
+
 /* The trials that advance together: `lanes` of them, or one under `along`. With w trials,
  * coordinate i of trial t is at [i * w + t], and `dim` is zero-padded to a multiple of DRAW_BLOCK.
  */
@@ -82,6 +84,8 @@ typedef struct {
     Milestones milestones;
     /* If not NULL: each sweep's factor on the sample and noise on the label, at [sweep * w + t]. */
     float *radii, *label_noise;
+    bool has_drawn; /* and so holds draws in the making */
+    _Alignas(64) float pipeline[PIPELINE_VECTORS * STREAM_LANES];
 } SgdBlock;
 
 /* STREAM_LANES trials, of which only the overlaps are kept. Each sweep reads a block of DRAW_BLOCK
@@ -136,7 +140,7 @@ typedef struct {
     void (*draw)(LaneStreams *streams, Draw draw, float *out, int64_t n);
 
     /* Each sweep applies the pending update, measures the overlap and prepares the next update. */
-    void (*sgd_sweeps)(const SgdRule *rule, SgdBlock *block, int sweeps);
+    void (*sgd_sweeps)(const SgdRule *rule, SgdBlock *blocks, int count, int sweeps);
     void (*sgd_rows)(SgdStarts *starts, const Rows *inputs, const SgdRowPlan *plans);
     void (*sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int sweeps);
 } Kernels;

@@ -46,21 +46,34 @@ INLINE Words next_words(Xoshiro *x) {
     return a + d;
 }
 
-/* -2 log u for u uniform on (0, 1], from the low 31 bits. The least u gives a normal of 6.66. */
-INLINE Floats chi_squared_2(Words bits) {
+/* A number (1 + excess) 2^exponent, with 1 + excess between sqrt(1/2) and sqrt(2). */
+typedef struct {
+    Floats excess, exponent;
+} Split;
+
+/* Uniform on (0, 1], from the low 31 bits. The least gives a normal of 6.56. */
+INLINE Split split_uniform(Words bits) {
     const int32_t root_half = 0x3f3504f3; /* the bits of sqrt(1/2) */
-    Floats u = to_floats((Ints)(bits & ~SIGN_BIT)) * 0x1p-31f + 0x1p-32f;
-    Ints shifted = (Ints)u - root_half;
-    Floats f = (Floats)((shifted & 0x7fffff) + root_half) - 1.0f, f2 = f * f;
-    Floats low = (-1.99999994f + 1.0000075f * f) + f2 * (-0.66669212f + 0.499378139f * f);
-    Floats high = (-0.398266958f + 0.345564121f * f) + f2 * (-0.322524958f + 0.197907015f * f);
-    return to_floats(shifted >> 23) * (float)(-2 * M_LN2) + f * (low + (f2 * f2) * high);
+    Ints shifted = (Ints)to_floats((Ints)((bits & ~SIGN_BIT) | 1)) - (root_half + (31 << 23));
+    return (Split){(Floats)((shifted & 0x7fffff) + root_half) - 1.0f, to_floats(shifted >> 23)};
 }
 
-/* Box-Muller on half a circle; the spare bit of the radius gives the other half. */
-INLINE Pair normal_pair(Words radial, Words angular) {
-    Floats radius = flip(root(chi_squared_2(radial)), radial);
-    Floats t = to_floats((Ints)angular) * 0x1p-31f, s = t * t; /* the angle is t pi/2 */
+/* -2 log u */
+INLINE Floats chi_squared_2(Split u) {
+    Floats f = u.excess, f2 = f * f;
+    Floats low = (-1.99999994f + 1.0000075f * f) + f2 * (-0.66669212f + 0.499378139f * f);
+    Floats high = (-0.398266958f + 0.345564121f * f) + f2 * (-0.322524958f + 0.197907015f * f);
+    return u.exponent * (float)(-2 * M_LN2) + f * (low + (f2 * f2) * high);
+}
+
+/* Uniform on [-1, 1]. */
+INLINE Floats signed_uniform(Words bits) {
+    return to_floats((Ints)bits) * 0x1p-31f;
+}
+
+/* Box-Muller on half a circle, at the angle t pi/2. The radius's sign gives the other half. */
+INLINE Pair normal_pair(Floats radius, Floats t) {
+    Floats s = t * t;
     Floats sine =
         1.57079632f +
         s * (-0.64596376f + s * (0.0796899183f + s * (-0.00467414384f + s * 0.000151671704f)));
@@ -73,13 +86,56 @@ INLINE Pair normal_pair(Words radial, Words angular) {
 INLINE Floats single_draw(Words bits, const Draw draw) {
     if (draw == DRAW_UNIFORM) return to_floats((Ints)bits) * (1.7320508f * 0x1p-31f);
     if (draw == DRAW_SIGN) return flip(splat(1), bits);
-    return flip(chi_squared_2(bits) * (float)(M_SQRT1_2 / 2), bits);
+    return flip(chi_squared_2(split_uniform(bits)) * (float)(M_SQRT1_2 / 2), bits);
 }
 
 INLINE Pair draw_pair(Sampler *sampler, const Draw draw) {
     Words first = next_words(&sampler->first), second = next_words(&sampler->second);
-    if (draw == DRAW_NORMAL) return normal_pair(first, second);
+    if (draw == DRAW_NORMAL)
+        return normal_pair(flip(root(chi_squared_2(split_uniform(first))), first),
+                           signed_uniform(second));
     return (Pair){single_draw(first, draw), single_draw(second, draw)};
+}
+
+/* Draws in the making. A pair of normals is one chain of some sixty cycles, longer than the
+ * processor looks ahead, so each turn of a loop moves four pairs on by a stage each. */
+typedef struct {
+    Split uniform;
+    Floats signs, energy, energy_signs, radius, angle;
+    Pair ready;
+} Pipeline;
+_Static_assert(sizeof(Pipeline) == PIPELINE_VECTORS * sizeof(Floats), "SgdBlock keeps a pipeline");
+
+/* Other laws, and fewer registers than AVX-512 has, do better with just the pair that is ready. */
+INLINE bool is_staged(const Draw draw) {
+    return draw == DRAW_NORMAL && LANES == 16;
+}
+
+/* Gives the same pairs as `draw_pair`, once `pipeline_fill` has run. */
+INLINE Pair pipeline_next(Pipeline *p, Sampler *sampler, const Draw draw) {
+    const Pair ready = p->ready;
+    if (!is_staged(draw)) {
+        p->ready = draw_pair(sampler, draw);
+        return ready;
+    }
+    p->ready = normal_pair(p->radius, p->angle);
+    p->angle = signed_uniform(next_words(&sampler->second));
+    p->radius = flip(root(p->energy), (Words)p->energy_signs);
+    p->energy = chi_squared_2(p->uniform);
+    p->energy_signs = p->signs;
+    p->signs = (Floats)next_words(&sampler->first);
+    p->uniform = split_uniform((Words)p->signs);
+    return ready;
+}
+
+INLINE Pipeline pipeline_fill(Sampler *sampler, const Draw draw) {
+    Pipeline p = {.ready = {{0}, {0}}};
+    const Xoshiro angles = sampler->second;
+    for (int turn = 0; turn < (is_staged(draw) ? 4 : 1); turn++) {
+        if (turn == 2) sampler->second = angles; /* an angle enters two stages after its radius */
+        pipeline_next(&p, sampler, draw);
+    }
+    return p;
 }
 
 #endif

@@ -42,6 +42,15 @@ INLINE void visit(Coordinates at, int64_t i, Floats fresh, Update update, Sums *
     sums->teacher_index += truth * fresh;
 }
 
+static void begin_drawing(const SgdRule *rule, SgdBlock *block) {
+    for (int lane = 0; lane < (rule->along ? STREAM_LANES : LANES); lane += LANES) {
+        Sampler sampler = sampler_load(&block->streams, lane);
+        ((Pipeline *)block->pipeline)[lane / LANES] = pipeline_fill(&sampler, rule->draw);
+        sampler_store(&sampler, &block->streams, lane);
+    }
+    block->has_drawn = true;
+}
+
 /* Sweeps the vectors that start at `lane`, and adds to `sums`. */
 INLINE Sums sweep_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update update, Sums sums,
                         const Draw draw, const bool compensated) {
@@ -51,14 +60,17 @@ INLINE Sums sweep_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update u
     const int64_t rest = rule->dim - whole_pairs * per_pair;
     Sampler sampler = sampler_load(&block->streams, lane);
     int64_t i = lane;
-    /* Drawing one pair ahead lets its long chain of dependent operations overlap the updates. */
-    Pair fresh = draw_pair(&sampler, draw);
+    Pipeline *kept = (Pipeline *)block->pipeline + lane / LANES, pipeline = *kept;
     for (int64_t pair = 0; pair < whole_pairs; pair++, i += 2 * gap) {
-        Pair next = draw_pair(&sampler, draw);
-        visit(at, i, fresh.first, update, &sums, compensated);
-        visit(at, i + gap, fresh.second, update, &sums, compensated);
-        fresh = next;
+        visit(at, i, pipeline.ready.first, update, &sums, compensated);
+        visit(at, i + gap, pipeline.ready.second, update, &sums, compensated);
+        pipeline_next(&pipeline, &sampler, draw);
     }
+    const Pair fresh = pipeline_next(&pipeline, &sampler, draw);
+    if (is_staged(draw))
+        *kept = pipeline;
+    else
+        kept->ready = pipeline.ready;
     Ints first_inside = first_lanes(rule->along ? rest - lane : LANES);
     Ints second_inside = first_lanes(rule->along ? rest - lane - STREAM_LANES : (rest - 1) * LANES);
     visit(at, i, only(first_inside, fresh.first), update, &sums, compensated);
@@ -98,26 +110,42 @@ INLINE Update next_update(const SgdRule *rule, SgdBlock *block, Sums sums, int s
     return (Update){keep, c * radius};
 }
 
-INLINE void run(const SgdRule *rule, SgdBlock *block, int sweeps, const Draw draw,
-                const bool compensated) {
-    Update update = {load(block->keep), load(block->move)};
-    for (int i = 0; i < sweeps; i++)
-        update =
-            next_update(rule, block, sweep(rule, block, update, draw, compensated), i, compensated);
-    store(block->keep, update.keep);
-    store(block->move, update.move);
+typedef struct {
+    const SgdRule *rule;
+    SgdBlock *first, *end;
+    int sweeps;
+} Work;
+
+/* Blocks take turns, so that one sweeps while another waits for its link. A sample's length matters
+ * only to a sphere or a clip, and dropping it lets the compiler drop its sum. */
+INLINE void run(Work work, const Draw draw, const bool compensated, const bool needs_length) {
+    for (int i = 0; i < work.sweeps; i++)
+        for (SgdBlock *block = work.first; block < work.end; block++) {
+            Update update = {load(block->keep), load(block->move)};
+            Sums sums = sweep(work.rule, block, update, draw, compensated);
+            if (!needs_length) sums.sample_energy = splat(0);
+            update = next_update(work.rule, block, sums, i, compensated);
+            store(block->keep, update.keep);
+            store(block->move, update.move);
+        }
 }
 
-void KERNEL(sgd_sweeps)(const SgdRule *rule, SgdBlock *block, int sweeps) {
-    restart_counts(&block->milestones);
+void KERNEL(sgd_sweeps)(const SgdRule *rule, SgdBlock *blocks, int count, int sweeps) {
+    const Work work = {rule, blocks, blocks + count, sweeps};
+    for (SgdBlock *block = blocks; block < work.end; block++) {
+        restart_counts(&block->milestones);
+        if (!block->has_drawn) begin_drawing(rule, block);
+    }
     if (rule->compensated)
-        run(rule, block, sweeps, rule->draw, true);
-    else if (rule->draw == DRAW_NORMAL)
-        run(rule, block, sweeps, DRAW_NORMAL, false);
+        run(work, rule->draw, true, true);
     else if (rule->draw == DRAW_UNIFORM)
-        run(rule, block, sweeps, DRAW_UNIFORM, false);
+        run(work, DRAW_UNIFORM, false, true);
     else if (rule->draw == DRAW_SIGN)
-        run(rule, block, sweeps, DRAW_SIGN, false);
+        run(work, DRAW_SIGN, false, true);
+    else if (rule->draw == DRAW_LAPLACE)
+        run(work, DRAW_LAPLACE, false, true);
+    else if (rule->on_sphere || rule->clip > 0)
+        run(work, DRAW_NORMAL, false, true);
     else
-        run(rule, block, sweeps, DRAW_LAPLACE, false);
+        run(work, DRAW_NORMAL, false, false);
 }

@@ -13,8 +13,13 @@ def dense():
     return nn.Sequential(nn.Linear(5, 16), nn.ReLU(), nn.Linear(16, 30), nn.Sigmoid())
 
 
+class AsImage(nn.Module):
+    def forward(self, x):
+        return x.reshape(-1, 2, 4, 4)
+
+
 def convolutional():
-    stem = [nn.Linear(5, 32), nn.Unflatten(1, (2, 4, 4)), nn.BatchNorm2d(2), nn.Dropout()]
+    stem = [nn.Linear(5, 32), AsImage(), nn.BatchNorm2d(2), nn.Dropout()]
     return nn.Sequential(*stem, nn.ConvTranspose2d(2, 1, 4, 2, 1), nn.Tanh()).double()
 
 

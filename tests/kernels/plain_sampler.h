@@ -26,7 +26,7 @@ static inline void plain_pair(LaneStreams *streams, int lane, Draw draw, double 
         uint32_t word = plain_word(streams, half, lane);
         signs[half] = word >> 31 ? -1 : 1;
         uniforms[half] = (int32_t)word / 0x1p31;
-        exponentials[half] = -log(((word & 0x7fffffff) + 0.5) / 0x1p31);
+        exponentials[half] = -log(((word & 0x7fffffff) | 1) / 0x1p31);
         pair[half] = draw == DRAW_UNIFORM
                          ? sqrt(3) * uniforms[half]
                          : signs[half] * (draw == DRAW_SIGN ? 1 : exponentials[half] / sqrt(2));

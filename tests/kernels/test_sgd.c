@@ -45,7 +45,7 @@ static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
     for (int i = 0; i < STREAM_LANES; i++)
         block.keep[i] = rule.compensated ? 0 : 1;
     LaneStreams streams = block.streams;
-    kernel->sgd_sweeps(&rule, &block, steps + 1);
+    kernel->sgd_sweeps(&rule, &block, 1, steps + 1);
 
     int before_weak = 0;
     for (int t = 0; t <= steps; t++) {
