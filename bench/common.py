@@ -43,6 +43,13 @@ def fastest_report(*arguments: object, repeats: int = 5) -> Report:
     return min((planted(*arguments) for _ in range(repeats)), key=lambda report: report["seconds"])
 
 
+def recovery_seconds(method: str, *files: Path) -> float:
+    """The library's best time on one thread, repeated in one process as a peer's is."""
+    return float(
+        subprocess.check_output([BUILD / "bench_recovery", method, *files], env=environment())
+    )
+
+
 def fastest(work: Callable[[], T], repeats: int = 5) -> tuple[float, T]:
     """The best seconds of a peer, and its result. The first run, which may compile, is untimed."""
     result, best = work(), float("inf")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import fastest, fastest_report, heading, row
+from common import fastest, heading, planted, recovery_seconds, row
 from numpy.typing import NDArray
 from scipy.sparse.linalg import svds
 from sklearn.decomposition import PCA
@@ -50,8 +50,8 @@ def main(folder: Path) -> None:
         exact = svds(data - data.mean(0), 1)[2][0]
         data = data.astype(kind)
         np.save(folder / "data.npy", data)
-        flags = f"--method pca --column-noise even --threads 1 --out {folder}/y.npy"
-        ours = fastest_report("spike", folder / "data.npy", flags)["seconds"]
+        planted("spike", folder / "data.npy", "--method pca --out", folder / "y.npy")
+        ours = recovery_seconds("pca", folder / "data.npy")
         assert angle(np.load(folder / "y.npy"), exact) < ANGLE
         peers = [with_scikit_learn(data, exact, solver) for solver in SOLVERS]
         times = (1e3 * seconds for seconds in (ours, *peers))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common import BUILD, fastest, fastest_report, heading, planted, row
+from common import BUILD, fastest, fastest_report, heading, planted, recovery_seconds, row
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
@@ -71,6 +71,7 @@ def with_torch(first: Floats, second: Floats, data: Floats) -> Floats:
 def recoveries(folder: Path) -> None:
     seen: dict[str, list[tuple[float, float]]] = {
         "planted mm": [],
+        "planted mm, first call in a process": [],
         "SciPy L-BFGS": [],
         "PyTorch Algorithm 1": [],
     }
@@ -78,19 +79,11 @@ def recoveries(folder: Path) -> None:
         first, second, spike, data = draw(np.random.default_rng(seed))
         np.savez(folder / "net.npz", w1=first, w2=second)
         np.save(folder / "data.npy", data)
-        report = fastest_report(
-            "spike",
-            folder / "data.npy",
-            "--prior",
-            folder / "net.npz",
-            "--method",
-            "mm",
-            "--out",
-            folder / "y.npy",
-            "--threads",
-            1,
-        )
+        files = folder / "data.npy", folder / "net.npz"
+        flags = f"--method mm --threads 1 --out {folder}/y.npy"
+        report = fastest_report("spike", files[0], "--prior", files[1], flags)
         results = [
+            (recovery_seconds("mm", *files), np.load(folder / "y.npy")),
             (report["seconds"], np.load(folder / "y.npy")),
             fastest(partial(with_scipy, first, second, data)),
             fastest(partial(with_torch, first, second, data), 1),
@@ -107,16 +100,7 @@ def large_data(folder: Path) -> None:
     times = json.loads(subprocess.check_output([BUILD / "bench_data_pass"]))
     data, network = folder / "large.npy", folder / "large.safetensors"
     planted(
-        "simulate",
-        "spike",
-        "--network",
-        "30,250,8192",
-        "--samples",
-        20000,
-        "--out",
-        data,
-        "--save-prior",
-        network,
+        f"simulate spike --network 30,250,8192 --samples 20000 --out {data} --save-prior {network}"
     )
     report = fastest_report("spike", data, "--prior", network, "--method", "mm", "--threads", 1)
     heading("20,000 x 8192 samples (655 MB)", "work", "ms", "against a bare read")

@@ -1,9 +1,12 @@
 #include "support.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 planted_error failure;
 
@@ -26,9 +29,13 @@ void *must(void *memory) {
     _Exit(1);
 }
 
-void *grown(void *array, int64_t count, size_t size) {
-    bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
-    return is_full ? must(reallocarray(array, count ? 2 * (size_t)count : 1, size)) : array;
+void *resized(void *array, size_t count, size_t size) {
+    array = must(reallocarray(array, count, size));
+    /* Faulting in small pages would take as long as reading a table into them. */
+    const size_t lead = (uintptr_t)array % (size_t)getpagesize();
+    if (count * size >= 4 << 20)
+        madvise((char *)array - lead, lead + malloc_usable_size(array), MADV_HUGEPAGE);
+    return array;
 }
 
 static struct {

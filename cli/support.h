@@ -51,8 +51,12 @@ void *take(int64_t count, size_t size) __attribute__((returns_nonnull));
 
 char *formatted(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+void *resized(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Makes room for entry number `count` of a malloc'ed array that grows one entry at a time. */
-void *grown(void *array, int64_t count, size_t size) __attribute__((returns_nonnull));
+static inline void *grown(void *array, int64_t count, size_t size) {
+    const bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
+    return is_full ? resized(array, count ? 2 * (size_t)count : 1, size) : array;
+}
 
 static inline bool same(const char *a, const char *b) {
     return a && b && strcmp(a, b) == 0;

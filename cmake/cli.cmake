@@ -1,6 +1,5 @@
 # The command line, and its MPI twin where MPI is present.
 pkg_check_modules(CLI_NEEDS REQUIRED IMPORTED_TARGET cairo jansson popt)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 # `planted reproduce` carries its specs inside it, as strings of bytes.
 set(shipped_specs "")
@@ -19,7 +18,7 @@ list(FILTER cli_sources EXCLUDE REGEX "/cli/team/")
 add_library(cli_core OBJECT ${cli_sources})
 target_include_directories(cli_core PUBLIC cli)
 target_include_directories(cli_core SYSTEM PRIVATE ${generated})
-target_link_libraries(cli_core PUBLIC planted_static PkgConfig::CLI_NEEDS ${CSV_LIBRARY})
+target_link_libraries(cli_core PUBLIC planted_static PkgConfig::CLI_NEEDS)
 
 # matio is loaded only when a .mat file is read: with HDF5 it would double every command's start.
 pkg_check_modules(MATIO QUIET matio)

@@ -52,6 +52,8 @@ add_kernel_set(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernel_set(avx2 -mavx2 -mfma)
   add_kernel_set(avx512 -mavx512f -mavx512dq -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  add_kernel_set(neon)
 endif()
 
 add_library(planted_shared SHARED ${library_objects})

@@ -1,23 +1,11 @@
 #include "tables/cell.h"
 
-#include "support.h"
+#include "tables/decimal.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define NO_BREAK_SPACE "\xC2\xA0"
-
-char *cell_trim(char *text, size_t length) {
-    char *end = text + length;
-    while (text < end &&
-           (*text == ' ' || *text == '\t' || (text[0] == '\xC2' && text[1] == '\xA0')))
-        text += *text == '\xC2' ? 2 : 1;
-    while (end > text && (end[-1] == ' ' || end[-1] == '\t' ||
-                          (end[-1] == '\xA0' && end - 1 > text && end[-2] == '\xC2')))
-        end -= end[-1] == '\xA0' ? 2 : 1;
-    *end = 0;
-    return text;
-}
 
 /* Steps over the first of the prefixes, as in "a|b", that the text starts with. */
 static bool skip(const char **text, const char *prefixes) {
@@ -41,31 +29,6 @@ static int digit_run(const char *text) {
     while (is_digit(text[count]))
         count++;
     return count;
-}
-
-/* A plain decimal of up to 15 digits is one exact division (Clinger). The rest go to strtod. */
-static bool read_plain(const char *text, Cell *cell) {
-    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    const char *first = text + (*text == '-'), *at = first, *point = NULL;
-    uint64_t digits = 0;
-    for (; is_digit(*at) || (*at == '.' && !point); at++) {
-        if (*at == '.')
-            point = at;
-        else
-            digits = 10 * digits + (uint64_t)(*at - '0');
-    }
-    ptrdiff_t count = at - first - (point != NULL), decimals = point ? at - point - 1 : 0;
-    if (count == 0 || (*at && *at != 'e' && *at != 'E')) return false;
-    *cell = (Cell){CELL_NUMBER, 0, point ? '.' : 0,
-                   decimals == 3 && !*at && count > 3 && count <= 6 && *first != '0'};
-    if (!*at && count <= 15) {
-        cell->value = (first == text ? 1 : -1) * ((double)digits / powers[decimals]);
-        return true;
-    }
-    char *end = NULL;
-    cell->value = strtod(text, &end);
-    return !*end;
 }
 
 #define CURRENCIES "$|\xE2\x82\xAC|\xC2\xA3|\xC2\xA5"
@@ -92,7 +55,7 @@ static const char *copy_whole_part(const char *at, char **out, char *separator) 
 
 static bool read_dressed(const char *text, Cell *cell) {
     enum { LENGTH_MAX = 64 };
-    char plain[LENGTH_MAX + 2], *out = plain, separator = 0, mark = 0;
+    char plain[LENGTH_MAX + 2 + SLACK] = "", *out = plain, separator = 0, mark = 0;
     if (strlen(text) > LENGTH_MAX) return false;
     bool negative = !skip(&text, "+") && skip(&text, MINUS_SIGNS);
     if (skip(&text, CURRENCIES)) skip(&text, SPACES);
@@ -108,7 +71,7 @@ static bool read_dressed(const char *text, Cell *cell) {
     skip(&text, SPACES);
     bool percent = skip(&text, "%");
     skip(&text, CURRENCIES);
-    if (*text || !read_plain(plain, cell)) return false;
+    if (*text || !decimal_read(plain, cell)) return false;
     if (percent) cell->value /= 100;
     cell->mark = (char)(mark ? mark : separator == '.' ? ',' : separator == ',' ? '.' : 0);
     cell->ambiguous &= !separator;
@@ -117,7 +80,7 @@ static bool read_dressed(const char *text, Cell *cell) {
 
 Cell cell_read(const char *text) {
     Cell cell;
-    if (read_plain(text, &cell) || read_dressed(text, &cell)) return cell;
+    if (decimal_read(text, &cell) || read_dressed(text, &cell)) return cell;
     if (listed("inf|+inf|-inf|infinity|-infinity", text))
         return (Cell){.kind = CELL_NUMBER, .value = *text == '-' ? -INFINITY : INFINITY};
     return (Cell){.kind = listed("|NA|N/A|NaN|-nan|#N/A|<NA>|null|\\N", text) ? CELL_MISSING

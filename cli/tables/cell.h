@@ -15,9 +15,20 @@ typedef struct {
 } Cell;
 
 /* Takes spaces, the non-breaking one included, off both ends. */
-char *cell_trim(char *text, size_t length);
+static inline char *cell_trim(char *text, size_t length) {
+    char *end = text + length;
+    while (text < end && (*text == ' ' || *text == '\t' ||
+                          (text[0] == '\xC2' && end - text > 1 && text[1] == '\xA0')))
+        text += *text == '\xC2' ? 2 : 1;
+    while (end > text && (end[-1] == ' ' || end[-1] == '\t' ||
+                          (end[-1] == '\xA0' && end - 1 > text && end[-2] == '\xC2')))
+        end -= end[-1] == '\xA0' ? 2 : 1;
+    *end = 0;
+    return text;
+}
 
-/* Reads trimmed text. Numbers may carry thousands separators, a currency sign or a percent sign. */
+/* Reads trimmed text, which has SLACK after it. Numbers may carry thousands separators, a currency
+ * sign or a percent sign. */
 Cell cell_read(const char *text);
 
 /* Words such as "None" or "?", which mean missing among numbers but may be a level among words. */

@@ -2,19 +2,21 @@
 
 #include "tables/cell.h"
 
-#include <csv.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
+enum { FIELDS_MAX = 1 << 24 };
+
 static planted_status convert(const char *encoding, Text *text) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return WRONG_CALL("--encoding '%s' is unknown; iconv -l lists the names", encoding);
     size_t left = text->size, room = 4 * text->size + 4;
-    char *from = (char *)text->data, *converted = TAKE(char, (int64_t)room), *to = converted;
+    char *from = (char *)text->data, *converted = TAKE(char, (int64_t)room + SLACK),
+         *to = converted;
     bool whole = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
     size_t position = text->size - left + 1;
     iconv_close(converter);
@@ -32,11 +34,11 @@ planted_status text_load(const char *path, const char *encoding, Text *text) {
     char *data = NULL;
     size_t capacity = (size_t)about.st_size + 4096; /* a pipe has no size */
     do {
-        data = must(realloc(data, capacity + 1));
+        data = resized(data, capacity + SLACK, 1);
         text->size += fread(data + text->size, 1, capacity - text->size, stream);
         capacity *= 2;
     } while (!feof(stream) && !ferror(stream));
-    data[text->size] = 0;
+    memset(data + text->size, 0, SLACK);
     text->data = keep(KEPT_MEMORY, data);
     planted_status status =
         ferror(stream) ? FAIL(PLANTED_IO_FAILED, "%s: cannot read it: %s", path, strerror(errno))
@@ -46,72 +48,96 @@ planted_status text_load(const char *path, const char *encoding, Text *text) {
 }
 
 typedef struct {
-    RecordHandler handle;
-    void *context;
-    planted_status status;
-    char separator, *bytes; /* the record's fields, each ending in NUL */
-    size_t used, capacity;
-    Record record;
-    int64_t field_capacity, line;
-    int last_ending;
+    const char *at, *end;
+    char *out; /* where the record's next field goes */
+    char separator;
+    int64_t line;
 } Reader;
 
-static void on_field(void *field, size_t length, void *context) {
-    Reader *reader = context;
-    if (length == 0 && reader->separator == ' ') return;
-    if (reader->used + length + 1 > reader->capacity) {
-        reader->capacity = 2 * (reader->used + length + 1);
-        reader->bytes = must(realloc(reader->bytes, reader->capacity));
-    }
-    char *copy = reader->bytes + reader->used;
-    for (size_t i = 0; i < length; i++)
-        reader->line += (copy[i] = ((char *)field)[i]) == '\n';
-    copy[length] = 0;
-    reader->used += length + 1;
-    reader->record.count++;
+static bool ends_field(const Reader *r, const char *at) {
+    return at >= r->end || *at == r->separator || *at == '\n' || *at == '\r';
 }
 
-static void on_record(int ending, void *context) {
-    Reader *reader = context;
-    Record *record = &reader->record;
-    if (record->count > reader->field_capacity) {
-        reader->field_capacity = record->count;
-        record->fields = must(reallocarray(record->fields, (size_t)record->count, sizeof(char *)));
+static const char *past_blanks(const Reader *r, const char *at) {
+    while (at < r->end && (*at == ' ' || *at == '\t') && *at != r->separator)
+        at++;
+    return at;
+}
+
+/* The lowest bit set marks the first of the eight bytes that equals `byte`. */
+static uint64_t matches(uint64_t bytes, char byte) {
+    const uint64_t ones = 0x0101010101010101, gaps = bytes ^ ones * (unsigned char)byte;
+    return (gaps - ones) & ~gaps & ones << 7;
+}
+
+static void copy_plain(Reader *r) {
+    for (uint64_t bytes = 0, stops = 0; !stops && r->at < r->end;) {
+        memcpy(&bytes, r->at, sizeof bytes);
+        memcpy(r->out, &bytes, sizeof bytes);
+        stops = matches(bytes, r->separator) | matches(bytes, '\n') | matches(bytes, '\r');
+        ptrdiff_t count = stops ? __builtin_ctzll(stops) / 8 : 8;
+        if (count > r->end - r->at) count = r->end - r->at;
+        r->at += count;
+        r->out += count;
     }
-    char *field = reader->bytes;
-    for (int64_t i = 0; i < record->count; i++) {
-        size_t length = strlen(field);
-        record->fields[i] = cell_trim(field, length);
-        record->filled += *record->fields[i] != 0;
-        field += length + 1;
+}
+
+/* False if the quote is never closed. */
+static bool copy_quoted(Reader *r) {
+    for (r->at++; r->at < r->end; *r->out++ = *r->at++) {
+        r->line += *r->at == '\n';
+        if (*r->at != '"') continue;
+        const char *next = past_blanks(r, r->at + 1);
+        if (ends_field(r, next)) {
+            r->at = next;
+            return true;
+        }
+        r->at += r->at[1] == '"';
     }
-    if (record->count > 0 && reader->status == PLANTED_OK)
-        reader->status = reader->handle(reader->context, record);
-    reader->line += !(ending == '\n' && reader->last_ending == '\r' && record->count == 0);
-    reader->last_ending = ending;
-    reader->used = 0;
-    *record = (Record){.fields = record->fields, .line = reader->line};
+    return false;
+}
+
+static planted_status read_fields(Reader *reader, Record *record, int64_t *capacity) {
+    Reader r = *reader;
+    do {
+        char *field = r.out;
+        r.at = past_blanks(&r, r.at);
+        if (r.at == r.end || *r.at != '"')
+            copy_plain(&r);
+        else if (!copy_quoted(&r))
+            return WRONG_DATA("a quote that opens on line %" PRId64 " is never closed",
+                              record->line);
+        if (r.out == field && r.separator == ' ') continue;
+        if (record->count == FIELDS_MAX)
+            return WRONG_DATA("line %" PRId64 " passes the limit of %d fields", record->line,
+                              FIELDS_MAX);
+        if (record->count == *capacity)
+            record->fields = grown(record->fields, (*capacity)++, sizeof field);
+        field = cell_trim(field, (size_t)(r.out++ - field));
+        record->fields[record->count++] = field;
+        record->filled += *field != 0;
+    } while (r.at < r.end && *r.at == r.separator && ++r.at);
+    *reader = r;
+    return PLANTED_OK;
 }
 
 planted_status records_read(Text text, char separator, RecordHandler handle, void *context) {
-    enum { CHUNK = 1 << 16 };
-    Reader reader = {handle, context, .separator = separator, .record = {.line = 1}, .line = 1};
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL | CSV_STRICT_FINI);
-    csv_set_delim(&parser, (unsigned char)separator);
-    csv_set_blk_size(&parser, CHUNK);
-    for (size_t at = 0; at < text.size && reader.status == PLANTED_OK; at += CHUNK) {
-        size_t size = text.size - at < CHUNK ? text.size - at : CHUNK;
-        if (csv_parse(&parser, text.data + at, size, on_field, on_record, &reader) != size)
-            must(NULL);
+    /* Only as much of this is touched as the longest record needs. */
+    char *fields = must(calloc(text.size + 1 + SLACK, 1));
+    Reader reader = {text.data, text.data + text.size, .separator = separator, .line = 1};
+    Record record = {0};
+    int64_t capacity = 0;
+    planted_status status = PLANTED_OK;
+    for (; status == PLANTED_OK && reader.at < reader.end; reader.line++) {
+        record = (Record){.fields = record.fields, .line = reader.line};
+        reader.out = fields;
+        reader.at = past_blanks(&reader, reader.at);
+        if (reader.at < reader.end && *reader.at != '\n' && *reader.at != '\r')
+            status = read_fields(&reader, &record, &capacity);
+        if (status == PLANTED_OK && record.count > 0) status = handle(context, &record);
+        reader.at += reader.at[0] == '\r' && reader.at[1] == '\n' ? 2 : 1;
     }
-    csv_set_opts(&parser,
-                 CSV_STRICT | CSV_STRICT_FINI); /* only here: a quote inside a word is fine */
-    if (reader.status == PLANTED_OK && csv_fini(&parser, on_field, on_record, &reader) != 0)
-        reader.status = WRONG_DATA("a quote that opens on line %" PRId64 " is never closed",
-                                   reader.record.line);
-    csv_free(&parser);
-    free(reader.bytes);
-    free(reader.record.fields);
-    return reader.status;
+    free(fields);
+    free(record.fields);
+    return status;
 }

@@ -1,6 +1,6 @@
 #include "tables/sheet.h"
 
-#include "tables/cell.h"
+#include "tables/decimal.h"
 #include "tables/layout.h"
 
 #include <jansson.h>
@@ -19,22 +19,54 @@ typedef struct {
     Sheet *sheet;
     SheetOptions options;
     Layout layout;
-    json_t *spellings; /* each distinct word, stored once */
+    json_t *spellings; /* the number of each word */
+    int64_t cells_allowed;
     Doubt *doubts;
     int64_t doubt_count, last_filled_row;
 } Builder;
 
-static planted_status intern(Builder *b, const char *word, const Record *record, int64_t column,
-                             const char **stored) {
-    json_t *known = json_object_get(b->spellings, word);
-    if (!known) {
-        known = json_integer((json_int_t)(intptr_t)formatted("%s", word));
-        if (json_object_set_new(b->spellings, word, known) != 0)
-            return WRONG_DATA("line %" PRId64 ", column %" PRId64 " " NOT_UTF8, record->line,
-                              column + 1);
-    }
-    *stored =
-        (const char *)(intptr_t)json_integer_value(known); // NOLINT(performance-no-int-to-ptr)
+static const uint64_t quiet_nan = UINT64_C(0x7FF8) << 48;
+
+const Word *sheet_word(const Sheet *sheet, int64_t row, int64_t column) {
+    uint64_t bits = 0;
+    memcpy(&bits, &sheet->cells[row * sheet->columns + column], sizeof bits);
+    const uint64_t number = bits - quiet_nan - 1;
+    return number < (uint64_t)sheet->word_count && sheet->words[number].cell.kind == CELL_WORD
+               ? &sheet->words[number]
+               : NULL;
+}
+
+static planted_status keep_text(const char *text, const Record *record, int64_t column,
+                                const char **kept) {
+    json_t *valid = json_string(text);
+    if (!valid)
+        return WRONG_DATA("line %" PRId64 ", column %" PRId64 " " NOT_UTF8, record->line,
+                          column + 1);
+    json_decref(valid);
+    *kept = memcpy(TAKE(char, (int64_t)strlen(text) + SLACK), text, strlen(text) + 1);
+    return PLANTED_OK;
+}
+
+static const Word *known_word(const Builder *b, const char *text) {
+    const json_t *number = json_object_get(b->spellings, text);
+    return number ? &b->sheet->words[json_integer_value(number)] : NULL;
+}
+
+static planted_status learn_word(Builder *b, const Record *record, int64_t column, CellKind kind,
+                                 const Word **learnt) {
+    Sheet *sheet = b->sheet;
+    const char *text = record->fields[column];
+    if ((*learnt = known_word(b, text))) return PLANTED_OK;
+    Word word = {.cell.kind = kind,
+                 .may_be_missing = kind == CELL_MISSING || cell_may_be_missing(text)};
+    const uint64_t bits = quiet_nan + 1 + (uint64_t)sheet->word_count;
+    memcpy(&word.cell.value, &bits, sizeof bits);
+    TRY(keep_text(text, record, column, &word.text));
+    if (json_object_set_new_nocheck(b->spellings, text, json_integer(sheet->word_count)) != 0)
+        must(NULL);
+    sheet->words = grown(sheet->words, sheet->word_count, sizeof word);
+    sheet->words[sheet->word_count] = word;
+    *learnt = &sheet->words[sheet->word_count++];
     return PLANTED_OK;
 }
 
@@ -65,31 +97,38 @@ static planted_status read_header(Builder *b, const Record *record) {
     for (int64_t i = 0; i < count; i++) {
         const char *name = record->fields[i + skipped];
         if (i == 0 && commented && !skipped && name[1]) name += 2;
-        TRY(intern(b, name, record, i, &sheet->names[i + unnamed]));
+        TRY(keep_text(name, record, i, &sheet->names[i + unnamed]));
     }
     return PLANTED_OK;
+}
+
+/* Brings a number into line with the file's decimal mark. False if it cannot be. */
+static bool settle_mark(Builder *b, int64_t position, Cell *cell) {
+    if (!b->options.decimal && !cell->ambiguous) b->options.decimal = cell->mark;
+    if (!b->options.decimal) {
+        b->doubts = grown(b->doubts, b->doubt_count, sizeof *b->doubts);
+        b->doubts[b->doubt_count++] = (Doubt){position, cell->mark};
+    } else if (cell->mark != b->options.decimal) {
+        cell->value = round(1e5 * cell->value) / 100;
+        return cell->ambiguous;
+    }
+    return true;
 }
 
 static planted_status read_cell(Builder *b, const Record *record, int64_t column) {
     Sheet *sheet = b->sheet;
     const int64_t position = sheet->rows * sheet->columns + column;
-    Cell cell = cell_read(record->fields[column]);
-    if (cell.mark && !b->options.decimal && !cell.ambiguous) b->options.decimal = cell.mark;
-    if (cell.mark && !b->options.decimal) {
-        b->doubts = grown(b->doubts, b->doubt_count, sizeof *b->doubts);
-        b->doubts[b->doubt_count++] = (Doubt){position, cell.mark};
-    } else if (cell.mark && cell.mark != b->options.decimal) {
-        if (cell.ambiguous)
-            cell.value = round(1e5 * cell.value) / 100;
-        else
-            cell = (Cell){.kind = CELL_WORD, .value = NAN};
-    }
-    sheet->cells[position] = cell.value;
-    if (cell.kind != CELL_WORD) return PLANTED_OK;
-    sheet->words = grown(sheet->words, sheet->word_count, sizeof *sheet->words);
-    Word *word = &sheet->words[sheet->word_count++];
-    *word = (Word){sheet->rows, column, ""};
-    return intern(b, record->fields[column], record, column, &word->text);
+    const char *text = record->fields[column];
+    const Word *word = NULL;
+    Cell cell;
+    if (!decimal_read(text, &cell))
+        cell = (word = known_word(b, text)) ? word->cell : cell_read(text);
+    if (cell.mark && cell.mark != b->options.decimal && !settle_mark(b, position, &cell))
+        cell.kind = CELL_WORD;
+    if (cell.kind != CELL_NUMBER && !word) TRY(learn_word(b, record, column, cell.kind, &word));
+    sheet->cells[position] = word ? word->cell.value : cell.value;
+    if (word) sheet->word_counts[column] += !word->may_be_missing;
+    return PLANTED_OK;
 }
 
 static planted_status read_record(void *context, const Record *record) {
@@ -113,6 +152,9 @@ static planted_status read_record(void *context, const Record *record) {
         return WRONG_DATA("line %" PRId64 " has %" PRId64 " field%s, but the %s has %" PRId64,
                           record->line, count, count == 1 ? "" : "s",
                           sheet->names ? "header" : "first row", sheet->columns);
+    if ((b->cells_allowed -= sheet->columns) < 0)
+        return WRONG_DATA("its header has far more columns than its rows have fields");
+    if (sheet->rows == 0) sheet->word_counts = TAKE(int64_t, sheet->columns);
     sheet->cells = grown(sheet->cells, sheet->rows, (size_t)sheet->columns * sizeof(double));
     sheet->lines = grown(sheet->lines, sheet->rows, sizeof(int64_t));
     sheet->lines[sheet->rows] = record->line;
@@ -149,6 +191,7 @@ static planted_status read_text(Text text, Builder *b) {
     if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
         text = (Text){text.data + 3, text.size - 3};
     b->layout = find_layout(text);
+    b->cells_allowed = 2 * (int64_t)text.size + 1000000;
     TRY(records_read(text, b->layout.separator, read_record, b));
     b->sheet->rows = b->last_filled_row;
     if (b->sheet->rows == 0) return WRONG_DATA("it has no rows of data");

@@ -3,6 +3,7 @@
 #define PLANTED_CLI_TABLES_SHEET_H
 
 #include "support.h"
+#include "tables/cell.h"
 
 typedef enum { HEADER_IF_WORDS, HEADER_PRESENT, HEADER_ABSENT } HeaderRule;
 
@@ -14,18 +15,23 @@ typedef struct {
 } SheetOptions;
 
 typedef struct {
-    int64_t row, column;
     const char *text;
+    Cell cell; /* its value is a NaN that carries this word's number */
+    bool may_be_missing;
 } Word;
 
 typedef struct {
     int64_t rows, columns;
-    const char **names; /* NULL without a header */
-    double *cells;      /* by rows; NaN where a cell is missing or a word */
-    int64_t *lines;     /* of each row in the file */
-    Word *words;        /* in the file's order */
+    const char **names;   /* NULL without a header */
+    double *cells;        /* by rows; NaN where a cell is missing or a word */
+    int64_t *word_counts; /* in each column, of words that cannot mean "missing" */
+    int64_t *lines;       /* of each row in the file */
+    Word *words;          /* each distinct one, and each spelling of "missing" */
     int64_t word_count;
 } Sheet;
+
+/* The word in a cell, or NULL. */
+const Word *sheet_word(const Sheet *sheet, int64_t row, int64_t column);
 
 planted_status sheet_read(const char *path, SheetOptions options, Sheet *sheet);
 

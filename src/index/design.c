@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-enum { ROWS_MIN = 8, LEVELS_MAX = 64, ROWS_PER_LEVEL = 4 };
+/* Cells are read by runs of adjoining columns, in blocks of rows that stay in cache. */
+enum { BLOCK_ROWS = 32, ROWS_MIN = 8, LEVELS_MAX = 64, ROWS_PER_LEVEL = 4 };
 
 typedef enum {
     UNUSED,
@@ -114,19 +115,45 @@ static planted_status choose_columns(const Job *job, const planted_table *table,
     return PLANTED_OK;
 }
 
+static bool are_finite(const Column *run, int64_t count, int64_t first, int64_t end, double *row) {
+    double zero = 0;
+    for (int64_t i = first; i < end; i++) {
+        columns_read(run, count, i, row);
+#pragma omp simd reduction(+ : zero)
+        for (int64_t j = 0; j < count; j++)
+            zero += 0 * row[j];
+    }
+    return zero == 0;
+}
+
+static planted_status mark_cells(const Job *job, const planted_table *table, const Column *column,
+                                 int64_t first, int64_t end, bool *dropped, double *count) {
+    for (int64_t i = first; i < end; i++) {
+        const double cell = column_cell(column, i);
+        if (isinf(cell))
+            return BAD_DATA(job->error, "column '%s' is infinite in %s", column->name,
+                            table_row_name(table, i).text);
+        dropped[i] |= isnan(cell) != 0;
+        *count += isnan(cell) != 0;
+    }
+    return PLANTED_OK;
+}
+
 /* Counts the missing cells of each needed column, and marks their rows. */
 static planted_status mark_missing(const Job *job, const planted_table *table, const Use *uses,
                                    const Column *target, bool *dropped, double *counts) {
     const Column *columns = table->columns;
-    for (int64_t i = 0, count = table->count; i < table->rows; i++)
-        for (int64_t j = 0; j < count; j++) {
-            const double cell = column_cell(&columns[j], i);
-            if (isfinite(cell) || (uses[j] == UNUSED && &columns[j] != target)) continue;
-            if (isinf(cell))
-                return BAD_DATA(job->error, "column '%s' is infinite in %s", columns[j].name,
-                                table_row_name(table, i).text);
-            dropped[i] = true;
-            counts[j]++;
+    double *row = NEW(job->scratch, double, table->count);
+    TRY(job_memory(job));
+    for (int64_t first = 0; first < table->rows; first += BLOCK_ROWS)
+        for (int64_t left = 0, right = 1; left < table->count; left = right++) {
+            const int64_t end = smaller(table->rows, first + BLOCK_ROWS);
+            while (right < table->count && column_adjoins(&columns[right - 1], &columns[right]))
+                right++;
+            if (are_finite(&columns[left], right - left, first, end, row)) continue;
+            for (int64_t j = left; j < right; j++)
+                if (uses[j] != UNUSED || &columns[j] == target)
+                    TRY(mark_cells(job, table, &columns[j], first, end, dropped, &counts[j]));
         }
     return PLANTED_OK;
 }
@@ -243,20 +270,44 @@ static planted_status check_target(const Job *job, Design *design) {
     return PLANTED_OK;
 }
 
+static void fill_block(Design *design, int64_t first, int64_t end) {
+    const Term *terms = design->terms;
+    const int64_t width = design->width;
+    for (int64_t left = 0, right = 1; left < width; left = right++) {
+        while (right < width && column_adjoins(terms[right - 1].column, terms[right].column))
+            right++;
+        for (int64_t i = first; i < end; i++) {
+            double *out = design->x + i * width + left;
+            if (right - left == 1)
+                *out = term_value(&terms[left], design->table_rows[i]);
+            else
+                columns_read(terms[left].column, right - left, design->table_rows[i], out);
+        }
+    }
+}
+
+static void widen_ranges(Design *design, int64_t first, int64_t end) {
+    for (int64_t j = 0; j < design->width; j++) {
+        const double *x = design->x + j;
+        double low = x[first * design->width], high = low;
+        for (int64_t i = first + 1; i < end; i++) {
+            low = x[i * design->width] < low ? x[i * design->width] : low;
+            high = x[i * design->width] > high ? x[i * design->width] : high;
+        }
+        Term *term = &design->terms[j];
+        term->low = first == 0 || low < term->low ? low : term->low;
+        term->high = first == 0 || high > term->high ? high : term->high;
+    }
+}
+
 void design_fill(Design *design) {
     const Term target = {.column = design->target, .level = design->success_level};
-    Term *restrict terms = design->terms;
-    for (int64_t j = 0; j < design->width; j++)
-        terms[j].low = terms[j].high = term_value(&terms[j], design->table_rows[0]);
-    for (int64_t i = 0, width = design->width; i < design->rows; i++) {
-        const int64_t source = design->table_rows[i];
-        double *restrict row = design->x + i * width;
-        design->y[i] = term_value(&target, source);
-        for (int64_t j = 0; j < width; j++) {
-            const double value = row[j] = term_value(&terms[j], source);
-            if (__builtin_expect(value < terms[j].low, 0)) terms[j].low = value;
-            if (__builtin_expect(value > terms[j].high, 0)) terms[j].high = value;
-        }
+    for (int64_t first = 0; first < design->rows; first += BLOCK_ROWS) {
+        const int64_t end = smaller(design->rows, first + BLOCK_ROWS);
+        fill_block(design, first, end);
+        widen_ranges(design, first, end);
+        for (int64_t i = first; i < end; i++)
+            design->y[i] = term_value(&target, design->table_rows[i]);
     }
 }
 

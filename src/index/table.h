@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/matrix.h"
+#include "base/numbers.h"
 #include "planted/table.h"
 
 typedef struct {
@@ -30,6 +31,25 @@ static inline double column_cell(const Column *column, int64_t row) {
     if (column->doubles) return column->doubles[row * column->numbers.row_stride];
     if (!column->codes) return matrix_at(&column->numbers, row, 0);
     return column->codes[row] < 0 ? __builtin_nan("") : (double)column->codes[row];
+}
+
+/* Whether each cell of `next` lies right after that of `column`, so that a row of both is one read.
+ */
+static inline bool column_adjoins(const Column *column, const Column *next) {
+    const planted_matrix *a = &column->numbers, *b = &next->numbers;
+    return !column->codes && !next->codes && a->type == b->type && a->row_stride == b->row_stride &&
+           (uintptr_t)b->data - (uintptr_t)a->data == (a->type == PLANTED_FLOAT32 ? 4 : 8);
+}
+
+/* A row of `count` columns, of which each adjoins the next. */
+static inline void columns_read(const Column *first, int64_t count, int64_t row, double *out) {
+    const int64_t at = row * first->numbers.row_stride;
+    if (count == 1)
+        *out = column_cell(first, row);
+    else if (first->doubles)
+        COPY(out, first->doubles + at, count);
+    else
+        widen(out, (const float *)first->numbers.data + at, count);
 }
 
 typedef struct {

@@ -12,6 +12,7 @@
 #define KERNEL_LIST(ENTRY) \
     ENTRY(multiply) ENTRY(pack) ENTRY(dot) ENTRY(mix) ENTRY(dot_rows) ENTRY(add_rows) \
     ENTRY(gram_pass) ENTRY(column_moments) ENTRY(activate) ENTRY(activate_back) ENTRY(draw) \
+    ENTRY(correlate) ENTRY(multiply_add) ENTRY(narrow) ENTRY(move_rows) ENTRY(scatter_rows) \
     ENTRY(sgd_sweeps) ENTRY(sgd_rows) ENTRY(sgd_reduced)
 // clang-format on
 

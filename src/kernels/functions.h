@@ -17,6 +17,12 @@
     INLINE Floats vector_##name(Floats x) {          \
         return Sleef_##name##f8_##accuracy##avx2(x); \
     }
+#elif defined(KERNEL_NEON)
+#include <sleef.h>
+#define ELEMENTARY(name, accuracy)                      \
+    INLINE Floats vector_##name(Floats x) {             \
+        return Sleef_##name##f4_##accuracy##advsimd(x); \
+    }
 #else
 #define ELEMENTARY(name, accuracy)                                                   \
     INLINE Floats vector_##name(Floats x) {                                          \

@@ -32,7 +32,27 @@ typedef struct {
     float *out;
     int64_t out_stride;
     bool accumulate;
+    bool lower; /* entries above the diagonal may be skipped */
 } Product;
+
+/* out[i][j] = the sum over k < depth of weight (i, k) times in[offsets[k] + j]. The weights come in
+ * blocks of FILTER_BLOCK rows, or fewer at the end, each stored by columns. Columns are read and
+ * written up to the next multiple of 16. */
+enum { FILTER_BLOCK = 8 };
+typedef struct {
+    int64_t rows, columns, depth;
+    const float *weights, *in;
+    const int32_t *offsets;
+    float *out;
+    int64_t out_stride;
+} Correlation;
+
+/* What `scatter_rows` does with one row. */
+enum { SCATTERED = 4 };
+typedef struct {
+    float scale, weights[SCATTERED];
+    int32_t first;
+} Scatter;
 
 /* Contiguous rows of `width` numbers, `stride` apart. */
 typedef struct {
@@ -116,9 +136,21 @@ typedef struct {
     void (*multiply)(const Product *product);
     void (*pack)(Strided matrix, int64_t depth, int64_t columns, float *packed);
 
+    void (*correlate)(const Correlation *correlation);
+
     float (*dot)(const float *a, const float *b, int64_t n);
     /* out = a x + b y; `out` may be x or y */
     void (*mix)(float *out, float a, const float *x, float b, const float *y, int64_t n);
+    /* out = a * b + c, entry by entry; `out` may be c, and c may be NULL */
+    void (*multiply_add)(float *out, const float *a, const float *b, const float *c, int64_t n);
+    /* out = (x - shift) * gain; `shift` may be NULL */
+    void (*narrow)(float *out, const double *x, const double *shift, double gain, int64_t n);
+    /* Copies the rows to those of `out`, or adds them. */
+    void (*move_rows)(const Rows *rows, bool add, float *out, int64_t out_stride);
+    /* Writes each row times its scale to `scaled`, and adds it by its weights to the rows of `sums`
+     * from its `first` on. Both have rows of `pitch`, a multiple of 16. */
+    void (*scatter_rows)(const Rows *rows, const Scatter *plans, float *scaled, float *sums,
+                         int64_t pitch);
     /* out[i] = row picks[i] . v, for i < rows->count; NULL picks every row in turn */
     void (*dot_rows)(const Rows *rows, const int32_t *picks, const float *v, float *out);
     /* out += the sum of weights[i] times row picks[i] */

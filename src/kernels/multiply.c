@@ -3,14 +3,6 @@
 #include "kernels/entries.h"
 #include "kernels/simd.h"
 
-/* A tile's sums fill three quarters of the vector registers. */
-#if LANES == 16
-#define TILE_ROWS 8
-#else
-#define TILE_ROWS 4
-#endif
-#define TILE_VECTORS 3
-
 enum {
     TILE_COLUMNS = TILE_VECTORS * LANES,
     DEPTH_BLOCK = 128, /* keeps a panel in the first-level cache */
@@ -56,8 +48,7 @@ INLINE void multiply_tile(const Tile *tile, int64_t first_row, const int rows, c
     }
 }
 
-INLINE void multiply_strip(const Tile *tile, int64_t rows, const int vectors) {
-    int64_t row = 0;
+INLINE void multiply_strip(const Tile *tile, int64_t row, int64_t rows, const int vectors) {
     for (; row + TILE_ROWS <= rows; row += TILE_ROWS)
         multiply_tile(tile, row, TILE_ROWS, vectors);
     for (; row + 4 <= rows; row += 4)
@@ -67,17 +58,25 @@ INLINE void multiply_strip(const Tile *tile, int64_t rows, const int vectors) {
     if (row < rows) multiply_tile(tile, row, 1, vectors);
 }
 
-static void multiply_panel(Tile tile, int64_t rows) {
-    for (int64_t left = tile.columns; left > 0; left -= TILE_COLUMNS) {
-        tile.columns = smaller(left, TILE_COLUMNS);
-        if (left > 2 * LANES)
-            multiply_strip(&tile, rows, 3);
-        else if (left > LANES)
-            multiply_strip(&tile, rows, 2);
-        else
-            multiply_strip(&tile, rows, 1);
-        tile.panel += tile.columns;
-        tile.out += tile.columns;
+/* Rows before `diagonal`, where the panel's first column meets it, are skipped, and the next ones
+ * take only the vectors that reach it. */
+static void multiply_panel(Tile tile, int64_t rows, int64_t diagonal) {
+    for (int64_t left = tile.columns; left > 0; left -= TILE_COLUMNS, diagonal += TILE_COLUMNS) {
+        const int64_t needed = smaller(TILE_VECTORS, divide_up(left, LANES));
+        for (int64_t vectors = 1, row = larger(0, diagonal); vectors <= needed; vectors++) {
+            const int64_t end = vectors < needed ? smaller(rows, diagonal + vectors * LANES) : rows;
+            if (end <= row) continue;
+            tile.columns = smaller(left, vectors * LANES);
+            if (vectors == 3)
+                multiply_strip(&tile, row, end, 3);
+            else if (vectors == 2)
+                multiply_strip(&tile, row, end, 2);
+            else
+                multiply_strip(&tile, row, end, 1);
+            row = end;
+        }
+        tile.panel += smaller(left, TILE_COLUMNS);
+        tile.out += smaller(left, TILE_COLUMNS);
     }
 }
 
@@ -110,7 +109,7 @@ void KERNEL(pack)(Strided matrix, int64_t depth, int64_t columns, float *packed)
 void KERNEL(multiply)(const Product *p) {
     _Alignas(64) float panel[DEPTH_BLOCK * PANEL];
     for (int64_t i = 0; i < p->rows; i += ROW_BLOCK)
-        for (int64_t j = 0; j < p->columns; j += PANEL)
+        for (int64_t j = 0; j < p->columns && !(p->lower && j >= i + ROW_BLOCK); j += PANEL)
             for (int64_t k = 0; k < p->depth; k += DEPTH_BLOCK) {
                 Tile tile = {.left = corner(p->left, i, k),
                              .panel = panel,
@@ -123,6 +122,7 @@ void KERNEL(multiply)(const Product *p) {
                     tile.panel = p->packed + j * p->depth + k * PANEL;
                 else
                     pack_panel(corner(p->right, k, j), tile.depth, tile.columns, panel);
-                multiply_panel(tile, smaller(ROW_BLOCK, p->rows - i));
+                multiply_panel(tile, smaller(ROW_BLOCK, p->rows - i),
+                               p->lower ? j - i : -2 * PANEL);
             }
 }

@@ -20,6 +20,44 @@ void KERNEL(mix)(float *out, float a, const float *x, float b, const float *y, i
         n, store_some(out + at, a * load_some(x + at, some) + b * load_some(y + at, some), some));
 }
 
+void KERNEL(multiply_add)(float *out, const float *a, const float *b, const float *c, int64_t n) {
+    EACH_VECTOR(n, {
+        Floats addend = c ? load_some(c + at, some) : splat(0);
+        store_some(out + at, load_some(a + at, some) * load_some(b + at, some) + addend, some);
+    });
+}
+
+void KERNEL(narrow)(float *out, const double *x, const double *shift, double gain, int64_t n) {
+    for (int64_t i = 0; i < n; i++)
+        out[i] = (float)((shift ? x[i] - shift[i] : x[i]) * gain);
+}
+
+void KERNEL(move_rows)(const Rows *rows, bool add, float *out, int64_t out_stride) {
+    const Rows all = *rows;
+    for (int64_t i = 0; i < all.count; i++, out += out_stride)
+        EACH_VECTOR(all.width, {
+            const Floats entries = load_some(all.data + i * all.stride + at, some);
+            store_some(out + at, add ? load_some(out + at, some) + entries : entries, some);
+        });
+}
+
+void KERNEL(scatter_rows)(const Rows *rows, const Scatter *plans, float *scaled, float *sums,
+                          int64_t pitch) {
+    const Rows all = *rows;
+    for (int64_t i = 0; i < all.count; i++) {
+        const Scatter plan = plans[i];
+        EACH_VECTOR(all.width, {
+            const Floats entries = load_some(all.data + i * all.stride + at, some);
+            store(scaled + i * pitch + at, plan.scale * entries);
+            UNROLL
+            for (int k = 0; k < SCATTERED; k++) {
+                float *sum = sums + (plan.first + k) * pitch + at;
+                store(sum, load(sum) + plan.weights[k] * entries);
+            }
+        });
+    }
+}
+
 INLINE const float *picked(const Rows *rows, const int32_t *picks, int64_t i) {
     return rows->data + (picks ? picks[i] : i) * rows->stride;
 }

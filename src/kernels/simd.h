@@ -15,10 +15,22 @@
 #include <immintrin.h>
 #define SIMD_NAME "avx2"
 #define LANES 8
+#elif defined(KERNEL_NEON)
+#include <arm_neon.h>
+#define SIMD_NAME "neon"
+#define LANES 4
 #else
 #define SIMD_NAME "portable"
 #define LANES 4
 #endif
+
+/* A product's tile of sums fills three quarters of the vector registers. */
+#if defined(KERNEL_AVX512) || defined(KERNEL_NEON)
+#define TILE_ROWS 8
+#else
+#define TILE_ROWS 4
+#endif
+#define TILE_VECTORS 3
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
@@ -150,10 +162,6 @@ INLINE void store_part(float *to, Floats v, int64_t count) {
         to[lane] = v[lane];
 }
 
-INLINE Floats root(Floats v) {
-    return (Floats){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
-}
-
 INLINE Floats maximum(Floats a, Floats b) {
     return choose(a > b, a, b);
 }
@@ -162,9 +170,21 @@ INLINE Floats minimum(Floats a, Floats b) {
     return choose(a < b, a, b);
 }
 
+#if defined(KERNEL_NEON)
+INLINE Floats root(Floats v) {
+    return vsqrtq_f32(v);
+}
+INLINE float total(Floats v) {
+    return vaddvq_f32(v);
+}
+#else
+INLINE Floats root(Floats v) {
+    return (Floats){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
+}
 INLINE float total(Floats v) {
     return (v[0] + v[2]) + (v[1] + v[3]);
 }
+#endif
 
 #endif
 

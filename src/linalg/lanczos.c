@@ -46,7 +46,7 @@ static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
         TRY(extend(krylov, steps++));
         double size = fabs(krylov->diagonal[0]) + krylov->coupling[0];
         bool exhausted = steps == n || krylov->coupling[steps - 1] <= 1e-6 * size;
-        bool look = steps >= precision.least_steps && (steps < 16 || steps % 4 == 0);
+        bool look = steps >= precision.least_steps && (steps < 32 || steps % 4 == 0);
         if (!exhausted && !look && steps < krylov->capacity) continue;
         TRY(tridiagonal_top(krylov->diagonal, krylov->coupling, steps, values, ritz_vector, error));
         double residual = krylov->coupling[steps - 1] * fabs(ritz_vector[steps - 1]);

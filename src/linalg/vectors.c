@@ -11,18 +11,6 @@ float *pack_matrix(Arena *arena, Strided matrix, int64_t depth, int64_t columns)
     return packed;
 }
 
-void multiply_lower(Product p) {
-    for (int64_t left = p.columns; left > 0; left -= PANEL) {
-        p.columns = smaller(left, PANEL);
-        kernels()->multiply(&p);
-        if (left <= PANEL) return;
-        p.rows -= PANEL;
-        p.left.data += PANEL * p.left.row_stride;
-        p.right.data += PANEL * p.right.column_stride;
-        p.out += PANEL * p.out_stride + PANEL;
-    }
-}
-
 void mirror_lower(double *matrix, int64_t size) {
     for (int64_t i = 0; i < size; i++)
         for (int64_t j = 0; j < i; j++)
@@ -53,7 +41,7 @@ static void multiply_share(Product p, int share, int shares) {
 void multiply(Product product, int threads) {
     int shares =
         (int)smaller(threads, product.rows * product.columns * product.depth / THREAD_WORTH);
-    if (shares <= 1) {
+    if (shares <= 1 || product.lower) {
         kernels()->multiply(&product);
         return;
     }

@@ -34,17 +34,13 @@ static inline double normalise_f32(float *x, int64_t n) {
 
 /* out = x * y, entry by entry. */
 static inline void times_f32(float *out, const float *x, const float *y, int64_t n) {
-#pragma omp simd
-    for (int64_t i = 0; i < n; i++)
-        out[i] = x[i] * y[i];
+    kernels()->multiply_add(out, x, y, NULL, n);
 }
 
 /* Lays a depth x columns matrix out for repeated use as `Product.packed`. NULL without memory. */
 float *pack_matrix(Arena *arena, Strided matrix, int64_t depth, int64_t columns);
 
-/* For a product whose top square is symmetric: fills only the panels that reach the diagonal or lie
- * below it. `mirror_lower` then completes a double copy of the square. */
-void multiply_lower(Product product);
+/* Completes a symmetric matrix from its lower triangle. */
 void mirror_lower(double *matrix, int64_t size);
 
 /* Each entry is summed by one thread in one order, so the result does not depend on `threads`. */

@@ -1,8 +1,9 @@
-/* Convolution as a matrix product with unfolded patches.
- *
- * A convolution takes patches of an image to one feature each; a transposed convolution is its
+/* Convolution takes patches of an image to one feature each, and a transposed convolution is its
  * adjoint. So each is the other's vector-Jacobian product, and both share one weight layout:
- * features x (image channels of the group) x taps. A 1-D signal is an image of height 1. */
+ * features x (image channels of the group) x taps. A 1-D signal is an image of height 1.
+ *
+ * A stride s splits the image into s phases along its axis. Within a phase each tap is a plain
+ * shift, so on zero-padded planes both directions are sums of shifted planes. */
 #ifndef PLANTED_PRIOR_CONVOLUTION_H
 #define PLANTED_PRIOR_CONVOLUTION_H
 
@@ -14,27 +15,31 @@ typedef struct {
     int64_t stride, dilation, padding;
 } ConvolutionAxis;
 
+typedef struct Tap Tap;
+
 typedef struct {
     bool transposed;
     int64_t groups, image_channels, feature_channels;
     ConvolutionAxis axes[2];
-
-    /* For one channel, the patch entries that fall inside the image, and their pixels. */
-    int32_t *entries, *pixels;
-    int64_t pair_count;
+    /* Set by `convolution_prepare`. */
+    const Tap *taps;
+    const float *to_features, *to_image; /* the weights, packed for each direction */
 } Convolution;
 
-/* Fills in the tables from the fields above them. */
-planted_status convolution_prepare(Convolution *convolution, Arena *arena, planted_error *error);
-
 int64_t convolution_weight_count(const Convolution *convolution);
+/* The scratch that a product needs. The first is a double, as a file may ask for an absurd size. */
+double convolution_planes(const Convolution *convolution);
+int64_t convolution_places(const Convolution *convolution);
+planted_status convolution_prepare(Convolution *convolution, const float *weights, Arena *arena,
+                                   planted_error *error);
 
-/* The floats of scratch that the two products need. */
-int64_t convolution_patch_size(const Convolution *convolution);
+typedef struct {
+    float *planes;
+    int32_t *places;
+} ConvolutionScratch;
 
-void convolution_add_features(const Convolution *convolution, const float *weights,
-                              const float *image, float *features, float *patches);
-void convolution_add_image(const Convolution *convolution, const float *weights,
-                           const float *features, float *image, float *patches);
+/* Adds the features of `count` images to `to`, or with `to_image`, the images of their features. */
+void convolution_add(const Convolution *convolution, bool to_image, const float *from,
+                     int64_t count, float *to, ConvolutionScratch scratch);
 
 #endif

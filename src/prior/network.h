@@ -15,7 +15,7 @@ typedef enum {
     NODE_ADD,         /* in + other */
     NODE_MULTIPLY,    /* in * other */
     NODE_CONVOLUTION, /* plain or transposed */
-    NODE_RESAMPLE     /* out[i] = the sum over its taps t of weights[t] * in[sources[t]] */
+    NODE_RESAMPLE     /* out[i] = the sum over taps t of weights[t][i] * in[sources[t][i]] */
 } NodeKind;
 
 /* The arrays must live as long as the network. `bias` may be NULL. */

@@ -9,6 +9,7 @@
 enum {
     TILE_ROWS_MAX = 256, /* float32 sums move to double this often */
     STAGE_FLOATS = 1 << 16,
+    COPY_FLOATS_MAX = 1 << 23,
     SLAB_FLOATS_MIN = 1 << 18,
     SLABS_MAX = 64,
     FUSED_VECTORS = 2,  /* that one fused pass carries */
@@ -25,8 +26,7 @@ static Rows stage_rows(const DataMatrix *data, int64_t first, int64_t count, flo
         if (m.type == PLANTED_FLOAT32)
             mix_f32(stage + i * n, gain, (const float *)m.data + at, -gain, data->mean_f32, n);
         else
-            for (int64_t j = 0; j < n; j++)
-                stage[i * n + j] = (float)((((const double *)m.data)[at + j] - mean[j]) * gain);
+            kernels()->narrow(stage + i * n, (const double *)m.data + at, mean, gain, n);
     }
     for (int64_t j = 0; m.column_stride != 1 && j < n; j++)
         for (int64_t i = 0; i < count; i++)
@@ -42,6 +42,7 @@ static Rows tile_at(const DataMatrix *data, Pager *pager, int64_t first, int64_t
     if (data->direct)
         return (Rows){(const float *)m->data + first * m->row_stride, count, m->columns,
                       m->row_stride};
+    if (data->copy) return (Rows){data->copy + first * m->columns, count, m->columns, m->columns};
     return stage_rows(data, first, count,
                       data->stages + omp_get_thread_num() * data->tile_rows * m->columns);
 }
@@ -54,13 +55,20 @@ static planted_status sum_over_shares(const Job *job, const DataMatrix *data, do
                : PLANTED_OK;
 }
 
+/* Each thread keeps to its own run of slabs, whichever way it goes through them. */
+static int64_t slab_for(const DataMatrix *data, int64_t turn) {
+    const int64_t run = data->slabs % data->threads ? data->slabs : data->slabs / data->threads;
+    return data->backwards ? turn - turn % run + (run - 1 - turn % run) : turn;
+}
+
 /* Sums over all rows into `slab_sums`: Y'Y v for the prepared vectors, or with none, the moments.
  */
 static planted_status sum_over_rows(const Job *job, DataMatrix *data, int vectors) {
     const int64_t n = data->matrix.columns, size = (vectors ? vectors : 2) * n;
     const float *shift = data->direct ? data->mean_f32 : data->zeros;
 #pragma omp parallel for num_threads(data->threads) if (data->threads > 1)
-    for (int64_t slab = 0; slab < data->slabs; slab++) {
+    for (int64_t turn = 0; turn < data->slabs; turn++) {
+        const int64_t slab = slab_for(data, turn);
         float *sums = data->tile_sums + omp_get_thread_num() * round_up(2 * n, 16);
         double *total = data->slab_sums + slab * size;
         int64_t end = smaller((slab + 1) * data->slab_rows, data->matrix.rows);
@@ -80,6 +88,7 @@ static planted_status sum_over_rows(const Job *job, DataMatrix *data, int vector
         }
         pager_leave(&pager);
     }
+    data->backwards = !data->backwards;
     for (int64_t slab = 1; slab < data->slabs; slab++)
         add_scaled(data->slab_sums, 1, data->slab_sums + slab * size, size);
     return sum_over_shares(job, data, data->slab_sums, size);
@@ -154,6 +163,17 @@ static planted_status explain_overflow(const Job *job, const DataMatrix *data) {
     return BAD_DATA(job->error, "some entries of the data are over 1e18 times the size of others");
 }
 
+static planted_status keep_copy(const Job *job, DataMatrix *data) {
+    const int64_t rows = data->matrix.rows, height = larger(16, data->tile_rows);
+    data->copy = NEW(job->scratch, float, rows * data->matrix.columns);
+    TRY(job_memory(job));
+#pragma omp parallel for num_threads(data->threads) if (data->threads > 1)
+    for (int64_t first = 0; first < rows; first += height)
+        stage_rows(data, first, smaller(height, rows - first),
+                   data->copy + first * data->matrix.columns);
+    return PLANTED_OK;
+}
+
 planted_status data_open(const Job *job, const planted_matrix *matrix, Share share, bool center,
                          DataMatrix *data) {
     const int64_t n = matrix->columns;
@@ -173,7 +193,9 @@ planted_status data_open(const Job *job, const planted_matrix *matrix, Share sha
     }
     data->centers_late = data->direct && mean_energy < 0.1 * (double)n;
     narrow(data->mean_f32, data->mean, n);
-    return PLANTED_OK;
+    return data->direct || matrix->streamed || matrix->rows * n > COPY_FLOATS_MAX
+               ? PLANTED_OK
+               : keep_copy(job, data);
 }
 
 /* Compares a strip of rows, from the diagonal on, with its mirror image. */
@@ -226,10 +248,14 @@ static planted_status gram_by_products(const Job *job, const DataMatrix *data, c
                                .out = scores, .out_stride = count},
                      job->threads);
         multiply((Product){count, n, tile.count, transposed(in ? scores : stage, count),
-                           by_rows(stage, n), .out = out, .out_stride = n, .accumulate = first > 0},
+                           by_rows(stage, n), .out = out, .out_stride = n, .accumulate = first > 0,
+                           .lower = !in},
                  job->threads);
     }
     pager_leave(&pager);
+    for (int64_t i = 0; !in && i < n; i++)
+        for (int64_t j = 0; j < i; j++)
+            out[j * n + i] = out[i * n + j];
     if (sums) {
         widen(sums, out, count * n);
         TRY(sum_over_shares(job, data, sums, count * n));

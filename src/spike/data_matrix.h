@@ -25,8 +25,10 @@ typedef struct {
 
     bool direct;       /* float32 rows, which kernels read as they lie; others go through a stage */
     bool centers_late; /* the mean is so small that it can be taken off after the product */
+    bool backwards;    /* passes alternate, so that each starts on the slabs still in cache */
     int threads;
     int64_t slabs, slab_rows, tile_rows;
+    float *copy; /* small data that are not direct are standardised once, and kept */
     float *mean_f32, *zeros, *vectors, *stages, *tile_sums;
     double *slab_sums;
 } DataMatrix;

@@ -1,5 +1,7 @@
 """Tables as people save them give the clean file's result, or a message that names the cause."""
 
+import csv
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +59,37 @@ def results(text, *flags, encoding="utf-8"):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_variants_give_the_clean_result(name):
     assert results(VARIANTS[name]) == results(table())
+
+
+def test_numbers_are_read_to_the_last_bit():
+    rng = np.random.default_rng(1)
+    values = rng.standard_normal(4000) * 10.0 ** rng.integers(-12, 12, 4000)
+    forms = ("", ".18e", ".16g", ".3f", ".25f", ".0f", ".5E")
+    texts = [format(value, form) for value in values.tolist() for form in forms]
+    # Halfway between two doubles, exactly or but for a long double's rounding.
+    texts += [
+        str(2**53 + 1),
+        str(2**63 + 1025),
+        "1e23",
+        "1.000000000000000111",
+        ".5",
+        "5.",
+        "1e-400",
+    ]
+    texts += [f"{Decimal(x) + Decimal(np.spacing(x)) / 2:.18e}" for x in values.tolist()]
+    Path("row.csv").write_text(",".join(texts))
+    planted("simulate spike --spike row.csv --samples 1 --out data.npy --truth read.npy")
+    assert np.load("read.npy").tolist() == [float(text) for text in texts]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_quoting_agrees_with_pythons_writer(separator, quoting):
+    names = ['say "a", twice', 'a";"b', "two\nlines", '5" \t"', '"', "y"]
+    with open("table.csv", "w", newline="") as stream:
+        writer = csv.writer(stream, delimiter=separator, quoting=quoting)
+        writer.writerows([names, *RNG.standard_normal((30, 6)).tolist()])
+    assert planted("index", "table.csv", *FIT)["columns"] == names[:-1]
 
 
 @pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])

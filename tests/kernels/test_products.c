@@ -103,4 +103,85 @@ TEST(data_passes) {
     }
 }
 
-RUN_TESTS(CASE(matrix_products), CASE(vectors_and_picked_rows), CASE(data_passes))
+TEST(lower_products_fill_the_lower_triangle) {
+    static const int64_t sizes[] = {1, 17, 50, 100, 300};
+    FOR_EACH_KERNEL
+    for (int s = 0; s < COUNT_OF(sizes); s++) {
+        const int64_t n = sizes[s], depth = 9;
+        const float *a = normals(n * depth), *b = normals(n * depth);
+        float *out = NEW(&memory, float, n *n);
+        kernel->multiply(&(Product){n, n, depth, by_rows(a, depth), transposed(b, depth),
+                                    .out = out, .out_stride = n, .lower = true});
+        for (int64_t i = 0; i < n; i++)
+            for (int64_t j = 0; j <= i; j++)
+                assert_close(out[i * n + j], plain_dot(a + i * depth, b + j * depth, depth), 1e-4);
+    }
+}
+
+TEST(correlations) {
+    static const int32_t offsets[] = {3, -2, 0, 40, 7};
+    const int64_t depth = COUNT_OF(offsets), stride = 144;
+    FOR_EACH_KERNEL
+    for (int64_t rows = 1; rows < 20; rows++) {
+        const Correlation c = {rows,
+                               widths[rows % COUNT_OF(widths)],
+                               depth,
+                               normals(rows * depth),
+                               normals(200) + 2,
+                               offsets,
+                               NEW(&memory, float, rows *stride),
+                               stride};
+        kernel->correlate(&c);
+        for (int64_t at = 0; at < rows * c.columns; at++) {
+            const int64_t i = at / c.columns, j = at % c.columns, first = i - i % FILTER_BLOCK;
+            double sum = 0;
+            for (int64_t k = 0; k < depth; k++)
+                sum +=
+                    c.weights[first * depth + k * smaller(FILTER_BLOCK, rows - first) + i - first] *
+                    c.in[offsets[k] + j];
+            assert_close(c.out[i * stride + j], sum, 1e-5);
+        }
+    }
+}
+
+TEST(entry_by_entry) {
+    FOR_EACH_KERNEL
+    for (int w = 0; w < COUNT_OF(widths); w++) {
+        const int64_t n = widths[w];
+        const float *a = normals(2 * n), *b = a + n;
+        float *out = NEW(&memory, float, 2 * n + 2), *narrowed = NEW(&memory, float, n);
+        double *wide = NEW(&memory, double, 2 * n);
+        widen(wide, a, 2 * n);
+        kernel->narrow(narrowed, wide, wide + n, 3, n);
+        kernel->move_rows(&(Rows){a, 2, n, n}, false, out, n + 1);
+        kernel->move_rows(&(Rows){a, 2, n, n}, true, out, n + 1);
+        kernel->multiply_add(out, a, b, out, n);
+        for (int64_t j = 0; j < n; j++) {
+            assert_close(narrowed[j], 3 * (a[j] - b[j]), 1e-5);
+            assert_close(out[j], a[j] * (b[j] + 2), 1e-5);
+            assert_close(out[n + 1 + j], 2 * b[j], 0);
+        }
+        assert_true(out[n] == 0);
+    }
+}
+
+TEST(scattered_rows) {
+    static const Scatter plans[] = {{2, {1, 2, 3, 4}, 0}, {-1, {5, 6, 7, 8}, 1}};
+    FOR_EACH_KERNEL
+    for (int w = 0; w < COUNT_OF(widths); w++) {
+        const int64_t n = widths[w], pitch = round_up(n, 16);
+        const float *a = normals(2 * n), *b = a + n;
+        float *scaled = NEW(&memory, float, 2 * pitch), *sums = NEW(&memory, float, 5 * pitch);
+        kernel->scatter_rows(&(Rows){a, 2, n, n}, plans, scaled, sums, pitch);
+        for (int64_t j = 0; j < n; j++) {
+            assert_true(scaled[j] == 2 * a[j] && scaled[pitch + j] == -b[j]);
+            for (int k = 0; k < 5; k++)
+                assert_close(sums[k * pitch + j],
+                             (k < 4) * (k + 1.0) * a[j] + (k > 0) * (k + 4.0) * b[j], 1e-5);
+        }
+    }
+}
+
+RUN_TESTS(CASE(lower_products_fill_the_lower_triangle), CASE(correlations), CASE(entry_by_entry),
+          CASE(scattered_rows), CASE(matrix_products), CASE(vectors_and_picked_rows),
+          CASE(data_passes))

@@ -157,16 +157,23 @@ static planted_status plan_convolution(Importer *importer, const Shape *in, cons
         out->extent[2 + i] = c->transposed ? axis->image : axis->features;
     }
     TRY(reserve(importer, out));
-    TRY(reserve(
-        importer,
-        &(Shape){4, {c->axes[0].taps, c->axes[1].taps, c->axes[0].features, c->axes[1].features}}));
-    return convolution_prepare(c, importer->kept, importer->error);
+    return reserve(importer, &(Shape){1, {(int64_t)fmin(convolution_planes(c), 0x1p50)}});
+}
+
+/* The usual first layer of a DCGAN: from a single position, each tap makes one pixel. */
+static bool is_dense(const Convolution *c) {
+    bool dense = c->transposed && c->groups == 1;
+    for (const ConvolutionAxis *axis = c->axes; axis < c->axes + 2; axis++)
+        dense &= axis->features == 1 && axis->image == axis->taps && axis->dilation == 1 &&
+                 axis->padding == 0;
+    return dense;
 }
 
 static planted_status import_convolution(Importer *importer, Value *out) {
     const Value *in = input(importer, 0), *filter = NULL;
     TRY(constant_input(importer, 1, &filter));
     if (in->numbers) return REFUSE(importer, "convolving a constant is not supported");
+    if (shape_size(&filter->shape) == 0) return REFUSE(importer, "it has no weights");
     TRY(reserve(importer, &filter->shape));
     Convolution *convolution = NEW(importer->kept, Convolution, 1);
     float *weights = NEW(importer->kept, float, shape_size(&filter->shape));
@@ -174,9 +181,12 @@ static planted_status import_convolution(Importer *importer, Value *out) {
     narrow(weights, filter->numbers, shape_size(&filter->shape));
     Shape shape;
     TRY(plan_convolution(importer, &in->shape, &filter->shape, convolution, &shape));
-    TRY(new_node(importer, shape,
-                 (Node){NODE_CONVOLUTION, in->node, .weights = weights, .convolution = convolution},
-                 out));
+    Node node = {NODE_DENSE, in->node, .weights = weights};
+    if (!is_dense(convolution)) {
+        TRY(convolution_prepare(convolution, weights, importer->kept, importer->error));
+        node = (Node){NODE_CONVOLUTION, in->node, .weights = weights, .convolution = convolution};
+    }
+    TRY(new_node(importer, shape, node, out));
     if (!input(importer, 2)) return PLANTED_OK;
     Value bias;
     TRY(per_channel(importer, 2, &shape, &bias));

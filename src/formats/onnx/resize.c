@@ -41,7 +41,8 @@ static int64_t nearest(Rounding rounding, double position) {
     return (int64_t)floor(position + (rounding == FLOOR ? 0 : 0.5) + slack);
 }
 
-static planted_status stretch_axis(Importer *importer, Method method, Stretch s, Value *value) {
+static planted_status stretch_axis(Importer *importer, Method method, Stretch s, int first_node,
+                                   Value *value) {
     Shape shape = value->shape;
     shape.extent[s.axis] = s.after;
     TRY(reserve(importer, &shape));
@@ -56,9 +57,17 @@ static planted_status stretch_axis(Importer *importer, Method method, Stretch s,
         int64_t line = i / inner / s.after * s.before * inner + i % inner;
         double share = method.linear ? position - (double)low : 0;
         for (int tap = 0; tap < taps; tap++) {
-            sources[i * taps + tap] = (int32_t)(line + smaller(low + tap, s.before - 1) * inner);
-            weights[i * taps + tap] = (float)(tap ? share : 1 - share);
+            sources[tap * size + i] = (int32_t)(line + smaller(low + tap, s.before - 1) * inner);
+            weights[tap * size + i] = (float)(tap ? share : 1 - share);
         }
+    }
+    /* Two axes of nearest neighbours make one selection, which replaces the first axis's own. */
+    const Node *earlier = &importer->network->nodes[value->node];
+    if (taps == 1 && value->node >= first_node) {
+        for (int64_t i = 0; i < size; i++)
+            sources[i] = earlier->sources[sources[i]];
+        value->node = earlier->in;
+        importer->network->count--;
     }
     return new_node(
         importer, shape,
@@ -98,7 +107,8 @@ planted_status import_resize(Importer *importer, Value *out) {
     TRY(integer_list(importer, "sizes", 3, &sizes));
     TRY(integer_list(importer, "axes", -1, &axes));
     *out = *input(importer, 0);
-    int count = axes.count ? axes.count : out->shape.axes;
+    const int count = axes.count ? axes.count : out->shape.axes,
+              first_node = importer->network->count;
     if (out->numbers) return REFUSE(importer, "resizing a constant is not supported");
     if (sizes.count ? sizes.count != count : !scales || shape_size(&scales->shape) != count)
         return REFUSE(importer, "it needs a scale or a size for each axis");
@@ -111,7 +121,7 @@ planted_status import_resize(Importer *importer, Value *out) {
             return REFUSE(importer, "a scale is out of range");
         s.after = sizes.count ? sizes.at[i] : (int64_t)((float)s.before * (float)s.scale);
         bool is_batch = s.axis == 0 && s.after == importer->exported_batch;
-        if (s.scale != 1 && !is_batch) TRY(stretch_axis(importer, method, s, out));
+        if (s.scale != 1 && !is_batch) TRY(stretch_axis(importer, method, s, first_node, out));
     }
     return PLANTED_OK;
 }

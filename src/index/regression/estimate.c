@@ -13,11 +13,7 @@ static const Effort full_effort = {20, 1e-5, true};
 
 /* The ridge regression of the response on the components, which are uncorrelated. */
 static void linear_direction(const Sample *s, double ridge, double *direction) {
-    const double mean = mean_of(s->response.y, s->response.rows);
-    ZERO(direction, s->rank);
-    for (int64_t i = 0; i < s->response.rows; i++)
-        for (int64_t k = 0; k < s->rank; k++)
-            direction[k] += (s->response.y[i] - mean) * s->z[i * s->rank + k];
+    sample_moment(s, s->response.y, mean_of(s->response.y, s->response.rows), direction);
     for (int64_t k = 0; k < s->rank; k++)
         direction[k] /= 1 + ridge / s->variances[k];
     if (normalise(direction, s->rank) == 0) direction[0] = 1;
@@ -84,32 +80,39 @@ static planted_status find_start(const Frame *frame, Estimate *estimate) {
     return PLANTED_OK;
 }
 
+planted_status estimate_begin(Estimate *estimate) {
+    const Job *job = estimate->sample.job;
+    estimate->newton = NEW(job->scratch, Newton, 1);
+    estimate->freedom = (double)(estimate->sample.rank - 1);
+    TRY(job_memory(job));
+    return newton_create(&estimate->sample, estimate->newton);
+}
+
 planted_status estimate_direction(const Frame *frame, const Sample *sample, Estimate *estimate) {
     const Sample *s = &estimate->sample;
     Candidate *candidate = &estimate->candidate;
     estimate->sample = *sample;
     TRY(find_start(frame, estimate));
     const double *start = CLONE(frame->job->scratch, double, candidate->direction, s->rank);
-    Newton newton;
-    TRY(newton_create(s, &newton));
-    estimate->freedom = (double)(s->rank - 1);
+    TRY(estimate_begin(estimate));
+    Newton *newton = estimate->newton;
     double score = INFINITY;
     candidate->smooth.objective = INFINITY;
     if (s->rank == 1 || s->rank <= s->response.rows / 2) {
         restart_curve(s, candidate);
-        newton_descend(&newton, candidate, full_effort);
+        newton_descend(newton, candidate, full_effort);
         const double stiffness =
-            stiffness_for_uneven_noise(&s->response, newton.index, &candidate->smooth);
+            stiffness_for_uneven_noise(&s->response, newton->index, &candidate->smooth);
         if (stiffness > 5 * candidate->smooth.stiffness) {
             candidate->smooth.stiffness = stiffness;
-            newton_descend(&newton, candidate,
+            newton_descend(newton, candidate,
                            (Effort){full_effort.steps, full_effort.tolerance, false});
         }
         score = ridge_margin * score_of(s, candidate, estimate->freedom);
     }
     if (s->rank > 1 && s->response.rows < RIDGE_ROWS_PER_COMPONENT * s->rank &&
         estimate->strategy != STRATEGY_SPARSE)
-        TRY(try_ridges(&newton, estimate->strategy == STRATEGY_SEARCH ? start : NULL, score,
+        TRY(try_ridges(newton, estimate->strategy == STRATEGY_SEARCH ? start : NULL, score,
                        estimate));
     sample_coefficients(s, candidate->direction, estimate->coefficients, frame->width);
     return isfinite(candidate->smooth.objective)

@@ -18,10 +18,14 @@ typedef struct {
     Sample sample;
     Candidate candidate;
     double freedom; /* of the direction */
+    Newton *newton; /* on the sample, for whatever follows the fit */
 } Estimate;
 
 /* `sample` holds the rows to use, and all the columns. */
 planted_status estimate_direction(const Frame *frame, const Sample *sample, Estimate *estimate);
+
+/* Makes the workspace, once the sample is settled. */
+planted_status estimate_begin(Estimate *estimate);
 
 /* Forward selection by the extended BIC of Chen and Chen (2008), with backward pruning. Gives the
  * chosen columns, and coefficients on them to start from. */

@@ -21,18 +21,12 @@ static const double beyond_doubt = 1e-4;
 double linear_r2(const Sample *s) {
     const int64_t n = s->response.rows;
     const double *y = s->response.y, mean = mean_of(y, n);
-    enum { SPAN = 64 };
-    double explained = 0, total = 0;
-    for (int64_t first = 0; first < s->rank; first += SPAN) {
-        double sums[SPAN] = {0};
-        for (int64_t i = 0, count = smaller(SPAN, s->rank - first); i < n; i++)
-            for (int64_t k = 0; k < count; k++)
-                sums[k] += (y[i] - mean) * s->z[i * s->rank + first + k];
-        explained += dot(sums, sums, SPAN) / (double)n;
-    }
+    double *trend = NEW(s->job->scratch, double, s->rank), total = 0;
+    if (!trend) return NAN;
+    sample_moment(s, y, mean, trend);
     for (int64_t i = 0; i < n; i++)
         total += square(y[i] - mean);
-    return fmin(1, explained / total);
+    return fmin(1, dot(trend, trend, s->rank) / (double)n / total);
 }
 
 static double correlation(const double *a, const double *b, int64_t n) {
@@ -48,10 +42,11 @@ static double correlation(const double *a, const double *b, int64_t n) {
 
 /* A conservative p-value from the fit's own rows. It goes by ranks, because a search can single out
  * one wild response; and where most responses tie, only the others count as evidence. */
-static planted_status bound_p_value(const Frame *frame, const Estimate *estimate, double *p_value) {
+static planted_status bound_p_value(const Frame *frame, const Estimate *estimate,
+                                    int64_t rows_per_component, double *p_value) {
     Arena *arena = frame->job->scratch;
     const int64_t rank = estimate->sample.rank,
-                  n = smaller(frame->rows, larger(CHECKED_ROWS, 200 * rank));
+                  n = smaller(frame->rows, larger(CHECKED_ROWS, rows_per_component * rank));
     double *fitted = NEW(arena, double, n), *y = NEW(arena, double, n);
     TRY(job_memory(frame->job));
     for (int64_t i = 0; i < n; i++) {
@@ -184,7 +179,9 @@ planted_status estimate_with_evidence(const Frame *frame, const Sample *sample, 
     estimate->strategy = STRATEGY_SEARCH;
     estimate->swarms = SWARMS;
     TRY(estimate_direction(frame, sample, estimate));
-    TRY(bound_p_value(frame, estimate, &bound));
+    TRY(bound_p_value(frame, estimate, 20, &bound));
+    if (bound > 1e-12 && frame->rows > CHECKED_ROWS)
+        TRY(bound_p_value(frame, estimate, 200, &bound));
     const bool sure = bound < beyond_doubt;
     *evidence = (Evidence){bound, NAN, NAN};
     if (sure && frame->rows >= CLEAR_ROWS_PER_COLUMN * frame->width) return PLANTED_OK;
@@ -205,12 +202,11 @@ planted_status test_linearity(const Estimate *estimate, const Evidence *evidence
                  left = fmax(1, n - curved->freedom - estimate->freedom);
     Candidate line = {CLONE(s->job->scratch, double, estimate->candidate.direction, s->rank),
                       smooth_begin(&s->response, 4, STRAIGHT), estimate->candidate.ridge};
-    Newton newton;
-    TRY(newton_create(s, &newton));
-    newton_descend(&newton, &line, (Effort){0, 0, false});
+    TRY(job_memory(s->job));
+    newton_place(estimate->newton, &line, false);
     /* Only a link that is nearly straight needs the line's own best direction. */
     if (line.smooth.deviance < 1.5 * curved->deviance)
-        newton_descend(&newton, &line, (Effort){8, 1e-5, false});
+        newton_descend(estimate->newton, &line, (Effort){8, 1e-5, false});
     const double gain = line.smooth.deviance - curved->deviance;
     /* The direction of a weak fit is loose, and a curve profits from that freedom too. */
     const double extra =
@@ -237,7 +233,7 @@ static planted_status predict_other_half(const Sample *all, int half, double *pr
     Newton newton;
     TRY(newton_create(&s, &newton));
     TRY(curvature_starts(&s, s.response.y, starts, eigenvalues));
-    TRY(column_starts(&newton, starts + CURVED_STARTS * r));
+    TRY(column_starts(&s, starts + CURVED_STARTS * r));
     Candidate best = {.direction = starts, .smooth.objective = INFINITY};
     for (int i = 0; i <= CURVED_STARTS; i++) {
         Candidate candidate = {starts + i * r, {.curve.segments = 8, .stiffness = 1e-4}, 0};

@@ -3,7 +3,7 @@
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
 
-enum { TILE = 256 };
+enum { TILE = 64 };
 
 /* The inverse of the curvature on the tangent space. */
 static bool invert_curvature(Newton *newton, const Candidate *candidate, double *inverse) {
@@ -30,21 +30,23 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
     float *inverse = NEW(arena, float, r *r), *absorbed = NEW(arena, float, size *r),
           *sums = NEW(arena, float, r *r);
     float *jacobian = NEW(arena, float, TILE *r), *influence = NEW(arena, float, TILE *r);
-    Newton newton;
-    TRY(newton_create(s, &newton));
-    newton_project(&newton, estimate->candidate.direction);
+    Newton *newton = estimate->newton;
+    TRY(job_memory(s->job));
+    newton_project(newton, estimate->candidate.direction);
     *covariance = NULL;
-    if (!invert_curvature(&newton, &estimate->candidate, matrix)) return PLANTED_OK;
+    if (!invert_curvature(newton, &estimate->candidate, matrix)) return PLANTED_OK;
     narrow(inverse, matrix, r * r);
-    band_backward(&smooth->factor, newton.coupling, r);
-    narrow(absorbed, newton.coupling, size * r); /* H^-1 B'J: what the curve absorbs of a turn */
+    const float *packed = pack_matrix(arena, by_rows(inverse, r), r, r);
+    TRY(job_memory(s->job));
+    band_backward(&smooth->factor, newton->coupling, r);
+    narrow(absorbed, newton->coupling, size * r); /* H^-1 B'J: what the curve absorbs of a turn */
     const Band curve_inverse = band_inverse(&smooth->factor);
     double pulls = 0, squared_pulls = 0;
 
     for (int64_t first = 0; first < s->response.rows; first += TILE) {
         const int64_t count = smaller(TILE, s->response.rows - first);
         for (int64_t i = 0; i < count; i++) {
-            const CurvePoint point = curve_at(&smooth->curve, newton.index[first + i]);
+            const CurvePoint point = curve_at(&smooth->curve, newton->index[first + i]);
             const double mean = family_mean(family, point.value);
             const float basis[BAND] = {(float)-point.basis[0], (float)-point.basis[1],
                                        (float)-point.basis[2], (float)-point.basis[3]};
@@ -55,7 +57,7 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
             kernels()->add_rows(&(Rows){absorbed + point.first * r, BAND, r, r}, NULL, basis,
                                 jacobian + i * r);
         }
-        multiply((Product){count, r, r, by_rows(jacobian, r), by_rows(inverse, r), .out = influence,
+        multiply((Product){count, r, r, by_rows(jacobian, r), .packed = packed, .out = influence,
                            .out_stride = r},
                  1);
         for (int64_t i = 0; i < count; i++) {
@@ -67,8 +69,10 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
             pulls += pull;
             squared_pulls += square(pull);
         }
-        multiply_lower((Product){r, r, count, transposed(influence, r), by_rows(influence, r),
-                                 .out = sums, .out_stride = r, .accumulate = first > 0});
+        multiply((Product){r, r, count, transposed(influence, r), by_rows(influence, r),
+                           .out = sums, .out_stride = r, .accumulate = first > 0, .lower = true},
+                 1);
+        TRY(job_progress(s->job, "standard errors", (double)first / (double)s->response.rows));
     }
     widen(matrix, sums, r * r);
     mirror_lower(matrix, r);

@@ -3,16 +3,22 @@
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
 
-enum { TILE = 128, DAMPINGS_MAX = 6 };
+enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 */, DAMPINGS_MAX = 6 };
+_Static_assert((int)SCATTERED == (int)BAND, "a row is scattered over its spline's basis");
+
+static int64_t pitch_of(const Sample *sample) {
+    return round_up(sample->rank, 16);
+}
 
 planted_status newton_create(const Sample *sample, Newton *newton) {
     Arena *arena = sample->job->scratch;
     const int64_t r = sample->rank, wide = r + BAND_SIZE_MAX + 1;
     *newton = (Newton){sample,
                        NEW(arena, float, sample->response.rows),
+                       NULL,
                        NEW(arena, float, r),
-                       NEW(arena, float, TILE *wide),
-                       NEW(arena, float, wide *r),
+                       NEW(arena, float, TILE *pitch_of(sample)),
+                       NEW(arena, float, wide *pitch_of(sample)),
                        .curvature = NEW(arena, double, wide *r),
                        .system = NEW(arena, double, r *r),
                        .step = NEW(arena, double, r)};
@@ -24,6 +30,11 @@ planted_status newton_create(const Sample *sample, Newton *newton) {
 
 void newton_project(Newton *newton, const double *direction) {
     const Rows rows = sample_rows(newton->sample);
+    bool is_known = newton->projected == rows.data;
+    for (int64_t k = 0; k < rows.width; k++)
+        is_known &= newton->direction_f32[k] == (float)direction[k];
+    if (is_known) return;
+    newton->projected = rows.data;
     narrow(newton->direction_f32, direction, rows.width);
     kernels()->dot_rows(&rows, NULL, newton->direction_f32, newton->index);
 }
@@ -33,35 +44,42 @@ void newton_place(Newton *newton, Candidate *candidate, bool tune) {
     smooth_fit(&newton->sample->response, newton->index, tune, &candidate->smooth);
 }
 
-/* J has the rows slope * z. One product of [slope^2 z | slope residual | slope basis]' with Z gives
- * J'J, J'residual and B'J together, which lie in that order from `curvature` on. */
+/* J has the rows slope * z. Adds a tile's J'J, J'residual and B'J, in that order, to `sums`. */
+static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int64_t count) {
+    const Sample *s = newton->sample;
+    const Family family = s->response.family;
+    const int64_t r = s->rank, pitch = pitch_of(s);
+    const Rows z = {s->z + first * r, count, r, r};
+    Scatter plans[TILE];
+    float pulls[TILE];
+    for (int64_t i = 0; i < count; i++) {
+        const CurvePoint point = curve_at(&curve, newton->index[first + i]);
+        const double mean = family_mean(family, point.value),
+                     weighted_slope = family_variance(family, mean) * point.slope;
+        plans[i] = (Scatter){.scale = (float)(weighted_slope * point.slope), .first = point.first};
+        for (int k = 0; k < BAND; k++)
+            plans[i].weights[k] = (float)(weighted_slope * point.basis[k]);
+        pulls[i] = (float)(point.slope * (s->response.y[first + i] - mean));
+    }
+    kernels()->add_rows(&z, NULL, pulls, newton->sums + r * pitch);
+    kernels()->scatter_rows(&z, plans, newton->tile, newton->sums + (r + 1) * pitch, pitch);
+    multiply((Product){r, r, count, transposed(z.data, r), by_rows(newton->tile, pitch),
+                       .out = newton->sums, .out_stride = pitch, .accumulate = true, .lower = true},
+             1);
+}
+
 void newton_linearise(Newton *newton, const Candidate *candidate) {
     const Sample *s = newton->sample;
-    const Curve curve = candidate->smooth.curve;
-    const Family family = s->response.family;
-    const int64_t r = s->rank, size = curve.segments + 3, wide = r + 1 + size;
-    const Kernels *kernel = kernels();
+    const int64_t n = s->response.rows, r = s->rank, pitch = pitch_of(s),
+                  size = candidate->smooth.curve.segments + 3, wide = r + 1 + size;
     ZERO(newton->curvature, wide * r);
-    for (int64_t first = 0, tiles = 0; first < s->response.rows; first += TILE) {
-        const int64_t count = smaller(TILE, s->response.rows - first);
-        ZERO(newton->tile, count * wide);
-        for (int64_t i = 0; i < count; i++) {
-            const CurvePoint point = curve_at(&curve, newton->index[first + i]);
-            const double mean = family_mean(family, point.value),
-                         weighted_slope = family_variance(family, mean) * point.slope;
-            const float *z = s->z + (first + i) * r;
-            float *row = newton->tile + i * wide;
-            kernel->mix(row, (float)(weighted_slope * point.slope), z, 0, z, r);
-            row[r] = (float)(point.slope * (s->response.y[first + i] - mean));
-            for (int k = 0; k < BAND; k++)
-                row[r + 1 + point.first + k] = (float)(weighted_slope * point.basis[k]);
-        }
-        multiply_lower((Product){wide, r, count, transposed(newton->tile, wide),
-                                 by_rows(s->z + first * r, r), .out = newton->sums, .out_stride = r,
-                                 .accumulate = tiles % 8 > 0});
-        if (++tiles % 8 > 0 && first + count < s->response.rows) continue;
-        for (int64_t i = 0; i < wide * r; i++)
-            newton->curvature[i] += newton->sums[i];
+    for (int64_t first = 0; first < n;) {
+        ZERO(newton->sums, wide * pitch);
+        for (const int64_t end = smaller(n, first + FLOAT_ROWS); first < end; first += TILE)
+            linearise_tile(newton, candidate->smooth.curve, first, smaller(TILE, n - first));
+        for (int64_t i = 0; i < wide; i++)
+            for (int64_t j = 0; j < r; j++)
+                newton->curvature[i * r + j] += newton->sums[i * pitch + j];
     }
     mirror_lower(newton->curvature, r);
     band_forward(&candidate->smooth.factor, newton->coupling, r);

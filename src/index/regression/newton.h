@@ -13,7 +13,8 @@ typedef struct {
 /* Workspace for one sample. */
 typedef struct {
     const Sample *sample;
-    float *index; /* of the latest direction tried */
+    float *index;           /* of the latest direction tried */
+    const float *projected; /* the components that it came from */
     float *direction_f32, *tile, *sums;
     double *curvature, *pull; /* A = J'J - J'B H^-1 B'J and J'residual, before any projection */
     double *coupling;         /* L^-1 B'J, for H = L L' */

@@ -1,6 +1,7 @@
 #include "index/regression/prepare.h"
 
 #include "linalg/dense.h"
+#include "linalg/vectors.h"
 
 /* A column of which earlier ones leave less than this share is their combination, to rounding. */
 static const double alias_tolerance = 1e-12;
@@ -26,25 +27,22 @@ planted_status choose_family(const Job *job, const Design *design, Family *famil
                     design->target->name, design->y[misfit]);
 }
 
-/* Sums run about the first row, and squares on values near 1, so that neither a large offset nor
- * extreme units cost precision. A constant column gets a scale of 0. */
-static void standardise_columns(double *x, int64_t rows, int64_t width, double *centers,
-                                double *scales, double *gains) {
+/* Sums run about the first row, and on values near 1, so that neither a large offset nor extreme
+ * units cost precision. `gains` starts as each column's range. A constant one gets a scale of 0. */
+static void standardise_columns(double *x, int64_t rows, int64_t width, double *restrict centers,
+                                double *restrict scales, double *restrict gains) {
+    for (int64_t j = 0; j < width; j++)
+        gains[j] = gains[j] > 0 ? 1 / gains[j] : 0;
     for (const double *row = x; row < x + rows * width; row += width)
         for (int64_t j = 0; j < width; j++) {
-            double gap = row[j] - x[j];
+            const double gap = (row[j] - x[j]) * gains[j];
             centers[j] += gap;
-            gains[j] = fabs(gap) > gains[j] ? fabs(gap) : gains[j];
+            scales[j] += gap * gap;
         }
     for (int64_t j = 0; j < width; j++) {
-        centers[j] = x[j] + centers[j] / (double)rows;
-        gains[j] = gains[j] > 0 ? 1 / gains[j] : 0;
-    }
-    for (const double *row = x; row < x + rows * width; row += width)
-        for (int64_t j = 0; j < width; j++)
-            scales[j] += square((row[j] - centers[j]) * gains[j]);
-    for (int64_t j = 0; j < width; j++) {
-        scales[j] = gains[j] > 0 ? sqrt(scales[j] / (double)rows) / gains[j] : 0;
+        const double range = gains[j] > 0 ? 1 / gains[j] : 0, mean = centers[j] / (double)rows;
+        centers[j] = x[j] + mean * range;
+        scales[j] = sqrt(scales[j] / (double)rows - square(mean)) * range;
         gains[j] = gains[j] > 0 ? 1 / scales[j] : 0;
     }
     for (double *row = x; row < x + rows * width; row += width)
@@ -56,6 +54,7 @@ static void standardise_columns(double *x, int64_t rows, int64_t width, double *
 static void find_combinations(const double *gram, int64_t width, double *factor, bool *kept) {
     for (int64_t j = 0; j < width; j++) {
         double *row = factor + j * width;
+        ZERO(row, j);
         for (int64_t k = 0; k < j; k++)
             if (kept[k])
                 row[k] =
@@ -83,6 +82,41 @@ static void find_copies(const Design *design, const double *scales, double *prin
     }
 }
 
+static planted_status rough_gram(const Job *job, const Design *design, double *gram) {
+    enum { TILE = 64, FLOAT_ROWS = 1024 };
+    const int64_t n = design->rows, p = design->width;
+    float *tile = NEW(job->scratch, float, TILE *p), *sums = NEW(job->scratch, float, p *p);
+    TRY(job_memory(job));
+    for (int64_t first = 0; first < n; first += TILE) {
+        const int64_t count = smaller(TILE, n - first);
+        kernels()->narrow(tile, design->x + first * p, NULL, 1, count * p);
+        multiply((Product){p, p, count, transposed(tile, p), by_rows(tile, p), .out = sums,
+                           .out_stride = p, .accumulate = first % FLOAT_ROWS > 0, .lower = true},
+                 1);
+        if ((first + count) % FLOAT_ROWS > 0 && first + count < n) continue;
+        for (int64_t i = 0; i < p * p; i++)
+            gram[i] += sums[i];
+        TRY(job_progress(job, "preparing", (double)first / (double)n));
+    }
+    mirror_lower(gram, p);
+    return PLANTED_OK;
+}
+
+/* x'x. For a large table float32 does, unless some mixture of the columns hardly varies. */
+static planted_status find_gram(const Job *job, const Design *design, double *work, double *gram) {
+    const int64_t n = design->rows, p = design->width;
+    if (n * p > 1 << 18) {
+        TRY(rough_gram(job, design, gram));
+        COPY(work, gram, p * p);
+        for (int64_t j = 0; j < p; j++)
+            work[j * p + j] -= 0.01 * (double)n;
+        if (cholesky(work, p)) return PLANTED_OK;
+        ZERO(gram, p * p);
+    }
+    add_gram(design->x, n, p, gram);
+    return PLANTED_OK;
+}
+
 static planted_status drop_aliased(const Job *job, Design *design, Standardised *out) {
     const int64_t width = design->width;
     const bool is_tall = design->rows > width + 10;
@@ -90,7 +124,7 @@ static planted_status drop_aliased(const Job *job, Design *design, Standardised 
            *work = NEW(job->scratch, double, is_tall ? width *width : width);
     bool *kept = NEW(job->scratch, bool, width);
     TRY(job_memory(job));
-    if (gram) add_gram(design->x, design->rows, width, gram);
+    if (gram) TRY(find_gram(job, design, work, gram));
     if (gram)
         find_combinations(gram, width, work, kept);
     else
@@ -118,6 +152,12 @@ planted_status standardise(const Job *job, Design *design, Family family, Standa
     *out = (Standardised){.centers = NEW(job->scratch, double, width),
                           .scales = NEW(job->scratch, double, width)};
     TRY(job_memory(job));
+    for (int64_t j = 0; j < width; j++)
+        gains[j] = design->terms[j].high - design->terms[j].low;
+    for (int64_t i = 0; i < design->rows; i++)
+        gains[width] = fmax(gains[width], fabs(design->y[i] - design->y[0]));
+    if (!isfinite(mean_of(gains, width + 1)))
+        return BAD_DATA(job->error, "the table's numbers overflow; rescale them");
     standardise_columns(design->x, design->rows, width, out->centers, out->scales, gains);
     if (family == FAMILY_GAUSSIAN)
         standardise_columns(design->y, design->rows, 1, &out->y_center, &out->y_scale,

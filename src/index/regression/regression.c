@@ -13,15 +13,13 @@ static planted_status fit_classic(Regression *r) {
     *estimate = (Estimate){
         .coefficients = estimate->coefficients,
         .sample = *s,
-        .freedom = (double)(s->rank - 1),
         .candidate = {NEW(r->job->scratch, double, s->rank),
                       smooth_begin(&s->response, segments_for(s->response.rows), 1e-2), 0}};
-    Newton newton;
-    TRY(newton_create(s, &newton));
+    TRY(estimate_begin(estimate));
     TRY(classic_direction(
         s, (Classic)text_choice("sir|save|phd", planted_options_get(r->job->options, "method")),
         estimate->candidate.direction));
-    newton_place(&newton, &estimate->candidate, true);
+    newton_place(estimate->newton, &estimate->candidate, true);
     sample_coefficients(s, estimate->candidate.direction, estimate->coefficients, r->design->width);
     return PLANTED_OK;
 }
@@ -97,11 +95,10 @@ static planted_status impose_link(Regression *r, const Link *link) {
     const int64_t n = r->design->rows;
     const double free_score =
         smooth_score(candidate->smooth.deviance, candidate->smooth.freedom, 0, n);
-    Newton newton;
-    TRY(newton_create(&estimate->sample, &newton));
-    newton_project(&newton, candidate->direction);
-    smooth_adopt_link(&estimate->sample.response, newton.index, link, &candidate->smooth);
-    newton_descend(&newton, candidate,
+    newton_project(estimate->newton, candidate->direction);
+    smooth_adopt_link(&estimate->sample.response, estimate->newton->index, link,
+                      &candidate->smooth);
+    newton_descend(estimate->newton, candidate,
                    (Effort){option_is(r->job->options, "method", "auto") ? 40 : 0, 1e-7, false});
     if (!isfinite(candidate->smooth.objective))
         return BAD_DATA(r->job->error,
@@ -116,20 +113,17 @@ static planted_status impose_link(Regression *r, const Link *link) {
 }
 
 /* The sign rule: the coefficient that is largest per standard deviation is positive. */
-static planted_status fix_sign(Regression *r) {
+static void fix_sign(Regression *r) {
     Estimate *estimate = &r->estimate;
     double largest = 0;
     for (int64_t j = 0; j < r->design->width; j++)
         if (fabs(estimate->coefficients[j]) > fabs(largest)) largest = estimate->coefficients[j];
-    if (largest > 0) return PLANTED_OK;
+    if (largest > 0) return;
     for (int64_t j = 0; j < r->design->width; j++)
         estimate->coefficients[j] = 0 - estimate->coefficients[j];
     rescale(estimate->candidate.direction, -1, estimate->sample.rank);
     curve_mirror(&estimate->candidate.smooth.curve);
-    Newton newton;
-    TRY(newton_create(&estimate->sample, &newton));
-    newton_place(&newton, &estimate->candidate, false);
-    return PLANTED_OK;
+    newton_place(estimate->newton, &estimate->candidate, false);
 }
 
 planted_status regress(const Job *job, Design *design, planted_model *model) {
@@ -142,7 +136,7 @@ planted_status regress(const Job *job, Design *design, planted_model *model) {
                                                     : fit_rows(&r, model->family));
     warn_of_leaks(&r.data, design);
     if (model->link_text) TRY(impose_link(&r, &model->link));
-    TRY(fix_sign(&r));
+    fix_sign(&r);
 
     const Smooth *smooth = &r.estimate.candidate.smooth;
     double *slopes = NEW(job->scratch, double, design->width),

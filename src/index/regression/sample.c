@@ -74,7 +74,7 @@ static planted_status find_components(const Frame *frame, double *tile, Sample *
         const int64_t count = smaller(TILE, n - first);
         const double *rows = tile_of(frame, &s->subset, first, count, tile);
         if (is_benign) {
-            narrow(narrowed, rows, count * p);
+            kernels()->narrow(narrowed, rows, NULL, 1, count * p);
             multiply((Product){count, r, p, by_rows(narrowed, p), .packed = packed,
                                .out = z + first * r, .out_stride = r},
                      1);
@@ -82,6 +82,7 @@ static planted_status find_components(const Frame *frame, double *tile, Sample *
             matrix_product(count, r, p, 1, rows, AS_IS, whitener, TRANSPOSED, 0, components);
             narrow(z + first * r, components, count * r);
         }
+        TRY(job_progress(frame->job, "whitening", (double)first / (double)n));
     }
     s->z = z;
     return PLANTED_OK;
@@ -116,6 +117,25 @@ planted_status sample_thin(const Sample *s, int64_t count, int64_t rank, Sample 
     thinner->rank = rank;
     thinner->response = (Response){y, count, s->response.family};
     return PLANTED_OK;
+}
+
+void sample_moment(const Sample *s, const double *weights, double shift, double *out) {
+    enum { SPAN = 512 };
+    ZERO(out, s->rank);
+    for (int64_t first = 0; first < s->response.rows; first += TILE) {
+        const int64_t count = smaller(TILE, s->response.rows - first);
+        float shares[TILE], sums[SPAN];
+        for (int64_t i = 0; i < count; i++)
+            shares[i] = (float)(weights[first + i] - shift);
+        for (int64_t left = 0; left < s->rank; left += SPAN) {
+            const Rows rows = {s->z + first * s->rank + left, count, smaller(SPAN, s->rank - left),
+                               s->rank};
+            ZERO(sums, rows.width);
+            kernels()->add_rows(&rows, NULL, shares, sums);
+            for (int64_t k = 0; k < rows.width; k++)
+                out[left + k] += sums[k];
+        }
+    }
 }
 
 void sample_coefficients(const Sample *s, const double *direction, double *coefficients,

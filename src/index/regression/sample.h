@@ -53,6 +53,9 @@ static inline Rows sample_rows(const Sample *s) {
     return (Rows){s->z, s->response.rows, s->rank, s->rank};
 }
 
+/* out = the sum over rows of (weight - shift) z */
+void sample_moment(const Sample *sample, const double *weights, double shift, double *out);
+
 /* Between a unit direction among the components and coefficients on all the frame's columns. */
 void sample_coefficients(const Sample *sample, const double *direction, double *coefficients,
                          int64_t width);

@@ -23,6 +23,20 @@ static bool is_repeat(const Candidate *const *finalists, int count, const Candid
     return false;
 }
 
+/* Where ample rows leave a fit this little to explain, no other basin can hold a better one. */
+static bool is_unbeatable(const Race *race, const Candidate *candidate) {
+    const Sample *s = race->newton.sample;
+    return s->response.rows >= 20 * (s->rank + HEAT_SEGMENTS) &&
+           candidate->smooth.objective < 0.03 * race->total;
+}
+
+static const Effort heat = {3, 1e-3, false};
+
+static Candidate new_runner(double *start) {
+    return (Candidate){
+        start, {.curve.segments = HEAT_SEGMENTS, .stiffness = 1e-5, .objective = INFINITY}, 0};
+}
+
 /* Three steps from each start; then up to three distinct leaders run on to the end. */
 static planted_status run_race(Race *race, double *starts, int count, bool *improved) {
     const Sample *s = race->newton.sample;
@@ -31,16 +45,14 @@ static planted_status run_race(Race *race, double *starts, int count, bool *impr
     const Candidate *finalists[FINALISTS], *earlier[STARTS_MAX];
     double merits[STARTS_MAX];
     for (int i = 0; i < count; i++) {
-        runners[i] =
-            (Candidate){starts + i * r,
-                        {.curve.segments = HEAT_SEGMENTS, .stiffness = 1e-5, .objective = INFINITY},
-                        0};
+        runners[i] = new_runner(starts + i * r);
         const bool is_live = normalise(runners[i].direction, r) > 0;
         if (is_live && !is_repeat(earlier, i, &runners[i], r))
-            newton_descend(&race->newton, &runners[i], (Effort){3, 1e-3, false});
+            newton_descend(&race->newton, &runners[i], heat);
         earlier[i] = &runners[i];
         merits[i] = -runners[i].smooth.objective;
         TRY(job_progress(s->job, "searching", (i + 1.0) / count));
+        if (is_unbeatable(race, &runners[i])) count = i + 1;
     }
     const double cut = 2 * merits[largest_at(merits, count)];
     for (int chosen = 0; chosen < FINALISTS && merits[largest_at(merits, count)] > cut;) {
@@ -78,8 +90,12 @@ static planted_status search_rows(const Sample *s, int most_swarms, int *winning
     double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->rank);
     bool improved = false;
     TRY(newton_create(s, &race.newton));
-    TRY(moment_starts(&race.newton, starts));
-    TRY(run_race(&race, starts, STARTS_MAX, &improved));
+    Candidate linear = new_runner(starts);
+    sample_moment(s, s->response.y, mean_of(s->response.y, n), starts);
+    const bool has_trend = square(normalise(starts, s->rank)) > 0.3 * (double)n * race.total;
+    if (has_trend) newton_descend(&race.newton, &linear, heat);
+    if (!is_unbeatable(&race, &linear)) TRY(moment_starts(s, starts));
+    TRY(run_race(&race, starts, is_unbeatable(&race, &linear) ? 1 : STARTS_MAX, &improved));
     for (int round = 1; round <= most_swarms && s->rank > 1 && is_weak(&race); round++) {
         improved = false;
         TRY(swarm_starts(s, round, starts));

@@ -40,14 +40,6 @@ static void center(double *values, int64_t count) {
         values[i] -= mean;
 }
 
-/* out = the sum of w z */
-static void first_moment(const Sample *s, const double *weights, double *out) {
-    ZERO(out, s->rank);
-    for (int64_t i = 0; i < s->response.rows; i++)
-        for (int64_t k = 0; k < s->rank; k++)
-            out[k] += weights[i] * s->z[i * s->rank + k];
-}
-
 /* out = the sum of w z z', with |z|^2 capped */
 static planted_status second_moment(const Sample *s, const double *weights, double cap,
                                     double *out) {
@@ -63,8 +55,9 @@ static planted_status second_moment(const Sample *s, const double *weights, doub
             scale_f32(tile + i * r, weights[first + i] * (energy > cap ? cap / energy : 1),
                       z + i * r, r);
         }
-        multiply_lower((Product){r, r, count, transposed(tile, r), by_rows(z, r), .out = sums,
-                                 .out_stride = r, .accumulate = first > 0});
+        multiply((Product){r, r, count, transposed(tile, r), by_rows(z, r), .out = sums,
+                           .out_stride = r, .accumulate = first > 0, .lower = true},
+                 1);
     }
     widen(out, sums, r * r);
     mirror_lower(out, r);
@@ -92,8 +85,7 @@ planted_status curvature_starts(const Sample *s, const double *weights, double *
     return extreme_eigenvectors(s, matrix, starts, eigenvalues);
 }
 
-planted_status column_starts(Newton *newton, double *starts) {
-    const Sample *s = newton->sample;
+planted_status column_starts(const Sample *s, double *starts) {
     const int64_t r = s->rank, p = s->subset.column_count;
     Candidate column = {.direction = NEW(s->job->scratch, double, r)};
     double *gains = NEW(s->job->scratch, double, p);
@@ -101,8 +93,8 @@ planted_status column_starts(Newton *newton, double *starts) {
     Sample few = *s; /* a start need not be exact */
     few.response.rows = smaller(s->response.rows, larger(500, s->response.rows / 4));
     TRY(sample_thin(s, few.response.rows, r, &few));
-    Newton quick = *newton;
-    quick.sample = &few;
+    Newton quick;
+    TRY(newton_create(&few, &quick));
     for (int64_t turn = 0; turn < p + smaller(p, COLUMN_STARTS); turn++) {
         int64_t j = turn < p ? turn : largest_at(gains, p);
         double *direction = turn < p ? column.direction : starts + (turn - p) * r;
@@ -134,8 +126,7 @@ static planted_status inverse_regression_start(const Sample *s, const double *po
     return PLANTED_OK;
 }
 
-planted_status moment_starts(Newton *newton, double *starts) {
-    const Sample *s = newton->sample;
+planted_status moment_starts(const Sample *s, double *starts) {
     const int64_t n = s->response.rows, r = s->rank;
     double *y = CLONE(s->job->scratch, double, s->response.y, n),
            *weights = NEW(s->job->scratch, double, n);
@@ -151,7 +142,7 @@ planted_status moment_starts(Newton *newton, double *starts) {
     for (int degree = 0; degree < RANK_POLYNOMIALS; degree++)
         center(powers + degree * n, n);
 
-    first_moment(s, y, starts);
+    sample_moment(s, y, 0, starts);
     TRY(inverse_regression_start(s, powers, starts + r));
     TRY(curvature_starts(s, powers, starts + 2 * r, eigenvalues));
     TRY(curvature_starts(s, powers + n, starts + 4 * r, eigenvalues));
@@ -163,8 +154,8 @@ planted_status moment_starts(Newton *newton, double *starts) {
     /* The partial trace of the third Hermite tensor, for odd links with no linear part. */
     for (int64_t i = 0; i < n; i++)
         weights[i] = y[i] * (dot_f32(s->z + i * r, s->z + i * r, r) - (double)r - 2);
-    first_moment(s, weights, starts + 8 * r);
-    return column_starts(newton, starts + 9 * r);
+    sample_moment(s, weights, 0, starts + 8 * r);
+    return column_starts(s, starts + 9 * r);
 }
 
 /* Adds a slice's share of the kernel: the outer product of its mean for SIR, and the square of its
@@ -173,7 +164,7 @@ static planted_status add_slice(const Sample *s, Classic method, const double *w
                                 double share, double *work, double *kernel) {
     const int64_t r = s->rank;
     double *mean = work + r * r;
-    first_moment(s, weights, mean);
+    sample_moment(s, weights, 0, mean);
     if (method == CLASSIC_SAVE) {
         TRY(second_moment(s, weights, INFINITY, work));
         matrix_product(r, r, 1, -1, mean, AS_IS, mean, AS_IS, 1, work);

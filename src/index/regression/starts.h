@@ -7,14 +7,14 @@
 enum { STARTS_MAX = 12, CURVED_STARTS = 2, COLUMN_STARTS = 3, SWARM_STARTS = 3 };
 
 /* The twelve, of which the first is that of least squares. Some may be zero. */
-planted_status moment_starts(Newton *newton, double *starts);
+planted_status moment_starts(const Sample *sample, double *starts);
 
 /* The top and bottom eigenvectors of the mean of w z z', with heavy-tailed rows reined in. */
 planted_status curvature_starts(const Sample *sample, const double *weights, double *starts,
                                 double *eigenvalues);
 
 /* The single columns through which a spline fits best. */
-planted_status column_starts(Newton *newton, double *starts);
+planted_status column_starts(const Sample *sample, double *starts);
 
 /* The best of 32 random directions, after each has climbed the squared Hermite coefficients of the
  * response. This finds links that are too wavy for any low moment. */

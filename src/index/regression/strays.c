@@ -67,8 +67,13 @@ planted_status drop_stray_inputs(const Job *job, Design *design) {
     Fence *fences = NEW(job->scratch, Fence, width);
     bool *kept = NEW(job->scratch, bool, design->rows);
     TRY(job_memory(job));
-    for (int64_t j = 0; j < width; j++)
+    bool any_outside = false;
+    for (int64_t j = 0; j < width; j++) {
         fences[j] = fence_around(design->x + j, width, design->rows);
+        any_outside |=
+            design->terms[j].low < fences[j].low || design->terms[j].high > fences[j].high;
+    }
+    if (!any_outside) return PLANTED_OK;
     int64_t strays = 0;
     for (int64_t i = 0; i < design->rows; i++) {
         bool inside = true;
@@ -101,8 +106,10 @@ planted_status flag_stray_responses(const Frame *frame, const Estimate *estimate
     double(*pairs)[2] = arena_take(arena, sampled, sizeof *pairs),
     *misses = NEW(arena, double, sampled), ends[NEIGHBOURHOODS], limits[NEIGHBOURHOODS];
     TRY(job_memory(frame->job));
+    newton_project(estimate->newton, estimate->candidate.direction);
+    const float *indices = estimate->newton->index;
     for (int64_t i = 0; i < sampled; i++) {
-        pairs[i][0] = estimate_index(frame, estimate, i * n / sampled);
+        pairs[i][0] = indices[i * n / sampled];
         pairs[i][1] = fabs(frame->y[i * n / sampled] - curve_at(curve, pairs[i][0]).value);
     }
     qsort(pairs, (size_t)sampled, sizeof *pairs, ascending);
@@ -120,10 +127,10 @@ planted_status flag_stray_responses(const Frame *frame, const Estimate *estimate
     }
     *count = 0;
     for (int64_t i = 0; i < n; i++) {
-        const double index = estimate_index(frame, estimate, i);
+        const double index = indices[i];
         int64_t g = 0;
-        while (g + 1 < groups && index > ends[g])
-            g++;
+        for (int64_t end = 0; end + 1 < groups; end++)
+            g += index > ends[end];
         kept[i] = fabs(frame->y[i] - curve_at(curve, index).value) <= limits[g] ||
                   index < curve->low - 1e-3 || index > curve->high + 1e-3;
         *count += !kept[i];
