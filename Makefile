@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 # Debian's own Python is the one that sees Debian's NumPy and pytest.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all deps demo test sanitize lint wheel bench docs clean
+.PHONY: all deps demo test sanitize fuzz lint wheel bench docs clean
 
 all:
 	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja -DPLANTED_PYTHON=$(PYTHON) $(CMAKE_FLAGS)
@@ -25,6 +25,11 @@ test: deps
 
 sanitize:
 	@$(MAKE) --no-print-directory test BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DPLANTED_SANITIZE=ON"
+
+FUZZ_SECONDS ?= 300
+fuzz: deps
+	@scripts/install-packages test fuzz
+	@scripts/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 lint: deps
 	@scripts/install-packages test lint

@@ -80,6 +80,7 @@ int main(int count, const char **words) {
     /* A closed pipe or a full quota is then an error to report, not a sudden end. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    before_giving_up = outputs_settle;
     team_begin();
     const planted_status status = team_end(dispatch(count, words), print_failure);
     release_all();

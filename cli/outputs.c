@@ -30,7 +30,8 @@ planted_status output_check(const char *path) {
 
 const char *output_draft(const char *path) {
     outputs[output_count].path = path;
-    return outputs[output_count++].draft = formatted("%s.%d.part", path, (int)getpid());
+    outputs[output_count].draft = formatted("%s.%d.part", path, (int)getpid());
+    return outputs[output_count++].draft;
 }
 
 planted_status output_open(const char *path, FILE **stream) {

@@ -29,7 +29,8 @@ planted_status blame(const char *path, planted_status status);
         if (tried != PLANTED_OK) return tried; \
     } while (0)
 
-/* Ends the process if `memory` is NULL; no output has been replaced by then. */
+/* Ends the process if `memory` is NULL, after a call of `before_giving_up`, if that is set. */
+extern planted_status (*before_giving_up)(planted_status status);
 void *must(void *memory) __attribute__((returns_nonnull));
 
 typedef enum {

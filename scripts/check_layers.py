@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # Only these folders may include these libraries' headers.
-OWNERS = {r"\w*intrin|arm_neon|sleef": "src/kernels", r"cblas|lapacke": "src/linalg"}
+OWNERS = {r"\w*intrin|arm_neon|sleef": "src/kernels", r"cblas|lapack": "src/linalg"}
 
 
 def faults() -> Iterator[str]:

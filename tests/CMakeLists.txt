@@ -32,6 +32,17 @@ if(NOT PLANTED_COMMAND)
   return()
 endif()
 
+# The readers as a fuzzer drives them. `replay` runs its findings in every build.
+file(GLOB table_sources ${PROJECT_SOURCE_DIR}/cli/tables/*.c)
+add_library(readers OBJECT fuzz/readers.c fuzz/sheet.c ${table_sources} ../cli/support.c)
+target_include_directories(readers PRIVATE ../cli)
+target_link_libraries(readers PUBLIC planted_internals)
+add_test_program(replay fuzz/replay.c readers)
+if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_test_program(fuzzer fuzz/fuzzer.c readers -fsanitize=fuzzer)
+  set_target_properties(fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 # The package as a wheel would hold it, but made of links. Python cannot load a sanitised library.
 if(NOT PLANTED_SANITIZE)
   set(package ${PROJECT_BINARY_DIR}/python/planted)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Cells are read by runs of adjoining columns, in blocks of rows that stay in cache. */
-enum { BLOCK_ROWS = 32, ROWS_MIN = 8, LEVELS_MAX = 64, ROWS_PER_LEVEL = 4 };
+enum { BLOCK_ROWS = 32, ROWS_MIN = 8, WIDTH_MAX = 1 << 18, LEVELS_MAX = 64, ROWS_PER_LEVEL = 4 };
 
 typedef enum {
     UNUSED,
@@ -223,6 +223,30 @@ static bool varies_in(const Design *design, const Column *column) {
     return false;
 }
 
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A model finds its columns by name, so a used one may not share its name. */
+static planted_status refuse_namesakes(const Job *job, const planted_table *table,
+                                       const Use *uses) {
+    const char **names = NEW(job->scratch, const char *, table->count);
+    TRY(job_memory(job));
+    for (int64_t j = 0; j < table->count; j++)
+        names[j] = table->columns[j].name;
+    qsort(names, (size_t)table->count, sizeof *names, by_text);
+    for (const Column *column = table->columns, *found = NULL;
+         column < table->columns + table->count; column++) {
+        const char **at =
+            bsearch(&column->name, names, (size_t)table->count, sizeof *names, by_text);
+        const bool repeats = (at > names && text_is(at[-1], *at)) ||
+                             (at + 1 < names + table->count && text_is(at[1], *at));
+        if (repeats && uses[column - table->columns] != UNUSED)
+            return table_find(table, column->name, &found, job->error);
+    }
+    return PLANTED_OK;
+}
+
 /* As in R, a factor's first level is the baseline, and has no term. */
 static planted_status choose_terms(const Job *job, const planted_table *table, const Use *uses,
                                    Design *design) {
@@ -233,9 +257,9 @@ static planted_status choose_terms(const Job *job, const planted_table *table, c
     TRY(job_memory(job));
     for (const Column *column = table->columns; column < table->columns + table->count; column++) {
         Term *next = design->terms + design->width;
-        const Column *namesake = NULL;
+
         if (uses[column - table->columns] == UNUSED) continue;
-        TRY(table_find(table, column->name, &namesake, job->error));
+
         if (!varies_in(design, column)) {
             design_set_aside(job, column->name, "it is constant in the complete rows");
         } else if (column->codes) {
@@ -333,7 +357,11 @@ planted_status design_build(const Job *job, const planted_table *table, Design *
     TRY(choose_columns(job, table, design->target, uses));
     TRY(choose_rows(job, table, uses, design));
     TRY(check_target(job, design));
+    TRY(refuse_namesakes(job, table, uses));
     TRY(choose_terms(job, table, uses, design));
+    if (design->width > WIDTH_MAX)
+        return BAD_DATA(job->error, "the fit would have %" PRId64 " columns, past the limit of %d",
+                        design->width, WIDTH_MAX);
     design->x = NEW(job->scratch, double, design->rows * design->width);
     design->y = NEW(job->scratch, double, design->rows);
     TRY(job_memory(job));

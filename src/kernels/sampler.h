@@ -106,15 +106,16 @@ typedef struct {
 } Pipeline;
 _Static_assert(sizeof(Pipeline) == PIPELINE_VECTORS * sizeof(Floats), "SgdBlock keeps a pipeline");
 
-/* Other laws, and fewer registers than AVX-512 has, do better with just the pair that is ready. */
-INLINE bool is_staged(const Draw draw) {
-    return draw == DRAW_NORMAL && LANES == 16;
+/* Without AVX-512's registers, a normal's stages do better as one. Other laws need none. */
+INLINE int pipeline_stages(const Draw draw) {
+    return draw != DRAW_NORMAL ? 0 : LANES == 16 ? 4 : 1;
 }
 
 /* Gives the same pairs as `draw_pair`, once `pipeline_fill` has run. */
 INLINE Pair pipeline_next(Pipeline *p, Sampler *sampler, const Draw draw) {
+    if (pipeline_stages(draw) == 0) return draw_pair(sampler, draw);
     const Pair ready = p->ready;
-    if (!is_staged(draw)) {
+    if (pipeline_stages(draw) == 1) {
         p->ready = draw_pair(sampler, draw);
         return ready;
     }
@@ -131,7 +132,7 @@ INLINE Pair pipeline_next(Pipeline *p, Sampler *sampler, const Draw draw) {
 INLINE Pipeline pipeline_fill(Sampler *sampler, const Draw draw) {
     Pipeline p = {.ready = {{0}, {0}}};
     const Xoshiro angles = sampler->second;
-    for (int turn = 0; turn < (is_staged(draw) ? 4 : 1); turn++) {
+    for (int turn = 0; turn < pipeline_stages(draw); turn++) {
         if (turn == 2) sampler->second = angles; /* an angle enters two stages after its radius */
         pipeline_next(&p, sampler, draw);
     }

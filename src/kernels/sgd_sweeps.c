@@ -11,6 +11,18 @@ typedef struct {
     Floats iterate_energy, sample_energy, overlap, student_index, teacher_index;
 } Sums;
 
+/* Adding to a negative zero needs no instruction. */
+INLINE Sums no_sums(void) {
+    const Floats none = splat(-0.0f);
+    return (Sums){none, none, none, none, none};
+}
+
+INLINE Sums sum_of(Sums a, Sums b) {
+    return (Sums){a.iterate_energy + b.iterate_energy, a.sample_energy + b.sample_energy,
+                  a.overlap + b.overlap, a.student_index + b.student_index,
+                  a.teacher_index + b.teacher_index};
+}
+
 /* iterate <- keep iterate - move sample; when compensated, `keep` holds its excess over 1. */
 typedef struct {
     Floats keep, move;
@@ -62,15 +74,16 @@ INLINE Sums sweep_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update u
     int64_t i = lane;
     Pipeline *kept = (Pipeline *)block->pipeline + lane / LANES, pipeline = *kept;
     for (int64_t pair = 0; pair < whole_pairs; pair++, i += 2 * gap) {
-        visit(at, i, pipeline.ready.first, update, &sums, compensated);
-        visit(at, i + gap, pipeline.ready.second, update, &sums, compensated);
-        pipeline_next(&pipeline, &sampler, draw);
+        const Pair fresh = pipeline_next(&pipeline, &sampler, draw);
+        /* With sixteen registers some sums live in memory, where each should change once a turn. */
+        Sums part = REGISTERS == 16 ? no_sums() : sums;
+        visit(at, i, fresh.first, update, &part, compensated);
+        visit(at, i + gap, fresh.second, update, &part, compensated);
+        sums = REGISTERS == 16 ? sum_of(sums, part) : part;
     }
     const Pair fresh = pipeline_next(&pipeline, &sampler, draw);
-    if (is_staged(draw))
-        *kept = pipeline;
-    else
-        kept->ready = pipeline.ready;
+    if (pipeline_stages(draw) > 1) *kept = pipeline;
+    if (pipeline_stages(draw) == 1) kept->ready = pipeline.ready;
     Ints first_inside = first_lanes(rule->along ? rest - lane : LANES);
     Ints second_inside = first_lanes(rule->along ? rest - lane - STREAM_LANES : (rest - 1) * LANES);
     visit(at, i, only(first_inside, fresh.first), update, &sums, compensated);
@@ -81,7 +94,7 @@ INLINE Sums sweep_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update u
 
 INLINE Sums sweep(const SgdRule *rule, SgdBlock *block, Update update, const Draw draw,
                   const bool compensated) {
-    Sums sums = {{0}, {0}, {0}, {0}, {0}};
+    Sums sums = no_sums();
     for (int lane = 0; lane < (rule->along ? STREAM_LANES : LANES); lane += LANES)
         sums = sweep_lanes(rule, block, lane, update, sums, draw, compensated);
     if (!rule->along) return sums;
@@ -130,6 +143,17 @@ INLINE void run(Work work, const Draw draw, const bool compensated, const bool n
         }
 }
 
+INLINE void run_law(Work work, const bool needs_length) {
+    if (work.rule->draw == DRAW_NORMAL)
+        run(work, DRAW_NORMAL, false, needs_length);
+    else if (work.rule->draw == DRAW_UNIFORM)
+        run(work, DRAW_UNIFORM, false, needs_length);
+    else if (work.rule->draw == DRAW_SIGN)
+        run(work, DRAW_SIGN, false, needs_length);
+    else
+        run(work, DRAW_LAPLACE, false, needs_length);
+}
+
 void KERNEL(sgd_sweeps)(const SgdRule *rule, SgdBlock *blocks, int count, int sweeps) {
     const Work work = {rule, blocks, blocks + count, sweeps};
     for (SgdBlock *block = blocks; block < work.end; block++) {
@@ -138,14 +162,8 @@ void KERNEL(sgd_sweeps)(const SgdRule *rule, SgdBlock *blocks, int count, int sw
     }
     if (rule->compensated)
         run(work, rule->draw, true, true);
-    else if (rule->draw == DRAW_UNIFORM)
-        run(work, DRAW_UNIFORM, false, true);
-    else if (rule->draw == DRAW_SIGN)
-        run(work, DRAW_SIGN, false, true);
-    else if (rule->draw == DRAW_LAPLACE)
-        run(work, DRAW_LAPLACE, false, true);
     else if (rule->on_sphere || rule->clip > 0)
-        run(work, DRAW_NORMAL, false, true);
+        run_law(work, true);
     else
-        run(work, DRAW_NORMAL, false, false);
+        run_law(work, false);
 }

@@ -24,12 +24,14 @@
 #define LANES 4
 #endif
 
-/* A product's tile of sums fills three quarters of the vector registers. */
 #if defined(KERNEL_AVX512) || defined(KERNEL_NEON)
-#define TILE_ROWS 8
+#define REGISTERS 32
 #else
-#define TILE_ROWS 4
+#define REGISTERS 16
 #endif
+
+/* A product's tile of sums fills three quarters of them. */
+#define TILE_ROWS (REGISTERS / 4)
 #define TILE_VECTORS 3
 
 #define INLINE static inline __attribute__((always_inline))

@@ -3,8 +3,13 @@
 #include "base/numbers.h"
 
 #include <cblas.h>
-#include <lapacke.h>
+#include <lapack.h>
 #include <pthread.h>
+
+/* LAPACK is called directly: LAPACKE's library loads three more, which slows every start.
+ */
+_Static_assert(sizeof(lapack_int) == sizeof(blasint),
+               "LAPACK's header must match the BLAS's integers");
 
 /* BLAS runs on one thread while any of our calls is inside it: its own threading would make
  * rounding depend on the machine, and would fight with ours. The host's setting is put back. */
@@ -45,13 +50,15 @@ planted_status tridiagonal_top(const double *diagonal, const double *coupling, i
     lapack_int *integers = NEW(&arena, lapack_int, 6 * size), count = 0;
     planted_status status = arena_check(&arena, error);
     if (status == PLANTED_OK) {
+        const lapack_int order = size, lowest = size > 1 ? size - 1 : 1;
+        const double unused = 0;
+        lapack_int info = 0;
         blas_enter();
-        status =
-            eigen_status(LAPACKE_dstevx_work(LAPACK_COL_MAJOR, 'V', 'I', size, main_copy, side_copy,
-                                             0, 0, size > 1 ? size - 1 : 1, size, 0, &count, found,
-                                             vectors, size, work, integers, integers + 5 * size),
-                         error);
+        LAPACK_dstevx("V", "I", &order, main_copy, side_copy, &unused, &unused, &lowest, &order,
+                      &unused, &count, found, vectors, &order, work, integers, integers + 5 * size,
+                      &info);
         blas_leave();
+        status = eigen_status(info, error);
     }
     if (status == PLANTED_OK) {
         values[0] = found[count - 1];
@@ -71,13 +78,14 @@ planted_status symmetric_eigen(double *matrix, int64_t size, double *values, pla
     planted_status status = work && integers ? PLANTED_OK : NO_MEMORY(error);
     if (status == PLANTED_OK) {
         rescale(matrix, -1, size * size); /* LAPACK sorts upwards */
+        const lapack_int order = (lapack_int)size,
+                         sizes[] = {(lapack_int)work_size, (lapack_int)integer_size};
+        lapack_int info = 0;
         blas_enter();
-        status =
-            eigen_status(LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'L', (lapack_int)size, matrix,
-                                             (lapack_int)size, values, work, (lapack_int)work_size,
-                                             integers, (lapack_int)integer_size),
-                         error);
+        LAPACK_dsyevd("V", "L", &order, matrix, &order, values, work, &sizes[0], integers,
+                      &sizes[1], &info);
         blas_leave();
+        status = eigen_status(info, error);
         rescale(values, -1, size);
     }
     arena_release(&arena);
@@ -85,17 +93,19 @@ planted_status symmetric_eigen(double *matrix, int64_t size, double *values, pla
 }
 
 bool cholesky(double *matrix, int64_t size) {
+    const lapack_int order = (lapack_int)size;
+    lapack_int info = 0;
     blas_enter();
-    lapack_int info =
-        LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (lapack_int)size, matrix, (lapack_int)size);
+    LAPACK_dpotrf("L", &order, matrix, &order, &info);
     blas_leave();
     return info == 0 && isfinite(matrix[size * size - 1]);
 }
 
 void cholesky_solve(const double *factor, int64_t size, double *rows, int64_t count) {
+    const lapack_int order = (lapack_int)size, sides = (lapack_int)count;
+    lapack_int info = 0;
     blas_enter();
-    LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', (lapack_int)size, (lapack_int)count, factor,
-                        (lapack_int)size, rows, (lapack_int)size);
+    LAPACK_dpotrs("L", &order, &sides, factor, &order, rows, &order, &info);
     blas_leave();
 }
 

@@ -49,6 +49,7 @@ static planted_status draw_network(const int64_t *widths, int count, uint64_t se
 
 planted_status planted_prior_random(const int64_t *widths, int count, uint64_t seed,
                                     planted_prior **prior, planted_error *error) {
+    if (!prior) return BAD_CALL(error, "the pointer for the prior is NULL");
     planted_prior *made = handle_create(sizeof *made);
     return prior_hand_over(made ? draw_network(widths, count, seed, made, error) : NO_MEMORY(error),
                            made, prior);
@@ -74,6 +75,7 @@ static planted_status probe_homogeneity(planted_prior *prior, planted_error *err
 planted_status planted_prior_from_generator(planted_generator generator, void *context,
                                             int64_t latent_dim, int64_t length,
                                             planted_prior **prior, planted_error *error) {
+    if (!prior) return BAD_CALL(error, "the pointer for the prior is NULL");
     *prior = NULL;
     if (!generator || latent_dim < 1 || latent_dim > LATENT_DIM_MAX || length < 1 ||
         length > TENSOR_MAX)

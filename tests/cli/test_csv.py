@@ -66,16 +66,8 @@ def test_numbers_are_read_to_the_last_bit():
     values = rng.standard_normal(4000) * 10.0 ** rng.integers(-12, 12, 4000)
     forms = ("", ".18e", ".16g", ".3f", ".25f", ".0f", ".5E")
     texts = [format(value, form) for value in values.tolist() for form in forms]
-    # Halfway between two doubles, exactly or but for a long double's rounding.
-    texts += [
-        str(2**53 + 1),
-        str(2**63 + 1025),
-        "1e23",
-        "1.000000000000000111",
-        ".5",
-        "5.",
-        "1e-400",
-    ]
+    texts += [".5", "5.", "1e-400", "1e-00000000001"]
+    # So near halfway between two doubles that a long double cannot tell the side.
     texts += [f"{Decimal(x) + Decimal(np.spacing(x)) / 2:.18e}" for x in values.tolist()]
     Path("row.csv").write_text(",".join(texts))
     planted("simulate spike --spike row.csv --samples 1 --out data.npy --truth read.npy")

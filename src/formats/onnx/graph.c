@@ -122,8 +122,16 @@ static planted_status import_graph(Walk *walk, const Onnx__Graph *graph, planted
     return prior_finish_network(prior, output->node, importer->error);
 }
 
-static void *take_from_arena(void *arena, size_t size) {
-    return arena_take(arena, 1, size);
+/* Two bytes of a file can ask for a whole message, so parsing has a budget. */
+typedef struct {
+    Arena *arena;
+    double bytes;
+} Budget;
+
+static void *take_from_arena(void *context, size_t size) {
+    Budget *budget = context;
+    budget->bytes -= (double)size + 128;
+    return budget->bytes < 0 ? NULL : arena_take(budget->arena, 1, size);
 }
 
 static void leave_to_arena(void *arena, void *memory) {
@@ -137,9 +145,13 @@ static void leave_name(void *named) {
 
 planted_status onnx_read(const char *path, Bytes bytes, planted_prior *prior, Arena *scratch,
                          planted_error *error) {
-    ProtobufCAllocator allocator = {take_from_arena, leave_to_arena, scratch};
+    Budget budget = {scratch, 0x1p28 + 8 * (double)bytes.size};
+    ProtobufCAllocator allocator = {take_from_arena, leave_to_arena, &budget};
     const Onnx__Model *model = onnx__model__unpack(&allocator, (size_t)bytes.size, bytes.data);
     TRY(arena_check(scratch, error));
+    if (budget.bytes < 0)
+        return BAD_DATA(error, "the graph has far more parts than the limit of %d nodes allows",
+                        GRAPH_NODES_MAX);
     if (!model || !model->graph || model->n_operator_sets == 0)
         return BAD_DATA(error, "it is not an ONNX model, or it is truncated");
     Walk walk = {.importer = {.path = path,

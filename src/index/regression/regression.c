@@ -3,6 +3,9 @@
 #include "index/regression/starts.h"
 #include "index/regression/strays.h"
 
+/* The work grows as its cube, and LAPACK's 32-bit workspace ends at four times it. */
+enum { RANK_LIMIT = 8192 };
+
 static planted_status fit_classic(Regression *r) {
     Estimate *estimate = &r->estimate;
     const Sample *s = &r->sample;
@@ -129,6 +132,11 @@ static void fix_sign(Regression *r) {
 planted_status regress(const Job *job, Design *design, planted_model *model) {
     Regression r = {.job = job, .design = design};
     const bool screens = option_is(job->options, "screen", "true");
+    if (smaller(design->rows, design->width) > RANK_LIMIT)
+        return BAD_DATA(job->error,
+                        "both the rows and the columns pass the limit of %d; choose columns, or "
+                        "use --method sgd",
+                        RANK_LIMIT);
     TRY(choose_family(job, design, &model->family));
     result_list(job->result, "stray_cells");
     if (screens) TRY(drop_stray_inputs(job, design));

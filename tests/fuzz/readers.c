@@ -1,0 +1,141 @@
+#include "readers.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "index/model.h"
+#include "prior/generator.h"
+#include "random/stream.h"
+#include "sweep/sweep.h"
+
+#include <stdlib.h>
+
+/* From sheet.c, which speaks the command line's language. */
+planted_status read_and_use_csv(const char *path, planted_error *error);
+
+/* What is larger is read but not used, to keep the fuzzer quick. */
+enum { USED_MAX = 1 << 16 };
+
+static planted_status use_array(const char *path, planted_error *error) {
+    planted_array *array = NULL;
+    TRY(planted_array_load(path, NULL, &array, error));
+    const planted_matrix matrix = planted_array_matrix(array);
+    planted_options *options = planted_spike_options_create();
+    planted_options_set(options, "threads", "1", NULL);
+    planted_result *result = NULL;
+    planted_matrix_at(&matrix, matrix.rows - 1, matrix.columns - 1);
+    if (matrix.rows * matrix.columns < 1000 &&
+        planted_spike_recover(&matrix, NULL, options, &result, NULL) == PLANTED_OK &&
+        isnan(planted_result_number(result, "amplitude") +
+              planted_result_number(result, "p_value")))
+        abort();
+    planted_result_free(result);
+    planted_options_free(options);
+    planted_array_free(array);
+    return PLANTED_OK;
+}
+
+static bool is_small(const planted_prior *prior) {
+    double size = (double)prior->length;
+    for (const Node *node = prior->network.nodes;
+         node && node < prior->network.nodes + prior->network.count; node++)
+        size +=
+            (double)node->size + (node->convolution ? convolution_planes(node->convolution) : 0);
+    return size < USED_MAX;
+}
+
+static planted_status use_prior(const char *path, Arena *arena, planted_error *error) {
+    enum { BATCH = 3 };
+    planted_prior *prior = NULL;
+    planted_result *result = NULL;
+    TRY(planted_prior_load(path, NULL, &prior, error));
+    planted_prior_describe(prior, &result, NULL);
+    planted_result_free(result);
+    if (is_small(prior)) {
+        float *latents = NEW(arena, float, BATCH * prior->latent_dim),
+              *signals = NEW(arena, float, BATCH * prior->length);
+        draw_normals((StreamKey){0}, latents, BATCH * prior->latent_dim);
+        if (prior->kind == PRIOR_MIXTURE)
+            mixture_draw(&prior->mixture, (StreamKey){0}, BATCH, signals);
+        for (int count = 1; prior->kind == PRIOR_NETWORK && count <= BATCH; count += 2) {
+            Generator *generator = generator_create(arena, prior, NULL, count, NULL);
+            generator_forward(generator, latents, count, signals);
+            generator_backward(generator, signals, latents);
+        }
+    }
+    planted_prior_free(prior);
+    return PLANTED_OK;
+}
+
+static planted_status use_model(const char *path, planted_error *error) {
+    static const double cells[] = {0, 1, -1e300, NAN};
+    const planted_matrix column = planted_matrix_f64(cells, COUNT_OF(cells), 1);
+    planted_model *model = NULL;
+    planted_table *table = NULL;
+    planted_result *result = NULL;
+    TRY(planted_model_load(path, &model, error));
+    planted_table_create(column.rows, &table, NULL);
+    for (int64_t j = 0; j < model->input_count; j++)
+        planted_table_add_numbers(table, &model->inputs[j].name, &column, NULL);
+    planted_predict(model, table, NULL, &result, NULL);
+    planted_result_free(result);
+    planted_table_free(table);
+    planted_model_free(model);
+    return PLANTED_OK;
+}
+
+static int stop_soon(void *calls, const char *stage, double fraction) {
+    (void)stage, (void)fraction;
+    return ++*(int *)calls > 8;
+}
+
+/* A spec may rightly ask for hours of work, so it is checked but not run. */
+static planted_status use_spec(const char *text, const char *folder, planted_error *error) {
+    planted_options *options = planted_sweep_options_create();
+    planted_result *result = NULL;
+    int calls = 0;
+    Job job;
+    Sweep sweep;
+    planted_options_set_progress(options, stop_soon, &calls);
+    job_begin(&job, options->table, options, &result, error);
+    const planted_status status = sweep_read(&job, text, folder, &sweep);
+    sweep_release(&sweep);
+    job_end(&job, PLANTED_CANCELLED);
+    planted_options_free(options);
+    return status == PLANTED_CANCELLED ? PLANTED_OK : status;
+}
+
+static planted_status use_link(const char *text, planted_error *error) {
+    planted_options *options = planted_sgd_options_create();
+    planted_result *result = NULL;
+    const char *const settings[][2] = {
+        {"link", text}, {"dim", "5"}, {"steps", "3"}, {"threads", "1"}};
+    for (int i = 0; i < COUNT_OF(settings); i++)
+        planted_options_set(options, settings[i][0], settings[i][1], NULL);
+    const planted_status status = planted_sgd_run(options, &result, error);
+    planted_result_free(result);
+    planted_options_free(options);
+    return status;
+}
+
+static planted_status use_file(const char *path, Arena *arena, planted_error *error) {
+    const char *ending = strrchr(path, '.') + 1;
+    if (text_choice("npy|idx", ending) >= 0) return use_array(path, error);
+    if (text_choice("npz|safetensors|onnx", ending) >= 0) return use_prior(path, arena, error);
+    if (text_is(ending, "csv")) return read_and_use_csv(path, error);
+    if (text_is(ending, "model")) return use_model(path, error);
+    Bytes bytes;
+    TRY(file_map(path, &bytes, error));
+    char *text = memcpy(NEW(arena, char, bytes.size + 1), bytes.data, (size_t)bytes.size);
+    file_unmap(&bytes);
+    /* A spec's files are sought in a folder that cannot exist. */
+    return text_is(ending, "sweep") ? use_spec(text, path, error) : use_link(text, error);
+}
+
+bool read_and_use(const char *path) {
+    Arena arena = {0};
+    planted_error error = {.message = ""};
+    const planted_status status = use_file(path, &arena, &error);
+    arena_release(&arena);
+    if (status != PLANTED_OK && !*error.message) abort();
+    return status == PLANTED_OK;
+}
