@@ -36,9 +36,10 @@ static const Command *chosen;
 static void print_failure(planted_status status) {
     fprintf(stderr, "planted%s%s: %s\n", chosen ? " " : "", chosen ? chosen->name : "",
             failure.message);
+    if (status != PLANTED_BAD_CALL) return;
     if (!chosen)
         print_overview(stderr);
-    else if (status == PLANTED_BAD_CALL)
+    else
         fprintf(stderr, "See: planted %s --help\n", chosen->name);
 }
 
@@ -49,7 +50,7 @@ static planted_status run(const Command *command, int count, const char **words)
         if (team.rank == 0) print_help(&call);
     } else if (status == PLANTED_OK && (team.rank == 0 || command->uses_team)) {
         status = outputs_settle(command->run(&call));
-        if (status == PLANTED_OK && team.rank == 0) status = print_report(&call);
+        if (status == PLANTED_OK && team.rank == 0) print_report(&call);
     }
     json_decref(call.extra);
     return status;
@@ -80,9 +81,12 @@ int main(int count, const char **words) {
     /* A closed pipe or a full quota is then an error to report, not a sudden end. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    before_giving_up = outputs_settle;
+    outputs_guard();
     team_begin();
-    const planted_status status = team_end(dispatch(count, words), print_failure);
+    planted_status status = dispatch(count, words);
+    if (status == PLANTED_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = FAIL(PLANTED_IO_FAILED, "cannot write to standard output");
+    status = team_end(status, print_failure);
     release_all();
     return status == PLANTED_OK ? 0 : status == PLANTED_BAD_CALL ? 2 : 1;
 }

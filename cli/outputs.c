@@ -3,13 +3,32 @@
 #include <errno.h>
 #include <libgen.h>
 #include <math.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { OUTPUTS_MAX = 8 };
 
 static struct { const char *path, *draft; } outputs[OUTPUTS_MAX];
-static int output_count;
+static volatile sig_atomic_t output_count;
+
+static void remove_drafts(void) {
+    for (int i = 0; i < output_count; i++)
+        unlink(outputs[i].draft);
+}
+
+static void end_by(int signal_number) {
+    remove_drafts();
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+void outputs_guard(void) {
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    before_giving_up = remove_drafts;
+    for (int i = 0; i < COUNT_OF(endings); i++)
+        if (signal(endings[i], end_by) == SIG_IGN) signal(endings[i], SIG_IGN); /* as under nohup */
+}
 
 static planted_status cannot_write(const char *path) {
     return FAIL(PLANTED_IO_FAILED, "cannot write %s: %s", path, strerror(errno));
@@ -46,10 +65,16 @@ planted_status output_close(const char *path, FILE *stream) {
 
 planted_status outputs_settle(planted_status status) {
     for (int i = 0; i < output_count; i++) {
+        /* The library knows an output only by its draft's name. */
+        if (status == PLANTED_IO_FAILED && strstr(failure.message, outputs[i].draft)) {
+            errno = failure.system_code;
+            cannot_write(outputs[i].path);
+        }
         if (status == PLANTED_OK && rename(outputs[i].draft, outputs[i].path) != 0)
             status = cannot_write(outputs[i].path);
-        if (status != PLANTED_OK) remove(outputs[i].draft);
     }
+    if (status != PLANTED_OK) remove_drafts();
+    output_count = 0;
     return status;
 }
 

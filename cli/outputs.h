@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 
+/* Has the drafts removed if the process is interrupted or runs out of memory. */
+void outputs_guard(void);
+
 bool same_file(const char *a, const char *b);
 
 /* Fails early if `path` could not be written. */

@@ -52,7 +52,7 @@ static void print_json(const Call *call) {
     json_decref(report);
 }
 
-planted_status print_report(const Call *call) {
+void print_report(const Call *call) {
     int64_t count = 0;
     const char *const *warnings =
         call->result ? planted_result_texts(call->result, "warnings", &count) : NULL;
@@ -62,9 +62,6 @@ planted_status print_report(const Call *call) {
         print_json(call);
     else if (!flag(call, "quiet"))
         call->command->print(call);
-    return fflush(stdout) == 0 && !ferror(stdout)
-               ? PLANTED_OK
-               : FAIL(PLANTED_IO_FAILED, "cannot write the report to standard output");
 }
 
 void print_line(const char *label, const char *format, ...) {

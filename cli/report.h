@@ -5,7 +5,7 @@
 #include "call.h"
 
 /* Warnings go to standard error, and the report, as JSON or as text, to standard output. */
-planted_status print_report(const Call *call);
+void print_report(const Call *call);
 
 /* Shorthands on the call's result. */
 static inline double number(const Call *call, const char *key) {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 planted_error failure;
-planted_status (*before_giving_up)(planted_status status);
+void (*before_giving_up)(void);
 
 void describe_failure(const char *format, ...) {
     va_list arguments;
@@ -27,7 +27,7 @@ planted_status blame(const char *path, planted_status status) {
 void *must(void *memory) {
     if (memory) return memory;
     fputs("planted: out of memory\n", stderr);
-    if (before_giving_up) before_giving_up(PLANTED_NO_MEMORY);
+    if (before_giving_up) before_giving_up();
     _Exit(1);
 }
 

@@ -30,7 +30,7 @@ planted_status blame(const char *path, planted_status status);
     } while (0)
 
 /* Ends the process if `memory` is NULL, after a call of `before_giving_up`, if that is set. */
-extern planted_status (*before_giving_up)(planted_status status);
+extern void (*before_giving_up)(void);
 void *must(void *memory) __attribute__((returns_nonnull));
 
 typedef enum {

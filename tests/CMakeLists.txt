@@ -14,6 +14,8 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+target_link_options(api_failures PRIVATE LINKER:--wrap=calloc,--wrap=free)
+
 add_test_program(gradient_error prior/gradient_error.c planted_internals)
 
 # Each example is linked both ways, as a user would, and must find its direction.

@@ -47,17 +47,25 @@ static planted_status decode(const Job *job, const planted_prior *prior,
     return generate(prior, points, rows.rows, samples, job->threads, job->scratch, job->error);
 }
 
+static planted_status draw(const Job *job, const planted_prior *prior, int64_t count) {
+    float *samples =
+        result_new_matrix(job->result, "samples", PLANTED_FLOAT32, count, prior->length);
+    TRY(job_memory(job));
+    return prior_draw(job, prior, (StreamKey){job->seed, PURPOSE_LATENTS, 0}, count, samples);
+}
+
 static planted_status sample(const Job *job, const planted_prior *prior,
                              const planted_matrix *latents) {
     if (!prior) return BAD_CALL(job->error, "the prior is NULL");
     int64_t count = latents ? latents->rows : option_integer(job->options, "count");
     result_number(job->result, "count", (double)count);
     result_number(job->result, "length", (double)prior->length);
-    if (latents) return decode(job, prior, latents);
-    float *samples =
-        result_new_matrix(job->result, "samples", PLANTED_FLOAT32, count, prior->length);
-    TRY(job_memory(job));
-    return prior_draw(job, prior, (StreamKey){job->seed, PURPOSE_LATENTS, 0}, count, samples);
+    TRY(latents ? decode(job, prior, latents) : draw(job, prior, count));
+    const planted_matrix samples = planted_result_matrix(job->result, "samples");
+    planted_error fault;
+    if (matrix_check_finite(&samples, "the samples", &fault) != PLANTED_OK)
+        result_warn(job->result, "the prior overflows or is undefined: %s", fault.message);
+    return PLANTED_OK;
 }
 
 planted_status planted_prior_sample(const planted_prior *prior, const planted_matrix *latents,

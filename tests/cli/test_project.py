@@ -18,6 +18,8 @@ def test_the_libraries_export_the_headers_functions_and_nothing_else(library):
         ["nm", "--defined-only", library[0], BUILD / library[1]], text=True
     )
     assert set(re.findall(r" [A-Z] (\w+)$", listing, re.M)) == declared
+    # A released name may never leave this list.
+    assert declared == set((DATA / "symbols.txt").read_text().split())
 
 
 def test_the_reference_page_lists_todays_flags():

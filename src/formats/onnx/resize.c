@@ -29,6 +29,7 @@ static double source_position(Transform transform, Stretch s, int64_t index) {
     if (transform == HALF_PIXEL_SYMMETRIC)
         position += before / 2 * (1 - after / (s.scale * before));
     if (transform == PYTORCH_HALF_PIXEL && s.after == 1) position = 0;
+    /* With the whole number of outputs, as PyTorch has it; ONNX's reference keeps the fraction. */
     if (transform == ALIGN_CORNERS) position = s.after == 1 ? 0 : x * (before - 1) / (after - 1);
     if (transform == ASYMMETRIC) position = x / s.scale;
     return clamp(position, 0, before - 1);

@@ -167,8 +167,10 @@ planted_status standardise(const Job *job, Design *design, Family family, Standa
     if (out->y_scale == 0)
         return BAD_DATA(job->error, "the target '%s' is constant in the rows used",
                         design->target->name);
-    if (!isfinite(mean_of(out->scales, width) + out->y_scale))
-        return BAD_DATA(job->error, "the table's numbers overflow; rescale them");
+    /* The report squares the target's misses in their own units. */
+    if (!isfinite(mean_of(out->scales, width)) || !(out->y_scale > 1e-150 && out->y_scale < 1e150))
+        return BAD_DATA(job->error,
+                        "the table's numbers are too large or too small to square; rescale them");
     TRY(drop_aliased(job, design, out));
     out->frame =
         (Frame){job, design->x, design->y, design->rows, design->width, family, out->frame.gram};

@@ -1,0 +1,80 @@
+"""ONNX's own test cases, as Debian ships them. Each is computed rightly, or refused by name."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from helpers import execute
+from onnx import helper, numpy_helper
+
+CASES = Path("/usr/share/libonnx-testdata/data/node")
+# ONNX's reference aligns the last corner with a fraction of a pixel; exported models mean a whole one.
+UNLIKE_PYTORCH = "test_resize_downsample_scales_linear_align_corners"
+OPERATORS = """Gemm MatMul Conv ConvTranspose BatchNormalization Resize Upsample DepthToSpace Relu
+LeakyRelu PRelu Elu Selu Sigmoid HardSigmoid HardSwish Tanh Softplus Clip Add Sub Mul Div Pow Neg Abs
+Sqrt Exp Log Erf Sin Cos Less Greater Reshape Flatten Squeeze Unsqueeze Transpose Concat Slice Gather
+Pad Expand Identity Dropout"""
+
+
+def as_decoder(model, inputs):
+    """The first input comes from the latents, and the others become weights."""
+    node = model.graph.node[0]
+    shape = np.array(inputs[0].shape, "i8")
+    names = ["latent shape", *(port.name for port in model.graph.input[1:])]
+    weights = map(numpy_helper.from_array, [shape, *inputs[1:]], names)
+    graph = helper.make_graph(
+        [helper.make_node("Reshape", ["latents", "latent shape"], [node.input[0]]), node],
+        "decoder",
+        [helper.make_tensor_value_info("latents", 1, [1, inputs[0].size])],
+        model.graph.output[:1],
+        list(weights),
+    )
+    opset = helper.make_opsetid("", max(9, model.opset_import[0].version))
+    return helper.make_model(graph, opset_imports=[opset])
+
+
+def agrees(model, inputs, expected):
+    """False if the model is refused."""
+    if model.graph.node[0].op_type in ("Gemm", "MatMul"):  # a decoder's layer sees one row
+        inputs = [inputs[0][:1], inputs[1], *(np.atleast_2d(bias)[:1] for bias in inputs[2:])]
+        expected = expected[:1]
+    onnx.save(as_decoder(model, inputs), "model.onnx")
+    np.save("z.npy", inputs[0].reshape(1, -1))
+    done = execute("prior sample model.onnx --latents z.npy --out g.npy")
+    if done.returncode:
+        assert done.returncode == 1 and done.stderr.startswith("planted")
+        return False
+    np.testing.assert_allclose(
+        np.load("g.npy")[0], expected.ravel(), 1e-4, 1e-5, err_msg=model.graph.name
+    )
+    return True
+
+
+def tensors(folder, role):
+    return [
+        numpy_helper.to_array(onnx.load_tensor(str(path)))
+        for path in sorted(folder.glob(f"*_0/{role}_*"))
+    ]
+
+
+@pytest.fixture(scope="module")
+def models():
+    loaded = {path.parent: onnx.load(str(path)) for path in CASES.glob("*/model.onnx")}
+    return {
+        folder: model
+        for folder, model in loaded.items()
+        if len(model.graph.node) == 1
+        and model.graph.input
+        and model.graph.input[0].type.tensor_type.elem_type == 1
+    }
+
+
+@pytest.mark.parametrize("operator", OPERATORS.split())
+def test_operator(operator, models):
+    outcomes = [
+        agrees(model, tensors(folder, "input"), tensors(folder, "output")[0])
+        for folder, model in models.items()
+        if model.graph.node[0].op_type == operator and folder.name != UNLIKE_PYTORCH
+    ]
+    assert any(outcomes)
