@@ -25,6 +25,7 @@ if(PLANTED_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -O2 -fno-omit-frame-pointer)
   add_link_options(${sanitizers})
+  add_compile_definitions(PLANTED_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)

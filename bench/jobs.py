@@ -72,9 +72,7 @@ def main(folder: Path) -> None:
         cells = (f"{ratio:.2f}x" for ratio in ratios)
         row(name, 1e3 * one["wall"], one["memory"], *cells, tenfold["memory"])
     start = quickest("plan spike --length 100 --latent-dim 5", 1)
-    print(
-        f"\nA process that does next to nothing: {1e3 * start['wall']:.1f} ms, {start['memory']:.0f} MB"
-    )
+    print(f"\nStarting and ending alone: {1e3 * start['wall']:.1f} ms, {start['memory']:.0f} MB")
 
 
 if __name__ == "__main__":

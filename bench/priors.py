@@ -62,17 +62,7 @@ def main(folder: Path) -> None:
         "scikit-learn",
         peer,
     )
-    vae = planted(
-        "prior",
-        "fit",
-        examples,
-        "--kind",
-        "vae",
-        "--epochs",
-        4,
-        "--out",
-        folder / "vae.safetensors",
-    )
+    vae = planted(f"prior fit {examples} --kind vae --epochs 4 --out {folder}/vae.safetensors")
     row("one VAE epoch", vae["seconds"] / 4, "PyTorch", torch_epoch(images))
 
     rng = np.random.default_rng(0)

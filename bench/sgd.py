@@ -116,46 +116,16 @@ def with_jax(
 def planted_cost(link: str, law: str, dim: int) -> float:
     """Nanoseconds for each coordinate of each step."""
     steps = 10_000_000 // dim
-    report = fastest_report(
-        "sgd",
-        "--link",
-        link,
-        "--inputs",
-        law,
-        "--dim",
-        dim,
-        "--trials",
-        TRIALS,
-        "--steps",
-        steps,
-        "--step",
-        0.01 / dim,
-        "--engine",
-        "full",
-        "--threads",
-        1,
-    )
+    flags = f"--trials {TRIALS} --steps {steps} --step {0.01 / dim} --engine full --threads 1"
+    report = fastest_report(f"sgd --link {link} --inputs {law} --dim {dim}", flags)
     return float(1e9 * report["seconds"] / (steps * dim * TRIALS))
 
 
 def reduced_cost(dim: int) -> float:
     """Nanoseconds for a whole step of one trial."""
     steps = 500_000
-    report = fastest_report(
-        "sgd",
-        "--link",
-        "hermite2",
-        "--dim",
-        dim,
-        "--trials",
-        TRIALS,
-        "--steps",
-        steps,
-        "--engine",
-        "reduced",
-        "--threads",
-        1,
-    )
+    flags = f"--trials {TRIALS} --steps {steps} --engine reduced --threads 1"
+    report = fastest_report(f"sgd --link hermite2 --dim {dim}", flags)
     return float(1e9 * report["seconds"] / (steps * TRIALS))
 
 
@@ -173,21 +143,13 @@ def peer_costs(law: str, dim: int) -> list[float]:
 
 
 def main() -> None:
-    heading(
-        "SGD: ns a coordinate a step",
-        "inputs",
-        "d",
-        "planted",
-        "NumPy",
-        "Numba",
-        "JAX",
-        "gain",
-        "Numba, inline generator",
-    )
+    columns = ("planted", "NumPy", "Numba", "JAX", "gain", "Numba, inline generator")
+    heading("SGD: ns a coordinate a step", "inputs", "d", *columns)
     for law in ("gaussian", "cube"):
         for dim in (100, 1000):
             ours, peers = planted_cost("hermite2", law, dim), peer_costs(law, dim)
-            row(law, dim, ours, *peers[:3], f"{min(peers[:3]) / ours:.1f}x", *(peers[3:] or [""]))
+            inline = peers[3] if law == "cube" else ""
+            row(law, dim, ours, *peers[:3], f"{min(peers[:3]) / ours:.1f}x", inline)
     heading("A whole Gaussian step, in ns", "engine", "d", "ns", "against the peer")
     peer_step = 1000 * min(peer_costs("gaussian", 1000))
     row("fastest peer", 1000, peer_step, "")

@@ -27,17 +27,7 @@ def main(folder: Path) -> None:
         np.save(truth, image)
         for name, (model, *flags) in SETTINGS.items():
             planted(
-                "simulate",
-                "spike",
-                "--spike",
-                truth,
-                "--model",
-                model,
-                *flags,
-                "--seed",
-                seed,
-                "--out",
-                data,
+                f"simulate spike --spike {truth} --model {model} --seed {seed} --out {data}", *flags
             )
             task = ("spike", data, "--model", model, "--truth", truth, "--prior")
             for kind, path in priors.items():

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from common import BUILD, environment, heading, planted, row
 
+MPIRUN = "mpirun --allow-run-as-root --oversubscribe -n 2"
 SPEC = {
     "experiment": "sgd",
     "trials": 64,
@@ -24,7 +25,7 @@ def scaling(folder: Path) -> None:
     commands = {
         "one thread": f"{BUILD}/planted {sweep} 1",
         "two threads": f"{BUILD}/planted {sweep} 2",
-        "two ranks": f"mpirun --allow-run-as-root --oversubscribe -n 2 {BUILD}/planted-mpi {sweep} 1",
+        "two ranks": f"{MPIRUN} {BUILD}/planted-mpi {sweep} 1",
     }
     best = dict.fromkeys(commands, float("inf"))
     for _ in range(2):

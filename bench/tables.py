@@ -48,17 +48,8 @@ def with_ppr(folder: Path, table: Doubles, smoother: str, repeats: int) -> Doubl
 
 def fit(folder: Path, table: Doubles) -> dict[str, float]:
     np.save(folder / "table.npy", table[:-UNSEEN])
-    return fastest_report(
-        "index",
-        folder / "table.npy",
-        "--target",
-        "y",
-        "--threads",
-        1,
-        "--out",
-        folder / "model.json",
-        repeats=3,
-    )
+    flags = f"--target y --threads 1 --out {folder}/model.json"
+    return fastest_report("index", folder / "table.npy", flags)
 
 
 def with_planted(folder: Path, table: Doubles) -> Doubles:

@@ -33,8 +33,8 @@ static void print_times(const Call *call) {
     print_line("step", "%.3g%s (critical: %.3g)", step,
                later == step ? "" : formatted(", then %.3g", later), number(call, "critical_step"));
     print_line("from overlap", "%.3g: about %.3g steps to 0.5, and %.3g to 0.99",
-               number(call, "start_overlap"), number(call, "weak_time"),
-               number(call, "strong_time"));
+               number(call, "start_overlap"), number(call, "hitting_time"),
+               number(call, "strong_hitting_time"));
 }
 
 static void print_index(const Call *call) {

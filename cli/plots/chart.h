@@ -14,7 +14,7 @@ typedef struct {
     const char *const *categories; /* if not NULL, the names of the places 0, 1, ... */
 } Axis;
 
-#define EMPTY_AXIS(name) ((Axis){INFINITY, -INFINITY, .label = name})
+#define EMPTY_AXIS(name) ((Axis){INFINITY, -INFINITY, .label = (name)})
 
 void axis_include(Axis *axis, const double *values, int64_t count);
 

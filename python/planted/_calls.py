@@ -109,6 +109,8 @@ def lists_options(*jobs: str) -> Callable[[Function], Function]:
         lines = ["", "", "Other Parameters", "----------------"]
         for job in jobs:
             for info in _describe(create_options(job, {})):
+                if info.name.decode() in inspect.signature(function).parameters:
+                    continue
                 scope = f", for {job.replace('_', ' ')}" if len(jobs) > 1 else ""
                 kind = {b"N": "int", b"X": "float", None: "bool"}.get(info.placeholder, "str")
                 choices = (info.placeholder or b"").decode()

@@ -126,9 +126,8 @@ def simulate(
         source, given = as_prior(prior), None if spike is None else view(np.ravel(spike))
         result = run("spike_simulate", source, given, options=settings)
         if result["model"] == "wishart":
-            shape = np.squeeze(
-                result["truth"].reshape(source.shape if source else np.shape(spike))
-            ).shape
+            whole = source.shape if source else np.asarray(spike).shape
+            shape = np.squeeze(result["truth"].reshape(whole)).shape
             result["data"] = result["data"].reshape(-1, *shape)
         return result
     result = run("index_simulate", options=settings)

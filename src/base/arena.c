@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/poison.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +31,8 @@ void *arena_take(Arena *arena, int64_t count, size_t size) {
     start += -(uintptr_t)start & (alignment - 1);
     /* Faulting in small pages would cost more than the arithmetic on most large blocks. */
     if (alignment == HUGE_PAGE) madvise(start, bytes, MADV_HUGEPAGE);
+    POISON(block + 1, (size_t)(start - (char *)(block + 1)));
+    POISON(start + bytes, alignment - (size_t)(start - (char *)(block + 1)));
     return start;
 }
 

@@ -11,6 +11,9 @@ void error_write(planted_error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+    /* A quoted name must not break the line, or steer a terminal. */
+    for (char *c = error->message; *c; c++)
+        if ((unsigned char)*c < ' ') *c = ' ';
 }
 
 planted_status error_context(planted_status status, planted_error *error, const char *context) {

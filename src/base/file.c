@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/poison.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -8,6 +10,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static size_t rest_of_page(const Bytes *bytes) {
+    return -(size_t)bytes->size % (size_t)getpagesize();
+}
 
 static planted_status map_descriptor(int descriptor, Bytes *bytes, planted_error *error) {
     struct stat about = {0};
@@ -20,6 +26,7 @@ static planted_status map_descriptor(int descriptor, Bytes *bytes, planted_error
     if (data == MAP_FAILED)
         return FAIL(error, PLANTED_IO_FAILED, "cannot read it: %s", strerror(errno));
     *bytes = (Bytes){data, about.st_size};
+    POISON(bytes->data + bytes->size, rest_of_page(bytes));
     return PLANTED_OK;
 }
 
@@ -34,7 +41,9 @@ planted_status file_map(const char *path, Bytes *bytes, planted_error *error) {
 }
 
 void file_unmap(Bytes *bytes) {
-    if (bytes->data) munmap((void *)bytes->data, (size_t)bytes->size);
+    if (!bytes->data) return;
+    UNPOISON(bytes->data + bytes->size, rest_of_page(bytes));
+    munmap((void *)bytes->data, (size_t)bytes->size);
     *bytes = (Bytes){0};
 }
 

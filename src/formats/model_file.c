@@ -96,11 +96,11 @@ static bool read_input(json_t *json, Arena *arena, ModelInput *input) {
 static planted_status read_link(json_t *json, planted_model *m, planted_error *error) {
     const char *name = NULL;
     json_t *coefficients = NULL;
-    json_int_t dim = 0;
-    bool sound = json_unpack(json, "{s:s, s:I, s:[FF], s:o}", "name", &name, "dim", &dim, "range",
+    double dim = 0;
+    bool sound = json_unpack(json, "{s:s, s:F, s:[FF], s:o}", "name", &name, "dim", &dim, "range",
                              &m->curve.low, &m->curve.high, "coefficients", &coefficients) == 0;
     const int64_t count = (int64_t)json_array_size(coefficients);
-    sound = sound && m->curve.high - m->curve.low > 1e-200 &&
+    sound = sound && fabs(dim) < 1e15 && m->curve.high - m->curve.low > 1e-200 &&
             isfinite(m->curve.high - m->curve.low) && count >= BAND &&
             count <= (text_is(name, "spline") ? BAND_SIZE_MAX : BAND);
     if (!sound || !read_numbers(coefficients, count, m->curve.coefficients))
@@ -108,17 +108,18 @@ static planted_status read_link(json_t *json, planted_model *m, planted_error *e
     m->curve.segments = (int)count - 3;
     if (text_is(name, "spline")) return PLANTED_OK;
     m->curve.link = &m->link;
-    planted_status status = model_set_link(m, name, dim, error);
+    planted_status status = model_set_link(m, name, (int64_t)dim, error);
     return status == PLANTED_BAD_CALL ? PLANTED_BAD_DATA : status;
 }
 
 static planted_status read_model(json_t *json, planted_model *m, planted_error *error) {
     if (!text_is(json_string_value(json_object_get(json, "format")), FORMAT_NAME))
         return BAD_DATA(error, "it is not a model written by planted index --out");
-    const json_int_t version = json_integer_value(json_object_get(json, "version"));
+    const double version = json_number_value(json_object_get(json, "version"));
+    if (version < 1) return BAD_DATA(error, "its \"version\" is missing or damaged");
     if (version != FORMAT_VERSION)
         return BAD_DATA(
-            error, "it has format version %lld, and this release reads version %d; upgrade planted",
+            error, "it has format version %.0f, and this release reads version %d; upgrade planted",
             version, FORMAT_VERSION);
     const char *target = NULL, *success = NULL, *family = NULL;
     json_t *inputs = NULL, *link = NULL, *spread = NULL, *link_error = NULL;
@@ -148,9 +149,10 @@ static planted_status load(const char *path, planted_model *model, planted_error
     Bytes bytes;
     json_error_t fault = {.text = "it passes the limit of 32 MB"};
     TRY(file_map(path, &bytes, error));
-    json_t *json = bytes.size <= FILE_SIZE_MAX
-                       ? json_loadb((const char *)bytes.data, (size_t)bytes.size, 0, &fault)
-                       : NULL;
+    const size_t mark = bytes.size >= 3 && memcmp(bytes.data, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    json_t *json = bytes.size <= FILE_SIZE_MAX ? json_loadb((const char *)bytes.data + mark,
+                                                            (size_t)bytes.size - mark, 0, &fault)
+                                               : NULL;
     file_unmap(&bytes);
     planted_status status =
         json ? read_model(json, model, error)

@@ -54,8 +54,9 @@ static bool book(const Run *run, const void *worker, int64_t first, int64_t i, i
                                               : e->stop == STOP_STRONG && reached->strong[lane];
     const bool ends = done > e->steps || (arrived && done % run->engine->chunk == 0);
     if (ends) reading = run->engine->read(worker, i, true);
-    e->weak_time[trial] += ends && !reached->weak[lane] ? NAN : (double)reached->before_weak[lane];
-    e->strong_time[trial] +=
+    e->hitting_time[trial] +=
+        ends && !reached->weak[lane] ? NAN : (double)reached->before_weak[lane];
+    e->strong_hitting_time[trial] +=
         ends && !reached->strong[lane] ? NAN : (double)reached->before_strong[lane];
     e->final_overlap[trial] = clamp(reading.overlap, -1, 1);
     if (e->sparsity) e->sparsity[trial] = fmax(e->sparsity[trial], reading.sparsity);
@@ -80,8 +81,10 @@ static planted_status run_block(void *context, int64_t block, Hand *hand) {
         engine->advance(worker, sweeps);
         for (int64_t i = 0; i < trials; i++)
             if (!ended[i]) running -= ended[i] = book(run, worker, first, i, done);
-        if (done > stop && record < e->records)
-            COPY(e->trajectory + record++ * e->trials + first, e->final_overlap + first, trials);
+        if (done > stop && record < e->records) {
+            COPY(e->trajectory + record * e->trials + first, e->final_overlap + first, trials);
+            record++;
+        }
         if ((done - reported) * engine->sweep_size < REPORT_INTERVAL) continue;
         TRY(hand_advance(hand, (double)((done - reported) * trials)));
         reported = done;

@@ -30,7 +30,7 @@ typedef struct {
     bool axis_direction;
 
     /* Filled by the engine. A time is NaN for a trial that never got there. */
-    double *final_overlap, *weak_time, *strong_time;
+    double *final_overlap, *hitting_time, *strong_hitting_time;
     int64_t records;
     const double *record_steps; /* increasing, from 0 to `steps` */
     double *trajectory;         /* records x trials */

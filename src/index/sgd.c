@@ -96,8 +96,8 @@ static planted_status read_options(const Job *job, Ensemble *e) {
 
 static planted_status allocate_results(const Job *job, Ensemble *e) {
     e->final_overlap = result_new_vector(job->result, "final_overlap", e->trials);
-    e->weak_time = result_new_vector(job->result, "hitting_time", e->trials);
-    e->strong_time = result_new_vector(job->result, "strong_hitting_time", e->trials);
+    e->hitting_time = result_new_vector(job->result, "hitting_time", e->trials);
+    e->strong_hitting_time = result_new_vector(job->result, "strong_hitting_time", e->trials);
     e->records = smaller(option_integer(job->options, "records"), e->steps + 1);
     if (e->records == 0) return job_memory(job);
     double *times = result_new_vector(job->result, "trajectory_steps", e->records);

@@ -5,7 +5,12 @@ double curve_predict(const Curve *curve, double t) {
     const double inside = clamp(t, curve->low, curve->high),
                  reach = (curve->high - curve->low) / 10;
     const CurvePoint point = curve_at(curve, inside);
-    return point.value + point.slope * clamp(t - inside, -reach, reach);
+    if (t == inside) return point.value;
+    /* The last few rows can give the end any slope, so the last quarter's trend must back it. */
+    const double quarter = copysign(2.5 * reach, t - inside),
+                 trend = (point.value - curve_at(curve, inside - quarter).value) / quarter;
+    return point.value + clamp(point.slope, fmin(0, 2 * trend), fmax(0, 2 * trend)) *
+                             clamp(t - inside, -reach, reach);
 }
 
 void curve_mirror(Curve *curve) {

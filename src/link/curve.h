@@ -57,7 +57,7 @@ static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *cu
 }
 
 /* The value to predict with: past its range a spline goes straight on for a tenth of that range,
- * and then stays level. */
+ * at no more than twice its trend there, and then stays level. */
 double curve_predict(const Curve *curve, double t);
 
 /* Becomes t -> curve(-t). */

@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-/* The angle between two inputs' images under one layer. */
-double angle_after_layer(double angle);
+/* The angle between the images, under one layer, of two inputs at the angle t. */
+double angle_after_layer(double t);
 
 /* The false critical point lies at -rho times the truth. */
 double saddle_ratio(int depth);

@@ -53,7 +53,7 @@ struct InputFile {
 };
 
 /* Reads the cell's "prior" as a prior, or another key's file as an array. NULL if it is unset. */
-planted_status cell_file(Sweep *sweep, const Cell *cell, const char *key, const InputFile **file);
+planted_status cell_file(Sweep *sweep, const Cell *cell, const char *key, const InputFile **found);
 
 /* The cosine, in size, of a result's vector with another of the same length. */
 double cosine_with(const planted_result *result, const char *key, const double *truth);

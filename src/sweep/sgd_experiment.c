@@ -81,9 +81,10 @@ static planted_status predict(Batch *batch) {
         status = planted_sgd_plan(batch->options[0], &batch->results[0], batch->error);
     if (status != PLANTED_OK)
         return status == PLANTED_BAD_CALL ? PLANTED_OK : status; /* no theory */
-    batch->rows[HITTING_TIME] = planted_result_number(batch->results[0], "weak_time");
+    batch->rows[HITTING_TIME] = planted_result_number(batch->results[0], "hitting_time");
     if (!cell_value(sweep, cell, "later-step"))
-        batch->rows[STRONG_HITTING_TIME] = planted_result_number(batch->results[0], "strong_time");
+        batch->rows[STRONG_HITTING_TIME] =
+            planted_result_number(batch->results[0], "strong_hitting_time");
     return PLANTED_OK;
 }
 

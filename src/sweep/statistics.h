@@ -8,6 +8,6 @@ enum { MEAN, MEAN_LOW, MEAN_HIGH, MEDIAN, MEDIAN_LOW, MEDIAN_HIGH, OBSERVED, THE
 
 /* Fills all but THEORY, and overwrites the values. The mean has Student's interval, or Wilson's for
  * a share; the median's comes from order statistics. */
-void summarise(MeasureKind kind, double *values, int64_t count, double *statistics);
+void summarise(MeasureKind kind, double *values, int64_t count, double *out);
 
 #endif

@@ -58,7 +58,7 @@ static inline double *sweep_row(const Sweep *sweep, int64_t cell, int64_t trial)
 }
 
 /* Reads the spec and checks every cell. Pair it with `sweep_release`, even after a failure. */
-planted_status sweep_read(const Job *job, const char *spec, const char *spec_folder, Sweep *sweep);
+planted_status sweep_read(const Job *job, const char *text, const char *spec_folder, Sweep *sweep);
 void sweep_release(Sweep *sweep);
 
 /* The position of a key, or -1. */

@@ -1,5 +1,6 @@
 """Running the command line, and making data for it with NumPy alone."""
 
+import itertools
 import json
 import os
 import resource
@@ -91,7 +92,7 @@ def recover(data, *flags):
 
 def relu_network(rng, widths):
     """Saves network.npz, and returns a unit spike from its range."""
-    layers = [rng.standard_normal(pair[::-1]) for pair in zip(widths[:-1], widths[1:], strict=True)]
+    layers = [rng.standard_normal(pair[::-1]) for pair in itertools.pairwise(widths)]
     np.savez("network.npz", **{f"{5 * i}.weight": layer for i, layer in enumerate(layers)})
     spike = rng.standard_normal(widths[0])
     for layer in layers:

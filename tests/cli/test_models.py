@@ -144,6 +144,15 @@ def test_the_air_quality_report():
     assert "linear model 0.606" in shown.stdout  # as R's lm gives
 
 
+def test_a_model_survives_an_editor_that_adds_a_byte_order_mark_and_decimal_points():
+    model = json.loads((DATA / "model_v1.json").read_text(), parse_int=float)
+    Path("edited.json").write_text(json.dumps(model), encoding="utf-8-sig")
+    table = DATA / "model_v1_table.csv"
+    assert planted("predict edited.json", table) == planted(
+        "predict", DATA / "model_v1.json", table
+    )
+
+
 def test_a_stored_model_predicts_as_it_did():
     stored = np.genfromtxt(DATA / "model_v1_predictions.csv", delimiter=",", names=True)
     out = planted("predict", DATA / "model_v1.json", DATA / "model_v1_table.csv")

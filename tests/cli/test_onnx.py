@@ -19,7 +19,7 @@ def random(*shape):
 
 
 def save(shape, *steps, opset=18, batch="batch"):
-    """A step is (operator, inputs, attributes). Input 0 is the latents, i the i-th step's output."""
+    """A step is (operator, inputs, attributes). Input 0 is the latents, and i step i's output."""
     nodes, constants = [], []
     for number, (operator, inputs, attributes) in enumerate(steps, 1):
         names = []
@@ -296,6 +296,28 @@ def test_resize(coordinates, mode):
 def test_refusals_name_the_node(step, cause):
     save((3, 4), step)
     assert cause in refusal(1, "prior", "sample", "model.onnx", "--out", "x.npy")
+
+
+@pytest.mark.parametrize("mode", ["constant", "wrap", "reflect", "edge"])
+def test_a_negative_pad_crops_first(mode):
+    check(
+        (5,),
+        lambda x: np.pad(x[:, 2:], [(0, 0), (0, 2)], mode),
+        ("Pad", [0, [0, -2, 0, 2]], {"mode": mode}),
+    )
+
+
+@pytest.mark.parametrize("is_absolute", [False, True])
+def test_external_data_cannot_leave_the_folder_by_path(is_absolute):
+    Path("inner").mkdir()
+    shutil.copy(DATA / "onnx/dcgan.dynamo.onnx.data", "weights")
+    model = onnx.load(str(DATA / "onnx/dcgan.dynamo.onnx"), load_external_data=False)
+    for entry in (entry for tensor in model.graph.initializer for entry in tensor.external_data):
+        if entry.key == "location":
+            entry.value = str(Path("weights").resolve()) if is_absolute else "../weights"
+    Path("inner/model.onnx").write_bytes(model.SerializeToString())
+    cause = "beside the model" if is_absolute else "inside the model's folder"
+    assert cause in refusal(1, "prior info inner/model.onnx")
 
 
 def test_external_data_must_be_beside_the_model():

@@ -9,12 +9,12 @@ from helpers import execute
 from onnx import helper, numpy_helper
 
 CASES = Path("/usr/share/libonnx-testdata/data/node")
-# ONNX's reference aligns the last corner with a fraction of a pixel; exported models mean a whole one.
+# ONNX's reference aligns the last corner with a fraction of a pixel; PyTorch, with a whole one.
 UNLIKE_PYTORCH = "test_resize_downsample_scales_linear_align_corners"
 OPERATORS = """Gemm MatMul Conv ConvTranspose BatchNormalization Resize Upsample DepthToSpace Relu
-LeakyRelu PRelu Elu Selu Sigmoid HardSigmoid HardSwish Tanh Softplus Clip Add Sub Mul Div Pow Neg Abs
-Sqrt Exp Log Erf Sin Cos Less Greater Reshape Flatten Squeeze Unsqueeze Transpose Concat Slice Gather
-Pad Expand Identity Dropout"""
+LeakyRelu PRelu Elu Selu Sigmoid HardSigmoid HardSwish Tanh Softplus Clip Add Sub Mul Div Pow Neg
+Abs Sqrt Exp Log Erf Sin Cos Less Greater Reshape Flatten Squeeze Unsqueeze Transpose Concat Slice
+Gather Pad Expand Identity Dropout"""
 
 
 def as_decoder(model, inputs):
@@ -58,15 +58,19 @@ def tensors(folder, role):
     ]
 
 
+def takes_floats(graph):
+    """Pad's modes are tested on integers, which it treats no differently."""
+    types = [port.type.tensor_type.elem_type for port in graph.input]
+    return types[:1] == [onnx.TensorProto.FLOAT] or graph.node[0].op_type == "Pad"
+
+
 @pytest.fixture(scope="module")
 def models():
     loaded = {path.parent: onnx.load(str(path)) for path in CASES.glob("*/model.onnx")}
     return {
         folder: model
         for folder, model in loaded.items()
-        if len(model.graph.node) == 1
-        and model.graph.input
-        and model.graph.input[0].type.tensor_type.elem_type == 1
+        if len(model.graph.node) == 1 and takes_floats(model.graph)
     }
 
 

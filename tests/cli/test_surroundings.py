@@ -48,7 +48,7 @@ def test_a_closed_pipe_is_an_error(command):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_while_writing_leaves_no_draft(ending):
     Path("data.csv").write_text("earlier")
-    command = "simulate spike --network 3,1000 --samples 20000 --save-prior net.safetensors --out data.csv"
+    command = "simulate spike --network 3,1000 --samples 20000 --out data.csv"
     with subprocess.Popen([BUILD / "planted", *command.split()]) as process:
         while process.poll() is None and not list(Path().glob("data.csv.*")):
             continue

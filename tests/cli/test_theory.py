@@ -20,7 +20,7 @@ def test_the_basin_of_a_pure_link_on_the_sphere():
 def test_times_of_a_linear_link_have_a_closed_form():
     report = planted("landscape index --link linear --dim 1e6 --step 1e-8 --start-overlap 0.1")
     times = (np.arctanh([0.5, 0.99]) - np.arctanh(0.1)) / 2e-8
-    assert [report["weak_time"], report["strong_time"]] == pytest.approx(times, rel=1e-6)
+    assert [report["hitting_time"], report["strong_hitting_time"]] == pytest.approx(times, rel=1e-6)
     assert report["critical_step"] == pytest.approx(1e-6)
 
 
@@ -65,7 +65,7 @@ def test_a_planned_run_takes_the_planned_steps(exponent, dim):
         "--start-overlap",
         plan["start_overlap"],
     )
-    for predicted, measured in [("weak_time", "hitting_time"), ("steps", "strong_hitting_time")]:
+    for predicted, measured in [("hitting_time", "hitting_time"), ("steps", "strong_hitting_time")]:
         median = np.median([time or np.inf for time in run[measured]])
         assert plan[predicted] == pytest.approx(median, rel=0.25)
     assert (1 - plan["start_chance"]) ** plan["restarts"] <= 0.05

@@ -39,6 +39,33 @@ TEST(a_spline_reproduces_a_cubic_and_stiffens_to_a_line) {
     assert_close(smooth.freedom, 2, 1e-3);
 }
 
+TEST(a_spline_extends_its_trend_but_not_a_flick_at_its_end) {
+    Curve curve = {.segments = 40, .low = 0, .high = 40};
+    for (int i = 0; i < 43; i++)
+        curve.coefficients[i] = i - 1; /* the line t */
+    assert_close(curve_predict(&curve, -3), -3, 1e-12);
+    assert_close(curve_predict(&curve, 100), 44, 1e-12);
+    curve.coefficients[42] -= 30;
+    assert_close(curve_at(&curve, 40).slope, -14, 1e-12);
+    assert_close(curve_predict(&curve, 100), curve_at(&curve, 40).value, 1e-12);
+}
+
+TEST(a_spline_does_not_swing_between_lone_rows) {
+    enum { ROWS = 200 };
+    const float *noise = normals(ROWS);
+    float t[ROWS] = {4, 4.02F};
+    double y[ROWS] = {-2, 3};
+    for (int i = 2; i < ROWS; i++) {
+        t[i] = 3.0F * (float)i / ROWS - 2;
+        y[i] = t[i] / 2 + 0.6 * noise[i];
+    }
+    const Response response = {y, ROWS, FAMILY_GAUSSIAN};
+    Smooth smooth = smooth_begin(&response, 10, 1e-2);
+    smooth_fit(&response, t, true, &smooth);
+    for (int i = 10; i < 40; i++)
+        assert_close(curve_at(&smooth.curve, i / 10.0).value, 0, 4);
+}
+
 TEST(the_pull_is_the_profiled_objectives_gradient) {
     enum { ROWS = 800, RANK = 53 };
     planted_result result = {.first = NULL};
@@ -75,4 +102,6 @@ TEST(the_pull_is_the_profiled_objectives_gradient) {
 
 RUN_TESTS(CASE(band_inverse_matches_a_dense_one),
           CASE(a_spline_reproduces_a_cubic_and_stiffens_to_a_line),
+          CASE(a_spline_extends_its_trend_but_not_a_flick_at_its_end),
+          CASE(a_spline_does_not_swing_between_lone_rows),
           CASE(the_pull_is_the_profiled_objectives_gradient))

@@ -36,4 +36,24 @@ TEST(batches_of_any_size_learn_the_same_direction) {
     assert_memory_equal(whole, pieces, DIM * sizeof *whole);
 }
 
-RUN_TESTS(CASE(batches_of_any_size_learn_the_same_direction))
+/* It was stored after 3000 samples of tanh(0.6 x1 - 0.8 x2). */
+TEST(a_stored_state_carries_on) {
+    planted_options *options = WITH(planted_stream_options_create(), "link", "tanh");
+    planted_array *stored = NULL;
+    planted_stream *stream = NULL;
+    planted_result *result = NULL;
+    assert_ok(planted_array_load("tests/data/stream_v1.npy", NULL, &stored, &error));
+    const planted_matrix saved = planted_array_matrix(stored);
+    assert_ok(planted_stream_create(3, options, &stream, &error));
+    assert_ok(planted_stream_restore(stream, &saved, &error));
+    assert_ok(planted_stream_result(stream, &result, &error));
+    assert_close(planted_result_number(result, "samples"), 3000, 0);
+    assert_close(dot(planted_result_vector(result, "direction", NULL), (double[]){0.6, -0.8, 0}, 3),
+                 1, 1e-4);
+    planted_result_free(result);
+    planted_stream_free(stream);
+    planted_array_free(stored);
+    planted_options_free(options);
+}
+
+RUN_TESTS(CASE(a_stored_state_carries_on), CASE(batches_of_any_size_learn_the_same_direction))

@@ -165,12 +165,15 @@ typedef enum { PAD_ZEROS, PAD_REFLECT, PAD_EDGE, PAD_WRAP } Padding;
 
 static planted_status pad_axis(Importer *importer, int axis, int64_t before, int64_t after,
                                Padding padding, Value *value) {
-    const int64_t extent = value->shape.extent[axis], count = before + extent + after;
+    /* Negative pads crop, and the others then extend what is left. */
+    const int64_t count = before + value->shape.extent[axis] + after, cropped = larger(0, -before);
+    const int64_t extent = larger(0, value->shape.extent[axis] - cropped + smaller(0, after));
     int64_t *picks = NULL;
     if (before == 0 && after == 0) return PLANTED_OK;
     TRY(new_picks(importer, count, &picks));
     for (int64_t i = 0; i < count; i++) {
-        int64_t at = i - before, period = larger(1, padding == PAD_WRAP ? extent : 2 * extent - 2);
+        int64_t at = i - larger(0, before),
+                period = larger(1, padding == PAD_WRAP ? extent : 2 * extent - 2);
         int64_t phase = (at % period + period) % period;
         if (padding == PAD_ZEROS || extent == 0)
             picks[i] = at >= 0 && at < extent ? at : -1;
@@ -178,6 +181,7 @@ static planted_status pad_axis(Importer *importer, int axis, int64_t before, int
             picks[i] = smaller(larger(at, 0), extent - 1);
         else
             picks[i] = phase < extent ? phase : period - phase;
+        if (picks[i] >= 0) picks[i] += cropped;
     }
     return select_along(importer, value, axis, picks, count, value);
 }

@@ -114,6 +114,16 @@ static double best_stiffness(const Response *response, const Expansion *e, const
     return pow(10, best);
 }
 
+/* Cross-validation cannot see what a curve does between lone rows, and would let it swing through
+ * two odd ones. So a sharp bend must cost at least the noise's variance. A smaller `bend` would
+ * flatten real waves on few rows. */
+static double least_stiffness(const Response *response, const Expansion *e, Smooth fitted) {
+    const double n = (double)response->rows, bend = 20.0 / fitted.curve.segments;
+    double change[BAND_SIZE_MAX];
+    newton_step(response, e, &fitted, change);
+    return isfinite(fitted.deviance) ? fitted.deviance / n / square(bend) / n : 0;
+}
+
 /* Newton's method, halving any step that does not lower the objective. Leaves `e` at the result. */
 static void converge(const Response *response, const float *index, Expansion *e, Smooth *smooth) {
     double change[BAND_SIZE_MAX], objective = e->deviance + penalty_of(response, smooth);
@@ -157,7 +167,10 @@ void smooth_fit(const Response *response, const float *index, bool tune, Smooth 
     Expansion e = expand(response, index, &smooth->curve);
     if (is_linear(response, &smooth->curve)) {
         double change[BAND_SIZE_MAX];
-        if (tune) smooth->stiffness = best_stiffness(response, &e, smooth);
+        if (tune) {
+            smooth->stiffness = best_stiffness(response, &e, smooth);
+            smooth->stiffness = fmax(smooth->stiffness, least_stiffness(response, &e, *smooth));
+        }
         newton_step(response, &e, smooth, change);
         return;
     }

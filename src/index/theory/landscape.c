@@ -99,8 +99,8 @@ static double report_times(const Job *job, const Setting *s, double default_star
     result_number(job->result, "step", step.first);
     result_number(job->result, "later_step", step.later);
     result_number(job->result, "start_overlap", start);
-    result_number(job->result, "weak_time", weak);
-    result_number(job->result, "strong_time", strong);
+    result_number(job->result, "hitting_time", weak);
+    result_number(job->result, "strong_hitting_time", strong);
     if (isinf(strong))
         result_warn(job->result,
                     "the drift is not positive all the way from overlap %.3g, so only noise could "

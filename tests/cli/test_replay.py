@@ -1,0 +1,32 @@
+"""The fuzzer's harness, on stored files."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import BUILD, DATA, ROOT
+
+
+def replay(*paths):
+    return subprocess.check_output([BUILD / "tests/replay", *paths], text=True, timeout=60).split()
+
+
+@pytest.mark.parametrize(
+    ("source", "ending"),
+    [
+        (DATA / "garments.npy", "npy"),
+        (DATA / "mixture_v1.safetensors", "safetensors"),
+        (DATA / "onnx/upsample.legacy.onnx", "onnx"),
+        (DATA / "model_v1.json", "model"),
+        (ROOT / "examples/sweeps/dimensions.json", "sweep"),
+    ],
+)
+def test_every_truncation_of_a_sound_file_is_refused(source, ending):
+    content = source.read_bytes().rstrip()
+    shutil.copy(source, f"whole.{ending}")
+    cuts = [*range(min(200, len(content))), *range(200, len(content), 997)]
+    for size in cuts:
+        Path(f"{size}.{ending}").write_bytes(content[:size])
+    outcomes = replay(f"whole.{ending}", *(f"{size}.{ending}" for size in cuts))
+    assert outcomes == ["accepted", *["refused"] * len(cuts)]
