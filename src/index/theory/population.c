@@ -3,7 +3,7 @@
 #include "special/fourier.h"
 #include "special/gegenbauer.h"
 
-enum { CIRCLE = 8 * WAVES, RADIAL_NODES_MAX = 2000 };
+enum { CIRCLE = 8 * WAVES, SMALL_CIRCLE = 512, RADIAL_NODES_MAX = 2000 };
 
 bool hermite_coefficients(const Link *link, double *coefficients) {
     double expansion[SPECTRUM_DEGREE + 2];
@@ -47,23 +47,48 @@ static bool find_betas(const Link *link, Population *p) {
     return true;
 }
 
+/* `size` points on a circle, for the link's cosine series along it. */
+typedef struct {
+    int size;
+    double complex *roots, *series;
+} Circle;
+
+static Circle circle_create(const Job *job, int size) {
+    const Circle circle = {size, NEW(job->scratch, double complex, size / 2),
+                           NEW(job->scratch, double complex, size)};
+    if (circle.roots) fourier_roots(circle.roots, size);
+    return circle;
+}
+
+/* Returns whether the series has died away well inside the circle's resolution. */
+static bool expand_on_circle(const Link *link, double radius, const Circle *circle) {
+    const int size = circle->size;
+    for (int i = 0; i <= size / 2; i++)
+        circle->series[i] = circle->series[(size - i) % size] =
+            link_at(link, radius * (i < size / 2 ? creal(circle->roots[i]) : -1), NULL);
+    fourier_transform(circle->series, size, circle->roots);
+    double head = 0, tail = 0;
+    for (int k = 0; k < size / 4; k++) {
+        head += square(creal(circle->series[k]));
+        tail += square(creal(circle->series[k + size / 4]));
+    }
+    return tail < 1e-28 * head;
+}
+
 /* The length r of x's shadow on a plane passes any value with chance exp(-e), for
  * r^2 = D (1 - exp(-2 e/(D - 2))); the trapezoid rule runs over log e. */
 static planted_status find_waves(const Job *job, const Link *link, Population *p) {
     const double dim = marginal_of(&p->law).dim, spacing = 0.125;
-    double complex *circle = NEW(job->scratch, double complex, CIRCLE),
-                   *roots = NEW(job->scratch, double complex, CIRCLE / 2);
+    const Circle small = circle_create(job, SMALL_CIRCLE), large = circle_create(job, CIRCLE);
     TRY(job_memory(job));
-    fourier_roots(roots, CIRCLE);
     for (int node = -180; node <= 42; node++) {
         const double e = exp(node * spacing),
                      radius = sqrt(isinf(dim) ? 2 * e : -dim * expm1(-2 * e / (dim - 2)));
-        for (int i = 0; i <= CIRCLE / 2; i++)
-            circle[i] = circle[(CIRCLE - i) % CIRCLE] =
-                link_at(link, radius * (i < CIRCLE / 2 ? creal(roots[i]) : -1), NULL);
-        fourier_transform(circle, CIRCLE, roots);
-        for (int k = 1; k < WAVES; k++)
-            p->waves[k] += spacing * e * exp(-e) * square(2 * creal(circle[k]) / CIRCLE);
+        const Circle *circle = expand_on_circle(link, radius, &small) ? &small : &large;
+        if (circle == &large) expand_on_circle(link, radius, &large);
+        for (int k = 1; k < smaller(WAVES, circle->size / 4); k++)
+            p->waves[k] +=
+                spacing * e * exp(-e) * square(2 * creal(circle->series[k]) / circle->size);
     }
     return PLANTED_OK;
 }
