@@ -3,7 +3,10 @@
 
 #include "base/crew.h"
 
-enum { WIDTH_MAX = 2 * STREAM_LANES, REPORT_INTERVAL = 1 << 14 /* in sweeps times their size */ };
+enum {
+    WIDTH_MAX = REDUCED_BLOCKS_MAX * STREAM_LANES,
+    REPORT_INTERVAL = 1 << 14 /* in sweeps times their size */
+};
 
 typedef struct {
     Ensemble *ensemble;

@@ -1,6 +1,6 @@
 #include "index/ensemble.h"
 
-enum { BLOCKS_MAX = 2, SWEEPS_MAX = 64, DRAWS = SWEEPS_MAX * STREAM_LANES };
+enum { SWEEPS_MAX = 64, DRAWS = SWEEPS_MAX * STREAM_LANES };
 
 typedef struct {
     LaneStreams streams;
@@ -10,8 +10,8 @@ typedef struct {
 } Draws;
 
 typedef struct {
-    ReducedBlock blocks[BLOCKS_MAX];
-    Draws draws[BLOCKS_MAX];
+    ReducedBlock blocks[REDUCED_BLOCKS_MAX];
+    Draws draws[REDUCED_BLOCKS_MAX];
     SgdRule rule;
     const Ensemble *ensemble;
     int count, used; /* blocks, and sweeps taken from the present draws */
@@ -79,7 +79,9 @@ static Reading read(const void *worker, int64_t trial, bool is_last) {
 }
 
 planted_status run_reduced_engine(Ensemble *e) {
-    const int64_t blocks = e->trials > (int64_t)e->job->threads * STREAM_LANES ? BLOCKS_MAX : 1;
+    int64_t blocks = REDUCED_BLOCKS_MAX;
+    while (blocks > 1 && e->trials <= blocks / 2 * e->job->threads * STREAM_LANES)
+        blocks /= 2;
     return ensemble_run(
         e, &(Engine){blocks * STREAM_LANES, SWEEPS_MAX, 1, new_worker, begin, advance, read});
 }

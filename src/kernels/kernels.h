@@ -117,6 +117,8 @@ typedef struct {
     const float *radii, *label_noise; /* may be NULL */
 } ReducedBlock;
 
+enum { REDUCED_BLOCKS_MAX = 4 }; /* in one call */
+
 /* SGD on given samples, from STREAM_LANES starts at once. */
 typedef struct {
     const LinkProgram *link;

@@ -7,45 +7,72 @@
 #include "kernels/entries.h"
 #include "kernels/sgd_step.h"
 
-INLINE void step_lanes(const SgdRule *rule, ReducedBlock *block, int64_t sweep, int lane) {
+/* One vector of trials, partway through a step. */
+typedef struct {
+    Floats overlap, along, across, tangent_energy, label, move, growth, shrink;
+} Step;
+
+INLINE void take_sample(const SgdRule *rule, ReducedBlock *block, int64_t sweep, int lane,
+                        Step *step) {
     const int64_t at = sweep * STREAM_LANES + lane;
     const float *normals = block->normals + sweep * DRAW_BLOCK + lane;
-    Floats a = load(normals), b = load(normals + STREAM_LANES), rest = load(block->rests + at);
+    const Floats a = load(normals), b = load(normals + STREAM_LANES),
+                 rest = load(block->rests + at);
     Floats radius = block->radii ? load(block->radii + at) : splat(1);
     if (rule->on_sphere) radius *= root((float)rule->dim / (a * a + b * b + rest));
-    a *= radius;
-    b *= radius;
-    const Floats tangent_energy = b * b + rest * radius * radius;
 
-    double *overlap = block->overlap + lane, across[LANES];
-    float rounded[LANES], index[LANES], sizes[LANES], bs[LANES], energies[LANES];
-    store(index, a);
-    store(bs, b);
-    store(energies, tangent_energy);
-    memcpy(block->measured + lane, overlap, sizeof across);
+    const double *overlap = block->overlap + lane;
+    float rounded[LANES], complement[LANES];
+    memcpy(block->measured + lane, overlap, LANES * sizeof *overlap);
 #pragma omp simd
     for (int i = 0; i < LANES; i++) {
-        across[i] = sqrt(fabs((1 - overlap[i]) * (1 + overlap[i])));
         rounded[i] = (float)overlap[i];
-        index[i] = (float)(overlap[i] * index[i] + across[i] * bs[i]);
+        complement[i] = (float)((1 - overlap[i]) * (1 + overlap[i]));
     }
-    Floats label = link_lanes(rule->teacher, load(index), false).value;
-    if (block->label_noise) label += load(block->label_noise + at);
-    store(sizes, step_size(rule, track_recovery(&block->milestones, lane, load(rounded)), a, label,
-                           a * a + tangent_energy));
+    step->overlap = load(rounded);
+    step->along = a * radius;
+    step->across = root(magnitude(load(complement))) * (b * radius);
+    step->tangent_energy = (b * b + rest) * (radius * radius);
+    step->label = block->label_noise ? load(block->label_noise + at) : splat(0);
+}
+
+INLINE void choose_move(const SgdRule *rule, ReducedBlock *block, int lane, Step *step) {
+    const Floats a = step->along;
+    const Floats label =
+        step->label + link_lanes(rule->teacher, step->overlap * a + step->across, false).value;
+    const Ints weak = track_recovery(&block->milestones, lane, step->overlap);
+    const Floats c = step_size(rule, weak, a, label, a * a + step->tangent_energy);
+    step->move = c * step->across;
+    step->growth = minimum(splat(1e37f), c * c * step->tangent_energy);
+}
+
+/* A root in double is slow, and one Newton step from float32's is good to 1e-13. */
+INLINE void advance(double *overlap, const Step *step) {
+    float moves[LANES], growths[LANES], shrinks[LANES];
+    store(moves, step->move);
+    store(growths, step->growth);
+    store(shrinks, step->shrink);
 #pragma omp simd
     for (int i = 0; i < LANES; i++) {
-        const double c = sizes[i];
-        overlap[i] = (overlap[i] - c * across[i] * bs[i]) / sqrt(1 + c * c * energies[i]);
+        const double shrink = shrinks[i], energy = 1.0 + growths[i];
+        overlap[i] = (overlap[i] - moves[i]) * shrink * (1.5 - 0.5 * energy * shrink * shrink);
     }
 }
 
+/* A step is one long chain of dependent operations, so all trials take each stage in turn. */
 void KERNEL(sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int sweeps) {
+    enum { VECTORS = STREAM_LANES / LANES };
+    Step steps[REDUCED_BLOCKS_MAX * VECTORS];
     for (int i = 0; i < count; i++)
         restart_counts(&blocks[i].milestones);
-    /* A step is one long chain of dependent operations, so independent blocks take turns. */
-    for (int sweep = 0; sweep < sweeps; sweep++)
-        for (ReducedBlock *block = blocks; block < blocks + count; block++)
-            for (int lane = 0; lane < STREAM_LANES; lane += LANES)
-                step_lanes(rule, block, sweep, lane);
+    for (int sweep = 0; sweep < sweeps; sweep++) {
+        for (int i = 0; i < count * VECTORS; i++)
+            take_sample(rule, blocks + i / VECTORS, sweep, i % VECTORS * LANES, steps + i);
+        for (int i = 0; i < count * VECTORS; i++)
+            choose_move(rule, blocks + i / VECTORS, i % VECTORS * LANES, steps + i);
+        for (int i = 0; i < count * VECTORS; i++)
+            steps[i].shrink = 1.0f / root(1.0f + steps[i].growth);
+        for (int i = 0; i < count * VECTORS; i++)
+            advance(blocks[i / VECTORS].overlap + i % VECTORS * LANES, steps + i);
+    }
 }

@@ -103,31 +103,31 @@ void lanes_rekey(LaneStreams *streams, int lane, StreamKey key) {
 }
 
 /* Marsaglia and Tsang again. With y = z/sqrt(9 d), they accept if an exponential draw passes
- * -3 d (log(1 + y) - y + y^2/2 - y^3/3), and that is below 3 d y^4/(4 (1 - |y|)). */
+ * -3 d (log(1 + y) - y + y^2/2 - y^3/3), and that is below 3 d y^4/(4 (1 - |y|)). The
+ * exponential is -log(1 - u), which passes the uniform u, so that few draws need a logarithm. */
 void lanes_chi_squared(LaneStreams *streams, Stream *retries, double freedom, float *scratch,
                        float *restrict out, int64_t count) {
     for (int64_t i = 0; freedom < 2 && i < count; i++)
         out[i] = (float)stream_chi_squared(&retries[i % STREAM_LANES], freedom);
     if (freedom < 2) return;
-    const float *normals = scratch,
-                *laplaces = scratch + count; /* sqrt(2) |Laplace| is exponential */
+    const float *normals = scratch, *uniforms = scratch + count; /* within sqrt(3) of 0 */
     kernels()->draw(streams, DRAW_NORMAL, scratch, count);
-    kernels()->draw(streams, DRAW_LAPLACE, scratch + count, count);
+    kernels()->draw(streams, DRAW_UNIFORM, scratch + count, count);
     const double d = freedom / 2 - 1.0 / 3;
     const float scale = (float)(1 / sqrt(9 * d)), size = (float)(2 * d),
-                bound = (float)(0.76 * d / M_SQRT2);
+                bound = (float)(0.76 * d * sqrt(3));
     for (int64_t first = 0; first < count; first += DRAW_BLOCK) {
         int doubts = 0;
 #pragma omp simd reduction(| : doubts)
         for (int64_t i = first; i < first + DRAW_BLOCK; i++) {
             const float y = scale * normals[i];
             out[i] = size * (1 + y) * (1 + y) * (1 + y);
-            doubts |= fabsf(laplaces[i]) * (1 - fabsf(y)) <= bound * (y * y) * (y * y);
+            doubts |= fabsf(uniforms[i]) * (1 - fabsf(y)) <= bound * (y * y) * (y * y);
         }
         for (int64_t i = first; doubts && i < first + DRAW_BLOCK; i++) {
             const double y = scale * normals[i];
-            if (y <= -1 ||
-                M_SQRT2 * fabsf(laplaces[i]) < -3 * d * (log1p(y) - y + y * y / 2 - y * y * y / 3))
+            if (y <= -1 || -log1p(-fabsf(uniforms[i]) / sqrt(3)) <
+                               -3 * d * (log1p(y) - y + y * y / 2 - y * y * y / 3))
                 out[i] = (float)stream_chi_squared(&retries[i % STREAM_LANES], freedom);
         }
     }
