@@ -106,8 +106,8 @@ planted_status table_find(const planted_table *table, const char *name, const Co
                           planted_error *error) {
     for (int exact = 1; exact >= 0; exact--) {
         int matches = 0;
-        for (const Column *candidate = table->columns; candidate < table->columns + table->count;
-             candidate++) {
+        for (int64_t j = 0; j < table->count; j++) {
+            const Column *candidate = &table->columns[j];
             if (!(exact ? text_is(name, candidate->name) : text_alike(name, candidate->name)))
                 continue;
             *column = candidate;

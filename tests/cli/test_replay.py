@@ -30,3 +30,10 @@ def test_every_truncation_of_a_sound_file_is_refused(source, ending):
         Path(f"{size}.{ending}").write_bytes(content[:size])
     outcomes = replay(f"whole.{ending}", *(f"{size}.{ending}" for size in cuts))
     assert outcomes == ["accepted", *["refused"] * len(cuts)]
+
+
+@pytest.mark.parametrize(
+    "finding", sorted((DATA / "findings").iterdir()), ids=lambda path: path.name
+)
+def test_what_the_fuzzer_found_now_passes(finding):
+    assert replay(finding) == [finding.name.split("_")[0]]

@@ -10,26 +10,30 @@ typedef struct {
     int picked_axis;
 } Selection;
 
-static int64_t source_of(const Selection *selection, int64_t position) {
+/* Gives the source of the output at `place`, or -1 for a zero, and steps `place` on. */
+static int64_t next_source(const Selection *selection, int64_t *place) {
     int64_t source = 0;
+    bool is_zero = false, carry = true;
     for (int axis = selection->shape.axes - 1; axis >= 0; axis--) {
-        int64_t index = position % selection->shape.extent[axis];
-        position /= selection->shape.extent[axis];
+        int64_t index = place[axis];
         if (selection->picks && axis == selection->picked_axis) index = selection->picks[index];
-        if (index < 0) return -1;
+        is_zero |= index < 0;
         source += index * selection->strides[axis];
+        if (carry) carry = ++place[axis] == selection->shape.extent[axis];
+        if (carry) place[axis] = 0;
     }
-    return source;
+    return is_zero ? -1 : source;
 }
 
 static planted_status gather(Importer *importer, Value value, const Selection *selection,
                              Value *out) {
     TRY(reserve(importer, &selection->shape));
     const int64_t size = shape_size(&selection->shape);
+    int64_t place[AXES_MAX] = {0};
     if (value.numbers) {
         TRY(new_constant(importer, selection->shape, value.integral, out));
         for (int64_t i = 0; i < size; i++) {
-            int64_t source = source_of(selection, i);
+            int64_t source = next_source(selection, place);
             if (source >= 0) out->numbers[i] = value.numbers[source];
         }
         return PLANTED_OK;
@@ -38,7 +42,7 @@ static planted_status gather(Importer *importer, Value value, const Selection *s
     float *weights = NEW(importer->kept, float, size);
     TRY(arena_check(importer->kept, importer->error));
     for (int64_t i = 0; i < size; i++) {
-        int64_t source = source_of(selection, i);
+        int64_t source = next_source(selection, place);
         sources[i] = (int32_t)larger(0, source);
         weights[i] = (float)(source >= 0);
     }
