@@ -21,13 +21,18 @@ planted_status prior_hand_over(planted_status status, planted_prior *made, plant
     return status;
 }
 
-static planted_status draw_network(const int64_t *widths, int count, uint64_t seed,
-                                   planted_prior *prior, planted_error *error) {
+planted_status prior_check_widths(const int64_t *widths, int count, planted_error *error) {
     if (!widths || count < 2) return BAD_CALL(error, "a network needs at least two widths");
     for (int i = 0; i < count; i++)
         if (widths[i] < 1 || widths[i] > TENSOR_MAX / (i ? widths[i - 1] : 1))
             return BAD_CALL(error, "widths must be positive, and give a layer at most %d weights",
                             TENSOR_MAX);
+    return PLANTED_OK;
+}
+
+static planted_status draw_network(const int64_t *widths, int count, uint64_t seed,
+                                   planted_prior *prior, planted_error *error) {
+    TRY(prior_check_widths(widths, count, error));
     Network *network = &prior->network;
     TRY(network_add(network, (Node){NODE_INPUT, .size = widths[0]}, &prior->arena, error));
     for (int layer = 1; layer < count; layer++) {

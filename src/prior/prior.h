@@ -38,6 +38,9 @@ static inline double prior_misfit(const planted_prior *prior) {
 /* Completes a prior whose network is built. With no axes in `prior->shape`, signals are flat. */
 planted_status prior_finish_network(planted_prior *prior, int output, planted_error *error);
 
+/* Whether `planted_prior_random` would take these widths. */
+planted_status prior_check_widths(const int64_t *widths, int count, planted_error *error);
+
 /* Gives the caller a prior that was made without failure, and frees any other. */
 planted_status prior_hand_over(planted_status status, planted_prior *made, planted_prior **prior);
 

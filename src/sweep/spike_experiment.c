@@ -87,6 +87,7 @@ static planted_status find_sources(Sweep *sweep, const Cell *cell, Sources *sour
     if (network && !shape_parse(network, &sources->widths))
         return BAD_CALL(error, "\"network\" takes widths such as \"30,250,1700\", not '%s'",
                         network);
+    if (network) TRY(prior_check_widths(sources->widths.extent, sources->widths.axes, error));
     TRY(cell_file(sweep, cell, "prior", &sources->prior));
     TRY(cell_file(sweep, cell, "spike", &sources->spikes));
     if (network ? sources->prior || sources->spikes : !sources->prior && !sources->spikes)
@@ -105,12 +106,16 @@ static planted_status find_sources(Sweep *sweep, const Cell *cell, Sources *sour
 
 static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
     Sources *sources = NEW(sweep->job->scratch, Sources, 1);
-    const planted_prior *prior = NULL;
     TRY(job_memory(sweep->job));
     TRY(find_sources(sweep, cell, sources));
     TRY(set_options(batch, sources));
     TRY(options_check(batch->options[0], batch->options[0]->table, batch->error));
-    TRY(choose_prior(batch, sources, &prior));
+    /* Drawing each cell's network would make a large grid slow to check. */
+    const planted_prior undrawn = {
+        .kind = PRIOR_NETWORK, .length = sources->length, .homogeneous = true};
+    const planted_prior *prior = sources->prior         ? sources->prior->prior
+                                 : sources->widths.axes ? &undrawn
+                                                        : NULL;
     TRY(spike_check(batch->options[1], prior, sources->length, batch->error));
     const double n = (double)sources->length,
                  rows = is_wigner(batch) || draws_covariance(batch, sources->length)

@@ -98,6 +98,7 @@ SGD = '"experiment": "sgd", "fixed": {"link": "tanh", "steps": 1e12}'
         ("{" + SGD + ', "grid": {"dim": [5]}, "version": 2}', "version"),
         ("{" + SGD + f', "grid": {{"dim": {[5] * 400}, "step": {[1] * 400}}}}}', "100000 cells"),
         ('{"experiment": "spike", "fixed": {"samples": 5}}', 'needs "network"'),
+        ('{"experiment": "spike", "grid": {"network": ["5,9", "99999,99999"]}}', "at most"),
     ],
     ids=lambda text: text[-24:],
 )
