@@ -52,9 +52,16 @@ def jobs(folder: Path, scale: int) -> dict[str, str]:
     }
 
 
-def quickest(command: str, threads: int, kernels: str = "") -> Report:
-    runs = [planted(command, "--threads", threads, PLANTED_KERNELS=kernels) for _ in range(5)]
-    return min(runs, key=lambda report: report["wall"])
+def quickest(*variants: tuple[str, int, str]) -> list[Report]:
+    """For each command, threads and kernels. They take turns, so a slow spell meets them all."""
+    rounds = [
+        [
+            planted(command, "--threads", threads, PLANTED_KERNELS=kernels)
+            for command, threads, kernels in variants
+        ]
+        for _ in range(7)
+    ]
+    return [min(runs, key=lambda report: report["wall"]) for runs in zip(*rounds, strict=True)]
 
 
 def main(folder: Path) -> None:
@@ -62,8 +69,9 @@ def main(folder: Path) -> None:
     columns = ("ms", "MB", "two threads, gain", "AVX2, cost", "ten times: time", "MB")
     heading("Whole process, on one thread unless stated", "job", *columns)
     for name, command in usual.items():
-        one, two, tenfold = quickest(command, 1), quickest(command, 2), quickest(larger[name], 1)
-        avx2 = quickest(command, 1, "avx2")
+        one, two, avx2, tenfold = quickest(
+            (command, 1, ""), (command, 2, ""), (command, 1, "avx2"), (larger[name], 1, "")
+        )
         ratios = (
             one["wall"] / two["wall"],
             avx2["wall"] / one["wall"],
@@ -71,7 +79,7 @@ def main(folder: Path) -> None:
         )
         cells = (f"{ratio:.2f}x" for ratio in ratios)
         row(name, 1e3 * one["wall"], one["memory"], *cells, tenfold["memory"])
-    start = quickest("plan spike --length 100 --latent-dim 5", 1)
+    (start,) = quickest(("plan spike --length 100 --latent-dim 5", 1, ""))
     print(f"\nStarting and ending alone: {1e3 * start['wall']:.1f} ms, {start['memory']:.0f} MB")
 
 

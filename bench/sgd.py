@@ -1,5 +1,6 @@
 """Spherical SGD on hermite2, beside NumPy, Numba and JAX in float32."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -115,7 +116,7 @@ def with_jax(
 
 def planted_cost(link: str, law: str, dim: int) -> float:
     """Nanoseconds for each coordinate of each step."""
-    steps = 10_000_000 // dim
+    steps = 2_000_000 // dim
     flags = f"--trials {TRIALS} --steps {steps} --step {0.01 / dim} --engine full --threads 1"
     report = fastest_report(f"sgd --link {link} --inputs {law} --dim {dim}", flags)
     return float(1e9 * report["seconds"] / (steps * dim * TRIALS))
@@ -123,14 +124,14 @@ def planted_cost(link: str, law: str, dim: int) -> float:
 
 def reduced_cost(dim: int) -> float:
     """Nanoseconds for a whole step of one trial."""
-    steps = 500_000
+    steps = 200_000
     flags = f"--trials {TRIALS} --steps {steps} --engine reduced --threads 1"
     report = fastest_report(f"sgd --link hermite2 --dim {dim}", flags)
     return float(1e9 * report["seconds"] / (steps * TRIALS))
 
 
 def peer_costs(law: str, dim: int) -> list[float]:
-    steps, step = 500_000 // dim, 0.01 / dim
+    steps, step = 200_000 // dim, 0.01 / dim
     task = (unit_rows(dim, 0), unit_rows(dim, 1), steps, step, law == "cube")
     seconds = [
         fastest(partial(with_numpy, *task), 3)[0],
@@ -142,23 +143,35 @@ def peer_costs(law: str, dim: int) -> list[float]:
     return [1e9 * time / (steps * dim * TRIALS) for time in seconds]
 
 
+def in_turns(*costs: Callable[[], float | list[float]]) -> list[float]:
+    """The least of each cost. They take turns, so that a slow spell meets them all."""
+    rounds = [np.hstack([cost() for cost in costs]) for _ in range(5)]
+    return list(map(float, np.min(rounds, axis=0)))
+
+
 def main() -> None:
     columns = ("planted", "NumPy", "Numba", "JAX", "gain", "Numba, inline generator")
     heading("SGD: ns a coordinate a step", "inputs", "d", *columns)
     for law in ("gaussian", "cube"):
         for dim in (100, 1000):
-            ours, peers = planted_cost("hermite2", law, dim), peer_costs(law, dim)
+            ours, *peers = in_turns(
+                partial(planted_cost, "hermite2", law, dim), partial(peer_costs, law, dim)
+            )
             inline = peers[3] if law == "cube" else ""
             row(law, dim, ours, *peers[:3], f"{min(peers[:3]) / ours:.1f}x", inline)
     heading("A whole Gaussian step, in ns", "engine", "d", "ns", "against the peer")
-    peer_step = 1000 * min(peer_costs("gaussian", 1000))
-    row("fastest peer", 1000, peer_step, "")
-    for dim in (1000, 10**6):
-        ours = reduced_cost(dim)
-        row("reduced", dim, ours, f"{peer_step / ours:.0f}x" if dim == 1000 else "")
-    heading("SGD by link, Gaussian inputs: ns a coordinate a step", "link", "d = 100", "d = 1000")
-    for link in ("hermite2", "tanh", "t^3-3*t"):
-        row(link, *(planted_cost(link, "gaussian", dim) for dim in (100, 1000)))
+    usual, huge, *peers = in_turns(
+        partial(reduced_cost, 1000),
+        partial(reduced_cost, 10**6),
+        partial(peer_costs, "gaussian", 1000),
+    )
+    row("fastest peer", 1000, 1000 * min(peers), "")
+    row("reduced", 1000, usual, f"{1000 * min(peers) / usual:.0f}x")
+    row("reduced", 10**6, huge, "")
+    links = ("hermite2", "tanh", "t^3-3*t")
+    heading("SGD by link, Gaussian inputs: ns a coordinate a step", "d", *links)
+    for dim in (100, 1000):
+        row(dim, *in_turns(*(partial(planted_cost, link, "gaussian", dim) for link in links)))
 
 
 if __name__ == "__main__":
