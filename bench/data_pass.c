@@ -2,7 +2,7 @@
  * Prints the best seconds of each as JSON. */
 #include "linalg/vectors.h"
 #include "random/stream.h"
-#include "spike/data_matrix.h"
+#include "spike/data/matrix.h"
 
 #include <omp.h>
 #include <stdio.h>
@@ -47,7 +47,7 @@ static planted_status measure(const Job *job) {
             read = fmin(read, omp_get_wtime() - start);
         }
         double start = omp_get_wtime();
-        TRY(data_gram(job, &data, 1, numbers, 1, image));
+        TRY(data_gram(job, &data, NULL, 1, numbers, 1, image));
         pass = fmin(pass, omp_get_wtime() - start);
     }
     printf("{\"read\": %g, \"pass\": %g, \"checksum\": %u}\n", read, pass, checksum);

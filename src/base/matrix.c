@@ -25,7 +25,7 @@ planted_status matrix_check(const planted_matrix *matrix, const char *what, plan
     return PLANTED_OK;
 }
 
-planted_status matrix_check_finite_from(const planted_matrix *matrix, int64_t first_row,
+planted_status matrix_check_finite(const planted_matrix *matrix,
                                         const char *what, planted_error *error) {
     TRY(matrix_check(matrix, what, error));
     Pager pager = {.matrix = matrix};
@@ -35,7 +35,7 @@ planted_status matrix_check_finite_from(const planted_matrix *matrix, int64_t fi
             double value = matrix_at(matrix, i, j);
             if (!isfinite(value))
                 return BAD_DATA(error, "row %" PRId64 ", column %" PRId64 " of %s is %s",
-                                first_row + i + 1, j + 1, what,
+                                i + 1, j + 1, what,
                                 isnan(value) ? "NaN (missing)" : "infinite");
         }
     }

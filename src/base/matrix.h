@@ -12,13 +12,8 @@ static inline double matrix_at(const planted_matrix *matrix, int64_t row, int64_
 
 /* `what` names the matrix in the message, as in "the data". */
 planted_status matrix_check(const planted_matrix *matrix, const char *what, planted_error *error);
-/* For rows that start at `first_row` of what the user knows as the matrix. */
-planted_status matrix_check_finite_from(const planted_matrix *matrix, int64_t first_row,
-                                        const char *what, planted_error *error);
-static inline planted_status matrix_check_finite(const planted_matrix *matrix, const char *what,
-                                                 planted_error *error) {
-    return matrix_check_finite_from(matrix, 0, what, error);
-}
+planted_status matrix_check_finite(const planted_matrix *matrix, const char *what,
+                                                 planted_error *error);
 
 /* Views a single row or column as a row. */
 planted_status matrix_as_row(const planted_matrix *matrix, const char *what, planted_matrix *row,

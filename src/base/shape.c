@@ -4,6 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+Shape shape_squeezed(const Shape *shape) {
+    Shape out = {0};
+    for (int axis = 0; axis < shape->axes; axis++)
+        if (shape->extent[axis] != 1) out.extent[out.axes++] = shape->extent[axis];
+    return out.axes ? out : (Shape){1, {1}};
+}
+
 bool shape_parse(const char *text, Shape *shape) {
     for (shape->axes = 0; shape->axes < AXES_MAX;) {
         char *end = NULL;

@@ -26,6 +26,9 @@ static inline int64_t shape_size(const Shape *shape) {
     return shape_size_from(shape, 0);
 }
 
+/* Without the axes of extent 1. One axis always stays. */
+Shape shape_squeezed(const Shape *shape);
+
 /* Reads "28x28" or "28,28". False unless every extent is positive. */
 bool shape_parse(const char *text, Shape *shape);
 

@@ -25,12 +25,16 @@ INLINE int point_at_group(const Rows *rows, int64_t number, const float *absent,
 
 /* Each group of rows is used twice while it is in cache: for its dot products, and then to be
  * added in. Merging the two loops, or prefetching by hand, disturbs the hardware's prefetcher. */
-INLINE void gram_pass(const Rows *rows, const float *mean, const float *v, const int vectors,
+INLINE void gram_pass(const Rows *rows, const float *mean, const float *weights, const float *v, const int vectors,
                       float *out) {
     const int64_t n = rows->width;
     for (int64_t number = 0; number < group_count(rows); number++) {
         const float *group[GROUP];
         int present = point_at_group(rows, number, rows->data, group);
+        float shares[GROUP];
+        UNROLL
+        for (int r = 0; r < GROUP; r++)
+            shares[r] = r >= present ? 0 : weights ? weights[r * group_count(rows) + number] : 1;
         Floats scores[VECTORS_MAX][GROUP] = {{{0}}};
         EACH_VECTOR(n, {
             Floats center = mean ? load_some(mean + at, some) : splat(0);
@@ -46,7 +50,7 @@ INLINE void gram_pass(const Rows *rows, const float *mean, const float *v, const
         for (int b = 0; b < vectors; b++) {
             UNROLL
             for (int r = 0; r < GROUP; r++)
-                scores[b][r] = splat(r < present ? total(scores[b][r]) : 0);
+                scores[b][r] = splat(shares[r] * total(scores[b][r]));
         }
         EACH_VECTOR(n, {
             Floats center = mean ? load_some(mean + at, some) : splat(0), entries[GROUP];
@@ -65,16 +69,16 @@ INLINE void gram_pass(const Rows *rows, const float *mean, const float *v, const
     }
 }
 
-void KERNEL(gram_pass)(const Rows *rows, const float *mean, const float *v, int vectors,
+void KERNEL(gram_pass)(const Rows *rows, const float *mean, const float *weights, const float *v, int vectors,
                        float *out) {
     if (mean && vectors == 1)
-        gram_pass(rows, mean, v, 1, out);
+        gram_pass(rows, mean, weights, v, 1, out);
     else if (mean)
-        gram_pass(rows, mean, v, 2, out);
+        gram_pass(rows, mean, weights, v, 2, out);
     else if (vectors == 1)
-        gram_pass(rows, NULL, v, 1, out);
+        gram_pass(rows, NULL, weights, v, 1, out);
     else
-        gram_pass(rows, NULL, v, 2, out);
+        gram_pass(rows, NULL, weights, v, 2, out);
 }
 
 void KERNEL(column_moments)(const Rows *rows, const float *shift, float scale, float *sums,

@@ -6,7 +6,6 @@
 
 enum {
     STEPS_MAX = 160,
-
     BASIS_FLOATS_MAX = 1 << 24, /* longer vectors get a shorter basis and more restarts */
     PRODUCTS_MAX = 640
 };
@@ -14,7 +13,7 @@ enum {
 typedef struct {
     const Operator *matrix;
     float *basis;
-    int capacity;
+    int capacity, steps;
     double diagonal[STEPS_MAX], coupling[STEPS_MAX];
 } Krylov;
 
@@ -33,6 +32,15 @@ static planted_status extend(Krylov *krylov, int step) {
     }
     krylov->coupling[step] = normalise_f32(next, n);
     return PLANTED_OK;
+}
+
+static void combine_basis(const Krylov *krylov, const double *coefficients, float *out) {
+    const int64_t n = krylov->matrix->size;
+    float weights[STEPS_MAX];
+    narrow(weights, coefficients, krylov->steps);
+    ZERO(out, n);
+    kernels()->add_rows(&(Rows){krylov->basis, krylov->steps, n, n}, NULL, weights, out);
+    normalise_f32(out, n);
 }
 
 static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
@@ -56,26 +64,47 @@ static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
             exhausted || residual <= fmax(precision.tolerance * (top->first - top->second),
                                           1e-6 * fabs(top->first));
     }
-    float weights[STEPS_MAX];
-    narrow(weights, ritz_vector, steps);
-    ZERO(top->vector, n);
-    kernels()->add_rows(&(Rows){krylov->basis, steps, n, n}, NULL, weights, top->vector);
-    normalise_f32(top->vector, n);
+    krylov->steps = steps;
+    combine_basis(krylov, ritz_vector, top->vector);
     return PLANTED_OK;
+}
+
+static Krylov krylov_create(const Operator *matrix, int most_steps, Arena *scratch) {
+    const int capacity = (int)smaller(smaller(STEPS_MAX, most_steps), larger(12, BASIS_FLOATS_MAX / matrix->size));
+    return (Krylov){matrix, NEW(scratch, float, (capacity + 1) * matrix->size), .capacity = capacity};
 }
 
 planted_status lanczos(const Operator *matrix, Precision precision, Spectrum *top, Arena *scratch,
                        planted_error *error) {
     const ArenaBlock *mark = scratch->newest;
-    Krylov krylov = {.matrix = matrix,
-                     .capacity =
-                         (int)larger(12, smaller(STEPS_MAX, BASIS_FLOATS_MAX / matrix->size))};
-    krylov.basis = NEW(scratch, float, (krylov.capacity + 1) * matrix->size);
+    Krylov krylov = krylov_create(matrix, STEPS_MAX, scratch);
     TRY(arena_check(scratch, error));
     top->converged = false;
     top->second = -INFINITY;
     for (int products = 0; !top->converged && products < PRODUCTS_MAX; products += krylov.capacity)
         TRY(cycle(&krylov, precision, top, error));
+    arena_rewind(scratch, mark);
+    return PLANTED_OK;
+}
+
+planted_status lanczos_leading(const Operator *matrix, Precision precision, int most_steps,
+                               RitzPairs *pairs, Arena *scratch, planted_error *error) {
+    const ArenaBlock *mark = scratch->newest;
+    Krylov krylov = krylov_create(matrix, most_steps, scratch);
+    double *projected = NEW(scratch, double, krylov.capacity * krylov.capacity), values[STEPS_MAX];
+    TRY(arena_check(scratch, error));
+    TRY(cycle(&krylov, precision, &(Spectrum){0, -INFINITY, pairs->vectors, false}, error));
+    const int steps = krylov.steps;
+    for (int i = 0; i < steps; i++) {
+        projected[i * steps + i] = krylov.diagonal[i];
+        if (i) projected[i * steps + i - 1] = projected[(i - 1) * steps + i] = krylov.coupling[i - 1];
+    }
+    TRY(symmetric_eigen(projected, steps, values, error));
+    pairs->count = (int)smaller(pairs->count, steps);
+    for (int k = 0; k < pairs->count; k++) {
+        pairs->values[k] = values[k];
+        combine_basis(&krylov, projected + k * steps, pairs->vectors + k * matrix->size);
+    }
     arena_rewind(scratch, mark);
     return PLANTED_OK;
 }

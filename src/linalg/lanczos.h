@@ -27,4 +27,16 @@ typedef struct {
 planted_status lanczos(const Operator *matrix, Precision precision, Spectrum *top, Arena *scratch,
                        planted_error *error);
 
+/* Several of the largest Ritz pairs, from one short run. */
+typedef struct {
+    int count; /* on entry the most wanted, on return those found */
+    double *values;
+    float *vectors; /* on entry the first is the start */
+} RitzPairs;
+
+/* Stops after `most_steps`, or once `precision` is met. The values are lower bounds, and good only
+ * for eigenvalues that stand apart from the rest. */
+planted_status lanczos_leading(const Operator *matrix, Precision precision, int most_steps,
+                               RitzPairs *pairs, Arena *scratch, planted_error *error);
+
 #endif

@@ -5,18 +5,18 @@
 
 enum { BANK_FLOATS = 1 << 23, COUNT_MIN = 64 };
 
-planted_status bank_draw(const Job *job, const planted_prior *prior, const float *weights,
+planted_status bank_draw(const Job *job, const planted_prior *prior, const Whitener *whitener,
                          int64_t wanted, Bank *bank) {
     const int64_t n = prior->length, count = smaller(wanted, larger(COUNT_MIN, BANK_FLOATS / n));
     const StreamKey key = {job->seed, PURPOSE_BANK, 0};
-    *bank = (Bank){prior,
-                   weights,
+    *bank = (Bank){prior, whitener,
                    count,
                    n,
                    .units = NEW(job->scratch, float, count *n),
                    .mean = NEW(job->scratch, float, n)};
     if (prior->kind != PRIOR_MIXTURE)
         bank->latents = NEW(job->scratch, float, count * prior->latent_dim);
+    float *raw = NEW(job->scratch, float, n);
     TRY(job_memory(job));
     if (bank->latents) {
         draw_normals(key, bank->latents, count * prior->latent_dim);
@@ -26,9 +26,9 @@ planted_status bank_draw(const Job *job, const planted_prior *prior, const float
         mixture_draw(&prior->mixture, key, count, bank->units);
     }
     for (int64_t j = 0; j < n; j++)
-        bank->live += !weights || weights[j] > 0;
+        bank->live += !whitener || whitener_diagonal(whitener, j) > 0;
     for (float *unit = bank->units; unit < bank->units + count * n; unit += n) {
-        if (weights) times_f32(unit, unit, weights, n);
+        if (whitener) whiten(whitener, COPY(raw, unit, n), unit);
         normalise_f32(unit, n);
         add_scaled_f32(bank->mean, 1, unit, n);
     }

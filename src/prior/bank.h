@@ -7,15 +7,15 @@
 
 typedef struct {
     const planted_prior *prior;
-    const float *weights;        /* on the coordinates; NULL for all ones */
-    int64_t count, length, live; /* `live` coordinates have a weight above zero */
+    const Whitener *whitener; /* that every signal has been through; may be NULL */
+    int64_t count, length, live; /* `live` coordinates carry information */
     float *latents;              /* NULL for a mixture */
     float *units;
     float *mean; /* of unit norm */
 } Bank;
 
 /* Long signals get fewer than `wanted`, to bound the memory. */
-planted_status bank_draw(const Job *job, const planted_prior *prior, const float *weights,
+planted_status bank_draw(const Job *job, const planted_prior *prior, const Whitener *whitener,
                          int64_t wanted, Bank *bank);
 
 static inline Rows bank_rows(const Bank *bank, int64_t most) {

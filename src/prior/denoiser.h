@@ -5,16 +5,22 @@
 
 #include "prior/bank.h"
 
+enum { POSTERIOR_DRAWS = 16 };
+
 typedef struct {
     float *mean;       /* eta */
     float *described;  /* the part of the mean that the prior itself accounts for */
     float *variances;  /* of each coordinate */
     double divergence; /* of the mean with respect to f */
+    double remainder;  /* the energy that the signal is expected to have outside the prior's range */
 } Posterior;
 
 typedef struct {
     planted_status (*denoise)(void *state, const float *f, double noise_variance,
                               Posterior *posterior);
+    /* Writes POSTERIOR_DRAWS rows: the signal less its remainder, drawn from the latest posterior.
+     */
+    void (*draw)(void *state, Stream *stream, float *draws);
     void *state;
 } Denoiser;
 

@@ -5,13 +5,15 @@
 
 #include <omp.h>
 
-Generator *generator_create(Arena *arena, const planted_prior *prior, const float *weights,
-                            int64_t capacity, planted_error *error) {
+Generator *generator_create(Arena *arena, const planted_prior *prior, const Whitener *whitener, int64_t capacity, planted_error *error) {
     Generator *generator = NEW(arena, Generator, 1);
     if (!generator) return NULL;
     *generator = (Generator){
-        .prior = prior, .weights = weights, .error = error, .norms = NEW(arena, double, capacity)};
-    if (weights) generator->pulled = NEW(arena, float, capacity * prior->length);
+        .prior = prior, .whitener = whitener, .error = error, .norms = NEW(arena, double, capacity)};
+    if (whitener) {
+        generator->unwhitened = NEW(arena, float, capacity * prior->length);
+        generator->row = NEW(arena, float, prior->length);
+    }
     if (prior->kind == PRIOR_NETWORK)
         generator->tape = tape_create(arena, &prior->network, capacity);
     else
@@ -26,32 +28,30 @@ static planted_status call_back(const Generator *generator, const float *cotange
     return FAIL(generator->error, PLANTED_CANCELLED, "the generator's callback asked to stop");
 }
 
-static void weigh(const Generator *generator, const float *rows, float *out) {
-    const int64_t n = generator->prior->length;
-    for (int64_t i = 0; i < generator->count; i++)
-        times_f32(out + i * n, rows + i * n, generator->weights, n);
-}
-
 planted_status generator_forward(Generator *generator, const float *latents, int64_t count,
                                  float *outputs) {
     const planted_prior *prior = generator->prior;
+    const int64_t n = prior->length;
+    float *raw = generator->whitener ? generator->unwhitened : outputs;
     generator->count = count;
-
     if (generator->tape) {
-        COPY(outputs, tape_forward(generator->tape, latents, count), count * prior->length);
+        COPY(raw, tape_forward(generator->tape, latents, count), count * n);
     } else {
         COPY(generator->latents, latents, count * prior->latent_dim);
-        TRY(call_back(generator, NULL, outputs));
+        TRY(call_back(generator, NULL, raw));
     }
-    if (generator->weights) weigh(generator, outputs, outputs);
+    for (int64_t i = 0; generator->whitener && i < count; i++)
+        whiten(generator->whitener, raw + i * n, outputs + i * n);
     return PLANTED_OK;
 }
 
 planted_status generator_backward(Generator *generator, const float *cotangents, float *gradients) {
-    if (generator->weights) {
-        weigh(generator, cotangents, generator->pulled);
-        cotangents = generator->pulled;
+    const int64_t n = generator->prior->length;
+    for (int64_t i = 0; generator->whitener && i < generator->count; i++) {
+        COPY(generator->row, cotangents + i * n, n);
+        whiten_transposed(generator->whitener, generator->row, generator->unwhitened + i * n);
     }
+    if (generator->whitener) cotangents = generator->unwhitened;
     if (!generator->tape) return call_back(generator, cotangents, gradients);
     COPY(gradients, tape_backward(generator->tape, cotangents),
          generator->count * generator->prior->latent_dim);

@@ -1,24 +1,25 @@
-/* A prior's G(x), from a network or from the caller, as solvers see it: in batches, and with each
- * output coordinate multiplied by a weight. */
+/* A prior's G(x), from a network or from the caller, as solvers see it: in batches, and followed
+ * by the noise's whitener. */
 #ifndef PLANTED_PRIOR_GENERATOR_H
 #define PLANTED_PRIOR_GENERATOR_H
 
+#include "linalg/whitener.h"
 #include "prior/prior.h"
 #include "prior/tape.h"
 
 typedef struct {
     const planted_prior *prior;
-    const float *weights; /* NULL for all ones */
+    const Whitener *whitener; /* may be NULL */
     int64_t count;        /* rows in the latest batch */
 
     Tape *tape;
-    float *latents, *pulled;
+    float *latents, *unwhitened, *row;
     double *norms;
     planted_error *error;
 } Generator;
 
 /* For batches of up to `capacity` rows. NULL if memory runs out. */
-Generator *generator_create(Arena *arena, const planted_prior *prior, const float *weights,
+Generator *generator_create(Arena *arena, const planted_prior *prior, const Whitener *whitener,
                             int64_t capacity, planted_error *error);
 
 planted_status generator_forward(Generator *generator, const float *latents, int64_t count,

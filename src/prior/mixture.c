@@ -36,25 +36,25 @@ void mixture_draw(const Mixture *m, StreamKey key, int64_t count, float *signals
     }
 }
 
-planted_status mixture_reweigh(const Mixture *m, const float *weights, Mixture *out, Arena *arena,
+planted_status mixture_whiten(const Mixture *m, const Whitener *whitener, Mixture *out, Arena *arena,
                                planted_error *error) {
     const int64_t n = m->length;
     *out = *m;
     TRY(mixture_allocate(out, arena, error));
     COPY(out->weights, m->weights, m->clusters);
-    double live = 0, weight_energy = dot_f32(weights, weights, n);
+    double live = 0, tap_energy = dot_f32(whitener->taps, whitener->taps, whitener->bands * n);
     for (int64_t i = 0; i < n; i++)
-        live += weights[i] > 0;
+        live += whitener_diagonal(whitener, i) > 0;
     for (int64_t j = 0; j < m->clusters; j++) {
         float *mean = out->means + j * n, *factors = out->factors + j * m->rank * n;
         double excesses[RANK_MAX];
-        times_f32(mean, m->means + j * n, weights, n);
+        whiten(whitener, m->means + j * n, mean);
         for (int64_t l = 0; l < m->rank; l++) {
-            times_f32(factors + l * n, m->factors + (j * m->rank + l) * n, weights, n);
+            whiten(whitener, m->factors + (j * m->rank + l) * n, factors + l * n);
             scale_f32(factors + l * n, sqrt(excess(m, j, l)), factors + l * n, n);
         }
         TRY(diagonalise_rows(factors, m->rank, n, excesses, arena, error));
-        double remainder = m->remainders[j] * weight_energy / live;
+        double remainder = m->remainders[j] * tap_energy / live;
         double energy = dot_f32(mean, mean, n) + live * remainder +
                         (double)m->rank * mean_of(excesses, m->rank);
         scale_f32(mean, 1 / sqrt(energy), mean, n);

@@ -3,6 +3,7 @@
 #define PLANTED_PRIOR_MIXTURE_H
 
 #include "base/arena.h"
+#include "linalg/whitener.h"
 #include "random/stream.h"
 
 enum { CLUSTERS_MAX = 1024, RANK_MAX = 256 };
@@ -23,9 +24,9 @@ static inline Rows mixture_factors(const Mixture *m, int64_t cluster) {
 
 void mixture_draw(const Mixture *mixture, StreamKey key, int64_t count, float *signals);
 
-/* The mixture of signals whose coordinates are multiplied by `weights`, brought back to unit
- * energy. The remainder stays isotropic. */
-planted_status mixture_reweigh(const Mixture *mixture, const float *weights, Mixture *out,
+/* The mixture of the whitened signals, each cluster brought back to unit energy. The remainder is
+ * no longer isotropic, and an isotropic one of the same energy stands in for it. */
+planted_status mixture_whiten(const Mixture *mixture, const Whitener *whitener, Mixture *out,
                                Arena *arena, planted_error *error);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
     double *outside;        /* each cluster's variance of the signal across its factors */
     double *chances;
     float *estimate;
+    double mu, noise_variance; /* of the latest call */
 } State;
 
 static double log_evidence(State *s, int64_t j, const float *f, double mu, double noise_variance) {
@@ -45,6 +46,7 @@ static void add_cluster(State *s, int64_t j, const float *f, double mu, double n
                  outer_gain = s->outside[j] / (s->outside[j] + noise_variance);
     float *restrict moments = posterior->variances, *estimate = s->estimate, moves[RANK_MAX];
     posterior->divergence += chance * s->live * outer_gain;
+    posterior->remainder += chance * s->live * s->outside[j];
     for (int64_t l = 0; l < m->rank; l++) {
         double variance = square(mu) * m->variances[j * m->rank + l],
                extra_gain = fmax(0, variance / (variance + noise_variance) - outer_gain);
@@ -89,7 +91,9 @@ static planted_status denoise(void *state, const float *f, double noise_variance
     ZERO(posterior->mean, n);
     ZERO(posterior->described, n);
     ZERO(posterior->variances, n);
-    posterior->divergence = 0;
+    posterior->divergence = posterior->remainder = 0;
+    s->mu = mu;
+    s->noise_variance = noise_variance;
     for (int64_t j = 0; j < m->clusters; j++) {
         if (s->chances[j] > negligible_chance)
             add_cluster(s, j, f, mu, noise_variance, posterior);
@@ -99,6 +103,34 @@ static planted_status denoise(void *state, const float *f, double noise_variance
     s->amplitude =
         sqrt(dot_f32(posterior->mean, posterior->mean, n) + noise_variance * posterior->divergence);
     return PLANTED_OK;
+}
+
+/* Clusters by systematic sampling, and in each a pair of opposite deviations, so that a few draws
+ * already have nearly the right mean. */
+static void draw(void *state, Stream *stream, float *draws) {
+    const State *s = state;
+    const Mixture *m = &s->mixture;
+    const int64_t n = m->length, pairs = POSTERIOR_DRAWS / 2;
+    const double offset = stream_uniform(stream);
+    double passed = s->chances[0];
+    for (int64_t pair = 0, j = 0; pair < pairs; pair++) {
+        while (j + 1 < m->clusters && passed * (double)pairs < (double)pair + offset)
+            passed += s->chances[++j];
+        const Rows factors = mixture_factors(m, j);
+        const double rest = s->outside[j] + s->noise_variance;
+        float scores[2][RANK_MAX];
+        for (int64_t l = 0; l < m->rank; l++) {
+            const double own = fmax(0, square(s->mu) * m->variances[j * m->rank + l] - s->outside[j]),
+                         gain = own / (own + rest), center = gain * s->scores[j * m->rank + l],
+                         deviation = sqrt(gain * rest) * stream_normal(stream);
+            scores[0][l] = (float)(center + deviation);
+            scores[1][l] = (float)(center - deviation);
+        }
+        for (int side = 0; side < 2; side++, draws += n) {
+            scale_f32(draws, s->mu, m->means + j * n, n);
+            kernels()->add_rows(&factors, NULL, scores[side], draws);
+        }
+    }
 }
 
 planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *denoiser) {
@@ -112,8 +144,8 @@ planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *deno
                  NEW(arena, float, m->clusters * m->rank),
                  NEW(arena, double, m->clusters),
                  NEW(arena, double, m->clusters),
-                 NEW(arena, float, m->length)};
-    *denoiser = (Denoiser){denoise, s};
-    return bank->weights ? mixture_reweigh(m, bank->weights, &s->mixture, arena, job->error)
+                 .estimate = NEW(arena, float, m->length)};
+    *denoiser = (Denoiser){denoise, draw, s};
+    return bank->whitener ? mixture_whiten(m, bank->whitener, &s->mixture, arena, job->error)
                          : job_memory(job);
 }

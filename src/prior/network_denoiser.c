@@ -6,14 +6,15 @@
 #include "prior/denoiser.h"
 #include "prior/generator.h"
 
-enum { CHAINS = 16, BANK_ROUNDS = 4, STEPS_PER_ROUND = 10, SENSITIVITY_BATCHES = 8 };
+enum { CHAINS = POSTERIOR_DRAWS, BANK_ROUNDS = 4, STEPS_PER_ROUND = 10, SENSITIVITY_BATCHES = 8 };
 
 typedef struct {
     const Bank *bank;
     Generator *generator;
     Chains chains;
     int round;
-    double misfit, amplitude; /* mu */
+    double misfit, amplitude; /* mu, for the next call */
+    double mu;                /* of the latest call */
     double *sensitivities;    /* the mean of |dg/dx_i|^2 */
 
     const float *f;
@@ -57,9 +58,10 @@ static void average_over_bank(State *s, Posterior *posterior) {
         if (s->chances[j] > 1e-6)
             add_moments(posterior, s->chances[j], bank->units + j * bank->length, bank->length);
         for (passed += s->chances[j]; seated < CHAINS && (double)seated + 0.5 <= passed * CHAINS;
-             seated++)
-            COPY(s->chains.points + seated * s->chains.dim, bank->latents + j * s->chains.dim,
-                 s->chains.dim);
+             seated++) {
+            COPY(s->chains.points + seated * s->chains.dim, bank->latents + j * s->chains.dim, s->chains.dim);
+            COPY(s->current + seated * bank->length, bank->units + j * bank->length, bank->length);
+        }
     }
 }
 
@@ -97,6 +99,8 @@ static planted_status denoise(void *state, const float *f, double noise_variance
     const double shrinkage = live * noise_variance / (residual + live * noise_variance),
                  trust = 1 - shrinkage;
     s->f = f;
+    s->mu = mu;
+    posterior->remainder = residual;
     s->concentration = mu * shrinkage / noise_variance;
     ZERO(posterior->described, n);
     ZERO(posterior->variances, n);
@@ -115,6 +119,12 @@ static planted_status denoise(void *state, const float *f, double noise_variance
             (float)(trust * noise_variance +
                     square(shrinkage * mu) * fmax(0, posterior->variances[i] - square(g[i])));
     return PLANTED_OK;
+}
+
+static void draw(void *state, Stream *unused, float *draws) {
+    const State *s = state;
+    (void)unused;
+    scale_f32(draws, s->mu, s->current, CHAINS * s->bank->length);
 }
 
 /* For a standard normal cotangent c, the mean square of (J'c)_i is |dg/dx_i|^2. */
@@ -141,7 +151,7 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
     State *s = NEW(arena, State, 1);
     TRY(job_memory(job));
     *s = (State){bank,
-                 generator_create(arena, bank->prior, bank->weights, CHAINS, job->error),
+                 generator_create(arena, bank->prior, bank->whitener, CHAINS, job->error),
                  .misfit = misfit,
                  .sensitivities = NEW(arena, double, dim),
                  .proposed = NEW(arena, float, block),
@@ -151,6 +161,6 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
                  .chances = NEW(arena, double, bank->count)};
     TRY(chains_create(&s->chains, CHAINS, dim, (StreamKey){job->seed, PURPOSE_CHAINS, 0}, arena,
                       job->error));
-    *denoiser = (Denoiser){denoise, s};
+    *denoiser = (Denoiser){denoise, draw, s};
     return measure_sensitivities(job, s);
 }

@@ -18,7 +18,10 @@ typedef enum {
     PURPOSE_BANK,
     PURPOSE_CHAINS,
     PURPOSE_NULL,
-    PURPOSE_SWEEP
+    PURPOSE_SWEEP,
+    PURPOSE_FILL,
+    PURPOSE_SURROGATES,
+    PURPOSE_POSTERIOR
 } Purpose;
 
 typedef struct {

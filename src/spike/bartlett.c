@@ -31,7 +31,7 @@ int covariance_apply(void *covariance, const float *in, int64_t count, float *ou
     const int64_t n = c->length;
     ZERO(out, count * n);
     for (int64_t v = 0; v < count; v += 2)
-        kernels()->gram_pass(&(Rows){c->factor, n, n, n}, NULL, in + v * n,
+        kernels()->gram_pass(&(Rows){c->factor, n, n, n}, NULL, NULL, in + v * n,
                              (int)smaller(2, count - v), out + v * n);
     return 0;
 }

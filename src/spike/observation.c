@@ -3,143 +3,140 @@
 #include "base/matrix.h"
 #include "linalg/vectors.h"
 #include "random/stream.h"
-#include "spike/column_noise.h"
-#include "spike/theory.h"
+#include "spike/data/symmetry.h"
 
 /* Float32 products cannot tell a smaller share of the energy from zero. */
 static const double noise_floor = 1e-7;
 
-static planted_status begin(const Job *job, int64_t length, Observation *o) {
-    *o = (Observation){.job = job,
-                       .model = (SpikeModel)option_choice(job->options, "model"),
-                       .length = length,
-                       .live = length,
-                       .noise = 1,
-                       .noise_given = option_given(job->options, "noise")};
+/* Up to this share, holes change the noise's law by less than any test here can tell. */
+static const double negligible_holes = 0.01;
+
+/* Whitened real noise still has a few eigenvalues past the edge, but they lie close together. */
+static const double outlier_ratio = 1.25;
+
+static planted_status begin(const Job *job, const SpikeSettings *settings, int64_t length, Observation *o) {
+    *o = (Observation){job, settings, settings->model, length, length, .noise = 1,
+                       .noise_given = !isnan(settings->noise),
+                       .noise_model = {.whitener.length = length, .signal.length = length, .kept_share = 1}};
     return length >= 2
                ? PLANTED_OK
                : BAD_DATA(job->error, "the data have one column, so there is no direction to find");
 }
 
-static planted_status prepare_wigner(const Job *job, const planted_matrix *matrix, Observation *o) {
-    if (matrix->rows != matrix->columns)
+static planted_status prepare_wigner(const Job *job, SampleSource *source, Observation *o) {
+    const DataMatrix *data = &o->samples.sets[DATA];
+    if (source->data->rows != source->data->columns)
         return BAD_DATA(job->error,
                         "a Wigner matrix must be square, but the data are %" PRId64 " x %" PRId64,
-                        matrix->rows, matrix->columns);
-    TRY(data_open(job, matrix, (Share){0}, false, &o->data));
-    TRY(data_check_symmetric(&o->data, job->error));
-    double n = (double)o->length, energy = n * mean_of(o->data.energies, o->length);
-    if (energy == 0) return BAD_DATA(job->error, "every entry of the data is zero");
-    o->energy = n + 1;
-    o->factor = sqrt(o->energy / energy);
-    o->unit = 1 / sqrt(o->factor * o->data.gain);
+                        source->data->rows, source->data->columns);
+    /* A cell cannot go without its mirror image, so wild ones are clipped instead. */
+    source->keep_outliers = true;
+    source->center = false;
+    TRY(samples_open(job, source, &o->samples));
+    TRY(data_check_symmetric(data, job->error));
+    TRY(fit_wigner_noise(&o->samples, &o->settings->noise_model, &o->noise_model));
+    o->live = o->samples.live;
+    o->energy = (double)o->live + 1;
+    o->factor = sqrt(o->energy / ((double)o->length * mean_of(data->energies, o->length)));
+    o->unit = 1 / sqrt(o->factor * data->gain);
     return PLANTED_OK;
 }
 
-static planted_status prepare_wishart(const Job *job, const planted_matrix *matrix, Share share,
-                                      Observation *o) {
-    bool center = option_is(job->options, "center", "true");
-    TRY(data_open(job, matrix, share, center, &o->data));
-    if (o->data.all_rows < 2)
-        return BAD_DATA(job->error,
-                        "the data have one row; a spike needs several samples, one in each row");
-    o->freedom = (double)(o->data.all_rows - center);
-    for (int64_t j = 0; j < o->length; j++)
-        o->live -= o->data.energies[j] == 0;
-    if (o->live < 2)
-        return BAD_DATA(job->error, "%s column of the data varies", o->live ? "only one" : "no");
-    double per_column = mean_of(o->data.energies, o->length) * (double)o->length / (double)o->live;
-    o->energy = (double)o->live;
-    o->factor = 1 / per_column;
-    o->unit = sqrt(per_column / o->freedom) / o->data.gain;
-    return weigh_columns(o);
+static planted_status prepare_wishart(const Job *job, const SampleSource *source, Observation *o) {
+    const Selection data_alone = {{ALL_ROWS, NO_ROWS}};
+    const Whitener *whitener = &o->noise_model.whitener;
+    double *variances = NEW(job->scratch, double, o->length);
+    TRY(samples_open(job, source, &o->samples));
+    TRY(fit_noise(&o->samples, &o->settings->noise_model, &o->noise_model));
+    TRY(whitened_variances(&o->samples, data_alone, whitener, variances));
+    o->live = o->samples.live;
+    o->unit = o->samples.unit;
+    o->freedom = data_freedom(&o->samples.sets[DATA]);
+    o->energy = mean_of(variances, o->length) * (double)o->length;
+    o->noise = sqrt(o->energy / (double)o->live);
+    return whitened_open(&o->samples, data_alone, whitener, BLOCK_MAX, &o->covariance);
 }
 
-planted_status observe_matrix(const Job *job, const planted_matrix *matrix, Share share,
-                              Observation *o) {
-    TRY(matrix_check(matrix, "the data", job->error));
-    TRY(begin(job, matrix->columns, o));
-    if (share.sum && o->model == MODEL_WIGNER)
-        return BAD_CALL(job->error, "only Wishart data can be split between processes");
-    TRY(o->model == MODEL_WIGNER ? prepare_wigner(job, matrix, o)
-                                 : prepare_wishart(job, matrix, share, o));
-    o->passes++;
-    if (!o->noise_given) return PLANTED_OK;
-    o->top.converged = false;
-    o->noise = option_number(job->options, "noise") /
-               (o->model == MODEL_WIGNER ? square(o->unit) : o->unit);
+static planted_status take_given_noise(Observation *o) {
+    o->noise = o->settings->noise / (o->model == MODEL_WIGNER ? square(o->unit) : o->unit);
     if (o->noise > 100)
-        return BAD_DATA(job->error, "--noise is %.3g times what the data show; check its units",
+        return BAD_DATA(o->job->error, "--noise is %.3g times what the data show; check its units",
                         o->noise);
     if (o->noise > 1.2)
-        result_warn(job->result, "--noise is %.3g times what the data show, signal included",
+        result_warn(o->job->result, "--noise is %.3g times what the data show, signal included",
                     o->noise);
+    if (o->model == MODEL_WIGNER) o->noise *= sqrt(o->noise_model.kept_share);
     o->noise = fmax(o->noise, sqrt(noise_floor));
     return PLANTED_OK;
 }
 
-planted_status observe_operator(const Job *job, planted_operator apply, void *context,
-                                int64_t length, int64_t freedom, Observation *o) {
-    TRY(begin(job, length, o));
-    double noise = option_number(job->options, "noise");
-    if (!apply || !(noise > 0))
+planted_status observe_matrix(const Job *job, const SpikeSettings *settings, const planted_matrix *data,
+                              const planted_matrix *background, Share share, const Shape *shape,
+                              Observation *o) {
+    SampleSource source = {data, background, share, *shape, settings->center, settings->noise_model.keep_outliers};
+    TRY(matrix_check(data, "the data", job->error));
+    TRY(begin(job, settings, data->columns, o));
+    if (share.sum && o->model == MODEL_WIGNER)
+        return BAD_CALL(job->error, "only Wishart data can be split between processes");
+    TRY(o->model == MODEL_WIGNER ? prepare_wigner(job, &source, o) : prepare_wishart(job, &source, o));
+    return o->noise_given ? take_given_noise(o) : PLANTED_OK;
+}
+
+planted_status observe_operator(const Job *job, const SpikeSettings *settings, planted_operator apply,
+                                void *context, int64_t length, int64_t freedom, Observation *o) {
+    TRY(begin(job, settings, length, o));
+    if (!apply || !(settings->noise > 0))
         return BAD_CALL(job->error, "an operator needs a function, and the option noise above 0");
     if (o->model == MODEL_WISHART && freedom < 1)
         return BAD_CALL(job->error, "a covariance needs at least one degree of freedom");
-    if (option_given(job->options, "center") || option_given(job->options, "column-noise"))
-        return BAD_CALL(job->error, "an operator cannot be centred or rescaled here");
     o->callback = apply;
     o->context = context;
     o->freedom = (double)freedom;
-    o->unit = o->model == MODEL_WIGNER ? sqrt(noise) : noise;
+    o->unit = o->model == MODEL_WIGNER ? sqrt(settings->noise) : settings->noise;
     o->factor = 1 / square(o->unit);
     return PLANTED_OK;
 }
 
-static planted_status apply_source(Observation *o, const float *in, int64_t count, float *out) {
+bool observation_is_ideal(const Observation *o) {
+    const NoiseModel *m = &o->noise_model;
+    return o->model == MODEL_WIGNER ||
+           (whitener_is_diagonal(&m->whitener) && !m->stationary && !m->heavy_tails &&
+            (o->samples.sets[DATA].holes.filled || o->samples.sets[DATA].holes.share <= negligible_holes));
+}
+
+static planted_status apply_callback(Observation *o, const float *in, int64_t count, float *out) {
     const int64_t n = o->length;
-    if (o->formed) {
-        for (int64_t v = 0; v < count; v++)
-            kernels()->dot_rows(&(Rows){o->formed, n, n, n}, NULL, in + v * n, out + v * n);
-        return PLANTED_OK;
-    }
-    o->passes++;
-    if (o->callback) {
-        if (o->callback(o->context, in, count, out))
-            return FAIL(o->job->error, PLANTED_CANCELLED, "the operator's callback asked to stop");
-        scale_f32(out, o->factor, out, count * n);
-        return matrix_check_finite(&(planted_matrix){out, PLANTED_FLOAT32, count, n, n, 1, false},
-                                   "the operator's product", o->job->error);
-    }
-    if (o->model == MODEL_WISHART) return data_gram(o->job, &o->data, o->factor, in, count, out);
-    data_product(&o->data, o->factor, in, count, out);
-    return PLANTED_OK;
+    o->calls++;
+    if (o->callback(o->context, in, count, out))
+        return FAIL(o->job->error, PLANTED_CANCELLED, "the operator's callback asked to stop");
+    scale_f32(out, o->factor, out, count * n);
+    return matrix_check_finite(&(planted_matrix){out, PLANTED_FLOAT32, count, n, n, 1, false},
+                               "the operator's product", o->job->error);
 }
 
 planted_status observation_apply(Observation *o, const float *in, int64_t count, float *out) {
-    const int64_t n = o->length;
-    for (int64_t v = 0; o->weights && v < count; v++)
-        times_f32(o->weighted + v * n, in + v * n, o->weights, n);
-    TRY(apply_source(o, o->weights ? o->weighted : in, count, out));
-    for (int64_t v = 0; o->weights && v < count; v++)
-        times_f32(out + v * n, out + v * n, o->weights, n);
-    if (o->model == MODEL_WISHART) add_scaled_f32(out, -square(o->noise), in, count * n);
-    /* A solver cannot know how many passes it will need, so the share only creeps towards 1. */
-    return job_progress(o->job, "recovering", (double)o->passes / (double)(o->passes + 30));
+    if (o->callback)
+        TRY(apply_callback(o, in, count, out));
+    else if (o->model == MODEL_WISHART)
+        TRY(whitened_apply(&o->covariance, in, count, out));
+    else
+        data_product(&o->samples.sets[DATA], o->factor, in, count, out);
+    if (o->model == MODEL_WISHART) add_scaled_f32(out, -square(o->noise), in, count * o->length);
+    return data_progress(o->job, observation_passes(o));
 }
 
 planted_status observation_expect(Observation *o, int64_t passes) {
-    if (o->model != MODEL_WISHART || o->callback || o->formed) return PLANTED_OK;
-    const double n = (double)o->length, rows = (double)o->data.all_rows;
+    const DataMatrix *data = &o->samples.sets[DATA];
+    /* Whitening would magnify the rounding of a covariance that was formed before it. */
+    if (o->model != MODEL_WISHART || o->callback || o->covariance.formed ||
+        !whitener_is_diagonal(&o->noise_model.whitener))
+        return PLANTED_OK;
+    const double n = (double)o->length, rows = (double)data->all_rows;
     bool is_cheaper =
         (double)passes * (1 - n / rows) > n / 10; /* forming costs about n/10 passes */
-    bool is_small = (n < 0.15 * rows && !o->data.matrix.streamed && !o->data.share.sum) ||
+    bool is_small = (n < 0.15 * rows && !data->matrix.streamed && !data->share.sum) ||
                     n * n * sizeof(float) < 48e6;
-    if (!is_cheaper || !is_small) return PLANTED_OK;
-    o->formed = NEW(o->job->scratch, float, o->length * o->length);
-    TRY(job_memory(o->job));
-    o->passes++;
-    return data_gram(o->job, &o->data, o->factor, NULL, o->length, o->formed);
+    return is_cheaper && is_small ? whitened_form(&o->covariance) : PLANTED_OK;
 }
 
 static planted_status apply_to_one(void *observation, const float *in, float *out) {
@@ -152,14 +149,20 @@ planted_status observation_top(Observation *o) {
     TRY(job_memory(o->job));
     TRY(observation_expect(o, 30));
     draw_normals((StreamKey){o->job->seed, PURPOSE_START, 0}, o->top.vector, o->length);
-    if (o->weights) times_f32(o->top.vector, o->top.vector, o->weights, o->length);
+    if (o->live < o->length) times_f32(o->top.vector, o->top.vector, o->samples.alive, o->length);
     /* Only the full report looks for a second spike. */
-    Precision precision = {1e-3, option_is(o->job->options, "method", "auto") ? 20 : 4};
+    Precision precision = {1e-3, o->settings->judged ? 20 : 4};
     TRY(lanczos(&(Operator){o->length, apply_to_one, o}, precision, &o->top, o->job->scratch,
                 o->job->error));
     o->top.converged =
         true; /* eigenvalues too close to separate make any of their mixtures as good */
     return PLANTED_OK;
+}
+
+bool top_is_spike(const Observation *o) {
+    const double variance = square(o->noise);
+    return o->top.first > noise_edge(setting_of(o)) &&
+           (observation_is_ideal(o) || o->top.first + variance > outlier_ratio * (o->top.second + variance));
 }
 
 /* Re-estimates the noise beside a spike of this squared amplitude. Returns how far M rose. */

@@ -2,45 +2,66 @@
  *
  *   wishart:  M = covariance - sigma^2 I        wigner:  M = Y
  *
- * Solvers work in internal units, in which the noise is at most about 1 and is the same in every
- * column. Coordinate i of a spike in the user's units is its internal value * unit / weights[i]. */
+ * Solvers work in internal units, in which the rows are levelled and whitened, and the noise is at
+ * most about 1. A spike y in the user's units is there `noise_model.signal` applied to y / unit. */
 #ifndef PLANTED_SPIKE_OBSERVATION_H
 #define PLANTED_SPIKE_OBSERVATION_H
 
 #include "linalg/lanczos.h"
-#include "planted/spike.h"
-#include "spike/data_matrix.h"
-
-typedef enum { MODEL_WISHART, MODEL_WIGNER } SpikeModel;
+#include "spike/noise/model.h"
+#include "spike/settings.h"
 
 typedef struct {
     const Job *job;
+    const SpikeSettings *settings;
     SpikeModel model;
     int64_t length, live; /* columns, and those of them that are not constant */
     double freedom;       /* samples, less one if centred */
     double unit;
-    float *weights; /* NULL for all ones; zero for a constant column */
-    double noise;   /* sigma or nu */
-    double energy;  /* the covariance's trace, or |Y|_F^2 */
-    bool noise_given, equalised;
-    int64_t passes;
+    double noise;  /* sigma or nu */
+    double energy; /* the covariance's trace, or |Y|_F^2 */
+    bool noise_given;
 
     Spectrum top; /* of M, once `observation_top` has run */
 
-    DataMatrix data;
+    Samples samples; /* of no sets, for an operator */
+    NoiseModel noise_model;
+    WhitenedCovariance covariance;
     planted_operator callback;
     void *context;
-    double factor; /* takes the source's products to internal units */
-    float *formed, *weighted;
+    int64_t calls;
+    double factor; /* takes the products of a Wigner matrix or an operator to internal units */
 } Observation;
 
 /* The most vectors that one call of `observation_apply` takes. */
 enum { BLOCK_MAX = 64 };
 
-planted_status observe_matrix(const Job *job, const planted_matrix *matrix, Share share,
+/* `shape` is that of one sample. */
+planted_status observe_matrix(const Job *job, const SpikeSettings *settings, const planted_matrix *data,
+                              const planted_matrix *background, Share share, const Shape *shape,
                               Observation *observation);
-planted_status observe_operator(const Job *job, planted_operator apply, void *context,
+planted_status observe_operator(const Job *job, const SpikeSettings *settings, planted_operator apply, void *context,
                                 int64_t length, int64_t freedom, Observation *observation);
+
+static inline Setting setting_of(const Observation *o) {
+    return (Setting){o->model, (double)o->live, o->freedom, o->noise};
+}
+
+/* What a prior's signals must go through; NULL for nothing. */
+static inline const Whitener *signal_whitener(const Observation *o) {
+    return whitener_is_identity(&o->noise_model.signal) ? NULL : &o->noise_model.signal;
+}
+
+static inline bool column_is_live(const Observation *o, int64_t column) {
+    return whitener_diagonal(&o->noise_model.signal, column) > 0;
+}
+
+static inline int64_t observation_passes(const Observation *o) {
+    return o->calls + o->samples.sets[DATA].passes;
+}
+
+/* Whether the internal noise is white and Gaussian, so that random matrix theory holds for it. */
+bool observation_is_ideal(const Observation *observation);
 
 /* out = M v for each of the `count` rows v of `in`. */
 planted_status observation_apply(Observation *observation, const float *in, int64_t count,
@@ -51,6 +72,9 @@ planted_status observation_expect(Observation *observation, int64_t passes);
 
 /* Finds `top`, unless it is known. */
 planted_status observation_top(Observation *observation);
+
+/* Whether `top` is a spike's and not the noise's own. */
+bool top_is_spike(const Observation *observation);
 
 /* Until a spike is found, its energy counts as noise. Given u'Mu for its direction u, this corrects
  * the noise, and returns u'Mu for the corrected M. */

@@ -4,8 +4,10 @@
 
 #include "planted/spike.h"
 
+#include <stdbool.h>
+
 /* Whether the method suits the prior, the options and signals of this length. */
 planted_status spike_check(const planted_options *options, const planted_prior *prior,
-                           int64_t length, planted_error *error);
+                           int64_t length, bool has_background, planted_error *error);
 
 #endif

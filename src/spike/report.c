@@ -2,7 +2,9 @@
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
 #include "prior/sample.h"
-#include "spike/solvers.h"
+#include "spike/noise/holes.h"
+#include "spike/report_samples.h"
+#include "spike/solvers/solvers.h"
 
 enum { REGRESSION_DRAWS = 256 };
 
@@ -11,7 +13,7 @@ enum { REGRESSION_DRAWS = 256 };
 static planted_status fill_constant_columns(const Problem *problem, const Solution *solution,
                                             double *estimate) {
     const Job *job = problem->job;
-    const float *weights = problem->observation->weights;
+    const float *alive = problem->observation->samples.alive;
     const int64_t n = problem->observation->length,
                   count =
                       solution->latent ? 1 : larger(16, smaller(REGRESSION_DRAWS, (1 << 22) / n));
@@ -27,7 +29,7 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
     for (int64_t i = 0; i < count; i++)
         normalise_f32(draws + i * n, n);
     for (int64_t i = 0; i < count * n; i++)
-        seen[i] = weights[i % n] > 0 ? draws[i] : 0;
+        seen[i] = alive[i % n] > 0 ? draws[i] : 0;
     matrix_product(count, count, n, 1, seen, AS_IS, seen, TRANSPOSED, 0, gram);
     for (int64_t i = 0; i < count; i++)
         gram[i * count + i] += count > 1 ? 0.05 : 1e-9;
@@ -36,64 +38,89 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
         return BAD_DATA(job->error, "the prior's output is NaN or overflows");
     cholesky_solve(gram, count, shares, 1);
     for (int64_t i = 0; i < count * n; i++)
-        if (weights[i % n] == 0) estimate[i % n] += shares[i / n] * draws[i];
+        if (alive[i % n] == 0) estimate[i % n] += shares[i / n] * draws[i];
     return PLANTED_OK;
 }
 
-static double noise_in_user_units(const Observation *o) {
-    if (o->model == MODEL_WIGNER) return o->noise * square(o->unit);
+/* The root mean square of a cell's noise, or for a Wigner matrix that times the root of its size. */
+static double noise_in_user_units(const Observation *o, double amplitude) {
+    const NoiseModel *m = &o->noise_model;
+    const double n = (double)o->live, cell = o->samples.unit;
+    if (o->noise_given) return o->settings->noise;
+    if (o->model == MODEL_WIGNER)
+        return m->clipped ? cell * sqrt(n * fmax(0, 1 - square(square(amplitude) / cell / n)))
+                          : o->noise * square(o->unit) / sqrt(m->kept_share);
+    if (o->settings->steady) return cell;
+    if (m->uneven_rows || !whitener_is_diagonal(&m->whitener))
+        return cell * sqrt(fmax(0, 1 - square(amplitude / cell) / n));
     double variance = 0;
-    for (int64_t j = 0; o->equalised && j < o->length; j++)
-        if (o->weights[j] > 0) variance += 1 / square(o->weights[j]) / (double)o->live;
-    return o->noise * o->unit * (o->equalised ? sqrt(variance) : 1);
+    for (int64_t j = 0; j < o->length; j++)
+        if (column_is_live(o, j))
+            variance += 1 / (whitener_diagonal(&m->whitener, j) * whitener_diagonal(&m->signal, j)) / n;
+    return o->noise * o->unit * sqrt(variance);
 }
 
-static double weight_at(const Observation *o, int64_t column) {
-    return o->weights ? o->weights[column] : 1;
-}
-
-/* Two unit vectors with cosine c lie 2 (1 - c) apart in square; the shares say where. */
-static planted_status report_uncertainty(const Problem *problem, const Solution *solution,
-                                         double spike) {
-    const Observation *o = problem->observation;
-    const float *shares = solution->error_shares;
-    double *spread = result_new_vector(problem->job->result, "uncertainty", o->length), total = 0;
-    TRY(job_memory(problem->job));
-    const double cosine = solution->is_unfounded ? 0 : solution->cosine;
-    for (int64_t j = 0; j < o->length; j++)
-        total += spread[j] = weight_at(o, j) == 0 ? 0 : shares ? shares[j] + 1e-30 : 1;
-    for (int64_t j = 0; j < o->length; j++)
-        spread[j] = weight_at(o, j) == 0
-                        ? NAN
-                        : o->unit * sqrt(2 * fmax(0, 1 - cosine) * spike * spread[j] / total) /
-                              weight_at(o, j);
-    result_number(problem->job->result, "predicted_cosine", cosine);
+/* Two unit vectors with cosine c lie 2 (1 - c) apart in square; the variances say where. */
+static planted_status report_uncertainty(const Observation *o, const Solution *solution, double energy) {
+    const Estimate *e = &solution->estimate;
+    const int64_t n = o->length;
+    double *spread = result_new_vector(o->job->result, "uncertainty", n);
+    TRY(job_memory(o->job));
+    const double variance = mean_of(e->variances, n) * (double)n + 1e-300, known = dot(e->mean, e->mean, n),
+                 cosine = e->has_error && !solution->is_unfounded && !o->noise_model.unmodelled
+                              ? sqrt(known / (known + variance)) : 0;
+    for (int64_t j = 0; j < n; j++)
+        spread[j] = column_is_live(o, j) ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance) : NAN;
+    result_number(o->job->result, "predicted_cosine", cosine);
     return PLANTED_OK;
 }
 
-planted_status report_solution(const Problem *problem, const Solution *solution) {
-    const Job *job = problem->job;
-    const Observation *o = problem->observation;
-    double *estimate = result_new_vector(job->result, "estimate", o->length);
+/* The share of a spike's energy that the solver saw, beyond what the whitener allows for. */
+static planted_status seen_share(Observation *o, const Solution *solution, double *share) {
+    *share = o->noise_model.kept_share;
+    if (o->model == MODEL_WIGNER || o->settings->steady || o->samples.sets[DATA].holes.share == 0 ||
+        o->noise_model.filled_with_spike)
+        return PLANTED_OK;
+    return share_left_by_holes(&o->samples, &o->noise_model.whitener, solution->direction, share);
+}
+
+/* The weights whose product with a centred row is its least-squares score along the unit estimate. */
+static planted_status report_score_weights(const Observation *o, const double *estimate) {
+    const Job *job = o->job;
+    const int64_t n = o->length;
+    float *unit = NEW(job->scratch, float, n), *white = NEW(job->scratch, float, n);
+    double *weights = result_new_vector(job->result, "score_weights", n), *direction = CLONE(job->scratch, double, estimate, n);
     TRY(job_memory(job));
-    /* A direction that does no better than noise still gets written, at a size that shows it. */
-    const double spike = fmax(solution->spike, 1e-4 * null_spread(setting_of(o)));
-    for (int64_t j = 0; j < o->length; j++)
-        estimate[j] =
-            weight_at(o, j) > 0 ? sqrt(spike) * solution->direction[j] / weight_at(o, j) : 0;
-    if (o->live < o->length && (solution->latent || solution->described))
+    normalise(direction, n);
+    narrow(unit, direction, n);
+    whiten(&o->noise_model.signal, unit, white);
+    whiten_transposed(&o->noise_model.whitener, white, unit);
+    widen(weights, unit, n);
+    rescale(weights, 1 / dot(weights, direction, n), n);
+    return PLANTED_OK;
+}
+
+planted_status report_solution(const Problem *problem, Solution *solution) {
+    const Job *job = problem->job;
+    Observation *o = problem->observation;
+    const int64_t n = o->length;
+    double *estimate = result_new_vector(job->result, "estimate", n), share = 1;
+    TRY(job_memory(job));
+    if (!solution->estimate.mean) TRY(restore(problem, solution));
+    TRY(seen_share(o, solution, &share));
+    const double energy = solution->estimate.energy / share;
+    normalise(COPY(estimate, solution->estimate.mean, n), n);
+    rescale(estimate, sqrt(energy), n);
+    if (o->live < n && (solution->latent || solution->described))
         TRY(fill_constant_columns(problem, solution, estimate));
+    TRY(report_score_weights(o, estimate));
     result_text(job->result, "model", planted_options_get(job->options, "model"));
     result_text(job->result, "method", solution->method);
-    result_number(job->result, "amplitude", o->unit * sqrt(dot(estimate, estimate, o->length)));
-    rescale(estimate, o->unit, o->length);
-    result_number(job->result, "noise",
-                  o->noise_given ? option_number(job->options, "noise") : noise_in_user_units(o));
-    if (o->model == MODEL_WISHART && !o->callback)
-        result_vector(job->result, "column_means", o->data.mean, o->length);
-    result_number(job->result, "constant_columns", (double)(o->length - o->live));
-    result_number(job->result, "data_passes", (double)o->passes);
-    return solution->cosine > 0 || option_is(job->options, "method", "auto")
-               ? report_uncertainty(problem, solution, spike)
-               : PLANTED_OK;
+    result_number(job->result, "amplitude", o->unit * sqrt(dot(estimate, estimate, n)));
+    rescale(estimate, o->unit, n);
+    result_number(job->result, "noise", noise_in_user_units(o, o->unit * sqrt(energy)));
+    result_number(job->result, "constant_columns", (double)(n - o->live));
+    result_number(job->result, "data_passes", (double)observation_passes(o));
+    TRY(report_samples(o));
+    return solution->cosine > 0 || o->settings->judged ? report_uncertainty(o, solution, energy) : PLANTED_OK;
 }

@@ -4,7 +4,7 @@
 #include "prior/prior.h"
 #include "spike/bartlett.h"
 #include "spike/recover.h"
-#include "spike/theory.h"
+#include "spike/theory/spiked_matrix.h"
 #include "sweep/experiment.h"
 
 #define DATA_KEYS "model|samples|noise|amplitude"

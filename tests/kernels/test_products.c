@@ -70,12 +70,13 @@ static void check_gram(const Kernels *kernel, Rows rows, const float *mean, int 
     const float *v = normals(vectors * n);
     float *out = NEW(&memory, float, vectors *n), *row = NEW(&memory, float, n);
     double *wanted = NEW(&memory, double, vectors *n);
-    kernel->gram_pass(&rows, mean, v, vectors, out);
+    const float *weights = rows.count % 4 == 1 ? NULL : normals(rows.count);
+    kernel->gram_pass(&rows, mean, weights, v, vectors, out);
     for (int64_t i = 0; i < rows.count; i++) {
         for (int64_t j = 0; j < n; j++)
             row[j] = rows.data[i * rows.stride + j] - (mean ? mean[j] : 0);
         for (int64_t j = 0; j < vectors * n; j++)
-            wanted[j] += plain_dot(row, v + j / n * n, n) * row[j % n];
+            wanted[j] += (weights ? weights[i] : 1) * plain_dot(row, v + j / n * n, n) * row[j % n];
     }
     for (int64_t j = 0; j < vectors * n; j++)
         assert_close(out[j], wanted[j], 1e-3);

@@ -13,13 +13,14 @@ static double error_at(Arena *arena, const planted_prior *prior, int64_t batch, 
                        uint64_t seed) {
     const int64_t k = prior->latent_dim, n = prior->length;
     const double nudge = 2e-3;
-    float *weights = NEW(arena, float, n), *x = NEW(arena, float, batch *k),
+    float *taps = NEW(arena, float, 2 * n), *x = NEW(arena, float, batch *k),
           *gradients = NEW(arena, float, batch *k);
     float *out = NEW(arena, float, batch *n), *cotangents = NEW(arena, float, batch *n);
-    draw_normals((StreamKey){seed, PURPOSE_WEIGHTS, 0}, weights, n);
+    draw_normals((StreamKey){seed, PURPOSE_WEIGHTS, 0}, taps, 2 * n);
     draw_normals((StreamKey){seed, PURPOSE_LATENTS, 0}, x, batch * k);
     draw_normals((StreamKey){seed, PURPOSE_NOISE, 0}, cotangents, batch * n);
-    Generator *generator = generator_create(arena, prior, weights, batch, NULL);
+    const Whitener whitener = {n, 2, {0, 1}, .taps = taps};
+    Generator *generator = generator_create(arena, prior, &whitener, batch, NULL);
     planted_status (*forward)(Generator *, const float *, int64_t, float *) =
         unit ? generator_unit_forward : generator_forward;
     forward(generator, x, batch, out);

@@ -1,5 +1,5 @@
 #include "reference.h"
-#include "spike/random_network.h"
+#include "spike/theory/random_network.h"
 
 static void read_vector(const json_t *entry, const char *key, double *vector) {
     for (int i = 0; i < 3; i++)

@@ -1,0 +1,46 @@
+/* A linear map that makes correlated noise white, without forming a square matrix.
+ *
+ * It is a lower triangular matrix with a few bands, followed by a shrinkage along a few orthonormal
+ * factors. The bands take from each coordinate what its earlier neighbours predict. A coordinate
+ * that carries no information has a zero row and a zero column. */
+#ifndef PLANTED_LINALG_WHITENER_H
+#define PLANTED_LINALG_WHITENER_H
+
+#include "kernels/kernels.h"
+
+enum { BANDS_MAX = 33, FACTORS_MAX = 24 };
+
+typedef struct {
+    int64_t length;
+    int bands;               /* with none, this part is the identity */
+    int64_t lags[BANDS_MAX]; /* the first is 0 */
+    float *taps;             /* taps[b * length + j] is the entry in row j and column j - lags[b] */
+    /* If not NULL, the map whitens the noise plus independent noise of these standard deviations. */
+    float *ridge;
+    int factor_count;
+    float *factors;            /* factor_count x length */
+    float gains[FACTORS_MAX]; /* what is left of a vector along each factor */
+} Whitener;
+
+static inline bool whitener_is_identity(const Whitener *w) {
+    return w->bands == 0 && w->factor_count == 0;
+}
+
+static inline bool whitener_is_diagonal(const Whitener *w) {
+    return w->bands <= 1 && w->factor_count == 0;
+}
+
+static inline double whitener_diagonal(const Whitener *w, int64_t j) {
+    return w->bands ? w->taps[j] : 1;
+}
+
+/* out = W in. The two may not overlap. */
+void whiten(const Whitener *whitener, const float *in, float *out);
+
+/* out = W' in, and `in` is spoilt. */
+void whiten_transposed(const Whitener *whitener, float *in, float *out);
+
+/* Undoes `whiten`, in place. Coordinates without information become zero. */
+void unwhiten(const Whitener *whitener, float *x);
+
+#endif

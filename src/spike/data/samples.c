@@ -1,0 +1,85 @@
+#include "spike/data/samples.h"
+
+#include "base/matrix.h"
+
+static const char *const set_names[SETS_MAX] = {"the data", "the background"};
+
+static planted_status measure(Samples *s) {
+    const DataMatrix *data = &s->sets[DATA], *background = &s->sets[BACKGROUND];
+    double energy = 0;
+    int64_t varying = 0;
+    s->live = 0;
+    for (int64_t j = 0; j < s->length; j++) {
+        const bool varies = data->energies[j] > 0;
+        s->alive[j] = varies || (s->set_count > 1 && background->energies[j] > 0);
+        s->live += s->alive[j] > 0;
+        varying += varies;
+        if (varies) energy += data->energies[j] / (data->presence ? data->presence[j] : 1);
+    }
+    if (varying < 2)
+        return BAD_DATA(s->job->error, "%s column of the data varies", varying ? "only one" : "no");
+    if (s->set_count > 1 && mean_of(background->energies, s->length) == 0)
+        return BAD_DATA(s->job->error, "no column of the background varies, so it shows no noise");
+    s->unit = sqrt(energy / (double)varying / data_freedom(data)) / data->gain;
+    return PLANTED_OK;
+}
+
+planted_status samples_screen(Samples *s, bool *changed) {
+    *changed = false;
+    if (s->screened) return PLANTED_OK;
+    s->screened = true;
+    for (int set = 0; set < s->set_count; set++) {
+        TRY(screen_flaws(s->job, &s->sets[set], s->keep_outliers, set_names[set], &s->flaws[set]));
+        warn_of_flaws(s->job, &s->flaws[set], set_names[set]);
+        *changed |= flaws_exist(&s->flaws[set]);
+    }
+    return *changed ? measure(s) : PLANTED_OK;
+}
+
+planted_status samples_open(const Job *job, const SampleSource *source, Samples *s) {
+    const planted_matrix *matrices[SETS_MAX] = {source->data, source->background};
+    const int64_t n = source->data->columns;
+    *s = (Samples){job,
+                   source->background ? 2 : 1,
+                   .keep_outliers = source->keep_outliers,
+                   .shape = shape_squeezed(&source->shape),
+                   .length = n,
+                   .alive = NEW(job->scratch, float, n)};
+    bool finite = true, changed = false;
+    for (int set = 0; set < s->set_count; set++) {
+        TRY(matrix_check(matrices[set], set_names[set], job->error));
+        if (matrices[set]->columns != n)
+            return BAD_DATA(job->error,
+                            "the background has %" PRId64 " columns, but the data have %" PRId64,
+                            matrices[set]->columns, n);
+        TRY(data_open(job, matrices[set], set == DATA ? source->share : (Share){0}, source->center,
+                      &s->sets[set]));
+        if (s->sets[set].all_rows < 2)
+            return BAD_DATA(job->error,
+                            set == DATA
+                                ? "the data have one row; a spike needs several samples, one in each row"
+                                : "the background has one row; it needs several, to show the noise");
+        finite &= data_is_finite(&s->sets[set]);
+    }
+    return finite ? measure(s) : samples_screen(s, &changed);
+}
+
+void samples_drop_unshared_columns(Samples *s) {
+    for (int set = 0; set < s->set_count; set++)
+        for (int64_t j = 0; j < s->length; j++) {
+            if (s->alive[j] == 0 || s->sets[set].energies[j] > 0 || s->live == 2) continue;
+            s->alive[j] = 0;
+            s->live--;
+        }
+}
+
+double selection_freedom(const Samples *s, Selection selection) {
+    static const double shares[] = {[NO_ROWS] = 0,
+                                    [ALL_ROWS] = 1,
+                                    [TRAINING_ROWS] = 1 - 1.0 / ROWS_PER_HELD_OUT,
+                                    [HELD_OUT_ROWS] = 1.0 / ROWS_PER_HELD_OUT};
+    double freedom = 0;
+    for (int set = 0; set < s->set_count; set++)
+        freedom += shares[selection.of[set]] * data_freedom(&s->sets[set]);
+    return freedom;
+}

@@ -1,0 +1,72 @@
+/* The data, and any background beside them, as sets of rows over the same columns. */
+#ifndef PLANTED_SPIKE_DATA_SAMPLES_H
+#define PLANTED_SPIKE_DATA_SAMPLES_H
+
+#include "base/shape.h"
+#include "spike/data/flaws.h"
+
+enum { DATA, BACKGROUND, SETS_MAX };
+
+typedef struct {
+    const Job *job;
+    int set_count;
+    DataMatrix sets[SETS_MAX];
+    Flaws flaws[SETS_MAX];
+    bool keep_outliers, screened;
+    Shape shape; /* of one sample, without axes of extent 1 */
+    int64_t length, live;
+    float *alive; /* 1 for each of the `live` columns that vary, and 0 for the others */
+    double unit;  /* the root mean square of a cell of the data, in the user's units */
+} Samples;
+
+typedef struct {
+    const planted_matrix *data, *background; /* `background` may be NULL */
+    Share share;
+    Shape shape;
+    bool center, keep_outliers;
+} SampleSource;
+
+planted_status samples_open(const Job *job, const SampleSource *source, Samples *samples);
+
+/* Looks for flaws, unless that has been done. Sets `changed` if there are any. */
+planted_status samples_screen(Samples *samples, bool *changed);
+
+/* Gives up the columns that are constant in either set, not only those that are in both. */
+void samples_drop_unshared_columns(Samples *samples);
+
+/* Takes a set's standardised entries to multiples of `unit`, in which the noise models work. */
+static inline double set_scale(const Samples *samples, int set) {
+    return 1 / (samples->sets[set].gain * samples->unit);
+}
+
+static inline bool samples_have_holes(const Samples *samples) {
+    return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share > 0;
+}
+
+/* Whether the data have holes that still hold zeros. */
+static inline bool has_empty_holes(const DataMatrix *data) {
+    return data->holes.share > 0 && !data->holes.filled;
+}
+
+/* A test may learn a direction from two rows in three, and try it on the third. That split gives
+ * the most power near PCA's threshold. */
+typedef enum { NO_ROWS, ALL_ROWS, TRAINING_ROWS, HELD_OUT_ROWS } Part;
+enum { ROWS_PER_HELD_OUT = 3 };
+
+static inline bool part_has(Part part, int64_t row_number) {
+    return part == ALL_ROWS ||
+           part == (row_number % ROWS_PER_HELD_OUT == 1 ? HELD_OUT_ROWS : TRAINING_ROWS);
+}
+
+typedef struct {
+    Part of[SETS_MAX];
+} Selection;
+
+static inline Selection all_sets(const Samples *samples) {
+    return (Selection){{ALL_ROWS, samples->set_count > 1 ? ALL_ROWS : NO_ROWS}};
+}
+
+/* The selected rows, less one for each mean. */
+double selection_freedom(const Samples *samples, Selection selection);
+
+#endif

@@ -1,0 +1,30 @@
+/* The whitened directions along which a test measures the rows. */
+#ifndef PLANTED_SPIKE_DETECTION_PROBES_H
+#define PLANTED_SPIKE_DETECTION_PROBES_H
+
+#include "prior/bank.h"
+
+enum { PROBED_SIGNALS = 512, PROBE_RANK_MAX = 32 };
+
+/* `count` unit vectors in the span of `rank` directions, which keeps their products cheap. */
+typedef struct {
+    int64_t rank, count;
+    const float *directions;  /* rank x length */
+    const float *coordinates; /* count x rank; NULL if the probes are the directions themselves */
+} Probes;
+
+/* The bank's first signals, each projected on the leading directions of them all. */
+planted_status probes_from_bank(const Job *job, const Bank *bank, Probes *probes);
+
+/* Lays probes out for `probe_rows`. */
+typedef struct {
+    int64_t length, rank, count;
+    const float *directions, *coordinates;
+} PackedProbes;
+
+planted_status pack_probes(const Job *job, const Probes *probes, int64_t length, PackedProbes *packed);
+
+/* out (rows x count) gets each row's product with each probe. `scratch` holds rows x rank. */
+void probe_rows(const PackedProbes *probes, Strided rows, int64_t row_count, float *scratch, float *out);
+
+#endif

@@ -1,0 +1,215 @@
+#include "spike/detection/surrogates.h"
+
+#include "linalg/vectors.h"
+#include "random/stream.h"
+#include "spike/data/visit.h"
+
+/* A test on sums of this many units is as powerful as one on single rows. */
+enum { UNITS_MAX = 256 };
+
+/* With v versions a test keeps 1 - 1/v of its information. A lone unit needs many, because its
+ * p-value cannot go below 1/v, and large data get few, for speed. */
+enum { VERSIONS = 32, LONE_VERSIONS = 256, LARGE_VERSIONS = 8, LARGE_CELLS = 1 << 20 };
+
+/* A permutation needs this many units of the smaller set. Rows of the larger set beyond this many
+ * times the smaller's add under 3% to the information. */
+enum { SET_UNITS_MIN = 16, SET_RATIO_MAX = 32 };
+
+Blocks blocks_of(const Samples *s, int64_t least_rows, int64_t units_max) {
+    const int64_t data_rows = s->sets[DATA].all_rows,
+                  fewer = s->set_count > 1 ? smaller(data_rows, s->sets[BACKGROUND].all_rows) : data_rows;
+    Blocks blocks = {.rows_each = least_rows};
+    while (fewer > blocks.rows_each * larger(units_max, 2 * SET_UNITS_MIN))
+        blocks.rows_each *= 2;
+    for (int set = 0; set < s->set_count; set++)
+        blocks.count[set] = divide_up(smaller(s->sets[set].all_rows, SET_RATIO_MAX * fewer), blocks.rows_each);
+    return blocks;
+}
+
+static void roll_from(const Shape *shape, int axis, const int64_t *steps, const float *in, float *out) {
+    const int64_t extent = shape->extent[axis], inner = shape_size_from(shape, axis + 1), step = steps[axis];
+    if (axis + 1 == shape->axes) {
+        COPY(out + step, in, extent - step);
+        COPY(out, in + extent - step, step);
+        return;
+    }
+    for (int64_t i = 0; i < extent; i++)
+        roll_from(shape, axis + 1, steps, in + i * inner, out + (i + step) % extent * inner);
+}
+
+void roll(const Shape *shape, const int64_t *steps, const float *in, float *out) {
+    roll_from(shape, 0, steps, in, out);
+}
+
+typedef struct {
+    const Surrogates *surrogates;
+    PackedProbes probes;
+    Units *units;
+    Blocks blocks;
+    int64_t versions;
+    bool shifts; /* also under a background, where they tell a row's own level */
+    int set;
+} Task;
+
+/* The rows of one tile that count. */
+typedef struct {
+    int64_t count, units[VISIT_ROWS];
+    Stream stream;
+    float *rows, *moved, *noise, *reduced;
+    float *products; /* versions x VISIT_ROWS x probes */
+} Batch;
+
+static int64_t batch_floats(const Task *task) {
+    return (2 * VISIT_ROWS + 1) * task->probes.length + 1 +
+           VISIT_ROWS * (task->probes.rank + task->versions * task->probes.count);
+}
+
+/* A shift must not move anything that marks a place. So the noise that the whitener's ridge stands
+ * for is really added, and constant columns get noise too. */
+static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *noise, float *white) {
+    const Surrogates *s = task->surrogates;
+    const Whitener *w = s->whitener;
+    const int64_t n = w->length;
+    const double weight = data_weight(tile->data, tile->first + i),
+                 leverage = tile->data->centered ? fmin(0.9, weight / (double)tile->data->kept_rows) : 0;
+    float *entries = tile->rows + i * n;
+    scale_f32(entries, set_scale(s->samples, task->set) *
+                           sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)), entries, n);
+    if (task->shifts) {
+        draw_normals((StreamKey){s->samples->job->seed, PURPOSE_SURROGATES,
+                                 (uint64_t)(SETS_MAX * (tile->number + i) + task->set)}, noise, n + 1);
+        kernels()->multiply_add(entries, noise, w->ridge, entries, n);
+    }
+    whiten(w, entries, white);
+    for (int64_t j = 0; task->shifts && s->samples->live < n && j < n; j++)
+        if (s->samples->alive[j] == 0) white[j] = noise[j];
+    if (s->replaced) add_scaled_f32(white, noise[n] - dot_f32(white, s->replaced, n), s->replaced, n);
+    /* A row's weight also depends on other rows, and a permutation test must not. */
+    if (s->null == NULL_BACKGROUND && s->model->uneven_rows) {
+        normalise_f32(white, n);
+        scale_f32(white, sqrt((double)n), white, n);
+    }
+    if (s->null == NULL_SHUFFLES) tile_set_holes(tile, i, NAN, white);
+}
+
+/* An axis as short as a colour's has no order to speak of. */
+static void shift_rows(const Shape *shape, int64_t n, Batch *batch) {
+    enum { SHIFTED_EXTENT_MIN = 8 };
+    for (int64_t i = 0; i < batch->count; i++) {
+        int64_t steps[AXES_MAX];
+        for (int axis = 0; axis < shape->axes; axis++)
+            steps[axis] = shape->extent[axis] >= SHIFTED_EXTENT_MIN || shape->axes == 1
+                              ? stream_below(&batch->stream, shape->extent[axis]) : 0;
+        roll(shape, steps, batch->rows + i * n, batch->moved + i * n);
+    }
+}
+
+/* Rotates each column's cells among the rows that have one, so holes stay where they are. The result
+ * is stored by columns. */
+static void shuffle_columns(int64_t n, bool observed, Batch *batch) {
+    for (int64_t j = 0; j < n; j++) {
+        float cells[2 * VISIT_ROWS], *column = batch->moved + j * VISIT_ROWS;
+        int places[VISIT_ROWS], count = 0;
+        for (int i = 0; i < batch->count; i++) {
+            cells[count] = batch->rows[i * n + j];
+            places[count] = i;
+            count += !isnan(cells[count]);
+        }
+        const int64_t turn = observed || count == 0 ? 0 : stream_below(&batch->stream, count);
+        ZERO(column, VISIT_ROWS);
+        for (int i = 0; i < count; i++)
+            column[places[i]] = cells[i + turn - (i + turn < count ? 0 : count)];
+    }
+}
+
+static void probe_versions(const Task *task, Batch *batch) {
+    const int64_t n = task->probes.length;
+    for (int64_t version = 0; version < task->versions; version++) {
+        Strided rows = by_rows(version ? batch->moved : batch->rows, n);
+        if (task->surrogates->null == NULL_SHUFFLES) {
+            shuffle_columns(n, version == 0, batch);
+            rows = transposed(batch->moved, VISIT_ROWS);
+        } else if (version) {
+            shift_rows(&task->surrogates->samples->shape, n, batch);
+        }
+        probe_rows(&task->probes, rows, batch->count, batch->reduced,
+                   batch->products + version * VISIT_ROWS * task->probes.count);
+    }
+}
+
+/* Rows differ in how much of their noise looks like the probes, and all versions of a row together
+ * show how much. At a level b, the likelihood of a spike as strong as the noise weighs the row by
+ * 1/(b (b + 1)). The estimate of b is noisy, so it goes a quarter of the way to 1. */
+static double weight_at_level(const Task *task, const float *products) {
+    const int64_t width = task->probes.count;
+    double level = 0;
+    for (int64_t version = 0; version < task->versions; version++, products += VISIT_ROWS * width)
+        level += dot_f32(products, products, width) / (double)(width * task->versions);
+    level = 0.75 * level + 0.25;
+    return 1 / (level * (level + 1));
+}
+
+/* Against a background, a row's feature is its energy less the mean of its versions. */
+static void add_row(const Task *task, const float *products, int64_t unit) {
+    const int64_t width = task->probes.count;
+    const bool apart = task->surrogates->null != NULL_BACKGROUND;
+    const double weight = task->shifts ? weight_at_level(task, products) : 1;
+    double *features = task->units->features + unit * task->units->versions * width;
+    task->units->sizes[unit]++;
+    for (int64_t version = 0; version < task->versions; version++, products += VISIT_ROWS * width) {
+        const double factor = apart || version == 0 ? weight : -weight / (double)(task->versions - 1);
+        double *restrict sums = features + (apart ? version * width : 0);
+        for (int64_t j = 0; j < width; j++)
+            sums[j] += factor * (products[j] * products[j]);
+    }
+}
+
+static void measure_tile(const void *context, const Tile *tile) {
+    const Task *task = context;
+    const int64_t n = task->probes.length;
+    Batch batch = {.stream = stream_open((StreamKey){task->surrogates->samples->job->seed, PURPOSE_SHUFFLE,
+                                                     (uint64_t)(SETS_MAX * tile->number + task->set)}),
+                   .rows = tile->scratch,
+                   .moved = tile->scratch + VISIT_ROWS * n,
+                   .noise = tile->scratch + 2 * VISIT_ROWS * n};
+    batch.reduced = batch.noise + n + 1;
+    batch.products = batch.reduced + VISIT_ROWS * task->probes.rank;
+    for (int64_t i = 0; i < tile->count; i++) {
+        const int64_t block = (tile->number + i) / task->blocks.rows_each;
+        if (!part_has(task->surrogates->part, tile->number + i) || block >= task->blocks.count[task->set] ||
+            data_weight(tile->data, tile->first + i) == 0)
+            continue;
+        prepare_row(task, tile, i, batch.noise, batch.rows + batch.count * n);
+        batch.units[batch.count++] = block + (task->set == DATA ? 0 : task->blocks.count[DATA]);
+    }
+    if (batch.count) probe_versions(task, &batch);
+    for (int64_t i = 0; i < batch.count; i++)
+        add_row(task, batch.products + i * task->probes.count, batch.units[i]);
+}
+
+planted_status resample_energies(const Surrogates *surrogates, const Probes *probes,
+                                 Replicates *replicates) {
+    Samples *s = surrogates->samples;
+    const Job *job = s->job;
+    const Null null = surrogates->null;
+    Units units = {null == NULL_BACKGROUND ? PERMUTE_SETS : PICK_VERSIONS, .width = probes->count};
+    Task task = {surrogates, .units = &units,
+                 .blocks = blocks_of(s, null == NULL_SHUFFLES ? VISIT_ROWS : 1, UNITS_MAX),
+                 .shifts = null != NULL_SHUFFLES && surrogates->model->stationary};
+    units.data_units = task.blocks.count[DATA];
+    units.units = units.data_units + task.blocks.count[BACKGROUND];
+    task.versions = null == NULL_BACKGROUND && !task.shifts           ? 1
+                    : units.units == 1                                ? LONE_VERSIONS
+                    : s->sets[DATA].all_rows * s->length > LARGE_CELLS && units.units >= SET_UNITS_MIN ? LARGE_VERSIONS
+                                                                      : VERSIONS;
+    units.versions = null == NULL_BACKGROUND ? 1 : task.versions;
+    TRY(units_create(job, &units));
+    TRY(pack_probes(job, probes, s->length, &task.probes));
+    for (task.set = 0; task.set < s->set_count; task.set++)
+        TRY(data_visit(job, &s->sets[task.set],
+                       &(Visitor){measure_tile, &task, batch_floats(&task),
+                                  .run_rows = larger(VISIT_ROWS, task.blocks.rows_each)}, NULL));
+    TRY(data_sum(job, &s->sets[DATA], units.features, units.data_units * units.versions * units.width));
+    TRY(data_sum(job, &s->sets[DATA], units.sizes, units.data_units));
+    return resample(job, &units, replicates);
+}

@@ -1,0 +1,107 @@
+#include "spike/noise/columns.h"
+
+#include "linalg/vectors.h"
+#include "special/tails.h"
+
+enum { ROUNDS_MAX = 3 };
+
+/* Scales have settled once they move by less than this, in root mean square. An error of that size
+ * costs a fraction of a percent of the information. */
+static const double settled_change = 0.03;
+
+/* Float32 rounding is uneven, and is all that is left of data with less noise than this share. */
+static const double noiseless_share = 1e-4;
+
+static double live_mean(const Samples *s, const double *variances) {
+    return mean_of(variances, s->length) * (double)s->length / (double)s->live;
+}
+
+static bool are_uneven(const ColumnFit *fit) {
+    const Samples *s = fit->samples;
+    const DataMatrix *data = &s->sets[DATA];
+    const double mean = live_mean(s, fit->variances);
+    double spread = 0;
+    for (int64_t j = 0; j < s->length; j++)
+        if (s->alive[j] > 0)
+            spread += square(fit->variances[j] / mean - 1) *
+                      (has_empty_holes(data) && data->energies[j] > 0 ? data->presence[j] : 1);
+    return chi_squared_tail(selection_freedom(s, fit->selection) * spread / fmax(2, fit->kurtosis - 1),
+                            (double)(s->live - 1)) < model_test_level;
+}
+
+/* Sets the whitener from `variances`, and returns how far the scales moved. */
+static double set_scales(ColumnFit *fit, bool has_noise) {
+    const Samples *s = fit->samples;
+    const Whitener *base = fit->base;
+    const int64_t n = s->length;
+    const double typical = live_mean(s, fit->variances);
+    double change = 0;
+    fit->uneven = fit->choice == LEVELS_UNEVEN ||
+                  (fit->choice == LEVELS_AUTO && has_noise && are_uneven(fit));
+    for (int64_t j = 0; j < n; j++) {
+        const double variance = fit->variances[j] > 0 ? fit->variances[j] : typical;
+        const float scale = fit->uneven && s->alive[j] > 0 ? (float)(1 / sqrt(variance)) : 1;
+        change += square(scale / fit->scales[j] - 1);
+        fit->scales[j] = scale;
+    }
+    fit->whitener = *base;
+    if (fit->uneven) {
+        fit->whitener.bands = (int)larger(1, base->bands);
+        fit->whitener.taps = COPY(fit->taps, fit->scales, n);
+        for (int b = 0; b < base->bands; b++)
+            times_f32(fit->taps + b * n, base->taps + b * n, fit->scales, n);
+    }
+    return sqrt(change / (double)s->live);
+}
+
+planted_status columns_begin(ColumnFit *fit) {
+    const Job *job = fit->samples->job;
+    const int64_t n = fit->samples->length;
+    if (!fit->scales) {
+        fit->scales = NEW(job->scratch, float, n);
+        fit->taps = NEW(job->scratch, float, larger(1, fit->base->bands) * n);
+        fit->variances = NEW(job->scratch, double, n);
+    }
+    TRY(job_memory(job));
+    for (int64_t j = 0; j < n; j++)
+        fit->scales[j] = 1;
+    TRY(whitened_variances(fit->samples, fit->selection, fit->base, fit->variances));
+    set_scales(fit, true);
+    return PLANTED_OK;
+}
+
+/* What each column keeps after regression on the components, corrected for the share of its own
+ * noise that the regression takes. Only the part of a component that is signal goes: taking out
+ * noise would raise the weights of the very columns that made it. Returns the share that is left. */
+static double remove_components(ColumnFit *fit, const Components *c) {
+    const int64_t n = fit->samples->length;
+    double overlaps[FACTORS_MAX], before = 0, after = 0;
+    for (int k = 0; k < c->count; k++)
+        overlaps[k] = component_overlap(c, k);
+    for (int64_t j = 0; j < n; j++) {
+        double explained = 0, share = 0;
+        for (int k = 0; k < c->count; k++) {
+            const double own = overlaps[k] * square(c->vectors[k * n + j]);
+            explained += c->values[k] * own;
+            share += own;
+        }
+        const double whole = c->variances[j], to_base = 1 / square(fit->scales[j]);
+        fit->variances[j] =
+            to_base * clamp((whole - explained) / fmax(1 - share, 1e-3), 1e-5 * whole, whole);
+        before += to_base * whole;
+        after += fit->variances[j];
+    }
+    return after / before;
+}
+
+planted_status columns_refine(ColumnFit *fit, Components *c) {
+    for (int round = 1;; round++) {
+        TRY(find_components(fit->samples, fit->selection, &fit->whitener, c));
+        if (round > ROUNDS_MAX) return PLANTED_OK;
+        const double left = remove_components(fit, c);
+        const bool was_uneven = fit->uneven;
+        if (set_scales(fit, left > noiseless_share) < settled_change && fit->uneven == was_uneven &&
+            (!fit->uneven || c->count == 0 || left > 0.5))
+            return PLANTED_OK;
+    }
+}

@@ -1,0 +1,29 @@
+/* Columns that are noisier than others. */
+#ifndef PLANTED_SPIKE_NOISE_COLUMNS_H
+#define PLANTED_SPIKE_NOISE_COLUMNS_H
+
+#include "spike/noise/components.h"
+
+typedef enum { LEVELS_AUTO, LEVELS_EVEN, LEVELS_UNEVEN } LevelChoice;
+
+/* A whitener that follows `base` by a scale for each column. */
+typedef struct {
+    Samples *samples;
+    Selection selection;
+    LevelChoice choice;
+    double kurtosis; /* of the whitened noise, which sets how much variances differ by chance */
+    const Whitener *base;
+
+    Whitener whitener;
+    bool uneven;
+    float *scales, *taps;
+    double *variances;
+} ColumnFit;
+
+/* The caller fills in the first five fields. It scales the columns as if they held noise alone. */
+planted_status columns_begin(ColumnFit *fit);
+
+/* Finds the components, and scales the columns by what they leave, until both settle. */
+planted_status columns_refine(ColumnFit *fit, Components *components);
+
+#endif

@@ -1,0 +1,102 @@
+#include "spike/noise/components.h"
+
+#include "linalg/dense.h"
+#include "linalg/lanczos.h"
+#include "linalg/vectors.h"
+#include "random/stream.h"
+#include "spike/smooth.h"
+
+/* Lanczos needs about two steps for each eigenvalue that stands apart, and some more to lift the
+ * last of them clear of the rest. */
+enum { STEPS_PER_COMPONENT = 2, SPARE_STEPS_MIN = 3, SPARE_STEPS_MAX = 12 };
+
+enum { SMOOTH_DIRECTIONS = 32 };
+
+planted_status components_create(const Samples *s, int capacity, Components *c) {
+    *c = (Components){capacity, .vectors = NEW(s->job->scratch, float, capacity * s->length),
+                      .variances = NEW(s->job->scratch, double, s->length)};
+    return job_memory(s->job);
+}
+
+/* The noise and the spikes behind the eigenvalues determine each other. This starts with all of
+ * them as spikes, and each round shrinks the error by their share of the dimensions. */
+static void count_components(Components *c, double trace) {
+    enum { ROUNDS = 12 };
+    /* Float32 products cannot tell a smaller share of the energy from zero. */
+    const double floor = 1e-7 * trace / c->setting.length;
+    COPY(c->spikes, c->values, c->found);
+    for (int round = 0; round < ROUNDS; round++) {
+        double rest = trace;
+        for (int k = 0; k < c->found; k++)
+            rest -= c->spikes[k];
+        const double variance = fmax(floor, rest / c->setting.length);
+        c->setting.noise = sqrt(variance);
+        c->count = 0;
+        for (int k = 0; k < c->found; k++) {
+            const double excess = c->values[k] - variance;
+            c->spikes[k] = excess > noise_edge(c->setting) ? spike_behind(c->setting, excess) : 0;
+            c->count += eigenvalue_p_value(c->setting, excess) < model_test_level;
+        }
+    }
+}
+
+static planted_status apply_to_one(void *covariance, const float *in, float *out) {
+    return whitened_apply(covariance, in, 1, out);
+}
+
+planted_status find_components(Samples *s, Selection selection, const Whitener *whitener,
+                               Components *c) {
+    const Job *job = s->job;
+    const ArenaBlock *mark = job->scratch->newest;
+    WhitenedCovariance covariance;
+    TRY(whitened_open(s, selection, whitener, 1, &covariance));
+    TRY(whitened_variances(s, selection, whitener, c->variances));
+    c->setting = (Setting){MODEL_WISHART, (double)s->live, fmax(1, covariance.freedom), 1};
+    /* Most of the dimensions must be left to show the noise. */
+    const int64_t room = larger(1, smaller(s->live, (int64_t)covariance.freedom) / 4);
+    RitzPairs pairs = {(int)smaller(c->capacity, room), c->values, c->vectors};
+    const int steps = STEPS_PER_COMPONENT * pairs.count;
+    draw_normals((StreamKey){job->seed, PURPOSE_START, 2}, c->vectors, s->length);
+    times_f32(c->vectors, c->vectors, s->alive, s->length);
+    TRY(lanczos_leading(&(Operator){s->length, apply_to_one, &covariance},
+                        (Precision){1e-3, steps + SPARE_STEPS_MIN}, steps + SPARE_STEPS_MAX, &pairs,
+                        job->scratch, job->error));
+    c->found = pairs.count;
+    count_components(c, mean_of(c->variances, s->length) * (double)s->length);
+    arena_rewind(job->scratch, mark);
+    return PLANTED_OK;
+}
+
+planted_status find_smooth_component(Samples *s, const Whitener *whitener, Components *c) {
+    const Job *job = s->job;
+    const ArenaBlock *mark = job->scratch->newest;
+    const int64_t n = s->length, rank = larger(1, smaller(SMOOTH_DIRECTIONS, n / 4));
+    float *basis = NEW(job->scratch, float, rank *n), *images = NEW(job->scratch, float, rank *n);
+    double reduced[SMOOTH_DIRECTIONS * SMOOTH_DIRECTIONS], values[SMOOTH_DIRECTIONS];
+    WhitenedCovariance covariance;
+    TRY(whitened_open(s, all_sets(s), whitener, rank, &covariance));
+    TRY(smoothest_directions(job, &s->shape, rank, basis));
+    TRY(whitened_apply(&covariance, basis, rank, images));
+    for (int64_t i = 0; i < rank * rank; i++)
+        reduced[i] = dot_f32(basis + i / rank * n, images + i % rank * n, n);
+    TRY(symmetric_eigen(reduced, rank, values, job->error));
+    ZERO(c->vectors, n);
+    for (int64_t i = 0; i < rank; i++)
+        add_scaled_f32(c->vectors, reduced[i], basis + i * n, n);
+    times_f32(c->vectors, c->vectors, s->alive, n);
+    c->found = c->count = normalise_f32(c->vectors, n) > 0;
+    c->values[0] = values[0];
+    arena_rewind(job->scratch, mark);
+    return PLANTED_OK;
+}
+
+Whitener whitener_with(const Whitener *whitener, const Components *c) {
+    Whitener out = *whitener;
+    out.factor_count = c->count;
+    out.factors = c->vectors;
+    /* New rows hold only the part of a spike that lies along its estimated direction. */
+    for (int k = 0; k < c->count; k++)
+        out.gains[k] =
+            (float)(1 / sqrt(1 + c->spikes[k] * component_overlap(c, k) / square(c->setting.noise)));
+    return out;
+}

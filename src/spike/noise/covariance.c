@@ -1,0 +1,108 @@
+#include "spike/noise/covariance.h"
+
+#include "linalg/vectors.h"
+#include "spike/data/visit.h"
+
+planted_status whitened_open(Samples *s, Selection selection, const Whitener *whitener,
+                             int64_t capacity, WhitenedCovariance *c) {
+    Arena *arena = s->job->scratch;
+    *c = (WhitenedCovariance){s, selection, whitener, .freedom = selection_freedom(s, selection)};
+    for (int set = 0; set < s->set_count; set++) {
+        const DataMatrix *data = &s->sets[set];
+        c->weights[set] = data->weights;
+        if (selection.of[set] == ALL_ROWS || selection.of[set] == NO_ROWS) continue;
+        float *weights = NEW(arena, float, data->matrix.rows);
+        for (int64_t i = 0; weights && i < data->matrix.rows; i++)
+            if (part_has(selection.of[set], data->share.first_row + i))
+                weights[i] = (float)data_weight(data, i);
+        c->weights[set] = weights;
+    }
+    if (!whitener_is_identity(whitener) || selection.of[BACKGROUND] != NO_ROWS) {
+        c->filters = NEW(arena, float, capacity * s->length);
+        c->images = NEW(arena, float, capacity * s->length);
+    }
+    return job_memory(s->job);
+}
+
+static planted_status apply_set(WhitenedCovariance *c, int set, const float *in, int64_t count,
+                                float *out) {
+    const int64_t n = c->samples->length;
+    for (int64_t v = 0; in && c->formed && v < count; v++)
+        kernels()->dot_rows(&(Rows){c->formed, n, n, n}, NULL, in + v * n, out + v * n);
+    if (in && c->formed) return PLANTED_OK;
+    return data_gram(c->samples->job, &c->samples->sets[set], c->weights[set],
+                     square(set_scale(c->samples, set)) / c->freedom, in, count, out);
+}
+
+planted_status whitened_apply(WhitenedCovariance *c, const float *in, int64_t count, float *out) {
+    if (!c->filters) return apply_set(c, DATA, in, count, out);
+    const Whitener *w = c->whitener;
+    const int64_t n = w->length;
+    for (int64_t v = 0; v < count; v++)
+        whiten_transposed(w, COPY(out, in + v * n, n), c->filters + v * n);
+    ZERO(c->images, count * n);
+    for (int64_t v = 0; w->ridge && v < count; v++) {
+        times_f32(c->images + v * n, c->filters + v * n, w->ridge, n);
+        times_f32(c->images + v * n, c->images + v * n, w->ridge, n);
+    }
+    for (int set = 0; set < c->samples->set_count; set++) {
+        if (c->selection.of[set] == NO_ROWS) continue;
+        TRY(apply_set(c, set, c->filters, count, out));
+        add_scaled_f32(c->images, 1, out, count * n);
+    }
+    for (int64_t v = 0; v < count; v++)
+        whiten(w, c->images + v * n, out + v * n);
+    return PLANTED_OK;
+}
+
+planted_status whitened_form(WhitenedCovariance *c) {
+    const int64_t n = c->samples->length;
+    c->formed = NEW(c->samples->job->scratch, float, n *n);
+    TRY(job_memory(c->samples->job));
+    return apply_set(c, DATA, NULL, n, c->formed);
+}
+
+typedef struct {
+    const Whitener *whitener;
+    Part part;
+} Squares;
+
+static void add_squares(const void *context, const Tile *tile) {
+    const Squares *task = context;
+    const int64_t n = task->whitener->length;
+    float *white = tile->scratch, *squares = white + n;
+    ZERO(squares, n);
+    for (int64_t i = 0; i < tile->count; i++) {
+        if (!part_has(task->part, tile->number + i)) continue;
+        whiten(task->whitener, tile->rows + i * n, white);
+        scale_f32(white, sqrt(data_weight(tile->data, tile->first + i)), white, n);
+        kernels()->multiply_add(squares, white, white, squares, n);
+    }
+    for (int64_t j = 0; j < n; j++)
+        tile->sums[j] += squares[j];
+}
+
+planted_status whitened_variances(Samples *s, Selection selection, const Whitener *w,
+                                  double *variances) {
+    const ArenaBlock *mark = s->job->scratch->newest;
+    const int64_t n = s->length;
+    double *sums = NEW(s->job->scratch, double, n);
+    TRY(job_memory(s->job));
+    ZERO(variances, n);
+    for (int set = 0; set < s->set_count; set++) {
+        const Squares task = {w, selection.of[set]};
+        const bool is_known = task.part == ALL_ROWS && whitener_is_diagonal(w);
+        if (task.part == NO_ROWS) continue;
+        for (int64_t j = 0; j < n; j++)
+            sums[j] = is_known ? s->sets[set].energies[j] * square(whitener_diagonal(w, j)) : 0;
+        if (!is_known)
+            TRY(data_visit(s->job, &s->sets[set],
+                           &(Visitor){add_squares, &task, 2 * n, .sum_count = n}, sums));
+        add_scaled(variances, square(set_scale(s, set)) / selection_freedom(s, selection), sums, n);
+    }
+    for (int b = 0; w->ridge && b < w->bands; b++)
+        for (int64_t j = w->lags[b]; j < n; j++)
+            variances[j] += square(w->taps[b * n + j] * w->ridge[j - w->lags[b]]);
+    arena_rewind(s->job->scratch, mark);
+    return PLANTED_OK;
+}

@@ -1,0 +1,33 @@
+/* The covariance of chosen rows, after they are levelled and whitened. */
+#ifndef PLANTED_SPIKE_NOISE_COVARIANCE_H
+#define PLANTED_SPIKE_NOISE_COVARIANCE_H
+
+#include "linalg/whitener.h"
+#include "spike/data/samples.h"
+
+typedef struct {
+    Samples *samples;
+    Selection selection;
+    const Whitener *whitener;
+    double freedom;
+    const float *weights[SETS_MAX];
+    float *formed; /* the covariance before whitening, if it has been formed */
+    float *filters, *images;
+} WhitenedCovariance;
+
+/* For blocks of up to `capacity` vectors. It borrows the whitener and the rows' weights. */
+planted_status whitened_open(Samples *samples, Selection selection, const Whitener *whitener,
+                             int64_t capacity, WhitenedCovariance *covariance);
+
+/* out = C v for each of the `count` rows v of `in`. */
+planted_status whitened_apply(WhitenedCovariance *covariance, const float *in, int64_t count,
+                              float *out);
+
+/* Makes later products need no pass. Only for rows of the data alone. */
+planted_status whitened_form(WhitenedCovariance *covariance);
+
+/* The diagonal of C. */
+planted_status whitened_variances(Samples *samples, Selection selection, const Whitener *whitener,
+                                  double *variances);
+
+#endif

@@ -1,0 +1,275 @@
+/* Chooses the simplest noise model that the rows allow, and fits it.
+ *
+ * Plain white noise costs one survey. Otherwise flaws go first, and then the rows are tried as white
+ * noise beside a few spikes. Only if neighbours are still correlated is the noise stationary. */
+#include "spike/noise/model.h"
+
+#include "spike/data/visit.h"
+#include "spike/noise/autoregression.h"
+#include "spike/noise/holes.h"
+#include "spike/noise/survey.h"
+
+/* Without a background, at most this many components count as spikes. */
+enum { SPIKES_MAX = 4 };
+
+/* Levels settle in two or three rounds. Holes take longer: each round leaves about the missing share
+ * of the error. */
+enum { ROUNDS_MAX = 5, FILLING_ROUNDS_MAX = 16 };
+
+/* Root mean square changes in the logarithm of the rows' weights, and in that of the noise's
+ * variance, that no longer matter. */
+static const double settled_weights = 0.1, settled_level = 0.01;
+
+/* No row counts as quieter than this share of the typical variance, or it could become the mean. */
+static const double level_share_min = 0.01;
+
+/* Beside a spike this many times PCA's threshold, zeros in holes add more noise than draws do. */
+static const double spike_worth_filling = 3;
+
+typedef struct {
+    Samples *samples;
+    NoiseModel *model;
+    const NoiseSettings *settings;
+    ColumnFit columns;
+    Components components;
+    Survey survey;
+    float *base_taps;
+} Fit;
+
+/* Constant columns get no weight, and empty holes are made up for. */
+static planted_status begin_columns(Fit *fit) {
+    Samples *s = fit->samples;
+    const DataMatrix *data = &s->sets[DATA];
+    const bool has_gaps = has_empty_holes(data) && s->set_count == 1;
+    for (int64_t j = 0; j < s->length; j++)
+        fit->base_taps[j] =
+            has_gaps && s->alive[j] > 0 ? (float)(1 / sqrt(data->presence[j])) : s->alive[j];
+    fit->model->base = (Whitener){s->length, has_gaps || s->live < s->length, .taps = fit->base_taps};
+    return columns_begin(&fit->columns);
+}
+
+static planted_status first_survey(Fit *fit) {
+    TRY(begin_columns(fit));
+    return survey_noise(fit->samples, &fit->columns.whitener, NULL, 0, &fit->survey);
+}
+
+static bool wants_levels(const Fit *fit) {
+    return fit->settings->rows == LEVELS_UNEVEN ||
+           (fit->settings->rows == LEVELS_AUTO && !fit->settings->as_given && fit->survey.uneven_rows);
+}
+
+static double new_weight(const Fit *fit, int set, int64_t row) {
+    const double level = fit->survey.levels[set][row], typical = fit->survey.geometric_level;
+    if (data_weight(&fit->samples->sets[set], row) == 0) return 0;
+    return fit->model->uneven_rows && level > 0 ? 1 / fmax(level / typical, level_share_min) : 1;
+}
+
+/* Weighs each row by the survey's level, or all alike. The data's weights average 1, so that a spike
+ * keeps its amplitude. */
+static planted_status level_rows(Fit *fit, bool *settled) {
+    Samples *s = fit->samples;
+    DataMatrix *data = &s->sets[DATA];
+    const bool was_uneven = fit->model->uneven_rows;
+    fit->model->uneven_rows = wants_levels(fit);
+    *settled = !was_uneven && !fit->model->uneven_rows;
+    if (*settled) return PLANTED_OK;
+    double total = 0, change = 0;
+    for (int64_t i = 0; i < data->matrix.rows; i++)
+        total += new_weight(fit, DATA, i);
+    TRY(data_sum(s->job, data, &total, 1));
+    for (int set = 0; set < s->set_count; set++) {
+        DataMatrix *rows = &s->sets[set];
+        float *weights = rows->weights ? rows->weights : NEW(s->job->scratch, float, rows->matrix.rows);
+        TRY(job_memory(s->job));
+        for (int64_t i = 0; i < rows->matrix.rows; i++) {
+            const double weight = new_weight(fit, set, i) * (double)data->kept_rows / total;
+            if (set == DATA && weight > 0) change += square(log(weight / data_weight(rows, i)));
+            weights[i] = (float)fmax(weight, weight > 0 ? 1e-30 : 0);
+        }
+        rows->weights = weights;
+        TRY(data_recentre(s->job, rows));
+    }
+    TRY(data_sum(s->job, data, &change, 1));
+    *settled = was_uneven == fit->model->uneven_rows &&
+               change < square(settled_weights) * (double)data->kept_rows;
+    return PLANTED_OK;
+}
+
+static planted_status fill_beside_components(Fit *fit, const Whitener *whitener) {
+    const Whitener whole = whitener_with(whitener, &fit->components);
+    fit->model->filled_with_spike = fit->components.count > 0;
+    return fill_holes(fit->samples, &whole, fit->components.setting.noise);
+}
+
+static bool wants_filling(const Fit *fit) {
+    const Samples *s = fit->samples;
+    const Components *c = &fit->components;
+    return samples_have_holes(s) &&
+           (s->set_count > 1 || s->sets[DATA].holes.filled ||
+            (c->count > 0 && c->spikes[0] > spike_worth_filling * spike_behind(c->setting, 0)));
+}
+
+static planted_status fit_white(Fit *fit) {
+    Samples *s = fit->samples;
+    double level = 0;
+    bool settled = false;
+    /* Until then, a loud row would pass for a spike. */
+    TRY(level_rows(fit, &settled));
+    if (!settled) TRY(begin_columns(fit));
+    for (int round = 1;; round++) {
+        if (fit->survey.heavy_tails && round > 1) fit->columns.kurtosis = fit->survey.kurtosis;
+        TRY(columns_refine(&fit->columns, &fit->components));
+        TRY(survey_noise(s, &fit->columns.whitener, &fit->components, fit->components.count, &fit->survey));
+        const bool filling = wants_filling(fit), was_empty = has_empty_holes(&s->sets[DATA]);
+        const double before = level;
+        level = log(mean_of(fit->columns.variances, s->length));
+        if (round == (filling ? FILLING_ROUNDS_MAX : ROUNDS_MAX)) return PLANTED_OK;
+        if (filling) TRY(fill_beside_components(fit, &fit->columns.whitener));
+        TRY(level_rows(fit, &settled));
+        if (was_empty && (filling || !settled)) TRY(begin_columns(fit));
+        if (settled && (!filling || (!was_empty && round > 1 && fabs(level - before) < settled_level)))
+            return PLANTED_OK;
+    }
+}
+
+/* Whether one spike explains what correlation there is. Stationary noise never has rank one, unless
+ * it is an offset of each row. */
+static planted_status one_spike_explains(Fit *fit, bool *explains) {
+    Samples *s = fit->samples;
+    const Whitener *whitener = &fit->columns.whitener;
+    Survey survey = fit->survey;
+    Components smooth;
+    TRY(survey_create(s, &survey));
+    survey.correlated = fit->survey.correlated;
+    if (fit->components.count > 1) TRY(survey_noise(s, whitener, &fit->components, 1, &survey));
+    if (survey.correlated && fit->components.count <= 1) {
+        TRY(components_create(s, 1, &smooth));
+        TRY(find_smooth_component(s, whitener, &smooth));
+        TRY(survey_noise(s, whitener, &smooth, smooth.count, &survey));
+    }
+    *explains = !survey.correlated;
+    return PLANTED_OK;
+}
+
+static LevelChoice stationary_columns(const Fit *fit) {
+    return fit->columns.uneven ? fit->settings->columns : LEVELS_EVEN;
+}
+
+/* Several components may explain the correlation too. If they are spikes, they still stand out after
+ * whitening, as a hum's sine and cosine do not. A quarter may be lost by lying near the edge. */
+static planted_status components_survive(Fit *fit, bool *survive) {
+    Samples *s = fit->samples;
+    Autoregression trial;
+    Components after;
+    TRY(autoregression_create(s, &trial));
+    TRY(components_create(s, fit->components.capacity, &after));
+    TRY(autoregression_fit(s, stationary_columns(fit), NULL, &trial));
+    TRY(find_components(s, all_sets(s), &trial.whitener, &after));
+    *survive = after.count >= fit->components.count - fit->components.count / 4;
+    return PLANTED_OK;
+}
+
+static planted_status test_correlation(Fit *fit, bool *correlated) {
+    const ArenaBlock *mark = fit->samples->job->scratch->newest;
+    bool explained = false;
+    TRY(one_spike_explains(fit, &explained));
+    if (!explained && !fit->survey.correlated) TRY(components_survive(fit, &explained));
+    *correlated = !explained;
+    arena_rewind(fit->samples->job->scratch, mark);
+    return PLANTED_OK;
+}
+
+static planted_status fit_stationary(Fit *fit) {
+    Samples *s = fit->samples;
+    Components *spikes = &fit->components;
+    Autoregression model;
+    LevelChoice columns = stationary_columns(fit);
+    samples_drop_unshared_columns(s);
+    spikes->capacity = (int)smaller(spikes->capacity, SPIKES_MAX);
+    TRY(autoregression_create(s, &model));
+    for (int round = 1;; round++) {
+        const double before = model.log_level, top = round > 1 && spikes->count ? spikes->values[0] : 0;
+        bool settled = false;
+        TRY(autoregression_fit(s, columns, round > 1 ? spikes : NULL, &model));
+        if (round > 1 && !model.uneven_columns) columns = LEVELS_EVEN;
+        TRY(find_components(s, all_sets(s), &model.whitener, spikes));
+        if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener));
+        TRY(survey_noise(s, &model.whitener, spikes, spikes->count, &fit->survey));
+        TRY(level_rows(fit, &settled));
+        /* A spike that the fit took for noise grows in each round, as the fit lets go of it. */
+        const bool growing = spikes->count && spikes->values[0] > (1 + settled_weights) * top;
+        if (round == FILLING_ROUNDS_MAX ||
+            (round > 1 && settled && !growing && fabs(model.log_level - before) < settled_level))
+            break;
+    }
+    fit->model->base = fit->model->whitener = model.whitener;
+    fit->model->uneven_columns = model.uneven_columns;
+    fit->model->stationary = true;
+    return PLANTED_OK;
+}
+
+static bool looks_plain(const Fit *fit) {
+    const Survey *survey = &fit->survey;
+    return !fit->columns.uneven && !survey->uneven_rows && !survey->correlated &&
+           !survey->heavy_tails && !survey->dependent_rows && !samples_have_holes(fit->samples) &&
+           fit->settings->rows != LEVELS_UNEVEN;
+}
+
+static planted_status choose_and_fit(Fit *fit) {
+    const NoiseSettings *settings = fit->settings;
+    NoiseModel *model = fit->model;
+    bool correlated = false, changed = false;
+    TRY(first_survey(fit));
+    if (!looks_plain(fit)) {
+        if (!fit->samples->keep_outliers) TRY(samples_screen(fit->samples, &changed));
+        if (changed) TRY(first_survey(fit));
+        TRY(fit_white(fit));
+        if (settings->model == NOISE_AUTO) TRY(test_correlation(fit, &correlated));
+    }
+    model->whitener = fit->columns.whitener;
+    model->uneven_columns = fit->columns.uneven;
+    if (settings->model == NOISE_STATIONARY || (correlated && !settings->as_given))
+        TRY(fit_stationary(fit));
+    model->unmodelled = settings->as_given &&
+                        (correlated || (settings->rows == LEVELS_AUTO && fit->survey.uneven_rows));
+    return PLANTED_OK;
+}
+
+planted_status learn_factors(Samples *s, const NoiseModel *model, Selection selection,
+                             Whitener *whitener, bool *uneven_columns) {
+    const NoiseChoice choice = model->settings.model;
+    ColumnFit columns = {s, selection, model->settings.columns, model->heavy_tails ? model->kurtosis : 3,
+                         .base = &model->base};
+    Components factors;
+    if (model->stationary && columns.choice == LEVELS_UNEVEN) columns.choice = LEVELS_AUTO;
+    TRY(components_create(s, FACTORS_MAX, &factors));
+    TRY(columns_begin(&columns));
+    TRY(columns_refine(&columns, &factors));
+    *whitener = choice == NOISE_AUTO || choice == NOISE_FACTORS ? whitener_with(&columns.whitener, &factors)
+                                                                : columns.whitener;
+    if (uneven_columns && !model->stationary) *uneven_columns = columns.uneven;
+    return PLANTED_OK;
+}
+
+planted_status fit_noise(Samples *s, const NoiseSettings *settings, NoiseModel *model) {
+    const Job *job = s->job;
+    const DataMatrix *data = &s->sets[DATA];
+    *model = (NoiseModel){*settings, .kept_share = 1};
+    Fit fit = {s, model, settings, {s, all_sets(s), settings->columns, 3, .base = &model->base},
+               .base_taps = NEW(job->scratch, float, s->length)};
+    TRY(components_create(s, s->set_count > 1 ? FACTORS_MAX : settings->as_given ? 1 : SPIKES_MAX, &fit.components));
+    TRY(survey_create(s, &fit.survey));
+    TRY(choose_and_fit(&fit));
+    model->heavy_tails = fit.survey.heavy_tails;
+    model->kurtosis = fit.survey.kurtosis;
+    model->dependent_rows = fit.survey.dependent_rows;
+    model->row_correlation = fit.survey.row_correlation;
+    if (s->set_count > 1)
+        TRY(learn_factors(s, model, (Selection){{NO_ROWS, ALL_ROWS}}, &model->whitener, &model->uneven_columns));
+    model->signal = model->whitener;
+    if (!has_empty_holes(data)) return PLANTED_OK;
+    model->signal.taps = NEW(job->scratch, float, s->length);
+    for (int64_t j = 0; model->signal.taps && j < s->length; j++)
+        model->signal.taps[j] = model->whitener.taps[j] * (float)data->presence[j];
+    return job_memory(job);
+}

@@ -1,0 +1,120 @@
+#include "spike/noise/holes.h"
+
+#include "linalg/vectors.h"
+#include "random/stream.h"
+#include "spike/data/visit.h"
+
+/* Each step of conjugate gradients lowers the whitened row's energy. Once two in a row gain less
+ * than this share of one cell's, what is left is far below the noise. */
+static const double negligible_gain = 1e-3;
+enum { STEPS_MAX = 300, SHARE_CELLS_MAX = 1 << 18 };
+
+typedef struct {
+    const Samples *samples;
+    const Whitener *whitener;
+    double level; /* of whitened, standardised noise in a row of weight 1 */
+    const float *direction;
+    int set;
+} Task;
+
+enum { MISS, GRADIENT, SEARCH, IMAGE, SPARE, VECTORS };
+
+/* The descent direction of |miss|^2 / 2 among the row's holes. Returns its squared norm. */
+static double descend(const Task *task, const Tile *tile, int64_t row) {
+    const Holes *holes = &tile->data->holes;
+    const int64_t n = task->whitener->length;
+    float *v = tile->scratch, *gradient = v + GRADIENT * n;
+    whiten_transposed(task->whitener, COPY(v + SPARE * n, v + MISS * n, n), v + IMAGE * n);
+    ZERO(gradient, n);
+    for (int64_t at = holes->starts[row]; at < holes->starts[row + 1]; at++)
+        if (tile->data->energies[holes->columns[at]] > 0)
+            gradient[holes->columns[at]] = v[IMAGE * n + holes->columns[at]];
+    return dot_f32(gradient, gradient, n);
+}
+
+/* Moves the holes of `entries` so that its whitened image comes closest to a target. MISS holds the
+ * target less that image, both before and after. */
+static void solve_holes(const Task *task, const Tile *tile, int64_t row, double least_gain,
+                        float *entries) {
+    const int64_t n = task->whitener->length;
+    float *v = tile->scratch, *search = v + SEARCH * n, *image = v + IMAGE * n;
+    double slope = descend(task, tile, row);
+    COPY(search, v + GRADIENT * n, n);
+    for (int step = 0, idle = 0; step < STEPS_MAX && idle < 2 && slope > 0; step++) {
+        whiten(task->whitener, search, image);
+        const double length = slope / fmax(dot_f32(image, image, n), 1e-30), before = slope;
+        add_scaled_f32(entries, length, search, n);
+        add_scaled_f32(v + MISS * n, -length, image, n);
+        idle = length * slope < least_gain ? idle + 1 : 0;
+        slope = descend(task, tile, row);
+        mix_f32(search, 1, v + GRADIENT * n, slope / before, search, n);
+    }
+}
+
+/* With white noise as the target, the solution is a draw from the conditional law. A row's target is
+ * the same each time, so that repeated fits converge. */
+static void fill_tile(const void *context, const Tile *tile) {
+    const Task *task = context;
+    const Holes *holes = &tile->data->holes;
+    const int64_t n = task->whitener->length;
+    float *miss = tile->scratch + MISS * n, *image = tile->scratch + IMAGE * n;
+    for (int64_t i = 0, row = tile->first; i < tile->count; i++, row++) {
+        if (holes->starts[row] == holes->starts[row + 1]) continue;
+        const double level = task->level / sqrt(data_weight(tile->data, row));
+        float *entries = tile->rows + i * n;
+        draw_normals((StreamKey){task->samples->job->seed, PURPOSE_FILL,
+                                 (uint64_t)(SETS_MAX * (tile->number + i) + task->set)}, miss, n);
+        whiten(task->whitener, entries, image);
+        mix_f32(miss, level, miss, -1, image, n);
+        solve_holes(task, tile, row, negligible_gain * square(level), entries);
+        for (int64_t at = holes->starts[row]; at < holes->starts[row + 1]; at++)
+            holes->values[at] = entries[holes->columns[at]];
+    }
+}
+
+planted_status fill_holes(Samples *s, const Whitener *whitener, double noise) {
+    for (int set = 0; set < s->set_count; set++) {
+        DataMatrix *data = &s->sets[set];
+        const Task task = {s, whitener, noise / set_scale(s, set), .set = set};
+        if (data->holes.share == 0) continue;
+        TRY(data_visit(s->job, data,
+                       &(Visitor){fill_tile, &task, VECTORS * s->length, .run_rows = VISIT_ROWS}, NULL));
+        data->holes.filled = true;
+        TRY(data_refresh(s->job, data));
+        TRY(data_recentre(s->job, data));
+    }
+    return PLANTED_OK;
+}
+
+/* A row shows a spike of unit energy as a projection of it, and its product with the direction is
+ * then that projection's energy. */
+static void add_shares(const void *context, const Tile *tile) {
+    const Task *task = context;
+    const DataMatrix *data = tile->data;
+    const int64_t n = task->whitener->length;
+    float *seen = tile->scratch + MISS * n;
+    for (int64_t i = 0, row = tile->first; i < tile->count; i++, row++) {
+        double overlap = 0;
+        COPY(seen, task->direction, n);
+        if (data->holes.filled) {
+            solve_holes(task, tile, row, square(negligible_gain), tile->rows + i * n);
+            overlap = dot_f32(seen, seen, n);
+        } else {
+            tile_set_holes(tile, i, 0, seen);
+            for (int64_t j = 0; j < n; j++)
+                overlap += data->energies[j] > 0 ? square(seen[j]) / data->presence[j] : 0;
+        }
+        tile->sums[0] += data_weight(data, row) * square(overlap);
+        tile->sums[1] += data_weight(data, row);
+    }
+}
+
+planted_status share_left_by_holes(Samples *s, const Whitener *whitener, const float *direction,
+                                   double *share) {
+    const Task task = {s, whitener, .direction = direction};
+    double sums[2] = {0};
+    TRY(data_visit(s->job, &s->sets[DATA],
+                   &(Visitor){add_shares, &task, VECTORS * s->length, 2, 4 * VISIT_ROWS, SHARE_CELLS_MAX}, sums));
+    *share = sums[0] > 0 ? sums[0] / sums[1] : 1;
+    return PLANTED_OK;
+}

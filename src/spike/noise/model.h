@@ -1,0 +1,43 @@
+/* The noise model, which stands between the data and every solver and prior.
+ *
+ * Row i is its signal plus s_i e_i, where the e_i are independent and share a covariance C. The rows'
+ * weights undo the levels s_i, and a whitener undoes C. */
+#ifndef PLANTED_SPIKE_NOISE_MODEL_H
+#define PLANTED_SPIKE_NOISE_MODEL_H
+
+#include "spike/noise/columns.h"
+
+typedef enum { NOISE_AUTO, NOISE_WHITE, NOISE_STATIONARY, NOISE_FACTORS } NoiseChoice;
+
+typedef struct {
+    NoiseChoice model;
+    LevelChoice rows, columns;
+    /* What is left to `auto` is tested, and a failure noted, but only columns are rescaled. */
+    bool as_given;
+    bool keep_outliers;
+} NoiseSettings;
+
+typedef struct {
+    NoiseSettings settings;
+    Whitener whitener; /* for the data, in multiples of the samples' unit */
+    Whitener signal;   /* what the same does to a spike, of which holes hide a part */
+    Whitener base;     /* before the columns' scales and the factors that a background adds */
+    bool stationary, uneven_rows, uneven_columns;
+    bool heavy_tails, dependent_rows;
+    bool filled_with_spike; /* holes hold their share of the spike too */
+    bool unmodelled;        /* the rows are correlated or uneven, and were left so */
+    double kurtosis, row_correlation;
+    double kept_share; /* of a Wigner spike, after holes and clipping */
+    bool clipped;
+} NoiseModel;
+
+/* Also sets the rows' weights, and fills holes. */
+planted_status fit_noise(Samples *samples, const NoiseSettings *settings, NoiseModel *model);
+
+planted_status fit_wigner_noise(Samples *samples, const NoiseSettings *settings, NoiseModel *model);
+
+/* The model's base, with the columns' scales and the factors that the selected rows show. */
+planted_status learn_factors(Samples *samples, const NoiseModel *model, Selection selection,
+                             Whitener *whitener, bool *uneven_columns);
+
+#endif

@@ -1,0 +1,66 @@
+#include "spike/noise/neighbours.h"
+
+#include "base/numbers.h"
+
+/* Most places must have all their neighbours. They lie on one side along the first axis, and on
+ * both along the others. With more axes, fewer steps already hold enough of them. */
+static int reach_along(const Shape *shape, int axis) {
+    const int64_t extent = shape->extent[axis],
+                  room = axis == 0 ? larger(1, extent / 4) : larger(extent > 2, extent / 6);
+    return (int)smaller(room, shape->axes <= 2 ? NEIGHBOURS_MAX : shape->axes == 3 ? 4 : 1);
+}
+
+static int squared_length(const int *steps) {
+    int sum = 0;
+    for (int axis = 0; axis < AXES_MAX; axis++)
+        sum += steps[axis] * steps[axis];
+    return sum;
+}
+
+static void insert(Neighbours *all, const int *steps, int64_t lag) {
+    int at = all->count;
+    if (all->count < NEIGHBOURS_MAX) all->count++;
+    for (; at > 0 && squared_length(all->steps[at - 1]) > squared_length(steps); at--) {
+        if (at == NEIGHBOURS_MAX) continue;
+        COPY(all->steps[at], all->steps[at - 1], AXES_MAX);
+        all->lags[at] = all->lags[at - 1];
+    }
+    if (at == NEIGHBOURS_MAX) return;
+    COPY(all->steps[at], steps, AXES_MAX);
+    all->lags[at] = lag;
+}
+
+static void add_from_axis(Neighbours *all, int axis, int *steps, int64_t lag) {
+    if (axis == all->shape.axes) {
+        if (lag > 0) insert(all, steps, lag);
+        return;
+    }
+    const int reach = reach_along(&all->shape, axis);
+    for (steps[axis] = axis ? -reach : 0; steps[axis] <= reach; steps[axis]++)
+        add_from_axis(all, axis + 1, steps, lag * all->shape.extent[axis] + steps[axis]);
+}
+
+Neighbours neighbours_of(const Shape *shape) {
+    Neighbours all = {.shape = *shape};
+    int steps[AXES_MAX] = {0};
+    add_from_axis(&all, 0, steps, 0);
+    return all;
+}
+
+void neighbour_masks(const Neighbours *all, const float *alive, uint32_t *masks) {
+    const Shape *shape = &all->shape;
+    int64_t place[AXES_MAX] = {0};
+    for (int64_t j = 0, n = shape_size(shape); j < n; j++) {
+        masks[j] = 0;
+        for (int b = 0; alive[j] > 0 && b < all->count; b++) {
+            bool inside = true;
+            for (int axis = 0; axis < shape->axes; axis++) {
+                const int64_t there = place[axis] - all->steps[b][axis];
+                inside &= there >= 0 && there < shape->extent[axis];
+            }
+            if (inside && alive[j - all->lags[b]] > 0) masks[j] |= UINT32_C(1) << b;
+        }
+        for (int axis = shape->axes - 1; axis >= 0 && ++place[axis] == shape->extent[axis]; axis--)
+            place[axis] = 0;
+    }
+}

@@ -1,0 +1,217 @@
+#include "spike/noise/survey.h"
+
+#include "linalg/vectors.h"
+#include "special/tails.h"
+#include "spike/data/visit.h"
+#include "spike/noise/neighbours.h"
+
+enum { LAGS = 16, NEAR_LAGS = 4 };
+
+/* Fewer columns than these say too little about a row's level, or about an order among them. */
+enum { LEVEL_COLUMNS_MIN = 16, ORDER_COLUMNS_MIN = 32 };
+
+/* A correlation r between successive rows widens the spectrum by about 2 r^2, and the mean's
+ * variance by 2 r. Below this a test at 5% stays under 7%. */
+static const double row_correlation_max = 0.05;
+
+/* The sums of the pass. Rows count in units of their own level. */
+enum { ROWS, CELLS, FOURTH_POWERS, NEIGHBOUR_SQUARES, ROW_PAIRS, ROW_COSINES, PRODUCTS, SUMS = PRODUCTS + LAGS };
+
+typedef struct {
+    const Samples *samples;
+    const Whitener *whitener;
+    const Components *components;
+    Rows removed;
+    int lag_count;
+    int64_t padding;     /* the longest lag */
+    int32_t picks[LAGS]; /* where each lagged copy starts in the padded row */
+    double freedom, scale, full_room;
+    double *levels, *rooms; /* a row's room is the energy that noise of level 1 would leave in it */
+} Task;
+
+/* An empty hole leaves no energy, and the rest of its column is scaled up to make that good. */
+static double room_of(const Task *task, const DataMatrix *data, int64_t row) {
+    double room = task->full_room;
+    if (!has_empty_holes(data)) return room;
+    for (int64_t at = data->holes.starts[row]; at < data->holes.starts[row + 1]; at++)
+        if (data->energies[data->holes.columns[at]] > 0)
+            room -= 1 / data->presence[data->holes.columns[at]];
+    return room;
+}
+
+/* Returns the row's leverage: the share of its noise that went into the mean and the components. */
+static double remove_components(const Task *task, const DataMatrix *data, int64_t row, float *white) {
+    const double weight = data_weight(data, row);
+    double leverage = data->centered ? weight / (double)data->kept_rows : 0;
+    float scores[FACTORS_MAX];
+    kernels()->dot_rows(&task->removed, NULL, white, scores);
+    for (int64_t k = 0; k < task->removed.count; k++) {
+        leverage += weight * square(task->scale * scores[k]) /
+                    (task->freedom * task->components->values[k]);
+        scores[k] = -scores[k];
+    }
+    kernels()->add_rows(&task->removed, NULL, scores, white);
+    return fmin(leverage, 0.9);
+}
+
+static void add_products(const Task *task, const float *unit, float *squares, double *sums) {
+    const int64_t n = task->samples->length, first_lag = task->padding - task->picks[0];
+    float products[LAGS];
+    kernels()->dot_rows(&(Rows){unit - task->padding, task->lag_count, n, 1}, task->picks, unit, products);
+    for (int l = 0; l < task->lag_count; l++)
+        sums[PRODUCTS + l] += products[l];
+    times_f32(squares, unit, unit, n);
+    sums[FOURTH_POWERS] += dot_f32(squares, squares, n);
+    sums[NEIGHBOUR_SQUARES] += dot_f32(squares, squares + first_lag, n - first_lag);
+}
+
+static void survey_tile(const void *context, const Tile *tile) {
+    const Task *task = context;
+    const int64_t n = task->samples->length;
+    const double live = (double)task->samples->live;
+    const float *previous = NULL;
+    for (int64_t i = 0, row = tile->first; i < tile->count; i++, row++) {
+        float *entries = tile->rows + i * n,
+              *white = tile->scratch + task->padding + i % 2 * (task->padding + n);
+        whiten(task->whitener, entries, white);
+        const double leverage = remove_components(task, tile->data, row, white),
+                     energy = dot_f32(white, white, n), room = room_of(task, tile->data, row);
+        const bool counts = energy > 1e-30 && room >= 1;
+        task->rooms[row] = counts ? room : 0;
+        task->levels[row] = counts ? energy * square(task->scale) / room / (1 - leverage) : 0;
+        if (counts) {
+            scale_f32(white, sqrt(room / energy), white, n);
+            add_products(task, white, entries, tile->sums);
+            tile->sums[ROWS]++;
+            tile->sums[CELLS] += room;
+            tile->sums[ROW_PAIRS] += previous != NULL;
+            if (previous) tile->sums[ROW_COSINES] += dot_f32(previous, white, n) / live;
+        }
+        previous = counts ? white : NULL;
+    }
+}
+
+static double full_room(const Samples *s, const DataMatrix *data, int removed) {
+    double room = (double)(s->live - removed);
+    for (int64_t j = 0; has_empty_holes(data) && j < s->length; j++)
+        if (data->energies[j] > 0) room += 1 / data->presence[j] - 1;
+    return fmax(1, room);
+}
+
+/* Each lag gives a standard normal. Their squares see any pattern, and their sums the weak but
+ * far-reaching correlation that most resembles a smooth spike. */
+static bool is_correlated(const Task *task, const double *sums) {
+    const Samples *s = task->samples;
+    const int64_t n = s->length;
+    const double rows = sums[ROWS],
+                 inflation = rows / fmax(1, task->freedom - (double)task->removed.count);
+    double squares = 0, all = 0, near = 0;
+    for (int l = 0; l < task->lag_count; l++) {
+        const int64_t lag = task->padding - task->picks[l];
+        double product = sums[PRODUCTS + l];
+        for (int64_t k = 0; k < task->removed.count; k++) { /* their share of the noise went too */
+            const float *v = task->removed.data + k * n;
+            product += rows * dot_f32(v, v + lag, n - lag);
+        }
+        const double pairs = rows * dot_f32(s->alive, s->alive + lag, n - lag),
+                     z = product / sqrt(inflation * fmax(1, fmax(pairs, sums[NEIGHBOUR_SQUARES])));
+        squares += square(z);
+        all += z;
+        near += l < NEAR_LAGS ? z : 0;
+    }
+    const double p = fmin(chi_squared_tail(squares, task->lag_count),
+                          normal_tail(fmax(all / sqrt(task->lag_count), near / sqrt(NEAR_LAGS))));
+    return s->live >= ORDER_COLUMNS_MIN && 3 * p < model_test_level;
+}
+
+static void judge_cells(const Task *task, const double *sums, Survey *survey) {
+    const double cells = fmax(1, sums[CELLS]), pairs = fmax(1, sums[ROW_PAIRS]),
+                 live = (double)task->samples->live;
+    /* Chance is allowed this many standard deviations, as these laws have long tails. */
+    const double allowance = 4;
+    survey->correlated = is_correlated(task, sums);
+    survey->kurtosis = sums[FOURTH_POWERS] / cells * (live + 2) / live;
+    survey->heavy_tails = survey->kurtosis - 3 > fmax(excess_kurtosis_max, allowance * sqrt(24 / cells));
+    survey->row_correlation = sums[ROW_COSINES] / pairs;
+    /* Taking out the mean and each component correlates the rows by up to 1/rows. */
+    survey->dependent_rows = fabs(survey->row_correlation) - (1 + (double)task->removed.count) /
+                                 (double)task->samples->sets[DATA].kept_rows >
+                             fmax(row_correlation_max, allowance / sqrt(pairs * live));
+}
+
+static planted_status average_levels(const Samples *s, double *const *rooms, Survey *survey) {
+    enum { ROOM, LEVEL, LOG_LEVEL, COUNT };
+    double sums[COUNT] = {0};
+    for (int set = 0; set < s->set_count; set++) {
+        for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
+            if (rooms[set][i] == 0) continue;
+            sums[ROOM] += rooms[set][i];
+            sums[LEVEL] += rooms[set][i] * survey->levels[set][i];
+            sums[LOG_LEVEL] += rooms[set][i] * log(survey->levels[set][i]);
+        }
+        if (set == DATA) TRY(data_sum(s->job, &s->sets[DATA], sums, COUNT));
+    }
+    survey->mean_level = sums[LEVEL] / fmax(1, sums[ROOM]);
+    survey->geometric_level = exp(sums[LOG_LEVEL] / fmax(1, sums[ROOM]));
+    return PLANTED_OK;
+}
+
+/* A level is nearly chi-squared, so its cube root is nearly normal (Wilson and Hilferty). */
+static planted_status judge_levels(const Samples *s, double *const *rooms, double rows, Survey *survey) {
+    enum { SQUARES, SPREAD, LOUD_ROWS, COUNT };
+    double sums[COUNT] = {0};
+    TRY(average_levels(s, rooms, survey));
+    for (int set = 0; set < s->set_count; set++) {
+        for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
+            if (rooms[set][i] == 0) continue;
+            const double ratio = survey->levels[set][i] / survey->mean_level,
+                         variance = fmax(2, survey->kurtosis - 1) / rooms[set][i],
+                         z = (cbrt(ratio) - 1 + variance / 9) / sqrt(variance / 9);
+            sums[SQUARES] += square(z);
+            sums[SPREAD] += square(ratio - 1) - variance;
+            sums[LOUD_ROWS] += z > 3 && 2 * rows * normal_tail(z) < model_test_level;
+        }
+        if (set == DATA) TRY(data_sum(s->job, &s->sets[DATA], sums, COUNT));
+    }
+    const bool can_tell = s->live >= LEVEL_COLUMNS_MIN && rows > 2;
+    survey->level_spread = sums[SPREAD] / fmax(1, rows);
+    survey->loud_row = can_tell && sums[LOUD_ROWS] > 0;
+    survey->uneven_rows = survey->loud_row ||
+                          (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < model_test_level);
+    return PLANTED_OK;
+}
+
+planted_status survey_create(const Samples *s, Survey *survey) {
+    *survey = (Survey){.kurtosis = 3};
+    for (int set = 0; set < s->set_count; set++)
+        survey->levels[set] = NEW(s->job->scratch, double, s->sets[set].matrix.rows);
+    return job_memory(s->job);
+}
+
+planted_status survey_noise(Samples *s, const Whitener *whitener, const Components *components,
+                            int removed, Survey *survey) {
+    const Job *job = s->job;
+    const ArenaBlock *mark = job->scratch->newest;
+    const int64_t n = s->length;
+    const Neighbours neighbours = neighbours_of(&s->shape);
+    Task task = {s, whitener, components, {removed ? components->vectors : NULL, removed, n, n},
+                 (int)smaller(LAGS, neighbours.count), .freedom = selection_freedom(s, all_sets(s))};
+    for (int l = 0; l < task.lag_count; l++)
+        task.padding = larger(task.padding, neighbours.lags[l]);
+    for (int l = 0; l < task.lag_count; l++)
+        task.picks[l] = (int32_t)(task.padding - neighbours.lags[l]);
+    double sums[SUMS] = {0}, *rooms[SETS_MAX] = {0};
+    for (int set = 0; set < s->set_count; set++) {
+        task.scale = set_scale(s, set);
+        task.full_room = full_room(s, &s->sets[set], removed);
+        task.levels = survey->levels[set];
+        task.rooms = rooms[set] = NEW(job->scratch, double, s->sets[set].matrix.rows);
+        TRY(job_memory(job));
+        TRY(data_visit(job, &s->sets[set],
+                       &(Visitor){survey_tile, &task, 2 * (task.padding + n), .sum_count = SUMS}, sums));
+    }
+    judge_cells(&task, sums, survey);
+    TRY(judge_levels(s, rooms, sums[ROWS], survey));
+    arena_rewind(job->scratch, mark);
+    return PLANTED_OK;
+}

@@ -1,0 +1,83 @@
+/* Approximate message passing turns the matrix problem into repeated denoising of a vector, by
+ * subtracting from each product the echo of the iterate before (the Onsager term). */
+#include "linalg/vectors.h"
+#include "spike/solvers/solvers.h"
+
+typedef struct {
+    Observation *observation;
+    float *v, *f;
+    float *echo;    /* Wigner: the previous v. Wishart: Y'u for the previous unit scores u */
+    double onsager; /* delta */
+} Messages;
+
+/* Makes f = signal + Gaussian noise, and gives that noise's variance.
+ *
+ * For Wishart data, h = Y v - c u_previous, u = h/|h| and f = Y'u - s^2 N v/|h|. Both |h| and Y'u
+ * follow from Y'Y v and Y'u_previous, so one fused pass serves, and so does a bare operator. */
+static planted_status pass_messages(Messages *m, double *noise_variance) {
+    const Observation *o = m->observation;
+    const int64_t n = o->length;
+    *noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->live : 1);
+    const double c = *noise_variance * m->onsager;
+    TRY(observation_apply(m->observation, m->v, 1, m->f));
+    if (o->model == MODEL_WIGNER) {
+        add_scaled_f32(m->f, -c, m->echo, n);
+        COPY(m->echo, m->v, n);
+        return PLANTED_OK;
+    }
+    const double scores_energy = o->freedom * (dot_f32(m->v, m->f, n) + *noise_variance);
+    const double h = sqrt(fmax(scores_energy - 2 * c * dot_f32(m->echo, m->v, n) + square(c),
+                               1e-6 * o->freedom * *noise_variance));
+    mix_f32(m->f, o->freedom / h, m->f, -c / h, m->echo, n);
+    mix_f32(m->echo, 1, m->f, *noise_variance * o->freedom / h, m->v, n);
+    return PLANTED_OK;
+}
+
+/* From PCA's vector if that clears the noise, and otherwise from the prior's mean. Where the
+ * prior's signals have little in common, the mean says little, and the strongest of them serves
+ * instead. */
+static planted_status choose_start(const Problem *problem, float *v) {
+    const Observation *o = problem->observation;
+    const Bank *bank = problem->bank;
+    if (top_is_spike(o)) {
+        scale_f32(v, likelier_sign(bank, o->top.vector), o->top.vector, o->length);
+        return PLANTED_OK;
+    }
+    TRY(screen_bank(problem));
+    const float *strongest = bank->units + problem->screen->strongest * o->length;
+    double coherence = 0;
+    for (int64_t j = 0; j < problem->screen->probes.count; j++)
+        coherence += dot_f32(bank->mean, bank->units + j * o->length, o->length) /
+                     (double)problem->screen->probes.count;
+    COPY(v, coherence > 0.6 ? bank->mean : strongest, o->length);
+    return PLANTED_OK;
+}
+
+planted_status solve_amp(const Problem *problem, Solution *solution) {
+    const Job *job = problem->job;
+    Observation *o = problem->observation;
+    const int64_t n = o->length, rounds = (int64_t)option_number_or(job->options, "iterations", 24);
+    TRY(observation_top(o));
+    const double visible_spike = observation_settle_top(o);
+    Messages messages = {o, NEW(job->scratch, float, n), NEW(job->scratch, float, n),
+                         NEW(job->scratch, float, n), 0};
+    PosteriorAverage average;
+    TRY(posterior_begin(problem, rounds, solution, &average));
+    TRY(choose_start(problem, messages.v));
+    for (int64_t round = 0; round < rounds; round++) {
+        double noise_variance = 0;
+        TRY(pass_messages(&messages, &noise_variance));
+        TRY(posterior_step(&average, messages.f, noise_variance));
+        COPY(messages.v, average.latest.mean, n);
+        messages.onsager = average.latest.divergence / average.size;
+    }
+    posterior_finish(&average);
+    /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows for.
+     */
+    if (top_is_spike(o))
+        solution->spike = visible_spike;
+    else
+        TRY(measure_spike(problem, solution));
+    solution->spike = fmin(solution->spike, visible_spike);
+    return PLANTED_OK;
+}

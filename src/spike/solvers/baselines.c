@@ -1,0 +1,188 @@
+/* Simpler estimators from the literature, on the same operator, for comparison. */
+#include "linalg/vectors.h"
+#include "optim/lbfgs.h"
+#include "spike/solvers/solvers.h"
+
+#include <stdlib.h>
+
+enum { BANK_SIZE = 1024, PROJECTION_STARTS = 4 };
+
+typedef struct Power Power;
+struct Power {
+    const Problem *problem;
+    planted_status (*project)(Power *power, float *v);
+    float *scratch;
+    int64_t sparsity;
+    bool on_entries; /* the projection is meant for the user's coordinates */
+    LatentSearch search;
+    Lbfgs *solver;
+};
+
+/* v <- project(M v + shift v), with a shift that keeps negative eigenvalues from winning. */
+static planted_status iterate(Power *power, int64_t default_rounds, Solution *solution) {
+    const Job *job = power->problem->job;
+    Observation *o = power->problem->observation;
+    const int64_t n = o->length, rounds = (int64_t)option_number_or(job->options, "iterations",
+                                                                    (double)default_rounds);
+    float *v = solution->direction, *next = NEW(job->scratch, float, n);
+    const Whitener *whitener = &o->noise_model.signal;
+    const bool unwhitens = power->on_entries && !whitener_is_diagonal(whitener);
+    power->scratch = NEW(job->scratch, float, n);
+    TRY(job_memory(job));
+    TRY(observation_expect(o, rounds));
+    for (int64_t round = 0; round < rounds; round++) {
+        TRY(observation_apply(o, v, 1, next));
+        add_scaled_f32(next, o->model == MODEL_WISHART ? square(o->noise) : o->noise, v, n);
+        normalise_f32(next, n);
+        if (unwhitens) unwhiten(whitener, next);
+        TRY(power->project(power, next));
+        if (unwhitens) whiten(whitener, COPY(power->scratch, next, n), next);
+        if (normalise_f32(next, n) == 0) break;
+        bool settled = dot_f32(next, v, n) > 1 - 3e-7;
+        COPY(v, next, n);
+        if (settled) break;
+    }
+    return measure_spike(power->problem, solution);
+}
+
+static planted_status keep_positive(Power *power, float *v) {
+    kernels()->activate((Function){.kind = FUNCTION_RELU}, v, v,
+                        power->problem->observation->length);
+    return PLANTED_OK;
+}
+
+/* Montanari and Richard (2016). */
+planted_status solve_nonneg(const Problem *problem, Solution *solution) {
+    const Observation *o = problem->observation;
+    for (int64_t i = 0; i < o->length; i++)
+        solution->direction[i] = column_is_live(o, i);
+    normalise_f32(solution->direction, o->length);
+    return iterate(&(Power){.problem = problem, .project = keep_positive, .on_entries = true}, 100, solution);
+}
+
+static int descending(const void *a, const void *b) {
+    return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
+}
+
+static planted_status keep_largest(Power *power, float *v) {
+    const int64_t n = power->problem->observation->length;
+    kernels()->activate((Function){.kind = FUNCTION_ABS}, v, power->scratch, n);
+    qsort(power->scratch, (size_t)n, sizeof *v, descending);
+    for (int64_t i = 0; i < n; i++)
+        if (fabsf(v[i]) < power->scratch[power->sparsity - 1]) v[i] = 0;
+    return PLANTED_OK;
+}
+
+/* The truncated power method of Yuan and Zhang (2013), from PCA's vector. */
+planted_status solve_sparse(const Problem *problem, Solution *solution) {
+    const int64_t n = problem->observation->length;
+    const int64_t sparsity =
+        (int64_t)option_number_or(problem->job->options, "sparsity", (double)divide_up(n, 4));
+
+    TRY(solve_pca(problem, solution));
+    solution->cosine = 0;
+    return iterate(&(Power){.problem = problem, .project = keep_largest, .sparsity = sparsity, .on_entries = true}, 100,
+                   solution);
+}
+
+/* A faint pull keeps the latents where a trained decoder means something. */
+static planted_status misalignment(void *context, const float *points, int64_t count,
+                                   double *values, float *gradients) {
+    const Power *power = context;
+    const LatentSearch *s = &power->search;
+    const double pull = s->problem->prior->homogeneous ? 0 : 1e-3;
+    TRY(generator_unit_forward(s->generator, points, count, s->outputs));
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = pull * dot_f32(points + i * s->dim, points + i * s->dim, s->dim) / 2 -
+                    dot_f32(s->outputs + i * s->length, power->scratch, s->length);
+        scale_f32(s->images + i * s->length, -1, power->scratch, s->length);
+    }
+    TRY(generator_unit_backward(s->generator, s->outputs, s->images, gradients));
+    add_scaled_f32(gradients, pull, points, count * s->dim);
+    return PLANTED_OK;
+}
+
+static planted_status project_on_range(Power *power, float *v) {
+    LatentSearch *s = &power->search;
+    COPY(power->scratch, v, s->length);
+    /* The best start so far carries on, and the others begin again from the bank's best matches. */
+    const Bank *bank = s->problem->bank;
+    double best[PROJECTION_STARTS] = {0};
+    for (int64_t j = 0; j < bank->count; j++) {
+        int64_t start = 1 + j % (PROJECTION_STARTS - 1);
+        double match = dot_f32(bank->units + j * s->length, v, s->length);
+        if (match > best[start])
+            COPY(s->points + start * s->dim, bank->latents + j * s->dim, s->dim);
+        best[start] = fmax(best[start], match);
+    }
+    TRY(lbfgs_minimise(power->solver,
+                       &(LbfgsProblem){misalignment, power, 60, 1e-5, (double)s->dim}, s->points,
+                       s->starts, s->values));
+    Solution projection = {.direction = v};
+    TRY(search_finish(s, &projection));
+    memmove(s->points, projection.latent, (size_t)s->dim * sizeof(float));
+    return PLANTED_OK;
+}
+
+/* The projected power method of Liu, Liu, Ghosh, Han and Scarlett (2022), from the prior's mean. */
+planted_status solve_power(const Problem *problem, Solution *solution) {
+    Power power = {.problem = problem, .project = project_on_range};
+    TRY(need_bank(problem, BANK_SIZE));
+    TRY(search_begin(problem, PROJECTION_STARTS, &power.search));
+    power.solver = lbfgs_create(problem->job->scratch, power.search.dim, power.search.starts);
+    COPY(solution->direction, problem->bank->mean, power.search.length);
+    return iterate(&power, 15, solution);
+}
+
+typedef struct {
+    Observation *observation;
+    Rows bank;
+    double spike;
+    float *signal, *image;
+} Lamp;
+
+static void combine_bank(const Lamp *lamp, const float *weights, float *signal) {
+    ZERO(signal, lamp->bank.width);
+    kernels()->add_rows(&lamp->bank, NULL, weights, signal);
+}
+
+/* With K = B'B for the bank B, K (M - a^2 I) shares its spectrum with B (M - a^2 I) B'. */
+static planted_status apply_lamp(void *context, const float *in, float *out) {
+    Lamp *lamp = context;
+    combine_bank(lamp, in, lamp->signal);
+    TRY(observation_apply(lamp->observation, lamp->signal, 1, lamp->image));
+    add_scaled_f32(lamp->image, -lamp->spike, lamp->signal, lamp->bank.width);
+    kernels()->dot_rows(&lamp->bank, NULL, lamp->image, out);
+    return PLANTED_OK;
+}
+
+/* Linearised AMP, of Aubin, Loureiro, Maillard, Krzakala and Zdeborova (2019). The bank's strongest
+ * signal stands in for the unknown amplitude. */
+planted_status solve_lamp(const Problem *problem, Solution *solution) {
+    const Job *job = problem->job;
+    const int64_t n = problem->observation->length;
+    TRY(need_bank(problem, BANK_SIZE));
+    TRY(screen_bank(problem));
+    /* Projection inflates the screened strength, and a shift above the true one would leave only
+     * the bank's null space on top; so the shift stays a little below. */
+    Lamp lamp = {problem->observation, bank_rows(problem->bank, BANK_SIZE),
+                 0.8 * fmax(0, problem->screen->strength), solution->direction,
+                 NEW(job->scratch, float, n)};
+    Spectrum top = {.vector = NEW(job->scratch, float, lamp.bank.count)};
+    TRY(job_memory(job));
+    top.vector[problem->screen->strongest] = 1;
+    TRY(lanczos(&(Operator){lamp.bank.count, apply_lamp, &lamp}, (Precision){1e-2, 4}, &top,
+                job->scratch, job->error));
+    combine_bank(&lamp, top.vector, solution->direction);
+    normalise_f32(solution->direction, n);
+    if (dot_f32(solution->direction, problem->bank->mean, n) < 0)
+        scale_f32(solution->direction, -1, solution->direction, n);
+    return measure_spike(problem, solution);
+}
+
+/* What ignoring the data scores. */
+planted_status solve_mean(const Problem *problem, Solution *solution) {
+    TRY(need_bank(problem, BANK_SIZE));
+    COPY(solution->direction, problem->bank->mean, problem->observation->length);
+    return measure_spike(problem, solution);
+}

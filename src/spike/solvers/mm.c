@@ -1,0 +1,147 @@
+/* Majorise and minimise: each round takes one pass over the data, w = M u, and then fits G to the
+ * power step from u without touching the data again. */
+#include "linalg/vectors.h"
+#include "optim/lbfgs.h"
+#include "spike/solvers/solvers.h"
+
+enum { FIT_EVALUATIONS = 30, SEARCHING_ROUNDS = 2 };
+
+/* A unit output u = G(latent), with w = M u and strength u'w. */
+typedef struct {
+    float *latent, *unit, *image;
+    double strength;
+} Iterate;
+
+typedef struct {
+    LatentSearch search;
+    Lbfgs *solver;
+    float *target;
+} Majoriser;
+
+static planted_status distance_to_target(void *context, const float *points, int64_t count,
+                                         double *values, float *gradients) {
+    const Majoriser *mm = context;
+    const LatentSearch *s = &mm->search;
+    TRY(generator_forward(s->generator, points, count, s->outputs));
+    for (int64_t i = 0; i < count; i++) {
+        float *miss = s->outputs + i * s->length;
+        add_scaled_f32(miss, -1, mm->target, s->length);
+        values[i] = dot_f32(miss, miss, s->length) / 2;
+    }
+    return generator_backward(s->generator, s->outputs, gradients);
+}
+
+static planted_status place(const LatentSearch *s, Iterate *at) {
+    TRY(generator_unit_forward(s->generator, at->latent, 1, at->unit));
+    if (s->generator->norms[0] > 0)
+        scale_f32(at->latent, 1 / s->generator->norms[0], at->latent, s->dim);
+    return PLANTED_OK;
+}
+
+static planted_status pass_over_data(const LatentSearch *s, Iterate *at) {
+    TRY(observation_apply(s->problem->observation, at->unit, 1, at->image));
+    at->strength = s->generator->norms[0] > 0 ? dot_f32(at->unit, at->image, s->length) : -INFINITY;
+    return PLANTED_OK;
+}
+
+/* Fits G to the target from `latent`. The landscape's one false basin lies opposite the true one,
+ * so the early rounds also try the fit's mirror image. Further starts guard against the shallow
+ * minima that a narrow network has at its kinks. */
+static planted_status fit_target(Majoriser *mm, int round, float *latent) {
+    const LatentSearch *s = &mm->search;
+    /* Of the target's distance from G's range, the share dim/length bears on the estimate. A
+     * network that expands little is also badly conditioned, so its small steps promise less. */
+    const double share = (double)s->dim / (double)s->length, difficulty = fmax(1, 50 * share);
+    LbfgsProblem fit = {distance_to_target, mm, (int)(FIT_EVALUATIONS * fmin(difficulty, 4)),
+                        2e-3 * share / square(difficulty), 0.5 * dot_f32(latent, latent, s->dim)};
+    /* The first target is rough, and is only meant to lead into the right basin. */
+    if (round == 0) fit.tolerance *= 30;
+    double best = 0;
+    TRY(lbfgs_minimise(mm->solver, &fit, latent, 1, &best));
+    if (round >= SEARCHING_ROUNDS || s->starts == 1) return PLANTED_OK;
+    /* The rivals carry on from where the round before left them. */
+    const int64_t rivals = s->starts - 1;
+    if (round == 0)
+        scale_f32(s->points, -1, latent, s->dim);
+    else if (rivals == 1)
+        fit.evaluations = 6;
+    TRY(lbfgs_minimise(mm->solver, &fit, s->points, rivals, s->values));
+    for (int64_t i = 0; i < rivals; i++) {
+        if (!(s->values[i] < best)) continue;
+        float *rival = s->points + i * s->dim;
+        best = s->values[i];
+        COPY(s->gradients, latent, s->dim);
+        COPY(latent, rival, s->dim);
+        COPY(rival, s->gradients, s->dim);
+    }
+    return PLANTED_OK;
+}
+
+/* After a round that gains this little, the next would gain far less than the statistical error. */
+static double negligible_gain(const LatentSearch *s, double strength) {
+    double error =
+        (double)s->dim * error_per_parameter(setting_of(s->problem->observation), fabs(strength));
+    return fabs(strength) * clamp(0.1 * error, 1e-6, 5e-3);
+}
+
+/* After a short move, the last pass already gives the new strength to first order. */
+static bool arrives(const LatentSearch *s, const Iterate *now, Iterate *next) {
+    double cosine = dot_f32(now->unit, next->unit, s->length);
+    next->strength =
+        cosine * (2 * dot_f32(now->image, next->unit, s->length) - cosine * now->strength);
+    double limit = negligible_gain(s, now->strength);
+    return now->strength > 0 && (1 - square(cosine)) * now->strength <= limit &&
+           fabs(next->strength - now->strength) <= limit;
+}
+
+static Iterate new_iterate(Arena *arena, const LatentSearch *s) {
+    return (Iterate){CLONE(arena, float, s->points, s->dim), NEW(arena, float, s->length),
+                     NEW(arena, float, s->length), 0};
+}
+
+planted_status solve_mm(const Problem *problem, Solution *solution) {
+    const Job *job = problem->job;
+
+    Majoriser mm;
+    const LatentSearch *s = &mm.search;
+    const double starts =
+        option_number_or(job->options, "starts", option_is(job->options, "method", "auto") ? 8 : 2);
+    TRY(search_begin(problem, (int64_t)starts, &mm.search));
+    const int64_t n = s->length;
+    Iterate now = new_iterate(job->scratch, s), next = new_iterate(job->scratch, s);
+    mm.solver = lbfgs_create(job->scratch, s->dim, s->starts);
+    mm.target = NEW(job->scratch, float, n);
+    TRY(job_memory(job));
+
+    TRY(place(s, &now));
+    TRY(pass_over_data(s, &now));
+    scale_f32(s->points, 1 / s->generator->norms[0], s->points, s->starts * s->dim);
+    double damping = 0;
+    for (int round = 0, rounds = (int)option_number_or(job->options, "iterations", 40);
+         round < rounds; round++) {
+        mix_f32(mm.target, 1, now.image, damping, now.unit, n);
+        double divisor = fmax(now.strength + damping, 0.2 * sqrt(dot_f32(mm.target, mm.target, n)));
+        if (divisor <= 0) break;
+        scale_f32(mm.target, 1 / divisor, mm.target, n);
+        COPY(next.latent, now.latent, s->dim);
+        TRY(fit_target(&mm, round, next.latent));
+        TRY(place(s, &next));
+        if (round == 0 || !arrives(s, &now, &next)) TRY(pass_over_data(s, &next));
+        double gain = next.strength - now.strength;
+        if (gain >= 0) {
+            Iterate former = now;
+            now = next;
+            next = former;
+        } else {
+            damping =
+                fmax(2 * damping,
+                     fmax(fabs(now.strength), null_spread(setting_of(problem->observation))) / 4);
+        }
+        if (round > 0 && fabs(gain) <= negligible_gain(s, now.strength)) break;
+    }
+    COPY(solution->direction, now.unit, n);
+    solution->latent = now.latent;
+    solution->spike = observation_settle(problem->observation, now.strength);
+
+    return PLANTED_OK;
+}

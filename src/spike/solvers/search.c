@@ -1,0 +1,53 @@
+#include "linalg/vectors.h"
+#include "random/stream.h"
+#include "spike/solvers/solvers.h"
+
+planted_status search_begin(const Problem *problem, int64_t starts, LatentSearch *search) {
+    const Job *job = problem->job;
+    const int64_t dim = problem->prior->latent_dim, n = problem->prior->length;
+    *search = (LatentSearch){problem,
+                             generator_create(job->scratch, problem->prior,
+                                              signal_whitener(problem->observation), starts, job->error),
+                             starts,
+                             dim,
+                             n,
+                             .points = NEW(job->scratch, float, starts *dim),
+                             .gradients = NEW(job->scratch, float, starts *dim),
+                             .outputs = NEW(job->scratch, float, starts *n),
+                             .images = NEW(job->scratch, float, starts *n),
+                             .values = NEW(job->scratch, double, starts)};
+    TRY(job_memory(job));
+    LaneStreams streams = lanes_open((StreamKey){job->seed, PURPOSE_START, 1});
+    for (int attempt = 0; attempt < 16; attempt++) { /* a narrow network can be dead at one start */
+        for (int64_t i = 0; i < starts; i++) {
+            if (i % 2 == 0)
+                kernels()->draw(&streams, DRAW_NORMAL, search->points + i * dim, dim);
+            else
+                scale_f32(search->points + i * dim, -1, search->points + (i - 1) * dim, dim);
+        }
+        TRY(generator_forward(search->generator, search->points, starts, search->outputs));
+        double energy = dot_f32(search->outputs, search->outputs, n);
+        if (!isfinite(energy))
+            return BAD_DATA(job->error, "the prior's output is NaN or overflows");
+        if (energy > 0) return PLANTED_OK;
+    }
+    return BAD_DATA(job->error, "the prior's output is zero wherever the data vary");
+}
+
+planted_status search_finish(LatentSearch *search, Solution *solution) {
+    rescale(search->values, -1, search->starts);
+    solution->latent = search->points + largest_at(search->values, search->starts) * search->dim;
+    TRY(generator_unit_forward(search->generator, solution->latent, 1, solution->direction));
+
+    return PLANTED_OK;
+}
+
+planted_status measure_spike(const Problem *problem, Solution *solution) {
+    Observation *observation = problem->observation;
+    float *image = NEW(problem->job->scratch, float, observation->length);
+    TRY(job_memory(problem->job));
+    TRY(observation_apply(observation, solution->direction, 1, image));
+    solution->spike =
+        observation_settle(observation, dot_f32(image, solution->direction, observation->length));
+    return PLANTED_OK;
+}

@@ -1,0 +1,149 @@
+/* The paper's noiseless objective for one network, beside its expectation over networks. */
+#include "base/job.h"
+#include "linalg/dense.h"
+#include "linalg/vectors.h"
+#include "planted/theory.h"
+#include "prior/generator.h"
+#include "random/stream.h"
+#include "spike/theory/random_network.h"
+
+static const OptionSpec specs[] = {
+    {INTEGER_OPTION("points", 3, 2001, "81", "Grid points along each side of the plane")},
+    {NUMBER_OPTION("reach", POSITIVE, 1e3, "1.3",
+                   "Half the plane's side, in units of the true latent's length")},
+    {INTEGER_OPTION("pairs", 1, 1e6, "16",
+                    "Pairs of inputs on which to sample each layer's weight distribution")},
+    {SEED_OPTION},
+    {THREADS_OPTION},
+};
+static const OptionTable table = {"landscape spike", specs, COUNT_OF(specs)};
+
+enum { SAMPLED_WIDTH_MAX = 1024 };
+
+planted_options *planted_spike_landscape_options_create(void) {
+    return options_create(&table);
+}
+
+static bool is_papers_network(const planted_prior *prior) {
+    if (!prior || prior->kind != PRIOR_NETWORK || !prior->homogeneous || prior->latent_dim < 2 ||
+        prior->network.count % 2 == 0)
+        return false;
+    for (int i = 1; i < prior->network.count; i++) {
+        const Node *node = &prior->network.nodes[i];
+        if (node->in != i - 1 ||
+            (i % 2 ? node->kind != NODE_DENSE : node->function.kind != FUNCTION_RELU))
+            return false;
+    }
+    return true;
+}
+
+/* The largest |W_{+,a}' W_{+,b} - Q| over sampled pairs, whose angles run evenly from 0 towards pi,
+ * with the weights scaled to the paper's variance. */
+static planted_status sample_weight_distribution(const Job *job, const Node *layer, int64_t k,
+                                                 Stream *stream, double *constant) {
+    Arena *arena = job->scratch;
+    const ArenaBlock *mark = arena->newest;
+    const int64_t n = layer->size, pairs = option_integer(job->options, "pairs");
+    double *a = NEW(arena, double, k), *b = NEW(arena, double, k),
+           *active = NEW(arena, double, n *k), *gap = NEW(arena, double, k *k),
+           *values = NEW(arena, double, k);
+    TRY(job_memory(job));
+    const double gain = sqrt((double)k / dot_f32(layer->weights, layer->weights, n * k));
+    for (int64_t pair = 0; pair < pairs; pair++) {
+        const double angle = M_PI * (double)pair / (double)pairs;
+        stream_unit_vector(stream, a, k);
+        stream_unit_vector(stream, b, k);
+        add_scaled(b, -dot(a, b, k), a, k);
+        normalise(b, k);
+        rescale(b, sin(angle), k);
+        add_scaled(b, cos(angle), a, k);
+        int64_t count = 0;
+        for (int64_t unit = 0; unit < n; unit++) {
+            double *row = active + count * k;
+            for (int64_t j = 0; j < k; j++)
+                row[j] = gain * layer->weights[j * n + unit];
+            count += dot(row, a, k) > 0 && dot(row, b, k) > 0;
+        }
+        expected_layer_product(a, b, k, gap);
+        rescale(gap, -1, k * k);
+        add_gram(active, count, k, gap);
+        TRY(symmetric_eigen(gap, k, values, job->error));
+        *constant = fmax(*constant, fmax(values[0], -values[k - 1]));
+        TRY(job_progress(job, "sampling weights", (double)(pair + 1) / (double)pairs));
+    }
+    arena_rewind(arena, mark);
+    return PLANTED_OK;
+}
+
+static planted_status report_layers(const Job *job, const Network *network) {
+    const int depth = network->count / 2;
+    double *expansivity = result_new_vector(job->result, "expansivity", depth),
+           *constants = result_new_vector(job->result, "weight_distribution", depth);
+    TRY(job_memory(job));
+    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_INPUTS, 0});
+    for (int i = 0; i < depth; i++) {
+        const Node *layer = &network->nodes[2 * i + 1];
+        const int64_t inputs = layer[-1].size;
+        expansivity[i] = (double)layer->size / (double)inputs;
+        if (inputs < 2 || inputs > SAMPLED_WIDTH_MAX)
+            constants[i] = NAN;
+        else
+            TRY(sample_weight_distribution(job, layer, inputs, &stream, &constants[i]));
+    }
+    return PLANTED_OK;
+}
+
+/* Both surfaces are scaled so that the spike has unit norm: they are 0 at the truth, 1/4 at zero.
+ */
+static planted_status landscape(const Job *job, const planted_prior *prior) {
+    if (!is_papers_network(prior))
+        return BAD_CALL(job->error,
+                        "the landscape needs a bias-free ReLU network with at least two latents");
+    const int depth = prior->network.count / 2;
+    const int64_t k = prior->latent_dim, n = prior->length,
+                  points = option_integer(job->options, "points");
+    double *grid = result_new_vector(job->result, "grid", points);
+    double *objective =
+               result_new_matrix(job->result, "objective", PLANTED_FLOAT64, points, points),
+           *expected = result_new_matrix(job->result, "expected", PLANTED_FLOAT64, points, points);
+    float *plane = NEW(job->scratch, float, 2 * k), *latents = NEW(job->scratch, float, points *k),
+          *outputs = NEW(job->scratch, float, points *n), *spike = NEW(job->scratch, float, n);
+    TRY(job_memory(job));
+    draw_normals((StreamKey){job->seed, PURPOSE_DIRECTION, 0}, plane, 2 * k);
+    normalise_f32(plane, k);
+    add_scaled_f32(plane + k, -dot_f32(plane, plane + k, k), plane, k);
+    normalise_f32(plane + k, k);
+    TRY(generate(prior, plane, 1, spike, 1, job->scratch, job->error));
+    const double gain = normalise_f32(spike, n);
+    if (!(gain > 0 && isfinite(gain)))
+        return BAD_DATA(
+            job->error,
+            "the network's output is zero or overflows at the drawn latent; try another --seed");
+    for (int64_t i = 0; i < points; i++)
+        grid[i] = option_number(job->options, "reach") * (double)(2 * i - (points - 1)) /
+                  (double)(points - 1);
+    for (int64_t row = 0; row < points; row++) {
+        for (int64_t i = 0; i < points; i++)
+            mix_f32(latents + i * k, grid[i] / gain, plane, grid[row] / gain, plane + k, k);
+        TRY(generate(prior, latents, points, outputs, job->threads, job->scratch, job->error));
+        for (int64_t i = 0; i < points; i++) {
+            const float *g = outputs + i * n;
+            double image[2];
+            objective[row * points + i] =
+                (square(dot_f32(g, g, n)) + 1 - 2 * square(dot_f32(g, spike, n))) / 4;
+            expected[row * points + i] =
+                exp2(2 * depth) * expected_objective(depth, (double[]){grid[i], grid[row]},
+                                                     (double[]){1, 0}, 2, image);
+        }
+    }
+    result_number(job->result, "depth", depth);
+    result_number(job->result, "rho", saddle_ratio(depth));
+    return report_layers(job, &prior->network);
+}
+
+planted_status planted_spike_landscape(const planted_prior *prior, const planted_options *options,
+                                       planted_result **result, planted_error *error) {
+    Job job;
+    planted_status status = job_begin(&job, &table, options, result, error);
+    return job_end(&job, status == PLANTED_OK ? landscape(&job, prior) : status);
+}

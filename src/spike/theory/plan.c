@@ -1,0 +1,91 @@
+/* How much data a target error needs. */
+#include "planted/theory.h"
+#include "prior/prior.h"
+#include "spike/theory/spiked_matrix.h"
+
+static const OptionSpec specs[] = {
+    {CHOICE_OPTION("model", "wishart|wigner", "wishart",
+                   "wishart counts samples; wigner counts independent matrices to average")},
+    {NUMBER_OPTION("error", 1e-6, 1, "0.2",
+                   "The target distance between the estimated and the true unit directions")},
+    {INTEGER_OPTION("length", 2, 1e15, NULL, "The spike's length (required without a prior)")},
+    {INTEGER_OPTION("latent-dim", 2, 1e15, NULL,
+                    "The prior's latent dimension (required without a prior)")},
+    {NUMBER_OPTION("amplitude", 1e-30, 1e30, "1", "The spike's norm")},
+    {NUMBER_OPTION("noise", 1e-30, 1e30, "1", "The noise level sigma or nu")},
+};
+static const OptionTable table = {"plan spike", specs, COUNT_OF(specs)};
+
+planted_options *planted_spike_plan_options_create(void) {
+    return options_create(&table);
+}
+
+/* PCA's cosine, or with `latents` above 0 that of an efficient estimator on the prior's range. */
+static double cosine_from(Setting setting, double latents, double samples) {
+    if (setting.model == MODEL_WISHART)
+        setting.freedom = samples;
+    else
+        setting.noise /= sqrt(samples);
+    return latents > 0 ? range_cosine(setting, latents, 1) : pca_cosine(setting, 1);
+}
+
+/* By bisection on the logarithm; the count need not be whole. */
+static double samples_for(Setting setting, double latents, double cosine) {
+    double low = -300, high = 300;
+    while (high - low > 1e-12) {
+        const double middle = (low + high) / 2;
+        if (cosine_from(setting, latents, exp(middle)) > cosine)
+            high = middle;
+        else
+            low = middle;
+    }
+    return exp(high);
+}
+
+static planted_status plan(const Job *job, const planted_prior *prior) {
+    const planted_options *options = job->options;
+    if (prior && (option_given(options, "length") || option_given(options, "latent-dim")))
+        return BAD_CALL(job->error, "a prior takes the place of --length and --latent-dim");
+    if (!prior) TRY(option_require(options, "length", job->error));
+    if (!prior) TRY(option_require(options, "latent-dim", job->error));
+    const double length = prior ? (double)prior->length : option_number(options, "length");
+    const double latents =
+        !prior ? option_number(options, "latent-dim")
+               : fmax(2, (double)(prior->kind == PRIOR_MIXTURE ? prior->mixture.rank
+                                                               : prior->latent_dim));
+    if (latents > length) return BAD_CALL(job->error, "the latent dimension is above the length");
+    const SpikeModel model = (SpikeModel)option_choice(options, "model");
+    const double amplitude = option_number(options, "amplitude"),
+                 noise = option_number(options, "noise"),
+                 cosine = 1 - square(option_number(options, "error")) / 2;
+    const Setting setting = {model, length, 0,
+                             noise / (model == MODEL_WIGNER ? square(amplitude) : amplitude)};
+
+    /* What a trained prior misses is lost to it, and beyond that only PCA's rate is left. */
+    const double described = sqrt(1 - (prior ? fmin(prior_misfit(prior), 1) : 0)),
+                 by_pca = samples_for(setting, 0, cosine);
+    const double by_prior = cosine < described
+                                ? fmin(by_pca, samples_for(setting, latents, cosine / described))
+                                : by_pca;
+    if (described < 1)
+        result_warn(job->result, "for a trained prior this is a rough upper estimate: it counts "
+                                 "every latent as unknown, and the misfit as lost");
+    const double centering = model == MODEL_WISHART;
+    result_text(job->result, "model", planted_options_get(options, "model"));
+    result_number(job->result, "cosine", cosine);
+    result_number(job->result, "samples", ceil(by_prior) + centering);
+    result_number(job->result, "pca_samples", ceil(by_pca) + centering);
+    result_number(job->result, "pca_threshold", ceil(samples_for(setting, 0, 0)) + centering);
+    if (model == MODEL_WIGNER) {
+        result_number(job->result, "largest_noise", noise / sqrt(by_prior));
+        result_number(job->result, "pca_largest_noise", noise / sqrt(by_pca));
+    }
+    return PLANTED_OK;
+}
+
+planted_status planted_spike_plan(const planted_prior *prior, const planted_options *options,
+                                  planted_result **result, planted_error *error) {
+    Job job;
+    planted_status status = job_begin(&job, &table, options, result, error);
+    return job_end(&job, status == PLANTED_OK ? plan(&job, prior) : status);
+}

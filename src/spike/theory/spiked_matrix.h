@@ -1,0 +1,37 @@
+/* What random matrix theory says about a spiked matrix. Eigenvalues are those of M, and a
+ * "spike" is a squared amplitude |y|^2. */
+#ifndef PLANTED_SPIKE_THEORY_SPIKED_MATRIX_H
+#define PLANTED_SPIKE_THEORY_SPIKED_MATRIX_H
+
+typedef enum { MODEL_WISHART, MODEL_WIGNER } SpikeModel;
+
+typedef struct {
+    SpikeModel model;
+    double length, freedom, noise;
+} Setting;
+
+/* An eigenvalue that pure noise passes about one time in a hundred. */
+double noise_edge(Setting setting);
+
+/* The chance that pure noise gives a top eigenvalue this large. */
+double eigenvalue_p_value(Setting setting, double eigenvalue);
+
+/* The spike that puts the top eigenvalue there; inside the noise, the least that PCA could see. */
+double spike_behind(Setting setting, double eigenvalue);
+
+/* The limit of the cosine between PCA's vector and the spike. */
+double pca_cosine(Setting setting, double spike);
+
+/* The squared error in direction that each free parameter of an efficient estimator adds. */
+double error_per_parameter(Setting setting, double spike);
+/* The median cosine of the best estimate in the range of a generator. */
+double range_cosine(Setting setting, double latents, double spike);
+
+/* The standard deviation of u'Mu for a fixed unit u, under pure noise. */
+double null_spread(Setting setting);
+
+/* The log-likelihood ratio L(q) of a direction with u'Mu = q, its amplitude profiled out.
+ * Below `null_spread` it continues as a line, so that a search can climb out. */
+double profile_likelihood(Setting setting, double strength, double *slope);
+
+#endif
