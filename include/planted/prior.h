@@ -21,6 +21,14 @@ PLANTED_API planted_status planted_prior_fit(const planted_matrix *examples,
                                              const planted_options *options, planted_prior **prior,
                                              planted_result **result, planted_error *error);
 
+/* The same, for examples that share sources, such as people. `groups` is one row or column with a
+ * number for each example, or NULL. Held-out examples never share a number with fitted ones. */
+PLANTED_API planted_status planted_prior_fit_grouped(const planted_matrix *examples,
+                                                     const planted_matrix *groups,
+                                                     const planted_options *options,
+                                                     planted_prior **prior, planted_result **result,
+                                                     planted_error *error);
+
 /* Gives the "kind", the "misfit" and the sizes. */
 PLANTED_API planted_status planted_prior_describe(const planted_prior *prior,
                                                   planted_result **result, planted_error *error);

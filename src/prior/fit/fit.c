@@ -21,12 +21,18 @@ static const OptionSpec specs[] = {
     {INTEGER_OPTION("epochs", 1, 1e6, NULL,
                     "Passes over the examples (default: 20, or more for a small set)"),
      .needs = "kind", .among = "vae"},
+    {CHOICE_OPTION("hold-out", "auto|rows|runs", "auto",
+                   "Judge the fit on random rows, or on runs of rows, which keep a source's "
+                   "examples together; auto takes runs if neighbouring rows are alike")},
+    {INTEGER_OPTION(
+        "shifts", 0, 1e6, "0",
+        "Also learn from copies moved by up to this many places, along both axes of an image")},
     {SEED_OPTION},
     {THREADS_OPTION},
 };
 static const OptionTable table = {"prior fit", specs, COUNT_OF(specs)};
 
-enum { EXAMPLES_MIN = 20, EXAMPLES_ADVISED = 200, HELD_OUT_MAX = 2000 };
+enum { EXAMPLES_ADVISED = 200 };
 
 planted_options *planted_prior_fit_options_create(void) {
     return options_create(&table);
@@ -56,7 +62,8 @@ static planted_status read_examples(const Job *job, const planted_matrix *matrix
     stream_permutation(&stream, order, matrix->rows);
     bool finite = true;
     for (int64_t i = 0; i < matrix->rows; i++)
-        count += read_unit_row(matrix, order[i], scratch, rows + count * n, &finite);
+        if (read_unit_row(matrix, order[i], scratch, rows + count * n, &finite))
+            order[count++] = order[i];
     if (!finite) TRY(matrix_check_finite(matrix, "the examples", job->error));
     if (!finite) return BAD_DATA(job->error, "the examples overflow; rescale them");
     if (count < EXAMPLES_MIN)
@@ -70,11 +77,12 @@ static planted_status read_examples(const Job *job, const planted_matrix *matrix
     if (count < EXAMPLES_ADVISED)
         result_warn(job->result, "with fewer than %d examples the prior will be crude",
                     EXAMPLES_ADVISED);
-    *examples = (Examples){rows, count, smaller(HELD_OUT_MAX, count / 5), n};
+    *examples = (Examples){rows, count, n, .origins = order};
     return PLANTED_OK;
 }
 
-static planted_status fit(const Job *job, const planted_matrix *matrix, planted_prior *prior) {
+static planted_status fit(const Job *job, const planted_matrix *matrix,
+                          const planted_matrix *groups, planted_prior *prior) {
     Examples examples;
     TRY(matrix_check(matrix, "the examples", job->error));
     const char *shape = planted_options_get(job->options, "shape");
@@ -85,6 +93,8 @@ static planted_status fit(const Job *job, const planted_matrix *matrix, planted_
                         "--shape %s does not hold the %" PRId64 " numbers of an example", shape,
                         prior->length);
     TRY(read_examples(job, matrix, &examples));
+    TRY(plan_shifts(job, &prior->shape, &examples));
+    TRY(plan_hold_out(job, groups, matrix->rows, &examples));
     TRY((option_is(job->options, "kind", "vae") ? fit_vae : fit_mixture)(job, &examples, prior));
     prior->examples = examples.count;
     prior_describe(prior, job->result);
@@ -95,13 +105,20 @@ static planted_status fit(const Job *job, const planted_matrix *matrix, planted_
     return PLANTED_OK;
 }
 
-planted_status planted_prior_fit(const planted_matrix *examples, const planted_options *options,
-                                 planted_prior **prior, planted_result **result,
-                                 planted_error *error) {
+planted_status planted_prior_fit_grouped(const planted_matrix *examples,
+                                         const planted_matrix *groups,
+                                         const planted_options *options, planted_prior **prior,
+                                         planted_result **result, planted_error *error) {
     if (!prior) return BAD_CALL(error, "the pointer for the prior is NULL");
     Job job;
     planted_prior *made = handle_create(sizeof *made);
     planted_status status = job_begin(&job, &table, options, result, error);
-    if (status == PLANTED_OK) status = made ? fit(&job, examples, made) : NO_MEMORY(error);
+    if (status == PLANTED_OK) status = made ? fit(&job, examples, groups, made) : NO_MEMORY(error);
     return prior_hand_over(job_end(&job, status), made, prior);
+}
+
+planted_status planted_prior_fit(const planted_matrix *examples, const planted_options *options,
+                                 planted_prior **prior, planted_result **result,
+                                 planted_error *error) {
+    return planted_prior_fit_grouped(examples, NULL, options, prior, result, error);
 }

@@ -10,7 +10,6 @@ enum {
     DEFAULT_RANK_MAX = 48,
     DEFAULT_CLUSTERS_MAX = 64,
     ROWS_PER_CLUSTER = 16, /* at least */
-    PLENTY = 16000, /* examples that leave no doubt about the most clusters, and none to spare */
     DEFAULT_FLOATS_MAX = 1 << 24
 };
 
@@ -89,11 +88,17 @@ static planted_status view_rows(const Job *job, const Mixture *m, Rows rows, Vie
     return PLANTED_OK;
 }
 
+/* How a number of clusters and a rank did on held-out rows. */
 typedef struct {
-    int64_t clusters, rank;
+    int64_t clusters, rank, judges;
     double shortfall; /* the energy that training rows' remainders lack */
     double misfit, score;
+    /* The held-out rows' variance along each factor of their clusters, and the fit's own. */
+    double found[RANK_MAX], expected[RANK_MAX];
 } Choice;
+
+/* The ranks tried fall by a third each time, which takes 12 steps from RANK_MAX. */
+enum { RANKS_TRIED_MAX = 16 };
 
 /* The training rows' energy across a cluster's first `rank` factors. */
 static double energy_across(const Mixture *m, int64_t j, int64_t rank) {
@@ -109,7 +114,8 @@ static double remainder_for(const Mixture *m, int64_t j, const Choice *choice) {
 }
 
 /* The mean log-likelihood of noisy held-out rows under their best clusters, up to a constant. */
-static void judge(const Mixture *m, const Views *views, double *best, Choice *choice) {
+static void judge(const Mixture *m, const Views *views, double *best, int64_t *nearest,
+                  Choice *choice) {
     const int64_t rank = choice->rank;
     const double noise = judging_noise / (double)m->length, across = (double)(m->length - rank);
     double *misses = best + views->count, trained_miss = 0;
@@ -134,6 +140,7 @@ static void judge(const Mixture *m, const Views *views, double *best, Choice *ch
             if (-deviance / 2 <= best[i]) continue;
             best[i] = -deviance / 2;
             misses[i] = fmax(miss, 0);
+            nearest[i] = j;
         }
         trained_miss += m->weights[j] * energy_across(m, j, rank);
     }
@@ -142,37 +149,99 @@ static void judge(const Mixture *m, const Views *views, double *best, Choice *ch
     choice->shortfall = fmax(0, choice->misfit - trained_miss);
 }
 
-static planted_status choose_rank(const Job *job, const Mixture *m, Rows held_out, Choice *chosen) {
+/* Averages a fold's figures into those of the folds before it. */
+static void pool(Choice *pooled, const Choice *fold, const Mixture *m, const Views *views,
+                 const int64_t *nearest) {
+    pooled->rank = fold->rank;
+    pooled->judges += views->count;
+    const double share = (double)views->count / (double)pooled->judges;
+    pooled->shortfall += share * (fold->shortfall - pooled->shortfall);
+    pooled->misfit += share * (fold->misfit - pooled->misfit);
+    pooled->score += share * (fold->score - pooled->score);
+    for (int64_t i = 0; i < views->count; i++)
+        for (int64_t l = 0, j = nearest[i]; l < fold->rank; l++) {
+            pooled->found[l] += square(views->scores[(j * views->count + i) * m->rank + l]);
+            pooled->expected[l] += m->variances[j * m->rank + l];
+        }
+}
+
+static planted_status judge_ranks(const Job *job, const Mixture *m, Rows held_out, Choice *ranks) {
     Views views;
     double *scratch = NEW(job->scratch, double, 2 * held_out.count);
+    int64_t *nearest = NEW(job->scratch, int64_t, held_out.count);
     TRY(view_rows(job, m, held_out, &views));
-    chosen->score = -INFINITY;
     for (int64_t rank = m->rank; rank >= (option_given(job->options, "rank") ? m->rank : 1);
          rank = rank * 2 / 3) {
-        Choice choice = {.clusters = m->clusters, .rank = rank};
-        judge(m, &views, scratch, &choice);
-        judge(m, &views, scratch, &choice); /* now with the shortfall made good */
-        if (choice.score > chosen->score) *chosen = choice;
+        Choice choice = {.rank = rank};
+        judge(m, &views, scratch, nearest, &choice);
+        judge(m, &views, scratch, nearest, &choice); /* now with the shortfall made good */
+        pool(ranks++, &choice, m, &views, nearest);
     }
     return PLANTED_OK;
 }
 
-/* Doubles the clusters until the held-out score has fallen twice. */
-static planted_status choose_clusters(const Job *job, const Examples *examples, int64_t most,
-                                      int64_t rank, int64_t *clusters) {
-    double best = -INFINITY;
-    for (int64_t count = 1, falls = 0; count <= most && falls < 2; count *= 2) {
+static Choice best_of(const Choice *ranks) {
+    const Choice *best = ranks;
+    for (const Choice *choice = ranks; choice->rank; choice++)
+        if (choice->score > best->score) best = choice;
+    return *best;
+}
+
+/* Fits mixtures of the sizes in `sizes` to every fold, and chooses their rank. */
+static planted_status cross_validate(const Job *job, const Examples *examples, Mixture sizes,
+                                     Choice *chosen) {
+    Choice *ranks = NEW(job->scratch, Choice, RANKS_TRIED_MAX);
+    for (int fold = 0; fold < examples->folds; fold++) {
         const ArenaBlock *mark = job->scratch->newest;
-        Mixture m = {.clusters = count, .rank = rank, .length = examples->length};
-        Choice choice = {0};
-        TRY(fit_clusters(job, training_rows(examples), &m));
-        TRY(choose_rank(job, &m, held_out_rows(examples), &choice));
+        Mixture m = sizes;
+        Split split;
+        TRY(split_examples(job, examples, fold, PLENTY, &split));
+        TRY(fit_clusters(job, split.training, &m));
+        TRY(judge_ranks(job, &m, split.held_out, ranks));
         arena_rewind(job->scratch, mark);
-        falls = choice.score > best ? 0 : falls + 1;
-        if (falls == 0) *clusters = count;
-        best = fmax(best, choice.score);
+    }
+    *chosen = best_of(ranks);
+    chosen->clusters = sizes.clusters;
+    return PLANTED_OK;
+}
+
+/* Doubles the clusters, up to those in `most`, until the held-out score has fallen twice. */
+static planted_status choose_clusters(const Job *job, const Examples *examples, Mixture most,
+                                      Choice *chosen) {
+    Mixture m = most;
+    m.clusters = 1;
+    for (int falls = 0; m.clusters <= most.clusters && falls < 2; m.clusters *= 2) {
+        Choice choice;
+        TRY(cross_validate(job, examples, m, &choice));
+        falls = m.clusters == 1 || choice.score > chosen->score ? 0 : falls + 1;
+        if (falls == 0) *chosen = choice;
     }
     return PLANTED_OK;
+}
+
+/* Makes the values fall, by pooling adjacent violators. */
+static void make_decreasing(double *values, int64_t count) {
+    for (int64_t last = 1; last < count; last++) {
+        int64_t first = last;
+        double sum = values[last];
+        while (first > 0 && values[first - 1] < sum / (double)(last - first + 1))
+            sum += values[--first];
+        for (int64_t i = first; i <= last; i++)
+            values[i] = sum / (double)(last - first + 1);
+    }
+}
+
+/* Factors learnt from a few sources overstate a new source's variance along the first of them, and
+ * understate it along the later ones. */
+static void correct_variances(Choice *choice, Mixture *m) {
+    make_decreasing(choice->found, choice->rank);
+    for (int64_t l = 0; l < choice->rank && choice->expected[l] > 0; l++)
+        for (int64_t j = 0; j < m->clusters; j++) {
+            float *variance = m->variances + j * m->rank + l;
+            /* No variance of unit rows passes 1. */
+            *variance = (float)clamp(*variance * choice->found[l] / choice->expected[l],
+                                     m->remainders[j], 1);
+        }
 }
 
 static planted_status keep(const Job *job, const Mixture *m, const Choice *choice,
@@ -195,8 +264,20 @@ static planted_status keep(const Job *job, const Mixture *m, const Choice *choic
     return PLANTED_OK;
 }
 
+/* With plenty of independent examples one fit serves, and the held-out ones are not missed. */
+static planted_status fit_once(const Job *job, const Examples *examples, Mixture m,
+                               planted_prior *prior) {
+    Choice *ranks = NEW(job->scratch, Choice, RANKS_TRIED_MAX);
+    Split split;
+    TRY(split_examples(job, examples, 0, examples->count, &split));
+    TRY(fit_clusters(job, split.training, &m));
+    TRY(judge_ranks(job, &m, split.held_out, ranks));
+    const Choice choice = best_of(ranks);
+    return keep(job, &m, &choice, prior);
+}
+
 planted_status fit_mixture(const Job *job, const Examples *examples, planted_prior *prior) {
-    const int64_t n = examples->length, trained = training_rows(examples).count;
+    const int64_t n = examples->length, trained = fewest_training_rows(examples);
     const int64_t rank =
         (int64_t)option_number_or(job->options, "rank", (double)smaller(DEFAULT_RANK_MAX, n / 2));
     if (rank >= n)
@@ -210,13 +291,16 @@ planted_status fit_mixture(const Job *job, const Examples *examples, planted_pri
     if (m.clusters > trained / 4)
         return BAD_CALL(job->error, "these examples allow at most %" PRId64 " clusters",
                         trained / 4);
-    const bool plenty = examples->count >= PLENTY;
-    if (!plenty && !option_given(job->options, "clusters"))
-        TRY(choose_clusters(job, examples, most, rank, &m.clusters));
-    Mixture refitted = m;
-    Choice choice = {.rank = rank};
-    TRY(fit_clusters(job, training_rows(examples), &m));
-    TRY(choose_rank(job, &m, held_out_rows(examples), &choice));
-    if (!plenty) TRY(fit_clusters(job, (Rows){examples->rows, examples->count, n, n}, &refitted));
-    return keep(job, plenty ? &m : &refitted, &choice, prior);
+    if (examples->count >= PLENTY && !examples->share_sources)
+        return fit_once(job, examples, m, prior);
+    Choice choice = {0};
+    Rows rows;
+    TRY((option_given(job->options, "clusters") ? cross_validate : choose_clusters)(job, examples,
+                                                                                    m, &choice));
+    m.clusters = choice.clusters;
+    TRY(all_examples(job, examples, &rows));
+    TRY(fit_clusters(job, rows, &m));
+    TRY(keep(job, &m, &choice, prior));
+    if (examples->share_sources) correct_variances(&choice, &prior->mixture);
+    return PLANTED_OK;
 }

@@ -45,8 +45,8 @@ static double held_out_misfit(Autoencoder *net, Rows rows) {
     return misfit / (double)rows.count;
 }
 
-static planted_status train(const Job *job, const Examples *examples, Autoencoder *net) {
-    const Rows rows = training_rows(examples);
+static planted_status train(const Job *job, const Split *split, Autoencoder *net) {
+    const Rows rows = split->training;
     const int64_t batches = divide_up(rows.count, BATCH);
     const int64_t epochs = (int64_t)option_number_or(
         job->options, "epochs", (double)larger(DEFAULT_EPOCHS, STEPS_MIN / batches));
@@ -68,7 +68,7 @@ static planted_status train(const Job *job, const Examples *examples, Autoencode
                       job->threads);
             TRY(job_progress(job, "training", done));
         }
-        double loss = held_out_loss(job, net, held_out_rows(examples));
+        double loss = held_out_loss(job, net, split->held_out);
         if (loss < least) COPY(best, net->adam.parameters, net->adam.size);
         least = fmin(least, loss);
     }
@@ -101,8 +101,11 @@ planted_status fit_vae(const Job *job, const Examples *examples, planted_prior *
         job, examples->length, option_integer(job->options, "hidden"),
         option_integer(job->options, "latent-dim"),
         (Function){.kind = has_negatives ? FUNCTION_IDENTITY : FUNCTION_SOFTPLUS}, &net));
-    TRY(train(job, examples, &net));
+    /* Training is too slow to repeat for each fold. The last one never has the largest group. */
+    Split split;
+    TRY(split_examples(job, examples, examples->folds - 1, examples->count, &split));
+    TRY(train(job, &split, &net));
     TRY(keep_decoder(job, &net, prior));
-    prior->misfit = held_out_misfit(&net, held_out_rows(examples));
+    prior->misfit = held_out_misfit(&net, split.held_out);
     return PLANTED_OK;
 }
