@@ -22,3 +22,13 @@ ShapeText shape_text(const Shape *shape) {
                          axis ? "x" : "", shape->extent[axis]);
     return out;
 }
+
+SpatialAxes shape_spatial_axes(const Shape *shape) {
+    int longest = 0, second = -1;
+    for (int axis = 1; axis < shape->axes; axis++)
+        if (shape->extent[axis] > shape->extent[longest]) longest = axis;
+    for (int axis = 0; axis < shape->axes; axis++)
+        if (axis != longest && shape->extent[axis] > (second < 0 ? 1 : shape->extent[second]))
+            second = axis;
+    return (SpatialAxes){second < 0 ? 1 : 2, {longest, second}};
+}

@@ -30,6 +30,13 @@ static inline int64_t shape_size(const Shape *shape) {
 bool shape_parse(const char *text, Shape *shape);
 
 typedef struct {
+    int count, axis[2];
+} SpatialAxes;
+
+/* A signal's one axis, or an image's two: its longest first, and never its colour channels. */
+SpatialAxes shape_spatial_axes(const Shape *shape);
+
+typedef struct {
     char text[22 * AXES_MAX];
 } ShapeText;
 

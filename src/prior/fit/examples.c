@@ -8,23 +8,9 @@
 /* Copies fill at most 128 MiB, unless the examples themselves take more. */
 enum { COPIED_FLOATS_MAX = 1 << 25 };
 
-/* An image moves along its two longest axes, which leaves its colour channels in place. */
-static void shifted_axes(const Shape *shape, int axes[2]) {
-    axes[0] = axes[1] = -1;
-    for (int axis = 0; axis < shape->axes; axis++) {
-        if (axes[0] < 0 || shape->extent[axis] > shape->extent[axes[0]]) {
-            axes[1] = axes[0];
-            axes[0] = axis;
-        } else if (shape->extent[axis] > (axes[1] < 0 ? 1 : shape->extent[axes[1]]))
-            axes[1] = axis;
-    }
-    if (axes[1] >= 0 && shape->extent[axes[1]] == 1) axes[1] = -1;
-}
-
 planted_status plan_shifts(const Job *job, const Shape *shape, Examples *e) {
-    int axes[2];
-    shifted_axes(shape, axes);
-    const int64_t extent = shape->extent[axes[axes[1] >= 0]];
+    const SpatialAxes axes = shape_spatial_axes(shape);
+    const int64_t extent = shape->extent[axes.axis[axes.count - 1]];
     e->shape = *shape;
     e->shift = option_integer(job->options, "shifts");
     if (e->shift >= extent)
@@ -35,9 +21,8 @@ planted_status plan_shifts(const Job *job, const Shape *shape, Examples *e) {
 }
 
 static int64_t distinct_shifts(const Examples *e) {
-    int axes[2];
-    shifted_axes(&e->shape, axes);
-    return (2 * e->shift + 1) * (axes[1] < 0 ? 1 : 2 * e->shift + 1);
+    const int64_t span = 2 * e->shift + 1;
+    return shape_spatial_axes(&e->shape).count == 1 ? span : span * span;
 }
 
 static int64_t copies_of_each(const Examples *e) {
@@ -61,10 +46,11 @@ static void move_along(const Shape *shape, int axis, int64_t by, const float *ro
 static void shifted_copy(const Examples *e, const float *row, int64_t number, float *scratch,
                          float *copy) {
     const int64_t span = 2 * e->shift + 1;
-    int axes[2];
-    shifted_axes(&e->shape, axes);
-    move_along(&e->shape, axes[0], number % span - e->shift, row, axes[1] < 0 ? copy : scratch);
-    if (axes[1] >= 0) move_along(&e->shape, axes[1], number / span - e->shift, scratch, copy);
+    const SpatialAxes axes = shape_spatial_axes(&e->shape);
+    move_along(&e->shape, axes.axis[0], number % span - e->shift, row,
+               axes.count == 1 ? copy : scratch);
+    if (axes.count == 2)
+        move_along(&e->shape, axes.axis[1], number / span - e->shift, scratch, copy);
     if (normalise_f32(copy, e->length) == 0) COPY(copy, row, e->length); /* it moved out of view */
 }
 
