@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static bool is_binary(const char *path) {
     return listed(".npy|.npz|.gz|.idx", ending_of(path)) ||
@@ -41,6 +42,68 @@ planted_status read_numbers(const Call *call, const char *path, Numbers *numbers
     TRY(blame(path, sheet_matrix(&sheet, &numbers->matrix)));
     numbers->shape = (SignalShape){2, {numbers->matrix.rows, numbers->matrix.columns}};
     return PLANTED_OK;
+}
+
+/* Words in the first row are no sign of a header here. It is one if the file has a row to spare,
+ * and no other row has that word. */
+static bool labels_have_header(const Sheet *sheet, int64_t column, int64_t count) {
+    const Word *first = sheet_word(sheet, 0, column);
+    if (!first || sheet->rows != count + 1) return false;
+    for (int64_t i = 1; i < sheet->rows; i++)
+        if (sheet_word(sheet, i, column) == first) return false;
+    return true;
+}
+
+static planted_status read_labels(const Call *call, const char *path, int64_t count,
+                                  planted_matrix *groups) {
+    if (is_binary(path) || is_matlab(path)) {
+        Numbers numbers;
+        TRY(read_numbers(call, path, &numbers));
+        *groups = numbers.matrix;
+        return PLANTED_OK;
+    }
+    Sheet sheet;
+    SheetOptions options = sheet_options(call);
+    options.header = HEADER_ABSENT;
+    options.separator = ','; /* a label may hold spaces */
+    TRY(blame(path, sheet_read(path, options, &sheet)));
+    for (int64_t i = 1; i < sheet.rows; i++)
+        if (sheet.lines[i] > sheet.lines[i - 1] + 1)
+            return WRONG_DATA("%s: line %" PRId64 " has no label", path, sheet.lines[i - 1] + 1);
+    /* Pandas and R write row names first, under an empty heading. */
+    const bool row_names = sheet.columns == 2 && isnan(sheet.cells[0]) && !sheet_word(&sheet, 0, 0);
+    if (sheet.columns > 1 + row_names)
+        return WRONG_DATA("%s has %" PRId64 " columns; give one label on each line", path,
+                          sheet.columns);
+    const int64_t header = row_names || labels_have_header(&sheet, row_names, count);
+    *groups = planted_matrix_f64(sheet_labels(&sheet, row_names) + header, sheet.rows - header, 1);
+    return PLANTED_OK;
+}
+
+static planted_status read_with_label_column(const Call *call, const char *path, const char *name,
+                                             Numbers *numbers, planted_matrix *groups) {
+    Sheet sheet;
+    SheetOptions options = sheet_options(call);
+    if (options.header == HEADER_IF_WORDS) options.header = HEADER_PRESENT;
+    TRY(blame(path, sheet_read(path, options, &sheet)));
+    for (int64_t column = 0; sheet.names && column < sheet.columns; column++) {
+        if (!same(sheet.names[column], name)) continue;
+        *groups = planted_matrix_f64(sheet_labels(&sheet, column), sheet.rows, 1);
+        TRY(blame(path, sheet_matrix_without(&sheet, column, &numbers->matrix)));
+        numbers->shape = (SignalShape){2, {numbers->matrix.rows, numbers->matrix.columns}};
+        return PLANTED_OK;
+    }
+    return WRONG_DATA("--groups '%.60s' is neither a file nor a column of %s", name, path);
+}
+
+planted_status read_grouped(const Call *call, const char *path, const char *labels,
+                            Numbers *numbers, planted_matrix *groups) {
+    struct stat file;
+    const bool is_file = stat(labels, &file) == 0 && !S_ISDIR(file.st_mode);
+    if (!is_file && !is_binary(path) && !is_matlab(path))
+        return read_with_label_column(call, path, labels, numbers, groups);
+    TRY(read_numbers(call, path, numbers));
+    return read_labels(call, labels, numbers->matrix.rows, groups);
 }
 
 planted_status read_signal(const Call *call, const char *path, int64_t length, Numbers *signal) {
@@ -125,4 +188,11 @@ SignalShape shape_of_prior(const planted_prior *prior) {
     int axes = 0;
     const int64_t *extent = planted_prior_shape(prior, &axes);
     return shape_from(extent, axes);
+}
+
+const char *shape_words(SignalShape shape) {
+    const char *words = "";
+    for (int axis = 0; axis < shape.axes; axis++)
+        words = formatted("%s%s%" PRId64, words, axis ? "x" : "", shape.extent[axis]);
+    return words;
 }

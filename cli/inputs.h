@@ -19,6 +19,11 @@ typedef struct {
 /* From .npy, IDX or .mat, or else from CSV, by the file's name. */
 planted_status read_numbers(const Call *call, const char *path, Numbers *numbers);
 
+/* Also a number for each row's group. `labels` is a file of them, or else a column of the CSV file,
+ * which is then no part of `numbers`. */
+planted_status read_grouped(const Call *call, const char *path, const char *labels,
+                            Numbers *numbers, planted_matrix *groups);
+
 /* The whole array as one signal, which must have `length` entries unless that is 0. */
 planted_status read_signal(const Call *call, const char *path, int64_t length, Numbers *signal);
 
@@ -35,6 +40,9 @@ planted_status draw_network(const Call *call, planted_prior **prior);
 
 /* Whole numbers between commas or letters x. */
 planted_status parse_extents(const char *name, const char *text, SignalShape *shape);
+
+/* As in "28x28". */
+const char *shape_words(SignalShape shape);
 
 SignalShape shape_of_row(const Numbers *numbers);
 SignalShape shape_of_prior(const planted_prior *prior);

@@ -9,27 +9,27 @@ enum { DRAWN_MAX = 64 };
 
 static const Flag fit_flags[] = {
     {"out", FLAG_OUTPUT, ".safetensors", "Write the prior; required"},
+    {"groups", FLAG_INPUT, "FILE",
+     "A label for each example's source, such as a person, so that whole sources are held out; or "
+     "the name of a column of CSV examples"},
     {0},
 };
 
-static const char *shape_words(SignalShape shape) {
-    const char *words = "";
-    for (int axis = 0; axis < shape.axes; axis++)
-        words = formatted("%s%s%" PRId64, words, axis ? "x" : "", shape.extent[axis]);
-    return words;
-}
-
 static planted_status run_fit(Call *call) {
     Numbers examples;
+    planted_matrix groups;
     planted_prior *prior = NULL;
     if (!flag(call, "out")) return WRONG_CALL("--out is required");
-    TRY(read_numbers(call, call->arguments[0], &examples));
+    const char *labels = flag(call, "groups");
+    TRY(labels ? read_grouped(call, call->arguments[0], labels, &examples, &groups)
+               : read_numbers(call, call->arguments[0], &examples));
     if (!flag(call, "shape"))
         TRY(planted_options_set(call->options, "shape", shape_words(shape_of_row(&examples)),
                                 &failure));
-    TRY(blame(call->arguments[0],
-              finished(call, planted_prior_fit(&examples.matrix, call->options, &prior,
-                                               &call->result, &failure))));
+    TRY(blame(
+        call->arguments[0],
+        finished(call, planted_prior_fit_grouped(&examples.matrix, labels ? &groups : NULL,
+                                                 call->options, &prior, &call->result, &failure))));
     return planted_prior_save(keep(KEPT_PRIOR, prior), output_draft(flag(call, "out")), &failure);
 }
 
@@ -70,6 +70,18 @@ static void print_info(const Call *call) {
                isnan(examples) ? "assumed" : "measured on held-out examples");
 }
 
+static void print_fit(const Call *call) {
+    const char *hold_out = text(call, "hold_out");
+    print_info(call);
+    if (same(hold_out, "groups"))
+        print_line("held out", "whole groups, of which there are %.0f", number(call, "groups"));
+    else
+        print_line("held out", "%s",
+                   same(hold_out, "runs") ? "runs of neighbouring rows" : "random rows");
+    if (number(call, "shifts") > 0)
+        print_line("shifts", "up to %.0f places", number(call, "shifts"));
+}
+
 const Command prior_fit_command = {
     .name = "prior fit",
     .arguments = {"EXAMPLES"},
@@ -79,7 +91,7 @@ const Command prior_fit_command = {
     .create_options = planted_prior_fit_options_create,
     .reads_csv = true,
     .run = run_fit,
-    .print = print_info,
+    .print = print_fit,
 };
 
 const Command prior_info_command = {

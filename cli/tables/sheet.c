@@ -190,7 +190,8 @@ static planted_status read_text(Text text, Builder *b) {
     if (memchr(text.data, 0, text.size)) return WRONG_DATA("it " NOT_UTF8);
     if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
         text = (Text){text.data + 3, text.size - 3};
-    b->layout = find_layout(text);
+    b->layout =
+        b->options.separator ? (Layout){b->options.separator, .first_line = 1} : find_layout(text);
     b->cells_allowed = 2 * (int64_t)text.size + 1000000;
     TRY(records_read(text, b->layout.separator, read_record, b));
     b->sheet->rows = b->last_filled_row;

@@ -10,6 +10,7 @@ typedef enum { HEADER_IF_WORDS, HEADER_PRESENT, HEADER_ABSENT } HeaderRule;
 typedef struct {
     const char *encoding; /* NULL for UTF-8 */
     char decimal;         /* 0 to go by the numbers */
+    char separator;       /* 0 to go by the first lines; otherwise none of them is a title */
     HeaderRule header;
     bool keep_empty_rows;
 } SheetOptions;
@@ -37,6 +38,12 @@ planted_status sheet_read(const char *path, SheetOptions options, Sheet *sheet);
 
 /* Numbers only, after dropping a first column of row names. */
 planted_status sheet_matrix(const Sheet *sheet, planted_matrix *matrix);
+
+/* The same without one column, whose cells the sheet loses. */
+planted_status sheet_matrix_without(Sheet *sheet, int64_t column, planted_matrix *matrix);
+
+/* A number for each cell of a column, equal where the cells are; NaN where one is missing. */
+double *sheet_labels(const Sheet *sheet, int64_t column);
 
 planted_status sheet_table(const Sheet *sheet, planted_table **table);
 

@@ -48,6 +48,21 @@ planted_status sheet_matrix(const Sheet *sheet, planted_matrix *matrix) {
     return PLANTED_OK;
 }
 
+planted_status sheet_matrix_without(Sheet *sheet, int64_t column, planted_matrix *matrix) {
+    /* It is blanked first and removed last, so that messages count the file's own columns. */
+    sheet->word_counts[column] = 0;
+    for (int64_t i = 0; i < sheet->rows; i++)
+        sheet->cells[i * sheet->columns + column] = 0;
+    TRY(sheet_matrix(sheet, matrix));
+    if (sheet->cells + column < (const double *)matrix->data) return PLANTED_OK; /* the row names */
+    for (int64_t i = 0; i < sheet->rows; i++) {
+        double *cell = sheet->cells + i * sheet->columns + column;
+        memmove(cell, cell + 1, (size_t)(sheet->columns - column - 1) * sizeof *cell);
+    }
+    matrix->columns--;
+    return PLANTED_OK;
+}
+
 static int32_t code_of(json_t *codes, const char *level, const char **levels) {
     json_t *known = json_object_get(codes, level);
     if (known) return (int32_t)json_integer_value(known);
@@ -55,6 +70,22 @@ static int32_t code_of(json_t *codes, const char *level, const char **levels) {
     if (json_object_set_new_nocheck(codes, level, json_integer(code)) != 0) must(NULL);
     levels[code] = json_object_iter_key(json_object_iter_at(codes, level));
     return code;
+}
+
+double *sheet_labels(const Sheet *sheet, int64_t column) {
+    double *labels = TAKE(double, sheet->rows);
+    const char **levels = TAKE(const char *, sheet->rows);
+    json_t *known = must(json_object());
+    for (int64_t i = 0; i < sheet->rows; i++) {
+        const Word *word = sheet->word_counts[column] ? sheet_word(sheet, i, column) : NULL;
+        const double cell = sheet->cells[i * sheet->columns + column];
+        char digits[32];
+        snprintf(digits, sizeof digits, "%.17g", cell);
+        labels[i] =
+            word || !isnan(cell) ? (double)code_of(known, word ? word->text : digits, levels) : NAN;
+    }
+    json_decref(known);
+    return labels;
 }
 
 /* A word's code in the latest column that held it. */

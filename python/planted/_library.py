@@ -41,7 +41,7 @@ _HANDLE, _OUT, _MATRIX, _TEXTS = c_void_p, POINTER(c_void_p), POINTER(Matrix), P
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "options_set": (_HANDLE, c_char_p, c_char_p),
     "prior_load": (c_char_p, _HANDLE, _OUT),
-    "prior_fit": (_MATRIX, _HANDLE, _OUT, _OUT),
+    "prior_fit_grouped": (_MATRIX, _MATRIX, _HANDLE, _OUT, _OUT),
     "prior_random": (POINTER(c_int64), c_int, c_uint64, _OUT),
     "prior_describe": (_HANDLE, _OUT),
     "prior_save": (_HANDLE, c_char_p),

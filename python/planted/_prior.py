@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ._calls import call, create_options, lists_options, run
@@ -61,17 +62,23 @@ class Prior:
 
     @classmethod
     @lists_options("prior_fit")
-    def fit(cls, examples: ArrayLike, **options: Any) -> "Prior":
+    def fit(
+        cls, examples: ArrayLike, *, groups: ArrayLike | None = None, **options: Any
+    ) -> "Prior":
         """Learn a prior from clean example signals.
 
         Parameters
         ----------
         examples : array-like of shape (n_examples, ...)
             About 200 or more. Only their directions count.
+        groups : array-like of shape (n_examples,), optional
+            A label for each example's source, such as a person. The fit is then judged on sources
+            that it has not seen.
         """
         handle, examples = Handle("prior"), np.asarray(examples)
         settings = create_options("prior_fit", {"shape": examples.shape[1:] or None, **options})
-        run("prior_fit", view(examples), options=settings, makes=handle)
+        codes = None if groups is None else view(_group_codes(groups))
+        run("prior_fit_grouped", view(examples), codes, options=settings, makes=handle)
         return cls(handle)
 
     @classmethod
@@ -174,6 +181,13 @@ class Prior:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(content)
             vars(self).update(vars(self.load(Path(folder, next(iter(files))))))
+
+
+def _group_codes(groups: ArrayLike) -> NDArray[np.float64]:
+    """Numbers for labels of any type; NaN where one is missing."""
+    labels = np.asarray(groups, dtype=object)
+    codes, _ = pd.factorize(labels.ravel())
+    return np.where(codes < 0, np.nan, codes).reshape(labels.shape)
 
 
 def _inside(folder: Path, name: str) -> Path:
