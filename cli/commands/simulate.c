@@ -3,6 +3,8 @@
 #include "outputs.h"
 #include "report.h"
 
+#include <stdlib.h>
+
 static const Flag spike_flags[] = {
     {"network", FLAG_VALUE, "WIDTHS",
      "Draw the spike from a random ReLU network, such as 30,250,1700"},
@@ -10,6 +12,9 @@ static const Flag spike_flags[] = {
     {"spike", FLAG_INPUT, "FILE", "Plant this array"},
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the data; required"},
     {"truth", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the spike"},
+    {"background", FLAG_OUTPUT, ARRAY_ENDINGS,
+     "Write rows of the same noise without the spike: --background-rows, or as many as the "
+     "samples"},
     {"save-prior", FLAG_OUTPUT, ".safetensors", "Write the random network"},
     {0},
 };
@@ -27,14 +32,29 @@ static planted_status write_truth(const Call *call) {
 }
 
 /* Wishart samples keep the spike's shape, so that later pictures know it. */
-static planted_status write_samples(const Call *call, SignalShape signal) {
-    planted_matrix data = planted_result_matrix(call->result, "data");
+static planted_status write_samples(const Call *call, const char *key, const char *path,
+                                    SignalShape signal) {
+    planted_matrix data = planted_result_matrix(call->result, key);
     int64_t shape[SHAPE_AXES_MAX + 1] = {data.rows};
     int axes = 1;
     for (int axis = 0; axis < signal.axes; axis++)
         if (signal.extent[axis] > 1) shape[axes++] = signal.extent[axis];
     bool shaped = same(text(call, "model"), "wishart") && axes > 2 && axes <= SHAPE_AXES_MAX;
-    return write_matrix(flag(call, "out"), data, shape, shaped ? axes : 0, NULL);
+    return write_matrix(path, data, shape, shaped ? axes : 0, NULL);
+}
+
+static planted_status plan_background(const Call *call) {
+    const char *rows = flag(call, "background-rows");
+    if (!flag(call, "background"))
+        return rows ? WRONG_CALL("--background-rows applies only with --background") : PLANTED_OK;
+    if (same(planted_options_get(call->options, "model"), "wigner"))
+        return WRONG_CALL("--background applies only with --model wishart");
+    if (rows)
+        return strtod(rows, NULL) > 0
+                   ? PLANTED_OK
+                   : WRONG_CALL("--background needs --background-rows of 1 or more");
+    return planted_options_set(call->options, "background-rows",
+                               planted_options_get(call->options, "samples"), &failure);
 }
 
 static planted_status run_spike(Call *call) {
@@ -45,14 +65,22 @@ static planted_status run_spike(Call *call) {
         return WRONG_CALL("give exactly one of --network, --prior and --spike");
     if (flag(call, "save-prior") && !flag(call, "network"))
         return WRONG_CALL("--save-prior applies only with --network");
+    TRY(plan_background(call));
     TRY(read_prior(call, flag(call, "prior"), &prior));
     if (flag(call, "network")) TRY(draw_network(call, &prior));
     if (flag(call, "save-prior"))
         TRY(planted_prior_save(prior, output_draft(flag(call, "save-prior")), &failure));
     if (!prior) TRY(read_signal(call, flag(call, "spike"), 0, &spike));
+    SignalShape shape = prior ? shape_of_prior(prior) : spike.shape;
+    if (flag(call, "shape"))
+        TRY(parse_extents("shape", flag(call, "shape"), &shape));
+    else if (shape.axes > 1)
+        TRY(planted_options_set(call->options, "shape", shape_words(shape), &failure));
     TRY(finished(call, planted_spike_simulate(prior, prior ? NULL : &spike.matrix, call->options,
                                               &call->result, &failure)));
-    TRY(write_samples(call, prior ? shape_of_prior(prior) : spike.shape));
+    TRY(write_samples(call, "data", flag(call, "out"), shape));
+    if (flag(call, "background"))
+        TRY(write_samples(call, "background", flag(call, "background"), shape));
     return write_truth(call);
 }
 
@@ -80,7 +108,7 @@ const Command simulate_spike_command = {
     .create_options = planted_spike_simulate_options_create,
     .reads_prior = true,
     .reads_csv = true,
-    .bulk_keys = "data|truth",
+    .bulk_keys = "data|truth|background",
     .run = run_spike,
     .print = print,
 };

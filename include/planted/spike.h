@@ -44,7 +44,8 @@ PLANTED_API planted_status planted_spike_recover_operator(
     planted_error *error);
 
 /* Gives the matrix "data" and the vector "truth". The spike is `spike`, a row or a column, or else
- * a draw from `prior`: give exactly one of them. */
+ * a draw from `prior`: give exactly one of them. The option "background-rows" adds the matrix
+ * "background". */
 PLANTED_API planted_options *planted_spike_simulate_options_create(void);
 PLANTED_API planted_status planted_spike_simulate(const planted_prior *prior,
                                                   const planted_matrix *spike,

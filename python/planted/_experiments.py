@@ -117,18 +117,21 @@ def simulate(
     Returns
     -------
     Result
-        The arrays `data` and `truth`. Wishart samples keep the spike's shape. For "index", `X` and
-        `y` are views of the data's inputs and of its last column.
+        The arrays `data` and `truth`, and with `background_rows` also `background`. Wishart samples
+        keep the spike's shape. For "index", `X` and `y` are views of the data's inputs and of its
+        last column.
     """
     _check_subject(subject, "index", prior=prior, spike=spike)
+    if spike is not None and options.get("shape") is None and np.ndim(spike) > 1:
+        options["shape"] = np.shape(spike)
     settings = create_options(f"{subject}_simulate", options)
     if subject == "spike":
         source, given = as_prior(prior), None if spike is None else view(np.ravel(spike))
         result = run("spike_simulate", source, given, options=settings)
         if result["model"] == "wishart":
-            whole = source.shape if source else np.asarray(spike).shape
-            shape = np.squeeze(result["truth"].reshape(whole)).shape
-            result["data"] = result["data"].reshape(-1, *shape)
+            shape = np.squeeze(result["truth"].reshape(result["shape"].astype(int))).shape
+            for key in result.keys() & {"data", "background"}:
+                result[key] = result[key].reshape(-1, *shape)
         return result
     result = run("index_simulate", options=settings)
     result.update(X=result["data"][:, :-1], y=result["data"][:, -1])

@@ -4,11 +4,17 @@
 #include "prior/prior.h"
 #include "spike/bartlett.h"
 #include "spike/recover.h"
+#include "spike/simulate_noise.h"
 #include "spike/theory.h"
 #include "sweep/experiment.h"
 
-#define DATA_KEYS "model|samples|noise|amplitude"
-#define METHOD_KEYS "model|method|center|column-noise|step|iterations|starts|misfit|sparsity"
+#define NOISE_KEYS                                                                              \
+    "noise-law|correlation|shape|row-spread|column-spread|missing-share|gap-length|background-" \
+    "rows"
+#define DATA_KEYS "model|samples|noise|amplitude|strength|" NOISE_KEYS
+#define METHOD_KEYS                                                                           \
+    "model|method|center|column-noise|noise-model|row-noise|strength|step|iterations|starts|" \
+    "misfit|sparsity"
 
 enum { COSINE, ERROR, AMPLITUDE, P_VALUE, DETECTED, PREDICTED_COSINE, DATA_PASSES };
 
@@ -24,6 +30,8 @@ typedef struct {
     Shape widths; /* no axes without a network */
     const InputFile *prior, *spikes;
     int64_t length;
+    Shape shape;
+    bool textbook; /* plain noise and a varying strength, as the theory and Bartlett assume */
 } Sources;
 
 static bool is_wigner(const Batch *batch) {
@@ -55,6 +63,9 @@ static planted_status apply_theta(Batch *batch, const Sources *sources) {
 static planted_status set_options(Batch *batch, const Sources *sources) {
     TRY(batch_options(batch, 0, planted_spike_simulate_options_create(), DATA_KEYS));
     TRY(batch_options(batch, 1, planted_spike_options_create(), METHOD_KEYS));
+    if (!option_given(batch->options[0], "shape"))
+        TRY(planted_options_set(batch->options[0], "shape", shape_text(&sources->shape).text,
+                                batch->error));
     if (!option_given(batch->options[0], "amplitude"))
         TRY(planted_options_set(batch->options[0], "amplitude", "1", batch->error));
     return cell_value(batch->sweep, batch->cell, "theta") ? apply_theta(batch, sources)
@@ -73,12 +84,15 @@ static planted_status choose_prior(Batch *batch, const Sources *sources,
 
 /* With this many samples the covariance is drawn directly, and the noise level is as good as known.
  */
-static bool draws_covariance(const Batch *batch, int64_t length) {
-    return !is_wigner(batch) &&
-           option_integer(batch->options[0], "samples") > larger(4 * length, 2000) &&
-           option_number(batch->options[0], "noise") > 0 &&
-           !option_given(batch->options[1], "center") &&
-           !option_given(batch->options[1], "column-noise");
+static bool draws_covariance(const Batch *batch, const Sources *sources) {
+    static const char *const needing_rows[] = {"center", "column-noise", "noise-model", "row-noise",
+                                               "strength"};
+    for (int i = 0; i < COUNT_OF(needing_rows); i++)
+        if (option_given(batch->options[1], needing_rows[i])) return false;
+    return !is_wigner(batch) && sources->textbook &&
+           !option_integer(batch->options[0], "background-rows") &&
+           option_integer(batch->options[0], "samples") > larger(4 * sources->length, 2000) &&
+           option_number(batch->options[0], "noise") > 0;
 }
 
 static planted_status find_sources(Sweep *sweep, const Cell *cell, Sources *sources) {
@@ -104,12 +118,33 @@ static planted_status find_sources(Sweep *sweep, const Cell *cell, Sources *sour
     return matrix_check_finite(&spikes, "the spikes", error);
 }
 
+/* That of a spike in its file, unless it is flat there and the prior has one. */
+static Shape signal_shape(const Sources *sources) {
+    Shape shape = {1, {sources->length}};
+    if (sources->spikes) {
+        int axes = 0;
+        const int64_t *extent = planted_array_shape(sources->spikes->array, &axes);
+        const int skipped =
+            axes > 1 && planted_array_matrix(sources->spikes->array).columns == sources->length;
+        if (axes > 0) shape.axes = axes - skipped;
+        COPY(shape.extent, extent + skipped, axes - skipped);
+    }
+    const planted_prior *prior = sources->prior ? sources->prior->prior : NULL;
+    const bool flat = shape_spatial_axes(&shape).count == 1;
+    return flat && prior && prior->length == sources->length ? prior->shape : shape;
+}
+
 static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
     Sources *sources = NEW(sweep->job->scratch, Sources, 1);
     TRY(job_memory(sweep->job));
     TRY(find_sources(sweep, cell, sources));
+    sources->shape = signal_shape(sources);
     TRY(set_options(batch, sources));
     TRY(options_check(batch->options[0], batch->options[0]->table, batch->error));
+    SimulatedNoise noise;
+    TRY(simulated_noise_read(batch->options[0], sources->shape, &noise, batch->error));
+    sources->textbook =
+        simulated_noise_is_plain(&noise) && option_is(batch->options[0], "strength", "varying");
     /* Drawing each cell's network would make a large grid slow to check. */
     const planted_prior undrawn = {
         .kind = PRIOR_NETWORK, .length = sources->length, .homogeneous = true};
@@ -118,7 +153,7 @@ static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
                                                         : NULL;
     TRY(spike_check(batch->options[1], prior, sources->length, batch->error));
     const double n = (double)sources->length,
-                 rows = is_wigner(batch) || draws_covariance(batch, sources->length)
+                 rows = is_wigner(batch) || draws_covariance(batch, sources)
                             ? n
                             : option_number(batch->options[0], "samples");
     cell->cost = 1e6 + rows * n * (option_is(batch->options[1], "method", "mm") ? 2 : 10);
@@ -145,7 +180,7 @@ static planted_status simulate_and_recover(Batch *batch, const Sources *sources)
     planted_matrix spike;
     TRY(choose_prior(batch, sources, &prior));
     if (sources->spikes) TRY(choose_spike(batch, sources, &spike));
-    const bool directly = draws_covariance(batch, sources->length);
+    const bool directly = draws_covariance(batch, sources);
     const int64_t freedom = option_integer(data_options, "samples") - 1;
     if (directly) TRY(planted_options_set(data_options, "samples", "1", batch->error));
     TRY(planted_spike_simulate(sources->spikes ? NULL : prior, sources->spikes ? &spike : NULL,
@@ -175,8 +210,9 @@ static planted_status run(Batch *batch) {
     const double ratio = row[AMPLITUDE] / option_number(batch->options[0], "amplitude");
     row[ERROR] = sqrt(square(ratio - 1) + 2 * ratio * (1 - row[COSINE]));
     row[P_VALUE] = planted_result_number(found, "p_value");
-    if (!isnan(row[P_VALUE]))
-        row[DETECTED] = !text_is(planted_result_text(found, "verdict"), "no_signal");
+    const char *verdict = planted_result_text(found, "verdict");
+    if (!isnan(row[P_VALUE]) || text_is(verdict, "undecided"))
+        row[DETECTED] = text_is(verdict, "found") || text_is(verdict, "prior_mismatch");
     row[PREDICTED_COSINE] = planted_result_number(found, "predicted_cosine");
     row[DATA_PASSES] = planted_result_number(found, "data_passes");
     return PLANTED_OK;
@@ -186,6 +222,7 @@ static planted_status run(Batch *batch) {
  * the tangent space. */
 static planted_status predict(Batch *batch) {
     const Sources *sources = batch->cell->inputs;
+    if (!sources->textbook) return PLANTED_OK;
     TRY(set_options(batch, sources));
     const planted_options *data = batch->options[0];
     const char *method = planted_options_get(batch->options[1], "method");
@@ -207,8 +244,12 @@ static planted_status predict(Batch *batch) {
 }
 
 const Experiment spike_experiment = {
-    "spike",  "network|prior|activations|spike|theta|samples|noise|amplitude|" METHOD_KEYS,
-    measures, COUNT_OF(measures),
-    "cosine", "cosine",
-    prepare,  run,
+    "spike",
+    "network|prior|activations|spike|theta|samples|noise|amplitude|" NOISE_KEYS "|" METHOD_KEYS,
+    measures,
+    COUNT_OF(measures),
+    "cosine",
+    "cosine",
+    prepare,
+    run,
     predict};

@@ -145,6 +145,8 @@ TEST(spikes) {
     for (int i = 0; i < COUNT_OF(methods); i++)
         check(recover, methods[i]);
     check(fit_and_use_prior, "rank 2");
+    check(fit_and_use_prior, "rank 2 clusters 1 hold-out runs shifts 1");
+    check(draw_spike, "samples 4 column-spread 0.5 background-rows 2");
     check(fit_and_use_prior, "kind vae epochs 2 hidden 8 latent-dim 2");
 }
 

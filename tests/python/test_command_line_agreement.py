@@ -87,3 +87,24 @@ def test_sweeps():
     np.testing.assert_array_equal(result.trials, written)
     assert result.summary.equals(planted.sweep("spec.json").summary)
     assert result.plot().get_ylabel() == "median hitting time"
+
+
+def test_grouped_examples():
+    examples = np.load(ROOT / "examples/data/spectra.npy")[:300]
+    labels = [f"lab {row % 7}" for row in range(300)]
+    np.save("examples.npy", examples)
+    Path("labels.csv").write_text("\n".join(labels))
+    planted.Prior.fit(examples, groups=labels, shifts=1).save("python.safetensors")
+    command("prior fit examples.npy --groups labels.csv --shifts 1 --out command.safetensors")
+    assert Path("python.safetensors").read_bytes() == Path("command.safetensors").read_bytes()
+    with pytest.raises(ValueError, match="example 300 has no group label"):
+        planted.Prior.fit(examples, groups=[*labels[1:], None])
+
+
+def test_simulated_noise():
+    image = np.arange(30.0).reshape(5, 6)
+    np.save("image.npy", image)
+    command("simulate spike --spike image.npy --correlation 0.6 --out x.npy --background b.npy")
+    drawn = planted.simulate("spike", spike=image, correlation=0.6, background_rows=200)
+    assert np.array_equal(drawn.data, np.load("x.npy"))
+    assert np.array_equal(drawn.background, np.load("b.npy"))
