@@ -8,22 +8,22 @@
 
 static const Flag flags[] = {
     {"prior", FLAG_INPUT, "FILE", "What the spike should look like: .onnx, .safetensors or .npz"},
+    {"background", FLAG_INPUT, "FILE", "Rows of the noise alone, such as blanks or baselines: they teach the noise, and give an exact test"},
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the estimate, with its amplitude"},
     {"uncertainty", FLAG_OUTPUT, ARRAY_ENDINGS,
      "Write each coordinate's expected error, as a standard deviation"},
-    {"plot", FLAG_OUTPUT, PLOT_ENDINGS, "Draw the estimate beside PCA's"},
+    {"plot", FLAG_OUTPUT, PLOT_ENDINGS, "Draw the estimate beside PCA's, or a steady signal beside the average"},
     {"compare", FLAG_SWITCH, NULL, "Also run every other method that applies"},
     {"truth", FLAG_INPUT, "FILE", "The true spike, to score the estimates against"},
-    SHAPE_FLAG,
     {0},
 };
 
 enum { RIVALS_MAX = 12 };
 
 typedef struct {
-    Numbers data, truth;
+    Numbers data, background, truth;
     planted_prior *prior;
-    SignalShape shape;
+    SignalShape shape, drawn_shape;
     Signal rivals[RIVALS_MAX];
     int rival_count;
 } Recovery;
@@ -51,19 +51,27 @@ static const char *score_note(double value) {
 
 static planted_status read_inputs(const Call *call, Recovery *r) {
     TRY(read_prior(call, flag(call, "prior"), &r->prior));
-    TRY(read_numbers(call, call->arguments[0], &r->data));
+    TRY(read_samples(call, call->arguments[0], &r->data));
+    if (flag(call, "background")) TRY(read_samples(call, flag(call, "background"), &r->background));
     const int64_t n = r->data.matrix.columns;
     if (flag(call, "truth")) TRY(read_signal(call, flag(call, "truth"), n, &r->truth));
-    SignalShape known[] = {shape_of_row(&r->data), r->truth.shape,
-                           r->prior ? shape_of_prior(r->prior) : (SignalShape){0}};
-    return choose_shape(call, known, COUNT_OF(known), n, &r->shape);
+    SignalShape known[] = {shape_of_row(&r->data), r->prior ? shape_of_prior(r->prior) : (SignalShape){0}, r->truth.shape};
+    /* The truth only scores a result, so its shape must not change one. */
+    TRY(choose_shape(call, known, COUNT_OF(known) - 1, n, &r->shape));
+    return choose_shape(call, known, COUNT_OF(known), n, &r->drawn_shape);
+}
+
+static int64_t share_start(int64_t rows, int rank) {
+    const int64_t step = rows >= team.size * PLANTED_SHARE_ROWS ? PLANTED_SHARE_ROWS : 1;
+    return rank == team.size ? rows : rows / step * rank / team.size * step;
 }
 
 /* Under MPI each rank reads only its own run of the rows. */
-static planted_status recover(const Recovery *r, const planted_options *options,
-                              planted_result **result) {
+static planted_status recover(const Recovery *r, bool uses_background, planted_options *options, planted_result **result) {
     planted_matrix rows = r->data.matrix;
-    if (team.size == 1) return planted_spike_recover(&rows, r->prior, options, result, &failure);
+    const planted_matrix *background = uses_background && r->background.shape.axes ? &r->background.matrix : NULL;
+    if (rows.columns > 0) TRY(planted_options_set(options, "shape", shape_words(r->shape), &failure));
+    if (team.size == 1) return planted_spike_recover_against(&rows, background, r->prior, options, result, &failure);
     if (rows.rows < team.size) return WRONG_DATA("there are more ranks than rows");
     /* Ranks that round differently would take different numbers of passes. */
     const double kernels = (double)strlen(planted_kernels());
@@ -72,18 +80,24 @@ static planted_status recover(const Recovery *r, const planted_options *options,
     if (moments[0] * moments[0] != team.size * moments[1])
         return WRONG_CALL(
             "the ranks' processors differ; set PLANTED_KERNELS to kernels that all have");
-    const int64_t first = rows.rows * team.rank / team.size;
-    rows.rows = rows.rows * (team.rank + 1) / team.size - first;
+    const int64_t first = share_start(rows.rows, team.rank);
+    rows.rows = share_start(rows.rows, team.rank + 1) - first;
     rows.data =
         (const char *)rows.data + first * rows.row_stride * (rows.type == PLANTED_FLOAT32 ? 4 : 8);
-    return planted_spike_recover_share(&rows, first, team_sum, NULL, r->prior, options, result,
+    return planted_spike_recover_share_against(&rows, first, team_sum, NULL, background, r->prior, options, result,
                                        &failure);
+}
+
+/* PCA is shown as people run it, without what is known of the noise. */
+static bool knows_noise(const char *method) {
+    return !same(method, "pca");
 }
 
 /* Another method's defaults, on the same preparation of the data. */
 static planted_status options_for(const Call *call, const char *method, planted_options **options) {
     *options = keep(KEPT_OPTIONS, planted_spike_options_create());
     TRY(forward_flags(call, "model|noise|no-center|column-noise|seed|threads", *options));
+    if (knows_noise(method)) TRY(forward_flags(call, "noise-model|row-noise|keep-outliers", *options));
     if (same(method, "sparse")) TRY(forward_flags(call, "sparsity", *options));
     return planted_options_set(*options, "method", method, &failure);
 }
@@ -107,7 +121,7 @@ static planted_status run_rival(Call *call, Recovery *r, const char *method) {
     int64_t n = 0;
     if (same(method, text(call, "method"))) return PLANTED_OK;
     TRY(options_for(call, method, &options));
-    TRY(recover(r, options, &result));
+    TRY(recover(r, knows_noise(method), options, &result));
     const double *found = planted_result_vector(keep(KEPT_RESULT, result), "estimate", &n);
     double *aligned = TAKE(double, n),
            sign = copysign(1, cosine(found, vector(call, "estimate", NULL), n));
@@ -117,6 +131,13 @@ static planted_status run_rival(Call *call, Recovery *r, const char *method) {
                                            score_note(score(r, found)), .values = aligned};
     if (same(method, "pca") && flag(call, "truth")) add_number(call, "pca_cosine", score(r, found));
     if (flag(call, "compare")) list_in_comparison(call, r, result);
+    return PLANTED_OK;
+}
+
+static planted_status add_average(Call *call, Recovery *r) {
+    const double *average = vector(call, "average", NULL);
+    r->rivals[r->rival_count++] = (Signal){"Average", score_note(score(r, average)), .values = average};
+    if (flag(call, "truth")) add_number(call, "average_cosine", score(r, average));
     return PLANTED_OK;
 }
 
@@ -134,8 +155,8 @@ static planted_status run_rivals(Call *call, Recovery *r) {
                   {"nonneg", NULL},
                   {"sparse", NULL},
                   {"mean", "homogeneous|decoder|vae|mixture"}};
-    if (!flag(call, "compare"))
-        return flag(call, "truth") || flag(call, "plot") ? run_rival(call, r, "pca") : PLANTED_OK;
+    if (vector(call, "average", NULL)) return add_average(call, r);
+    if (!flag(call, "compare")) return flag(call, "truth") || flag(call, "plot") ? run_rival(call, r, "pca") : PLANTED_OK;
     planted_result *about = NULL;
     if (r->prior) TRY(planted_prior_describe(r->prior, &about, &failure));
     const char *kind = about ? planted_result_text(keep(KEPT_RESULT, about), "kind") : "none";
@@ -147,21 +168,40 @@ static planted_status run_rivals(Call *call, Recovery *r) {
     return PLANTED_OK;
 }
 
+static bool is_no_finding(const Call *call) {
+    return same(text(call, "verdict"), "no_signal") || same(text(call, "verdict"), "undecided");
+}
+
 static const char *finding(const Call *call) {
-    const char *verdict = text(call, "verdict");
-    if (!verdict) return NULL;
+    const char *verdict = text(call, "verdict"),
+               *signal = same(text(call, "strength"), "steady") ? "steady signal" : "spike";
+    if (!verdict) return "An estimate, untested: only --method auto checks that there is a spike at all";
+    if (same(verdict, "undecided")) return "Undecided: no test is valid in this noise";
     const double p = number(call, "p_value");
     const char *evidence = p < 2e-3 ? "p < 0.002" : formatted("p = %.2g", p);
     if (same(verdict, "no_signal"))
         return formatted("No signal: these data look like pure noise (%s)", evidence);
-    return formatted(same(verdict, "found") ? "Found a spike (%s)"
-                                            : "Found a spike that is unlike the prior (%s)",
-                     evidence);
+    return formatted(same(verdict, "found") ? "Found a %s (%s)" : "Found a %s that is unlike the prior (%s)",
+                     signal, evidence);
+}
+
+/* The noise model, unless it is the plain one, and every warning. */
+static Captions captions(const Call *call) {
+    int64_t count = 0, used = 0;
+    const char *const *warnings = planted_result_texts(call->result, "warnings", &count);
+    const char **remarks = TAKE(const char *, count + 2);
+    if (!same(text(call, "noise_summary"), "white"))
+        remarks[used++] = formatted("Noise: %s", text(call, "noise_summary"));
+    if (number(call, "missing_cells") > 0)
+        remarks[used++] = formatted("Missing cells: %.0f", number(call, "missing_cells"));
+    for (int64_t i = 0; i < count; i++)
+        remarks[used++] = formatted("Warning: %s", warnings[i]);
+    return (Captions){finding(call), remarks, used};
 }
 
 static planted_status plot(const Call *call, const Recovery *r) {
-    const bool empty = same(text(call, "verdict"), "no_signal");
-    const double *estimate = vector(call, "estimate", NULL),
+    const bool empty = is_no_finding(call);
+    const double *estimate = vector(call, "estimate", NULL), *average = vector(call, "average", NULL),
                  predicted = number(call, "predicted_cosine");
     Signal signals[RIVALS_MAX + 2];
     int count = 0;
@@ -174,10 +214,12 @@ static planted_status plot(const Call *call, const Recovery *r) {
     const char *note = score_note(score(r, estimate));
     if (!note && predicted > 0) note = formatted("predicted cosine %.2f", predicted);
     signals[count++] =
-        empty ? (Signal){"Not a finding", "noise alone gives this", estimate, NULL, true}
+        empty ? (Signal){"Not a finding",
+                         same(text(call, "verdict"), "undecided") ? "noise may give this" : "noise alone gives this",
+                         estimate, .doubtful = true, .beside = average}
               : (Signal){formatted("Estimate (%s)", text(call, "method")), note, estimate,
-                         vector(call, "uncertainty", NULL), false};
-    return plot_signals(flag(call, "plot"), finding(call), signals, count, r->shape);
+                         predicted > 0 ? vector(call, "uncertainty", NULL) : NULL, .beside = average};
+    return plot_signals(flag(call, "plot"), captions(call), signals, count, r->drawn_shape);
 }
 
 static planted_status run(Call *call) {
@@ -185,8 +227,10 @@ static planted_status run(Call *call) {
     planted_options *options = call->options;
     if (flag(call, "compare") && flag(call, "sparsity") && !flag(call, "method"))
         TRY(options_for(call, "auto", &options));
+    if (flag(call, "compare") && same(flag(call, "strength"), "steady"))
+        return WRONG_CALL("--compare applies only with --strength varying; --plot and --truth compare with the average");
     TRY(read_inputs(call, &r));
-    TRY(blame(call->arguments[0], finished(call, recover(&r, options, &call->result))));
+    TRY(blame(call->arguments[0], finished(call, recover(&r, true, options, &call->result))));
     TRY(run_rivals(call, &r));
     if (team.rank > 0) return PLANTED_OK;
     if (flag(call, "out"))
@@ -218,21 +262,28 @@ static void print_comparison(const Call *call) {
     }
 }
 
+static void print_data(const Call *call) {
+    const double missing = number(call, "missing_cells"), background = number(call, "background_rows");
+    print_line("data", "%.0f %s of %.0f columns%s%s", number(call, "samples"),
+               same(text(call, "model"), "wigner") ? "rows" : "samples", number(call, "columns"),
+               missing > 0 ? formatted(", with %.0f missing cell%s", missing, missing > 1 ? "s" : "") : "",
+               background > 0 ? formatted("; %.0f of background", background) : "");
+}
+
 static void print(const Call *call) {
-    const bool empty = same(text(call, "verdict"), "no_signal");
-    puts(finding(call)
-             ? finding(call)
-             : "An estimate, untested: only --method auto checks that there is a spike at all");
+    puts(finding(call));
+    print_data(call);
     print_line("method", "%s, on the %s model", text(call, "method"), text(call, "model"));
-    if (!empty) print_line("amplitude", "%.4g", number(call, "amplitude"));
-    print_line("noise", "%.4g", number(call, "noise"));
+    if (text(call, "test") && !same(text(call, "test"), "none")) print_line("tested by", "%s", text(call, "test"));
+    if (!is_no_finding(call)) print_line("amplitude", "%.4g", number(call, "amplitude"));
+    print_line("noise", "%.4g; %s", number(call, "noise"), text(call, "noise_summary"));
     if (number(call, "predicted_cosine") > 0)
         print_line("predicted cosine", "%.3f", number(call, "predicted_cosine"));
     json_t *own = json_object_get(call->extra, "cosine"),
-           *pca = json_object_get(call->extra, "pca_cosine");
+           *pca = json_object_get(call->extra, "pca_cosine"), *average = json_object_get(call->extra, "average_cosine");
     if (own)
         print_line("cosine with truth", "%.3f%s", json_number_value(own),
-                   pca ? formatted(" (PCA: %.3f)", json_number_value(pca)) : "");
+                   pca ? formatted(" (PCA: %.3f)", json_number_value(pca)) : average ? formatted(" (average: %.3f)", json_number_value(average)) : "");
     print_line("work", "%.0f passes over the data, %.3f s", number(call, "data_passes"),
                number(call, "seconds"));
     if (flag(call, "compare")) print_comparison(call);
@@ -249,7 +300,7 @@ const Command spike_command = {
     .reads_csv = true,
     .streams = true,
     .uses_team = true,
-    .bulk_keys = "estimate|uncertainty|column_means",
+    .bulk_keys = "estimate|uncertainty|column_means|background_means|score_weights|average",
     .run = run,
     .print = print,
 };

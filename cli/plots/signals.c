@@ -113,10 +113,12 @@ static void draw_curve(cairo_t *pen, Box box, const Signal *signal, int64_t leng
     }
     axis_include(&y, low, length);
     axis_include(&y, high, length);
+    if (signal->beside) axis_include(&y, signal->beside, length);
     Chart chart =
         chart_begin(pen, box, signal->title,
                     (Axis){1, fmax(2, (double)length), .label = is_last_row ? "coordinate" : NULL},
                     axis_padded(y));
+    if (signal->beside) chart_line(&chart, NULL, signal->beside, length, faded(grey, 0.6), 0.7);
     if (signal->spread) chart_band(&chart, NULL, low, high, length, faded(blue, 0.2));
     chart_line(&chart, NULL, signal->values, length, signal->doubtful ? faded(grey, 0.4) : blue,
                length > 500 ? 0.6 : 1.2);
@@ -128,8 +130,28 @@ static void draw_curve(cairo_t *pen, Box box, const Signal *signal, int64_t leng
                   ink, note);
 }
 
-planted_status plot_signals(const char *path, const char *heading, const Signal *signals, int count,
+enum { REMARK_SIZE = 8, REMARK_PITCH = 11, REMARK_MARGIN = 10 };
+
+/* Breaks the remarks into lines, which it draws if it has a pen. Returns their height. */
+static double lay_out_remarks(cairo_t *pen, Captions captions, double top, double width) {
+    /* The font's letters average 0.53 of its size in width. */
+    const size_t letters = (size_t)((width - 2 * REMARK_MARGIN) / (0.56 * REMARK_SIZE));
+    double y = top;
+    for (int64_t i = 0; i < captions.remark_count; i++)
+        for (const char *rest = captions.remarks[i]; *rest; y += REMARK_PITCH) {
+            const char *space = strlen(rest) > letters ? memrchr(rest, ' ', letters) : NULL;
+            const int length = space ? (int)(space - rest) : (int)strlen(rest);
+            if (pen)
+                draw_text(pen, REMARK_MARGIN + (rest == captions.remarks[i] ? 0 : 8), y + REMARK_PITCH / 2.0,
+                          (Lettering){.size = REMARK_SIZE}, ink, formatted("%.*s", length, rest));
+            rest += length + (space != NULL);
+        }
+    return y - top + (y > top ? 6 : 0);
+}
+
+planted_status plot_signals(const char *path, Captions captions, const Signal *signals, int count,
                             SignalShape shape) {
+    const char *heading = captions.heading;
     const Raster raster = raster_of(shape);
     const bool images = raster.height > 0, titled = signals[0].title != NULL;
     const int columns = images      ? (count <= 5 ? count
@@ -151,7 +173,9 @@ planted_status plot_signals(const char *path, const char *heading, const Signal 
     const double top = heading ? 26 : 0, width = fmax(columns * across + 8, heading ? 420 : 0),
                  left = (width - columns * across - (titled ? 0 : 8)) / 2;
     Figure figure;
-    TRY(figure_open(path, width, top + rows * down + (images ? 8 : 20), &figure));
+    const double bottom = top + rows * down + (images ? 8 : 20);
+    TRY(figure_open(path, width, bottom + lay_out_remarks(NULL, captions, bottom, width), &figure));
+    lay_out_remarks(figure.pen, captions, bottom, width);
     if (heading)
         draw_text(figure.pen, width / 2, 15,
                   (Lettering){.size = 11, .align = 0.5, .room = width - 8}, ink, heading);

@@ -9,10 +9,17 @@ typedef struct {
     const double *values;
     const double *spread; /* a standard deviation for each entry, or NULL */
     bool doubtful;        /* drawn faintly, because it is no finding */
+    const double *beside; /* a curve to draw in grey behind it, or NULL */
 } Signal;
 
-/* `heading` may be NULL. */
-planted_status plot_signals(const char *path, const char *heading, const Signal *signals, int count,
+/* What goes above the signals, and the remarks that go below them. */
+typedef struct {
+    const char *heading; /* may be NULL */
+    const char *const *remarks;
+    int64_t remark_count;
+} Captions;
+
+planted_status plot_signals(const char *path, Captions captions, const Signal *signals, int count,
                             SignalShape shape);
 
 /* The user's --shape, or else the first of `known` that has several axes, or else a flat one. */

@@ -156,7 +156,7 @@ planted_status spike_check(const planted_options *options, const planted_prior *
 
 static planted_status solve(const Job *job, Observation *observation, const planted_prior *prior) {
     const Method *method = method_of(job->options);
-    const Problem problem = {job, observation, prior, &(Bank){0}, &(Screen){0}};
+    const Problem problem = {job, observation, prior, &(Bank){0}, &(Screen){.forms = NULL}};
     Solution solution = {.method = method->name,
                          .direction = NEW(job->scratch, float, observation->length)};
     TRY(job_memory(job));

@@ -19,6 +19,23 @@ static const char *model_name(const NoiseModel *m) {
     return m->stationary ? (has_factors ? "stationary+factors" : "stationary") : has_factors ? "factors" : "white";
 }
 
+/* What was found, and what was done about it. */
+static const char *summary(Arena *arena, const Observation *o) {
+    const NoiseModel *m = &o->noise_model;
+    const char *factors = arena_print(arena, "%d shared factor%s (whitened)", m->whitener.factor_count,
+                                      m->whitener.factor_count == 1 ? "" : "s");
+    const char *parts[] = {m->stationary ? "correlated between neighbours (whitened)" : NULL,
+                           m->whitener.factor_count ? factors : NULL,
+                           m->uneven_rows ? "uneven between rows (levelled)" : NULL,
+                           m->uneven_columns ? "uneven between columns (rescaled)" : NULL,
+                           m->clipped ? "heavy-tailed (clipped)" : m->heavy_tails ? "heavy-tailed" : NULL,
+                           m->unmodelled ? "not white (left as it is)" : NULL},
+               *text = "";
+    for (int i = 0; text && i < COUNT_OF(parts); i++)
+        if (parts[i]) text = arena_print(arena, "%s%s%s", text, *text ? ", " : "", parts[i]);
+    return text && *text ? text : "white";
+}
+
 static planted_status report_flaws(const Job *job, const Flaws *flaws) {
     const int64_t wild = smaller(flaws->wild_cells, FLAWS_LISTED_MAX);
     result_number(job->result, "missing_cells", (double)flaws->missing_cells);
@@ -35,6 +52,7 @@ planted_status report_samples(const Observation *o) {
     const NoiseModel *m = &o->noise_model;
     result_number(result, "columns", (double)o->length);
     result_text(result, "noise_model", model_name(m));
+    result_text(result, "noise_summary", summary(o->job->scratch, o));
     if (o->callback) return PLANTED_OK;
     result_number(result, "samples", (double)s->sets[DATA].all_rows);
     TRY(report_flaws(o->job, &s->flaws[DATA]));

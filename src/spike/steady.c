@@ -277,6 +277,33 @@ static planted_status whitened_mean(const Observation *o, const float *mean, flo
     return PLANTED_OK;
 }
 
+static void add_observed(const void *unused, const Tile *tile) {
+    const int64_t n = tile->data->matrix.columns;
+    (void)unused;
+    for (int64_t i = 0; i < tile->count; i++) {
+        float *row = tile->rows + i * n;
+        tile_set_holes(tile, i, NAN, row);
+        for (int64_t j = 0; data_weight(tile->data, tile->first + i) > 0 && j < n; j++) {
+            tile->sums[j] += isnan(row[j]) ? 0 : row[j];
+            tile->sums[n + j] += !isnan(row[j]);
+        }
+    }
+}
+
+/* The plain average of the observed cells, for comparison. */
+static planted_status report_average(Observation *o) {
+    const int64_t n = o->length;
+    double *average = result_new_vector(o->job->result, "average", n), *sums = NEW(o->job->scratch, double, 2 * n);
+    TRY(job_memory(o->job));
+    for (int set = 0; set < o->samples.set_count; set++) {
+        DataMatrix *data = &o->samples.sets[set];
+        TRY(data_visit(o->job, data, &(Visitor){add_observed, .sum_count = 2 * n}, ZERO(sums, 2 * n)));
+        for (int64_t j = 0; j < n; j++)
+            average[j] += (set == DATA ? 1 : -1) * (data->mean[j] + sums[j] / fmax(1, sums[n + j]) / data->gain);
+    }
+    return PLANTED_OK;
+}
+
 planted_status solve_steady(const Problem *problem, Solution *solution) {
     Observation *o = problem->observation;
     const Job *job = o->job;
@@ -285,6 +312,7 @@ planted_status solve_steady(const Problem *problem, Solution *solution) {
     double variance = 0, share = 1;
     Sums sums;
     TRY(mean_signal(&o->samples, &mean, &variance));
+    TRY(report_average(o));
     TRY(sum_blocks(&o->samples, mean, &sums));
     TRY(test_any_shape(o, &sums, &evidence));
     if (problem->prior) {

@@ -50,7 +50,7 @@ enum { LENGTH = 12 };
 /* The first call of a fresh denoiser, at noise so strong that the amplitude sits at its floor. */
 static Posterior denoised(const planted_prior *prior, const float *f) {
     Posterior posterior = {NEW(&memory, float, LENGTH), NEW(&memory, float, LENGTH),
-                           NEW(&memory, float, LENGTH), 0};
+                           NEW(&memory, float, LENGTH), 0, 0};
     Denoiser denoiser;
     assert_ok(mixture_denoiser(&job, &(Bank){.prior = prior, .length = LENGTH, .live = LENGTH},
                                &denoiser));

@@ -1,4 +1,5 @@
 /* How much data a target error needs. */
+#include "base/job.h"
 #include "planted/theory.h"
 #include "prior/prior.h"
 #include "spike/theory/spiked_matrix.h"
