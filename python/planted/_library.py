@@ -46,7 +46,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "prior_describe": (_HANDLE, _OUT),
     "prior_save": (_HANDLE, c_char_p),
     "prior_sample": (_HANDLE, _MATRIX, _HANDLE, _OUT),
-    "spike_recover": (_MATRIX, _HANDLE, _HANDLE, _OUT),
+    "spike_recover_against": (_MATRIX, _MATRIX, _HANDLE, _HANDLE, _OUT),
     "spike_simulate": (_HANDLE, _MATRIX, _HANDLE, _OUT),
     "spike_landscape": (_HANDLE, _HANDLE, _OUT),
     "spike_plan": (_HANDLE, _HANDLE, _OUT),

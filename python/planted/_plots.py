@@ -1,5 +1,6 @@
 """Pictures, in colours that colour-blind readers can tell apart."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,7 +28,7 @@ def _or_new(ax: Axes | None) -> Axes:
 
 def plot_spike(estimate: NDArray[np.float64], report: Result, ax: Axes | None) -> Axes:
     ax, signal, verdict = _or_new(ax), np.squeeze(estimate), report.get("verdict")
-    opacity = 0.2 if verdict == "no_signal" else 1.0
+    opacity = 0.2 if verdict in ("no_signal", "undecided") else 1.0
     if signal.ndim == 3 and 3 in (signal.shape[0], signal.shape[2]):
         pixels = np.moveaxis(signal, 0, 2) if signal.shape[0] == 3 else signal
         ax.imshow((pixels - pixels.min()) / np.ptp(pixels), alpha=opacity)
@@ -38,19 +39,38 @@ def plot_spike(estimate: NDArray[np.float64], report: Result, ax: Axes | None) -
         )
     else:
         places = np.arange(1, len(signal) + 1)
+        if "average" in report:
+            ax.plot(places, report["average"], color="0.6", lw=0.7, label="average")
+            ax.legend()
         ax.plot(places, signal, color=BLUE, alpha=opacity)
-        if "uncertainty" in report and opacity == 1:
+        if report.get("predicted_cosine", 0) > 0:
             band = 1.96 * report["uncertainty"]
             ax.fill_between(places, signal - band, signal + band, color=BLUE, alpha=0.2, lw=0)
         ax.set(xlabel="coordinate", ylabel="estimate")
+    ax.set_title(_spike_finding(report))
+    noise = report.get("noise_summary", "white")
+    remarks = [f"Noise: {noise}"] * (noise != "white")
+    remarks += [f"Warning: {message}" for message in report["warnings"]]
+    if remarks:
+        lines = (textwrap.fill(remark, 95, subsequent_indent="  ") for remark in remarks)
+        place = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points"}
+        ax.annotate(_literal("\n".join(lines)), (0, 0), (0, -8), **place, va="top", fontsize=8)
+    return ax
+
+
+def _spike_finding(report: Result) -> str:
+    verdict = report.get("verdict")
+    if verdict is None:
+        return f"An estimate by {report['method']}, untested"
+    if verdict == "undecided":
+        return "Undecided: no test is valid in this noise"
+    signal = "steady signal" if report.get("strength") == "steady" else "spike"
     findings = {
-        "found": "Found a spike",
-        "prior_mismatch": "Found a spike that is unlike the prior",
+        "found": f"Found a {signal}",
+        "prior_mismatch": f"Found a {signal} that is unlike the prior",
         "no_signal": "Not a finding: noise alone gives this",
     }
-    tested = verdict and f"{findings[verdict]} ({evidence(report['p_value'], 2e-3)})"
-    ax.set_title(tested or f"An estimate by {report['method']}, untested")
-    return ax
+    return f"{findings[verdict]} ({evidence(report['p_value'], 2e-3)})"
 
 
 def plot_fit(report: Result, summary: Summary, axes: Sequence[Any] | None) -> NDArray[np.object_]:

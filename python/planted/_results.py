@@ -17,7 +17,7 @@ _NUMBER, _TEXT, _VECTOR, _TEXTS = 1, 2, 3, 4
 _COUNTS = frozenset(
     "cells clusters constant_columns count data_passes depth dim epochs examples latent_dim length "
     "information_exponent pca_samples pca_threshold rank restarts rows rows_dropped samples steps "
-    "trials_resumed trials_run weights".split()
+    "trials_resumed trials_run weights columns background_rows missing_cells noise_factors".split()
 )
 # The vectors that share a length with the first, by job.
 _FRAMES = (

@@ -1,6 +1,7 @@
 """Spike recovery as a scikit-learn transformer."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,12 +30,22 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         "auto" takes the best for the prior, and alone gives a p-value and a verdict. The others
         are "amp", "map", "mm", "lbfgs", "descent", "pca", "lamp", "power", "nonneg", "sparse" and
         "mean".
+    strength : {"varying", "steady"}, default "varying"
+        Whether each sample holds the signal at a random strength, or all hold it alike, as with
+        an evoked response.
     noise : float, optional
         The noise level; estimated by default.
     center : bool, default True
         Subtract each column's mean.
-    column_noise : {"auto", "even", "uneven"}, default "auto"
-        Whether the columns differ in noise.
+    noise_model : {"auto", "white", "stationary", "factors"}, default "auto"
+        How the noise is correlated: not at all, between neighbours, or by factors that a
+        background shows.
+    row_noise, column_noise : {"auto", "even", "uneven"}, default "auto"
+        Whether the rows, or the columns, differ in noise.
+    keep_outliers : bool, default False
+        Keep wild cells, and rows of one value throughout.
+    shape : tuple of int, optional
+        The shape of one sample, if neither X nor the prior shows it.
     step, iterations, starts, misfit, sparsity : optional
         Settings of single methods, as the flags of the same names.
     random_state : int, RandomState or None, default 0
@@ -48,16 +59,24 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         The spike's unit direction.
     estimate_ : ndarray
         The spike with its amplitude, in the shape of one signal.
-    verdict_ : {"found", "no_signal", "prior_mismatch"} or None
+    verdict_ : {"found", "no_signal", "prior_mismatch", "undecided"} or None
         Read this first: a prior turns even pure noise into a convincing signal.
     p_value_, predicted_cosine_, amplitude_, noise_ : float
-        NaN where the method gives none.
+        NaN where the method or the noise allows none.
+    noise_model_ : str
+        The model that was fitted.
     mean_ : ndarray of shape (n_features,)
+        What `transform` takes for a sample without the signal.
     report_ : Result
         Everything that ``planted spike`` reports.
     """
 
     _n_features_out = 1
+    # Pickles of release 0.1 lack these.
+    strength = "varying"
+    noise_model = row_noise = "auto"
+    keep_outliers = False
+    shape: Sequence[int] | None = None
 
     def __init__(
         self,
@@ -65,9 +84,14 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         *,
         model: str = "wishart",
         method: str = "auto",
+        strength: str = "varying",
         noise: float | None = None,
         center: bool = True,
+        noise_model: str = "auto",
+        row_noise: str = "auto",
         column_noise: str = "auto",
+        keep_outliers: bool = False,
+        shape: Sequence[int] | None = None,
         step: float | None = None,
         iterations: int | None = None,
         starts: int | None = None,
@@ -79,9 +103,14 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.prior = prior
         self.model = model
         self.method = method
+        self.strength = strength
         self.noise = noise
         self.center = center
+        self.noise_model = noise_model
+        self.row_noise = row_noise
         self.column_noise = column_noise
+        self.keep_outliers = keep_outliers
+        self.shape = shape
         self.step = step
         self.iterations = iterations
         self.starts = starts
@@ -90,30 +119,41 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.random_state = random_state
         self.threads = threads
 
-    def fit(self, X: ArrayLike, y: object = None) -> "SpikeRecovery":
+    def fit(
+        self, X: ArrayLike, y: object = None, background: ArrayLike | None = None
+    ) -> "SpikeRecovery":
         """Recover the spike.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, ...)
-            Axes after the first are flattened.
+            NaN and masked cells are missing.
         y : ignored
+        background : array-like of shape (n_background, ...), optional
+            Rows of the noise alone. They teach the noise, and give an exact test.
 
         Returns
         -------
         self
         """
         data = _conventions.as_floats(X, allow_nd=True, ensure_min_samples=2, ensure_min_features=2)
-        prior = as_prior(self.prior)
-        options = create_options("spike", _conventions.changed_options(self, "prior"))
-        report = self.report_ = run("spike_recover", view(data), prior, options=options)
-        estimate = report["estimate"]
-        _conventions.remember_features(self, _conventions.column_names(X), len(estimate))
-        self.estimate_ = estimate.reshape(
-            prior.shape if prior and data.ndim == 2 else data.shape[1:]
-        )
+        prior, options = as_prior(self.prior), _conventions.changed_options(self, "prior")
+        if self.shape is not None:
+            shape = tuple(np.atleast_1d(self.shape))
+        else:
+            shape = prior.shape if prior and data.ndim == 2 else data.shape[1:]
+        if data.ndim > 2:
+            options["shape"] = shape
+        _conventions.remember_features(self, _conventions.column_names(X), data[0].size)
+        noise = None if background is None else view(self._as_samples(background))
+        settings = create_options("spike", options)
+        report = run("spike_recover_against", view(data), noise, prior, options=settings)
+        self.report_, estimate = report, report["estimate"]
+        self.estimate_ = estimate.reshape(shape)
         self.components_ = estimate[None] / report["amplitude"]
-        self.mean_ = report.get("column_means", np.zeros_like(estimate))
+        means = "background_means" if self.strength == "steady" else "column_means"
+        self.mean_ = report.get(means, np.zeros_like(estimate))
+        self.noise_model_ = report["noise_model"]
         self.amplitude_, self.noise_ = report["amplitude"], report["noise"]
         self.verdict_ = report.get("verdict")
         self.p_value_ = report.get("p_value", np.nan)
@@ -121,7 +161,9 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self
 
     def transform(self, X: ArrayLike) -> NDArray[np.float64]:
-        """Score each sample along the spike.
+        """Score each sample along the spike, by least squares under the fitted noise.
+
+        A sample with missing cells is scored on the others.
 
         Parameters
         ----------
@@ -132,12 +174,24 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         ndarray of shape (n_samples, 1)
         """
         check_is_fitted(self)
-        ordered = _conventions.in_fitted_order(self, X)
-        data = _conventions.as_floats(ordered, finite=True, allow_nd=True)
-        _conventions.check_feature_count(self, data[0].size)
+        data = self._as_samples(X)
+        direction = self.components_[0]
+        weights = self.report_.get("score_weights", direction)
         # Unlike a product of mixed types, this makes no float64 copy of the data.
-        scores = np.einsum("ij,kj->ik", data.reshape(len(data), -1), self.components_)
-        return scores - self.mean_ @ self.components_.T
+        scores = np.einsum("ij,j->i", data, weights) - self.mean_ @ weights
+        for row in np.flatnonzero(~np.isfinite(scores)):
+            if np.isinf(data[row]).any():
+                raise ValueError(f"row {row + 1} of X holds infinity")
+            seen = ~np.isnan(data[row])
+            reach = weights[seen] @ direction[seen]
+            along = (data[row, seen] - self.mean_[seen]) @ weights[seen]
+            scores[row] = along / reach if reach > 0 else np.nan
+        return scores[:, None]
+
+    def _as_samples(self, X: ArrayLike) -> NDArray[Any]:
+        data = _conventions.as_floats(_conventions.in_fitted_order(self, X), allow_nd=True)
+        _conventions.check_feature_count(self, data[0].size)
+        return data.reshape(len(data), -1)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the estimate: as an image if it has that shape, and faintly if it is no finding.
@@ -154,6 +208,14 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
         check_is_fitted(self)
         return _plots.plot_spike(self.estimate_, self.report_, ax)
+
+    def _more_tags(self) -> dict[str, bool]:
+        return {"allow_nan": True}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return "components_" in vars(self)

@@ -40,13 +40,38 @@ void whiten_transposed(const Whitener *w, float *in, float *out) {
     }
 }
 
-void unwhiten(const Whitener *w, float *x) {
+/* Solves for `count` vectors at once, whose coordinate j is at x[j * count]. */
+static void substitute(const Whitener *w, float *x, int64_t count) {
     const int64_t n = w->length;
-    scale_along_factors(w, true, x);
     for (int64_t j = 0; w->bands && j < n; j++) {
-        double rest = x[j];
-        for (int b = 1; b < w->bands; b++)
-            if (j >= w->lags[b]) rest -= (double)w->taps[b * n + j] * x[j - w->lags[b]];
-        x[j] = w->taps[j] > 0 ? (float)(rest / w->taps[j]) : 0;
+        int32_t places[BANDS_MAX];
+        float weights[BANDS_MAX];
+        Rows earlier = {x, 0, count, count};
+        for (int b = 1; b < w->bands; b++) {
+            if (j < w->lags[b]) continue;
+            places[earlier.count] = (int32_t)(j - w->lags[b]);
+            weights[earlier.count++] = -w->taps[b * n + j];
+        }
+        if (earlier.count) kernels()->add_rows(&earlier, places, weights, x + j * count);
+        for (int64_t i = 0; i < count; i++)
+            x[j * count + i] = w->taps[j] > 0 ? x[j * count + i] / w->taps[j] : 0;
     }
+}
+
+void unwhiten(const Whitener *w, float *x) {
+    scale_along_factors(w, true, x);
+    substitute(w, x, 1);
+}
+
+void unwhiten_rows(const Whitener *w, float *rows, int64_t count, float *scratch) {
+    const int64_t n = w->length;
+    for (int64_t i = 0; i < count; i++) {
+        scale_along_factors(w, true, rows + i * n);
+        for (int64_t j = 0; j < n; j++)
+            scratch[j * count + i] = rows[i * n + j];
+    }
+    substitute(w, scratch, count);
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < n; j++)
+            rows[i * n + j] = scratch[j * count + i];
 }

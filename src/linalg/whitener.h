@@ -8,7 +8,7 @@
 
 #include "kernels/kernels.h"
 
-enum { BANDS_MAX = 33, FACTORS_MAX = 24 };
+enum { BANDS_MAX = 129, FACTORS_MAX = 24 };
 
 typedef struct {
     int64_t length;
@@ -42,5 +42,8 @@ void whiten_transposed(const Whitener *whitener, float *in, float *out);
 
 /* Undoes `whiten`, in place. Coordinates without information become zero. */
 void unwhiten(const Whitener *whitener, float *x);
+
+/* The same for contiguous rows, and far quicker for many. `scratch` holds as many. */
+void unwhiten_rows(const Whitener *whitener, float *rows, int64_t count, float *scratch);
 
 #endif

@@ -29,4 +29,7 @@ void mixture_draw(const Mixture *mixture, StreamKey key, int64_t count, float *s
 planted_status mixture_whiten(const Mixture *mixture, const Whitener *whitener, Mixture *out,
                                Arena *arena, planted_error *error);
 
+/* Splits each cluster into a narrow and a wide one. */
+planted_status mixture_lengthen_tails(const Mixture *mixture, Mixture *out, Arena *arena, planted_error *error);
+
 #endif

@@ -5,6 +5,10 @@
 
 static const double negligible_chance = 1e-5;
 
+/* In units of the noise. Repeated estimates of a faint amplitude drift towards zero, where the data
+ * no longer count. No test could find a signal fainter than this. */
+static const double least_amplitude = 3;
+
 typedef struct {
     Mixture mixture;
     double live, amplitude; /* mu; 0 until the first call */
@@ -80,7 +84,7 @@ static planted_status denoise(void *state, const float *f, double noise_variance
     State *s = state;
     const Mixture *m = &s->mixture;
     const int64_t n = m->length;
-    double mu = fmax(s->amplitude, 2 * sqrt(noise_variance));
+    double mu = fmax(s->amplitude, least_amplitude * sqrt(noise_variance));
     for (const float *mean = m->means; s->amplitude == 0 && mean < m->means + m->clusters * n;
          mean += n)
         mu = fmax(mu, dot_f32(f, mean, n) / sqrt(dot_f32(mean, mean, n)));
@@ -133,19 +137,28 @@ static void draw(void *state, Stream *stream, float *draws) {
     }
 }
 
+/* A Gaussian's tails are too short for real signals. Many clusters make up for that by themselves,
+ * until a whitener magnifies what was rare in the examples. */
+static bool needs_tails(const Bank *bank) {
+    enum { FEW_CLUSTERS = 8 };
+    return bank->prior->mixture.clusters <= FEW_CLUSTERS || (bank->whitener && !whitener_is_diagonal(bank->whitener));
+}
+
 planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *denoiser) {
     Arena *arena = job->scratch;
-    const Mixture *m = &bank->prior->mixture;
+    Mixture whitened = bank->prior->mixture;
+    if (bank->whitener) TRY(mixture_whiten(&bank->prior->mixture, bank->whitener, &whitened, arena, job->error));
+    Mixture m = whitened;
+    if (needs_tails(bank)) TRY(mixture_lengthen_tails(&whitened, &m, arena, job->error));
     State *s = NEW(arena, State, 1);
     TRY(job_memory(job));
-    *s = (State){*m,
+    *s = (State){m,
                  (double)bank->live,
                  0,
-                 NEW(arena, float, m->clusters * m->rank),
-                 NEW(arena, double, m->clusters),
-                 NEW(arena, double, m->clusters),
-                 .estimate = NEW(arena, float, m->length)};
+                 NEW(arena, float, m.clusters * m.rank),
+                 NEW(arena, double, m.clusters),
+                 NEW(arena, double, m.clusters),
+                 .estimate = NEW(arena, float, m.length)};
     *denoiser = (Denoiser){denoise, draw, s};
-    return bank->whitener ? mixture_whiten(m, bank->whitener, &s->mixture, arena, job->error)
-                         : job_memory(job);
+    return job_memory(job);
 }

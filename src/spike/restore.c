@@ -58,11 +58,10 @@ static Whitener shrinking_factors(const Observation *o, const WhitenedPosterior 
 static planted_status noise_spectrum(const Observation *o, const Whitener *w, double variance, double *spectrum) {
     const Job *job = o->job;
     const int64_t n = o->length, count = larger(NOISE_DRAWS_MIN, smaller(NOISE_DRAWS, NOISE_FLOATS_MAX / n));
-    float *draws = NEW(job->scratch, float, count *n);
+    float *draws = NEW(job->scratch, float, 2 * count * n);
     TRY(job_memory(job));
     draw_normals((StreamKey){job->seed, PURPOSE_POSTERIOR, 1}, draws, count * n);
-    for (int64_t i = 0; i < count; i++)
-        unwhiten(w, draws + i * n);
+    unwhiten_rows(w, draws, count, draws + count * n);
     TRY(cosine_transform(&o->samples.shape, TO_COSINES, draws, count, job->scratch, job->error));
     for (int64_t i = 0; i < count; i++)
         for (int64_t j = 0; j < n; j++)
@@ -105,14 +104,13 @@ static planted_status restore_posterior(const Problem *problem, Solution *soluti
     const WhitenedPosterior *p = &solution->posterior;
     const int64_t n = o->length;
     Estimate *e = &solution->estimate;
-    float *rest = NEW(o->job->scratch, float, n);
+    float *rest = NEW(o->job->scratch, float, n), *space = NEW(o->job->scratch, float, p->draw_count *n);
     TRY(job_memory(o->job));
     for (int64_t i = 0; i < p->draw_count; i++)
         add_scaled_f32(scratch, 1 / (double)p->draw_count, p->draws + i * n, n);
-    for (float *draw = p->draws; draw && draw < p->draws + p->draw_count * n; draw += n) {
-        add_scaled_f32(draw, -1, scratch, n);
-        unwhiten(&o->noise_model.signal, draw);
-    }
+    for (int64_t i = 0; i < p->draw_count; i++)
+        add_scaled_f32(p->draws + i * n, -1, scratch, n);
+    unwhiten_rows(&o->noise_model.signal, p->draws, p->draw_count, space);
     if (p->observed) mix_f32(rest, 1, p->observed, -1, scratch, n);
     unwhiten(&o->noise_model.signal, scratch);
     widen(e->mean, scratch, n);

@@ -258,7 +258,7 @@ static planted_status denoise_by_prior(const Problem *problem, const float *whit
     for (int round = 0; round < ROUNDS; round++)
         TRY(posterior_step(&average, f, variance));
     posterior_finish(&average);
-    const double energy = dot_f32(f, f, n) - (double)o->live * variance;
+    const double energy = energy_beyond_noise(dot_f32(f, f, n), (double)o->live, variance);
     *described_share = square(dot_f32(f, solution->described, n)) / fmax(energy, variance);
     solution->spike = solution->posterior.energy;
     solution->method = "posterior";

@@ -5,16 +5,14 @@
 #define PLANTED_SPIKE_NOISE_AUTOREGRESSION_H
 
 #include "spike/noise/columns.h"
-#include "spike/noise/neighbours.h"
+#include "spike/noise/windows.h"
 
 typedef struct {
     Whitener whitener;
     bool uneven_columns;
     double log_level; /* of the residuals' variance, which settles as the fit is repeated */
 
-    Neighbours neighbours;
-    uint32_t *masks;
-    float *complete; /* 1 where a place has all the neighbours */
+    Windows windows;
 } Autoregression;
 
 planted_status autoregression_create(const Samples *samples, Autoregression *model);

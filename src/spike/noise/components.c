@@ -4,6 +4,7 @@
 #include "linalg/lanczos.h"
 #include "linalg/vectors.h"
 #include "random/stream.h"
+#include "special/cosine.h"
 #include "spike/smooth.h"
 
 /* Lanczos needs about two steps for each eigenvalue that stands apart, and some more to lift the
@@ -13,7 +14,7 @@ enum { STEPS_PER_COMPONENT = 2, SPARE_STEPS_MIN = 3, SPARE_STEPS_MAX = 12 };
 enum { SMOOTH_DIRECTIONS = 32 };
 
 planted_status components_create(const Samples *s, int capacity, Components *c) {
-    *c = (Components){capacity, .vectors = NEW(s->job->scratch, float, capacity * s->length),
+    *c = (Components){capacity, .margin = 1, .vectors = NEW(s->job->scratch, float, capacity * s->length),
                       .variances = NEW(s->job->scratch, double, s->length)};
     return job_memory(s->job);
 }
@@ -35,7 +36,7 @@ static void count_components(Components *c, double trace) {
         for (int k = 0; k < c->found; k++) {
             const double excess = c->values[k] - variance;
             c->spikes[k] = excess > noise_edge(c->setting) ? spike_behind(c->setting, excess) : 0;
-            c->count += eigenvalue_p_value(c->setting, excess) < model_test_level;
+            c->count += eigenvalue_p_value(c->setting, c->values[k] / c->margin - variance) < model_test_level;
         }
     }
 }
@@ -86,6 +87,42 @@ planted_status find_smooth_component(Samples *s, const Whitener *whitener, Compo
     times_f32(c->vectors, c->vectors, s->alive, n);
     c->found = c->count = normalise_f32(c->vectors, n) > 0;
     c->values[0] = values[0];
+    arena_rewind(job->scratch, mark);
+    return PLANTED_OK;
+}
+
+/* A wave of any phase has over nine tenths of its energy in six cosines. One of under four periods
+ * might as well be a smooth spike. */
+static bool is_wave(float *cosines, const Frequency *frequencies, int64_t n, double signal_share) {
+    enum { WAVE_COSINES = 6, HALF_PERIODS_MIN = 8 };
+    double energy = 0;
+    for (int taken = 0; taken < WAVE_COSINES; taken++) {
+        const Frequency *largest = frequencies;
+        for (const Frequency *f = frequencies; f < frequencies + n; f++)
+            if (fabsf(cosines[f->place]) > fabsf(cosines[largest->place])) largest = f;
+        if (largest->radius >= HALF_PERIODS_MIN) energy += square(cosines[largest->place]);
+        cosines[largest->place] = 0;
+    }
+    return energy > signal_share * 2 / 3;
+}
+
+planted_status discard_waves(const Samples *s, Components *c) {
+    if (c->count == 0) return PLANTED_OK;
+    const Job *job = s->job;
+    const ArenaBlock *mark = job->scratch->newest;
+    const int64_t n = s->length;
+    const Frequency *frequencies = sort_frequencies(job->scratch, &s->shape);
+    float *cosines = CLONE(job->scratch, float, c->vectors, c->count *n);
+    TRY(job_memory(job));
+    TRY(cosine_transform(&s->shape, TO_COSINES, cosines, c->count, job->scratch, job->error));
+    int kept = 0;
+    for (int k = 0; k < c->count; k++) {
+        if (is_wave(cosines + k * n, frequencies, n, component_overlap(c, k))) continue;
+        if (kept < k) COPY(c->vectors + kept * n, c->vectors + k * n, n);
+        c->values[kept] = c->values[k];
+        c->spikes[kept++] = c->spikes[k];
+    }
+    c->found = c->count = kept;
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }

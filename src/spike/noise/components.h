@@ -12,6 +12,7 @@ static const double model_test_level = 1e-3;
 
 typedef struct {
     int capacity, found, count; /* of the `found` leading ones, the first `count` stand out */
+    double margin; /* an eigenvalue is divided by this before it is judged */
     float *vectors;
     double values[FACTORS_MAX]; /* eigenvalues of the covariance */
     double spikes[FACTORS_MAX]; /* the squared amplitudes behind those that stand out */
@@ -29,6 +30,10 @@ planted_status find_components(Samples *samples, Selection selection, const Whit
  * before it stands out among all directions. */
 planted_status find_smooth_component(Samples *samples, const Whitener *whitener,
                                      Components *components);
+
+/* Keeps only the components that are not waves of one frequency. A hum is such a wave, and an
+ * autoregression that was not shown it would leave it standing. */
+planted_status discard_waves(const Samples *samples, Components *components);
 
 /* The squared cosine between component k and its spike. */
 static inline double component_overlap(const Components *c, int k) {

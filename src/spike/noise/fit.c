@@ -109,15 +109,26 @@ static bool wants_filling(const Fit *fit) {
             (c->count > 0 && c->spikes[0] > spike_worth_filling * spike_behind(c->setting, 0)));
 }
 
+/* Under heavy tails, variances differ more by chance, by as much as the unscaled cells' kurtosis
+ * says. Rare events that meet in a row also make eigenvalues of up to twice the edge. */
+static planted_status allow_for_tails(Fit *fit) {
+    Survey unscaled;
+    TRY(survey_create(fit->samples, &unscaled));
+    TRY(survey_noise(fit->samples, &fit->model->base, NULL, 0, &unscaled));
+    fit->columns.kurtosis = unscaled.kurtosis;
+    fit->components.margin = 2;
+    return PLANTED_OK;
+}
+
 static planted_status fit_white(Fit *fit) {
     Samples *s = fit->samples;
     double level = 0;
     bool settled = false;
     /* Until then, a loud row would pass for a spike. */
     TRY(level_rows(fit, &settled));
-    if (!settled) TRY(begin_columns(fit));
+    if (fit->survey.heavy_tails) TRY(allow_for_tails(fit));
+    if (!settled || fit->survey.heavy_tails) TRY(begin_columns(fit));
     for (int round = 1;; round++) {
-        if (fit->survey.heavy_tails && round > 1) fit->columns.kurtosis = fit->survey.kurtosis;
         TRY(columns_refine(&fit->columns, &fit->components));
         TRY(survey_noise(s, &fit->columns.whitener, &fit->components, fit->components.count, &fit->survey));
         const bool filling = wants_filling(fit), was_empty = has_empty_holes(&s->sets[DATA]);
@@ -193,6 +204,7 @@ static planted_status fit_stationary(Fit *fit) {
         TRY(autoregression_fit(s, columns, round > 1 ? spikes : NULL, &model));
         if (round > 1 && !model.uneven_columns) columns = LEVELS_EVEN;
         TRY(find_components(s, all_sets(s), &model.whitener, spikes));
+        TRY(discard_waves(s, spikes));
         if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener));
         TRY(survey_noise(s, &model.whitener, spikes, spikes->count, &fit->survey));
         TRY(level_rows(fit, &settled));

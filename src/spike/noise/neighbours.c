@@ -4,10 +4,10 @@
 
 /* Most places must have all their neighbours. They lie on one side along the first axis, and on
  * both along the others. With more axes, fewer steps already hold enough of them. */
-static int reach_along(const Shape *shape, int axis) {
+static int reach_along(const Shape *shape, int axis, int capacity) {
     const int64_t extent = shape->extent[axis],
-                  room = axis == 0 ? larger(1, extent / 4) : larger(extent > 2, extent / 6);
-    return (int)smaller(room, shape->axes <= 2 ? NEIGHBOURS_MAX : shape->axes == 3 ? 4 : 1);
+                  room = axis == 0 ? larger(1, extent / (shape->axes == 1 ? 2 : 4)) : larger(extent > 2, extent / 6);
+    return (int)smaller(room, shape->axes <= 2 ? capacity : shape->axes == 3 ? 4 : 1);
 }
 
 static int squared_length(const int *steps) {
@@ -19,13 +19,13 @@ static int squared_length(const int *steps) {
 
 static void insert(Neighbours *all, const int *steps, int64_t lag) {
     int at = all->count;
-    if (all->count < NEIGHBOURS_MAX) all->count++;
+    if (all->count < all->capacity) all->count++;
     for (; at > 0 && squared_length(all->steps[at - 1]) > squared_length(steps); at--) {
-        if (at == NEIGHBOURS_MAX) continue;
+        if (at == all->capacity) continue;
         COPY(all->steps[at], all->steps[at - 1], AXES_MAX);
         all->lags[at] = all->lags[at - 1];
     }
-    if (at == NEIGHBOURS_MAX) return;
+    if (at == all->capacity) return;
     COPY(all->steps[at], steps, AXES_MAX);
     all->lags[at] = lag;
 }
@@ -35,30 +35,32 @@ static void add_from_axis(Neighbours *all, int axis, int *steps, int64_t lag) {
         if (lag > 0) insert(all, steps, lag);
         return;
     }
-    const int reach = reach_along(&all->shape, axis);
+    const int reach = reach_along(&all->shape, axis, all->capacity);
     for (steps[axis] = axis ? -reach : 0; steps[axis] <= reach; steps[axis]++)
         add_from_axis(all, axis + 1, steps, lag * all->shape.extent[axis] + steps[axis]);
 }
 
-Neighbours neighbours_of(const Shape *shape) {
-    Neighbours all = {.shape = *shape};
+Neighbours neighbours_of(const Shape *shape, int capacity) {
+    Neighbours all = {*shape, .capacity = (int)smaller(capacity, shape->axes == 1 ? NEIGHBOURS_MAX : NEAREST)};
     int steps[AXES_MAX] = {0};
     add_from_axis(&all, 0, steps, 0);
     return all;
 }
 
-void neighbour_masks(const Neighbours *all, const float *alive, uint32_t *masks) {
+void find_available(const Neighbours *all, const float *alive, Available *places) {
     const Shape *shape = &all->shape;
     int64_t place[AXES_MAX] = {0};
     for (int64_t j = 0, n = shape_size(shape); j < n; j++) {
-        masks[j] = 0;
+        places[j] = (Available){0};
         for (int b = 0; alive[j] > 0 && b < all->count; b++) {
             bool inside = true;
             for (int axis = 0; axis < shape->axes; axis++) {
                 const int64_t there = place[axis] - all->steps[b][axis];
                 inside &= there >= 0 && there < shape->extent[axis];
             }
-            if (inside && alive[j - all->lags[b]] > 0) masks[j] |= UINT32_C(1) << b;
+            if (!inside || alive[j - all->lags[b]] == 0) continue;
+            if (b < NEAREST) places[j].nearest |= UINT32_C(1) << b;
+            places[j].unbroken += places[j].unbroken == b;
         }
         for (int axis = shape->axes - 1; axis >= 0 && ++place[axis] == shape->extent[axis]; axis--)
             place[axis] = 0;

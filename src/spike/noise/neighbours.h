@@ -5,21 +5,27 @@
 #include "base/shape.h"
 #include "linalg/whitener.h"
 
-/* One bit of a 32-bit word for each. Along a curve, that many can cancel several hums and a drift.
- */
-enum { NEIGHBOURS_MAX = BANDS_MAX - 1 };
+/* A curve needs many, to tell a hum from the frequencies beside it. An image, or a place beside a
+ * constant column, gets only the nearest: one for each bit of a word. */
+enum { NEIGHBOURS_MAX = BANDS_MAX - 1, NEAREST = 32 };
 
 /* From the nearest on. */
 typedef struct {
     Shape shape;
-    int count;
+    int count, capacity;
     int steps[NEIGHBOURS_MAX][AXES_MAX]; /* back along each axis */
     int64_t lags[NEIGHBOURS_MAX];        /* the same, in the flat array */
 } Neighbours;
 
-Neighbours neighbours_of(const Shape *shape);
+/* Up to `capacity` of them. */
+Neighbours neighbours_of(const Shape *shape, int capacity);
 
-/* Bit b of masks[j] says that place j and its neighbour b exist, and are both alive. */
-void neighbour_masks(const Neighbours *neighbours, const float *alive, uint32_t *masks);
+/* The neighbours of one place that exist and are alive. A place that is not alive has none. */
+typedef struct {
+    int unbroken;     /* how many it has, from the nearest on, before one is lacking */
+    uint32_t nearest; /* a bit for each */
+} Available;
+
+void find_available(const Neighbours *neighbours, const float *alive, Available *places);
 
 #endif

@@ -14,8 +14,9 @@ enum { LEVEL_COLUMNS_MIN = 16, ORDER_COLUMNS_MIN = 32 };
  * variance by 2 r. Below this a test at 5% stays under 7%. */
 static const double row_correlation_max = 0.05;
 
-/* The sums of the pass. Rows count in units of their own level. */
-enum { ROWS, CELLS, FOURTH_POWERS, NEIGHBOUR_SQUARES, ROW_PAIRS, ROW_COSINES, PRODUCTS, SUMS = PRODUCTS + LAGS };
+/* The sums of the pass, over levelled rows. Those "in rows" take each row in units of its own level
+ * instead, which for skewed noise would bias a product. */
+enum { ROWS, CELLS, ENERGY, FOURTH_POWERS, FOURTH_POWERS_IN_ROWS, PAIR_VARIANCE, NEIGHBOUR_SQUARES, ROW_PAIRS, ROW_COSINES, PRODUCTS, SUMS = PRODUCTS + LAGS };
 
 typedef struct {
     const Samples *samples;
@@ -54,15 +55,19 @@ static double remove_components(const Task *task, const DataMatrix *data, int64_
     return fmin(leverage, 0.9);
 }
 
-static void add_products(const Task *task, const float *unit, float *squares, double *sums) {
+/* `unit` has level 1, and stands for a row of this level. */
+static void add_products(const Task *task, const float *unit, double level, float *squares, double *sums) {
     const int64_t n = task->samples->length, first_lag = task->padding - task->picks[0];
     float products[LAGS];
     kernels()->dot_rows(&(Rows){unit - task->padding, task->lag_count, n, 1}, task->picks, unit, products);
     for (int l = 0; l < task->lag_count; l++)
-        sums[PRODUCTS + l] += products[l];
+        sums[PRODUCTS + l] += level * products[l];
     times_f32(squares, unit, unit, n);
-    sums[FOURTH_POWERS] += dot_f32(squares, squares, n);
-    sums[NEIGHBOUR_SQUARES] += dot_f32(squares, squares + first_lag, n - first_lag);
+    const double fourth_powers = dot_f32(squares, squares, n);
+    sums[FOURTH_POWERS_IN_ROWS] += fourth_powers;
+    sums[FOURTH_POWERS] += square(level) * fourth_powers;
+    sums[PAIR_VARIANCE] += square(level);
+    sums[NEIGHBOUR_SQUARES] += square(level) * dot_f32(squares, squares + first_lag, n - first_lag);
 }
 
 static void survey_tile(const void *context, const Tile *tile) {
@@ -81,8 +86,10 @@ static void survey_tile(const void *context, const Tile *tile) {
         task->levels[row] = counts ? energy * square(task->scale) / room / (1 - leverage) : 0;
         if (counts) {
             scale_f32(white, sqrt(room / energy), white, n);
-            add_products(task, white, entries, tile->sums);
+            const double level = data_weight(tile->data, row) * square(task->scale) * energy / room;
+            add_products(task, white, level, entries, tile->sums);
             tile->sums[ROWS]++;
+            tile->sums[ENERGY] += level * room;
             tile->sums[CELLS] += room;
             tile->sums[ROW_PAIRS] += previous != NULL;
             if (previous) tile->sums[ROW_COSINES] += dot_f32(previous, white, n) / live;
@@ -111,10 +118,10 @@ static bool is_correlated(const Task *task, const double *sums) {
         double product = sums[PRODUCTS + l];
         for (int64_t k = 0; k < task->removed.count; k++) { /* their share of the noise went too */
             const float *v = task->removed.data + k * n;
-            product += rows * dot_f32(v, v + lag, n - lag);
+            product += rows * sums[ENERGY] / fmax(1, sums[CELLS]) * dot_f32(v, v + lag, n - lag);
         }
-        const double pairs = rows * dot_f32(s->alive, s->alive + lag, n - lag),
-                     z = product / sqrt(inflation * fmax(1, fmax(pairs, sums[NEIGHBOUR_SQUARES])));
+        const double pairs = sums[PAIR_VARIANCE] * dot_f32(s->alive, s->alive + lag, n - lag),
+                     z = product / sqrt(inflation * fmax(1e-100, fmax(pairs, sums[NEIGHBOUR_SQUARES])));
         squares += square(z);
         all += z;
         near += l < NEAR_LAGS ? z : 0;
@@ -130,8 +137,10 @@ static void judge_cells(const Task *task, const double *sums, Survey *survey) {
     /* Chance is allowed this many standard deviations, as these laws have long tails. */
     const double allowance = 4;
     survey->correlated = is_correlated(task, sums);
-    survey->kurtosis = sums[FOURTH_POWERS] / cells * (live + 2) / live;
+    survey->kurtosis = sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
     survey->heavy_tails = survey->kurtosis - 3 > fmax(excess_kurtosis_max, allowance * sqrt(24 / cells));
+    /* A row that one cell dominates hides that cell's size in its own level. */
+    if (survey->heavy_tails) survey->kurtosis = fmax(survey->kurtosis, sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
     survey->row_correlation = sums[ROW_COSINES] / pairs;
     /* Taking out the mean and each component correlates the rows by up to 1/rows. */
     survey->dependent_rows = fabs(survey->row_correlation) - (1 + (double)task->removed.count) /
@@ -159,6 +168,8 @@ static planted_status average_levels(const Samples *s, double *const *rooms, Sur
 /* A level is nearly chi-squared, so its cube root is nearly normal (Wilson and Hilferty). */
 static planted_status judge_levels(const Samples *s, double *const *rooms, double rows, Survey *survey) {
     enum { SQUARES, SPREAD, LOUD_ROWS, COUNT };
+    /* Heavy tails spoil that approximation, so they must show much more. */
+    const double level = survey->heavy_tails ? square(model_test_level) : model_test_level;
     double sums[COUNT] = {0};
     TRY(average_levels(s, rooms, survey));
     for (int set = 0; set < s->set_count; set++) {
@@ -169,7 +180,7 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
                          z = (cbrt(ratio) - 1 + variance / 9) / sqrt(variance / 9);
             sums[SQUARES] += square(z);
             sums[SPREAD] += square(ratio - 1) - variance;
-            sums[LOUD_ROWS] += z > 3 && 2 * rows * normal_tail(z) < model_test_level;
+            sums[LOUD_ROWS] += z > 3 && 2 * rows * normal_tail(z) < level;
         }
         if (set == DATA) TRY(data_sum(s->job, &s->sets[DATA], sums, COUNT));
     }
@@ -177,7 +188,7 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
     survey->level_spread = sums[SPREAD] / fmax(1, rows);
     survey->loud_row = can_tell && sums[LOUD_ROWS] > 0;
     survey->uneven_rows = survey->loud_row ||
-                          (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < model_test_level);
+                          (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < level);
     return PLANTED_OK;
 }
 
@@ -193,9 +204,9 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
     const Job *job = s->job;
     const ArenaBlock *mark = job->scratch->newest;
     const int64_t n = s->length;
-    const Neighbours neighbours = neighbours_of(&s->shape);
+    const Neighbours neighbours = neighbours_of(&s->shape, LAGS);
     Task task = {s, whitener, components, {removed ? components->vectors : NULL, removed, n, n},
-                 (int)smaller(LAGS, neighbours.count), .freedom = selection_freedom(s, all_sets(s))};
+                 neighbours.count, .freedom = selection_freedom(s, all_sets(s))};
     for (int l = 0; l < task.lag_count; l++)
         task.padding = larger(task.padding, neighbours.lags[l]);
     for (int l = 0; l < task.lag_count; l++)

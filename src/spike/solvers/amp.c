@@ -53,17 +53,12 @@ static planted_status choose_start(const Problem *problem, float *v) {
     return PLANTED_OK;
 }
 
-planted_status solve_amp(const Problem *problem, Solution *solution) {
-    const Job *job = problem->job;
-    Observation *o = problem->observation;
-    const int64_t n = o->length, rounds = (int64_t)option_number_or(job->options, "iterations", 24);
-    TRY(observation_top(o));
-    const double visible_spike = observation_settle_top(o);
-    Messages messages = {o, NEW(job->scratch, float, n), NEW(job->scratch, float, n),
-                         NEW(job->scratch, float, n), 0};
+static planted_status iterate(const Problem *problem, float *start, int64_t rounds, Solution *solution) {
+    Arena *arena = problem->job->scratch;
+    const int64_t n = problem->observation->length;
+    Messages messages = {problem->observation, start, NEW(arena, float, n), NEW(arena, float, n), 0};
     PosteriorAverage average;
     TRY(posterior_begin(problem, rounds, solution, &average));
-    TRY(choose_start(problem, messages.v));
     for (int64_t round = 0; round < rounds; round++) {
         double noise_variance = 0;
         TRY(pass_messages(&messages, &noise_variance));
@@ -72,6 +67,21 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
         messages.onsager = average.latest.divergence / average.size;
     }
     posterior_finish(&average);
+    return PLANTED_OK;
+}
+
+planted_status solve_amp(const Problem *problem, Solution *solution) {
+    const Job *job = problem->job;
+    Observation *o = problem->observation;
+    const int64_t rounds = (int64_t)option_number_or(job->options, "iterations", 24);
+    float *start = NEW(job->scratch, float, o->length);
+    TRY(observation_top(o));
+    const double visible_spike = observation_settle_top(o);
+    TRY(need_bank(problem, posterior_bank_size(problem->prior)));
+    TRY(job_memory(job));
+    TRY(choose_start(problem, start));
+    TRY(holes_matter(o) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
+                        : iterate(problem, start, rounds, solution));
     /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows for.
      */
     if (top_is_spike(o))

@@ -88,6 +88,9 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
 planted_status posterior_step(PosteriorAverage *average, const float *f, double noise_variance);
 void posterior_finish(const PosteriorAverage *average);
 
+/* Message passing from a direction and a squared amplitude, for data with empty holes. */
+planted_status pass_messages_around_holes(const Problem *problem, const float *start, double spike, int64_t rounds, Solution *solution);
+
 /* The sign under which the prior explains a vector better. */
 double likelier_sign(const Bank *bank, const float *v);
 
