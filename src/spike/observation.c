@@ -97,15 +97,15 @@ planted_status observe_operator(const Job *job, const SpikeSettings *settings, p
     return PLANTED_OK;
 }
 
-bool holes_matter(const Observation *o) {
-    return has_empty_holes(&o->samples.sets[DATA]) && o->samples.sets[DATA].holes.share > negligible_holes;
+bool has_many_holes(const Observation *o) {
+ return o->samples.sets[DATA].holes.share > negligible_holes;
 }
 
 bool observation_is_ideal(const Observation *o) {
     const NoiseModel *m = &o->noise_model;
     return o->model == MODEL_WIGNER ||
            (whitener_is_diagonal(&m->whitener) && !m->stationary && !m->heavy_tails &&
-            !holes_matter(o));
+            (!has_many_holes(o) || o->samples.sets[DATA].holes.filled));
 }
 
 static planted_status apply_callback(Observation *o, const float *in, int64_t count, float *out) {

@@ -66,8 +66,10 @@ static planted_status report_uncertainty(const Observation *o, const Solution *s
     const int64_t n = o->length;
     double *spread = result_new_vector(o->job->result, "uncertainty", n);
     TRY(job_memory(o->job));
-    const double variance = mean_of(e->variances, n) * (double)n + 1e-300, known = dot(e->mean, e->mean, n),
-                 cosine = e->has_error && !solution->is_unfounded && !o->noise_model.unmodelled
+    /* Holes that were filled with the estimate hold no more of the spike, but they do hold noise. */
+    const bool is_fed_back = o->noise_model.filled_with_spike && !solution->knows_holes && !o->settings->steady;
+    const double variance = mean_of(e->variances, n) * (double)n + 1e-300,
+                 known = dot(e->mean, e->mean, n) * (is_fed_back ? square(1 - o->samples.sets[DATA].holes.share) : 1), cosine = e->has_error && !solution->is_unfounded && !o->noise_model.unmodelled
                               ? sqrt(known / (known + variance)) : 0;
     for (int64_t j = 0; j < n; j++)
         spread[j] = column_is_live(o, j) ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance) : NAN;

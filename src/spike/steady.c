@@ -246,11 +246,25 @@ static planted_status shrink_smoothly(const Observation *o, const Sums *sums, co
     return PLANTED_OK;
 }
 
+/* Unlike a varying strength, a steady one has a sign, and it is usually that of the prior's signals.
+ * The other sign needs odds of a hundred to one. */
+static double sign_of_signal(const Bank *bank, const float *white, double variance) {
+    const double log_odds = log(100);
+    const Rows signals = bank_rows(bank, PROBED_SIGNALS);
+    double highest = 0, lowest = 0;
+    for (int64_t j = 0; j < signals.count; j++) {
+        const double product = dot_f32(signals.data + j * signals.width, white, signals.width);
+        highest = fmax(highest, product);
+        lowest = fmin(lowest, product);
+    }
+    return square(lowest) - square(highest) > 2 * log_odds * variance ? -1 : 1;
+}
+
 static planted_status denoise_by_prior(const Problem *problem, const float *white, double variance,
                                        Solution *solution, double *described_share) {
     const Observation *o = problem->observation;
     const int64_t n = o->length;
-    const double sign = likelier_sign(problem->bank, white);
+    const double sign = sign_of_signal(problem->bank, white, variance);
     float *f = NEW(problem->job->scratch, float, n);
     PosteriorAverage average;
     TRY(posterior_begin(problem, ROUNDS, solution, &average));

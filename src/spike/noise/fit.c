@@ -23,8 +23,12 @@ static const double settled_weights = 0.1, settled_level = 0.01;
 /* No row counts as quieter than this share of the typical variance, or it could become the mean. */
 static const double level_share_min = 0.01;
 
-/* Beside a spike this many times PCA's threshold, zeros in holes add more noise than draws do. */
-static const double spike_worth_filling = 3;
+/* Holes get their share of a spike only if it is this many times PCA's threshold. Its estimate is then
+ * four fifths signal. A fainter one would feed its own errors back, and its holes add little noise. */
+static const double spike_worth_filling = 6;
+
+/* Filling goes on until this share of the first error is left. */
+static const double filling_error = 0.01;
 
 typedef struct {
     Samples *samples;
@@ -95,18 +99,31 @@ static planted_status level_rows(Fit *fit, bool *settled) {
     return PLANTED_OK;
 }
 
-static planted_status fill_beside_components(Fit *fit, const Whitener *whitener) {
-    const Whitener whole = whitener_with(whitener, &fit->components);
-    fit->model->filled_with_spike = fit->components.count > 0;
+static int strong_components(const Components *c) {
+    int count = 0;
+    while (count < c->count && c->spikes[count] > spike_worth_filling * spike_behind(c->setting, 0))
+        count++;
+    return count;
+}
+
+/* Where holes come in runs, some columns lack far more than the average share. */
+static bool filling_is_done(const Samples *s, int rounds) {
+    return pow(fmax(s->sets[DATA].holes.share, s->sets[BACKGROUND].holes.share), rounds / 2.0) <= filling_error;
+}
+
+static planted_status fill_beside_components(Fit *fit, const Whitener *whitener, int count) {
+    Whitener whole = whitener_with(whitener, &fit->components);
+    whole.factor_count = count;
+    fit->model->filled_with_spike = whole.factor_count > 0;
     return fill_holes(fit->samples, &whole, fit->components.setting.noise);
 }
 
+/* What holes take from a spike looks like correlated noise, so the noise is judged on filled rows. */
 static bool wants_filling(const Fit *fit) {
     const Samples *s = fit->samples;
-    const Components *c = &fit->components;
     return samples_have_holes(s) &&
            (s->set_count > 1 || s->sets[DATA].holes.filled ||
-            (c->count > 0 && c->spikes[0] > spike_worth_filling * spike_behind(c->setting, 0)));
+            fit->components.count > 0);
 }
 
 /* Under heavy tails, variances differ more by chance, by as much as the unscaled cells' kurtosis
@@ -135,10 +152,10 @@ static planted_status fit_white(Fit *fit) {
         const double before = level;
         level = log(mean_of(fit->columns.variances, s->length));
         if (round == (filling ? FILLING_ROUNDS_MAX : ROUNDS_MAX)) return PLANTED_OK;
-        if (filling) TRY(fill_beside_components(fit, &fit->columns.whitener));
+        if (filling) TRY(fill_beside_components(fit, &fit->columns.whitener, fit->components.count));
         TRY(level_rows(fit, &settled));
         if (was_empty && (filling || !settled)) TRY(begin_columns(fit));
-        if (settled && (!filling || (!was_empty && round > 1 && fabs(level - before) < settled_level)))
+        if (settled && (!filling || (!was_empty && filling_is_done(s, round) && fabs(level - before) < settled_level)))
             return PLANTED_OK;
     }
 }
@@ -205,18 +222,32 @@ static planted_status fit_stationary(Fit *fit) {
         if (round > 1 && !model.uneven_columns) columns = LEVELS_EVEN;
         TRY(find_components(s, all_sets(s), &model.whitener, spikes));
         TRY(discard_waves(s, spikes));
-        if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener));
+        if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener, strong_components(spikes)));
         TRY(survey_noise(s, &model.whitener, spikes, spikes->count, &fit->survey));
         TRY(level_rows(fit, &settled));
         /* A spike that the fit took for noise grows in each round, as the fit lets go of it. */
         const bool growing = spikes->count && spikes->values[0] > (1 + settled_weights) * top;
         if (round == FILLING_ROUNDS_MAX ||
-            (round > 1 && settled && !growing && fabs(model.log_level - before) < settled_level))
+            (round > 1 && settled && !growing && filling_is_done(s, round) && fabs(model.log_level - before) < settled_level))
             break;
     }
     fit->model->base = fit->model->whitener = model.whitener;
     fit->model->uneven_columns = model.uneven_columns;
     fit->model->stationary = true;
+    return PLANTED_OK;
+}
+
+static planted_status keep_white(Fit *fit) {
+    Samples *s = fit->samples;
+    if (fit->model->filled_with_spike && s->set_count == 1 && !strong_components(&fit->components)) {
+        fit->model->filled_with_spike = false;
+        if (!fit->columns.uneven) fit->columns.choice = LEVELS_EVEN;
+        TRY(empty_holes(s));
+        TRY(begin_columns(fit));
+        if (fit->columns.uneven) TRY(columns_refine(&fit->columns, &fit->components));
+    }
+    fit->model->whitener = fit->columns.whitener;
+    fit->model->uneven_columns = fit->columns.uneven;
     return PLANTED_OK;
 }
 
@@ -238,10 +269,10 @@ static planted_status choose_and_fit(Fit *fit) {
         TRY(fit_white(fit));
         if (settings->model == NOISE_AUTO) TRY(test_correlation(fit, &correlated));
     }
-    model->whitener = fit->columns.whitener;
-    model->uneven_columns = fit->columns.uneven;
     if (settings->model == NOISE_STATIONARY || (correlated && !settings->as_given))
         TRY(fit_stationary(fit));
+    else
+        TRY(keep_white(fit));
     model->unmodelled = settings->as_given &&
                         (correlated || (settings->rows == LEVELS_AUTO && fit->survey.uneven_rows));
     return PLANTED_OK;

@@ -86,6 +86,14 @@ planted_status fill_holes(Samples *s, const Whitener *whitener, double noise) {
     return PLANTED_OK;
 }
 
+planted_status empty_holes(Samples *s) {
+    DataMatrix *data = &s->sets[DATA];
+    ZERO(data->holes.values, data->holes.starts[data->matrix.rows]);
+    data->holes.filled = false;
+    TRY(data_refresh(s->job, data));
+    return data_recentre(s->job, data);
+}
+
 /* A row shows a spike of unit energy as a projection of it, and its product with the direction is
  * then that projection's energy. */
 static void add_shares(const void *context, const Tile *tile) {

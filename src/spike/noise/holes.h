@@ -12,6 +12,9 @@
 /* Fills the holes under the model that `whitener` makes white, with this standard deviation. */
 planted_status fill_holes(Samples *samples, const Whitener *whitener, double noise);
 
+/* Puts zeros back into the holes of the data. */
+planted_status empty_holes(Samples *samples);
+
 /* The energy that a spike along this whitened unit direction shows, as a multiple of what it would
  * without holes. Empty holes must have been allowed for column by column. */
 planted_status share_left_by_holes(Samples *samples, const Whitener *whitener,

@@ -33,6 +33,14 @@ static planted_status pass_messages(Messages *m, double *noise_variance) {
     return PLANTED_OK;
 }
 
+/* The sign under which the prior explains a vector better. */
+static double likelier_sign(const Bank *bank, const float *v) {
+    double lean = 0;
+    for (int64_t j = 0; j < smaller(bank->count, PROBED_SIGNALS); j++)
+        lean += pow(dot_f32(v, bank->units + j * bank->length, bank->length), 5);
+    return lean < 0 ? -1 : 1;
+}
+
 /* From PCA's vector if that clears the noise, and otherwise from the prior's mean. Where the
  * prior's signals have little in common, the mean says little, and the strongest of them serves
  * instead. */
@@ -80,7 +88,7 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     TRY(job_memory(job));
     TRY(choose_start(problem, start));
-    TRY(holes_matter(o) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
+    TRY(o->model == MODEL_WISHART && has_many_holes(o) && whitener_is_diagonal(&o->noise_model.whitener) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
                         : iterate(problem, start, rounds, solution));
     /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows for.
      */

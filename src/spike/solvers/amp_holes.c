@@ -1,4 +1,4 @@
-/* Message passing on rows with empty holes.
+/* Message passing on rows with holes, in white noise.
  *
  * Each row has its own precision, from the part of the spike that it holds, and each column its own,
  * from the rows that hold it. The operator M knows only their averages, which for gaps in runs costs
@@ -35,6 +35,7 @@ static void pass_tile(const void *context, const Tile *tile) {
         float *cells = tile->rows + i * n;
         double energy = m->mean_energy, variance = m->total_variance;
         if (root_weight == 0) continue;
+        tile_set_holes(tile, i, 0, cells);
         times_f32(cells, cells, m->to_cells, n);
         for (const int32_t *j = first; j < end; j++) {
             energy -= square(m->mean[*j]);
@@ -84,12 +85,18 @@ static planted_status run_round(Messages *m, PosteriorAverage *average) {
     return PLANTED_OK;
 }
 
+/* The observation scales a spike by this, beyond the noise of its cells. */
+static float observed_scale(const Observation *o, int64_t j) {
+    const DataMatrix *data = &o->samples.sets[DATA];
+    return data->holes.filled ? 1 : (float)sqrt(data->presence[j]);
+}
+
 /* From the denoiser's coordinates to the observation's. */
-static void rescale_solution(const Messages *m, const double *presence, Solution *s) {
+static void rescale_solution(const Messages *m, Solution *s) {
     const int64_t n = m->observation->length;
     double before = 0, after = 0;
     for (int64_t j = 0; j < n; j++) {
-        const float ratio = m->scales[j] > 0 ? (float)sqrt(presence[j]) / m->scales[j] : 0;
+        const float ratio = m->scales[j] > 0 ? observed_scale(m->observation, j) / m->scales[j] : 0;
         before += s->error_shares[j];
         after += s->error_shares[j] *= ratio * ratio;
         s->direction[j] *= ratio;
@@ -114,8 +121,8 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
     TRY(posterior_begin(problem, first_rounds, &first, &average));
     for (int64_t j = 0; j < n; j++) {
         if (!column_is_live(o, j)) continue;
-        m.scales[j] = (float)sqrt(data->presence[j]);
-        m.to_cells[j] = (float)(set_scale(&o->samples, DATA) / o->noise) * o->noise_model.whitener.taps[j] * m.scales[j];
+        m.scales[j] = observed_scale(o, j);
+        m.to_cells[j] = (float)(set_scale(&o->samples, DATA) / o->noise) * (float)whitener_diagonal(&o->noise_model.whitener, j) * m.scales[j];
         m.mean[j] = (float)(sqrt(spike) / o->noise) * start[j] / m.scales[j];
     }
     for (int64_t round = 0; round < first_rounds; round++)
@@ -133,6 +140,7 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
     for (int64_t round = 0; round < rounds; round++)
         TRY(run_round(&m, &average));
     posterior_finish(&average);
-    rescale_solution(&m, data->presence, solution);
+    solution->knows_holes = true;
+    rescale_solution(&m, solution);
     return PLANTED_OK;
 }

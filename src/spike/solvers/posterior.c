@@ -11,13 +11,6 @@ int64_t posterior_bank_size(const planted_prior *prior) {
     return prior->kind == PRIOR_MIXTURE ? MIXTURE_BANK_SIZE : BANK_SIZE;
 }
 
-double likelier_sign(const Bank *bank, const float *v) {
-    double lean = 0;
-    for (int64_t j = 0; j < smaller(bank->count, MIXTURE_BANK_SIZE); j++)
-        lean += pow(dot_f32(v, bank->units + j * bank->length, bank->length), 5);
-    return lean < 0 ? -1 : 1;
-}
-
 planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution *solution,
                                PosteriorAverage *a) {
     const Job *job = problem->job;

@@ -51,6 +51,7 @@ typedef struct {
     double cosine;       /* predicted, with the truth */
     float *error_shares; /* each coordinate's variance, up to a factor */
     WhitenedPosterior posterior;
+    bool knows_holes; /* it took no stand-in for an observed cell */
     bool is_unfounded;
 
     Estimate estimate; /* filled by `restore`, unless the method works in the user's coordinates */
@@ -88,11 +89,8 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
 planted_status posterior_step(PosteriorAverage *average, const float *f, double noise_variance);
 void posterior_finish(const PosteriorAverage *average);
 
-/* Message passing from a direction and a squared amplitude, for data with empty holes. */
+/* Message passing from a direction and a squared amplitude, for white noise with holes. */
 planted_status pass_messages_around_holes(const Problem *problem, const float *start, double spike, int64_t rounds, Solution *solution);
-
-/* The sign under which the prior explains a vector better. */
-double likelier_sign(const Bank *bank, const float *v);
 
 /* A search over the latents from opposite pairs of starts, as the methods on a generator share it.
  */
