@@ -8,9 +8,6 @@
 /* Float32 products cannot tell a smaller share of the energy from zero. */
 static const double noise_floor = 1e-7;
 
-/* Up to this share, holes change the noise's law by less than any test here can tell. */
-static const double negligible_holes = 0.01;
-
 /* Whitened real noise still has a few eigenvalues past the edge, but they lie close together. */
 static const double outlier_ratio = 1.25;
 
@@ -97,15 +94,11 @@ planted_status observe_operator(const Job *job, const SpikeSettings *settings, p
     return PLANTED_OK;
 }
 
-bool has_many_holes(const Observation *o) {
- return o->samples.sets[DATA].holes.share > negligible_holes;
-}
-
 bool observation_is_ideal(const Observation *o) {
     const NoiseModel *m = &o->noise_model;
     return o->model == MODEL_WIGNER ||
            (whitener_is_diagonal(&m->whitener) && !m->stationary && !m->heavy_tails &&
-            (!has_many_holes(o) || o->samples.sets[DATA].holes.filled));
+            (!samples_have_many_holes(&o->samples) || o->samples.sets[DATA].holes.filled));
 }
 
 static planted_status apply_callback(Observation *o, const float *in, int64_t count, float *out) {

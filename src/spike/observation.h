@@ -60,8 +60,6 @@ static inline int64_t observation_passes(const Observation *o) {
     return o->calls + o->samples.sets[DATA].passes;
 }
 
-bool has_many_holes(const Observation *observation);
-
 /* Whether the internal noise is white and Gaussian, so that random matrix theory holds for it. */
 bool observation_is_ideal(const Observation *observation);
 

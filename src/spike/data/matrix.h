@@ -22,7 +22,8 @@ typedef struct {
     int32_t *columns;
     float *values; /* standardised stand-ins */
     bool filled;   /* the stand-ins are draws from the noise; otherwise they are zero */
-    double share;  /* of the cells in the rows and columns that count */
+    int fillings;
+    double share; /* of the cells in the rows and columns that count */
 } Holes;
 
 typedef struct {

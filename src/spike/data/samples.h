@@ -43,6 +43,11 @@ static inline bool samples_have_holes(const Samples *samples) {
     return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share > 0;
 }
 
+/* Up to a hundredth of the cells change the noise's law by less than any test here can tell. */
+static inline bool samples_have_many_holes(const Samples *samples) {
+    return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share > 0.01;
+}
+
 /* Whether the data have holes that still hold zeros. */
 static inline bool has_empty_holes(const DataMatrix *data) {
     return data->holes.share > 0 && !data->holes.filled;

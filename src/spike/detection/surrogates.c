@@ -48,6 +48,7 @@ typedef struct {
     Blocks blocks;
     int64_t versions;
     bool shifts; /* also under a background, where they tell a row's own level */
+    bool weighs_rows;
     int set;
 } Task;
 
@@ -153,7 +154,7 @@ static double weight_at_level(const Task *task, const float *products) {
 static void add_row(const Task *task, const float *products, int64_t unit) {
     const int64_t width = task->probes.count;
     const bool apart = task->surrogates->null != NULL_BACKGROUND;
-    const double weight = task->shifts ? weight_at_level(task, products) : 1;
+    const double weight = task->weighs_rows ? weight_at_level(task, products) : 1;
     double *features = task->units->features + unit * task->units->versions * width;
     task->units->sizes[unit]++;
     for (int64_t version = 0; version < task->versions; version++, products += VISIT_ROWS * width) {
@@ -196,6 +197,8 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
     Task task = {surrogates, .units = &units,
                  .blocks = blocks_of(s, null == NULL_SHUFFLES ? VISIT_ROWS : 1, UNITS_MAX),
                  .shifts = null != NULL_SHUFFLES && surrogates->model->stationary};
+    /* Filled holes have the average level, so beside them a quiet row would seem to vary. */
+    task.weighs_rows = task.shifts && !samples_have_many_holes(s);
     units.data_units = task.blocks.count[DATA];
     units.units = units.data_units + task.blocks.count[BACKGROUND];
     task.versions = null == NULL_BACKGROUND && !task.shifts           ? 1

@@ -14,11 +14,11 @@ enum { SPIKES_MAX = 4 };
 
 /* Levels settle in two or three rounds. Holes take longer: each round leaves about the missing share
  * of the error. */
-enum { ROUNDS_MAX = 5, FILLING_ROUNDS_MAX = 16 };
+enum { ROUNDS_MAX = 5, FILLING_ROUNDS_MAX = 16, FRESH_ROUNDS = 3 };
 
 /* Root mean square changes in the logarithm of the rows' weights, and in that of the noise's
  * variance, that no longer matter. */
-static const double settled_weights = 0.1, settled_level = 0.01;
+static const double settled_weights = 0.1, settled_level = 0.02;
 
 /* No row counts as quieter than this share of the typical variance, or it could become the mean. */
 static const double level_share_min = 0.01;
@@ -38,6 +38,7 @@ typedef struct {
     Components components;
     Survey survey;
     float *base_taps;
+    int strong; /* components that were worth filling in, before any had been */
 } Fit;
 
 /* Constant columns get no weight, and empty holes are made up for. */
@@ -113,7 +114,7 @@ static bool filling_is_done(const Samples *s, int rounds) {
 
 static planted_status fill_beside_components(Fit *fit, const Whitener *whitener, int count) {
     Whitener whole = whitener_with(whitener, &fit->components);
-    whole.factor_count = count;
+    whole.factor_count = (int)smaller(count, whole.factor_count);
     fit->model->filled_with_spike = whole.factor_count > 0;
     return fill_holes(fit->samples, &whole, fit->components.setting.noise);
 }
@@ -148,10 +149,11 @@ static planted_status fit_white(Fit *fit) {
     for (int round = 1;; round++) {
         TRY(columns_refine(&fit->columns, &fit->components));
         TRY(survey_noise(s, &fit->columns.whitener, &fit->components, fit->components.count, &fit->survey));
-        const bool filling = wants_filling(fit), was_empty = has_empty_holes(&s->sets[DATA]);
+         const bool filling = wants_filling(fit), was_empty = has_empty_holes(&s->sets[DATA]);
         const double before = level;
         level = log(mean_of(fit->columns.variances, s->length));
         if (round == (filling ? FILLING_ROUNDS_MAX : ROUNDS_MAX)) return PLANTED_OK;
+        if (was_empty) fit->strong = strong_components(&fit->components);
         if (filling) TRY(fill_beside_components(fit, &fit->columns.whitener, fit->components.count));
         TRY(level_rows(fit, &settled));
         if (was_empty && (filling || !settled)) TRY(begin_columns(fit));
@@ -221,14 +223,15 @@ static planted_status fit_stationary(Fit *fit) {
         TRY(autoregression_fit(s, columns, round > 1 ? spikes : NULL, &model));
         if (round > 1 && !model.uneven_columns) columns = LEVELS_EVEN;
         TRY(find_components(s, all_sets(s), &model.whitener, spikes));
-        TRY(discard_waves(s, spikes));
-        if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener, strong_components(spikes)));
+        TRY(discard_waves(s, spikes));        /* The first fills were crude, and what stands out in them would keep itself alive. */
+        if (round <= FRESH_ROUNDS + 1) fit->strong = round > FRESH_ROUNDS ? strong_components(spikes) : 0;
+        if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener, fit->strong));
         TRY(survey_noise(s, &model.whitener, spikes, spikes->count, &fit->survey));
         TRY(level_rows(fit, &settled));
         /* A spike that the fit took for noise grows in each round, as the fit lets go of it. */
         const bool growing = spikes->count && spikes->values[0] > (1 + settled_weights) * top;
         if (round == FILLING_ROUNDS_MAX ||
-            (round > 1 && settled && !growing && filling_is_done(s, round) && fabs(model.log_level - before) < settled_level))
+            (round > 1 && settled && !growing && (!samples_have_holes(s) || filling_is_done(s, round - FRESH_ROUNDS)) && fabs(model.log_level - before) < settled_level))
             break;
     }
     fit->model->base = fit->model->whitener = model.whitener;
@@ -239,7 +242,7 @@ static planted_status fit_stationary(Fit *fit) {
 
 static planted_status keep_white(Fit *fit) {
     Samples *s = fit->samples;
-    if (fit->model->filled_with_spike && s->set_count == 1 && !strong_components(&fit->components)) {
+    if (fit->model->filled_with_spike && s->set_count == 1 && !fit->strong) {
         fit->model->filled_with_spike = false;
         if (!fit->columns.uneven) fit->columns.choice = LEVELS_EVEN;
         TRY(empty_holes(s));

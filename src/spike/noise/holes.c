@@ -51,8 +51,8 @@ static void solve_holes(const Task *task, const Tile *tile, int64_t row, double 
     }
 }
 
-/* With white noise as the target, the solution is a draw from the conditional law. A row's target is
- * the same each time, so that repeated fits converge. */
+/* With white noise as the target, the solution is a draw from the conditional law. Each filling has
+ * new targets: a fit to the last ones would find them again, and take them for a signal. */
 static void fill_tile(const void *context, const Tile *tile) {
     const Task *task = context;
     const Holes *holes = &tile->data->holes;
@@ -63,7 +63,7 @@ static void fill_tile(const void *context, const Tile *tile) {
         const double level = task->level / sqrt(data_weight(tile->data, row));
         float *entries = tile->rows + i * n;
         draw_normals((StreamKey){task->samples->job->seed, PURPOSE_FILL,
-                                 (uint64_t)(SETS_MAX * (tile->number + i) + task->set)}, miss, n);
+                                 (uint64_t)(SETS_MAX * (holes->fillings * tile->data->all_rows + tile->number + i) + task->set)}, miss, n);
         whiten(task->whitener, entries, image);
         mix_f32(miss, level, miss, -1, image, n);
         solve_holes(task, tile, row, negligible_gain * square(level), entries);
@@ -80,6 +80,7 @@ planted_status fill_holes(Samples *s, const Whitener *whitener, double noise) {
         TRY(data_visit(s->job, data,
                        &(Visitor){fill_tile, &task, VECTORS * s->length, .run_rows = VISIT_ROWS}, NULL));
         data->holes.filled = true;
+        data->holes.fillings++;
         TRY(data_refresh(s->job, data));
         TRY(data_recentre(s->job, data));
     }

@@ -136,15 +136,17 @@ static void judge_cells(const Task *task, const double *sums, Survey *survey) {
                  live = (double)task->samples->live;
     /* Chance is allowed this many standard deviations, as these laws have long tails. */
     const double allowance = 4;
+    const DataMatrix *data = &task->samples->sets[DATA];
+    const double seen = has_empty_holes(data) ? 1 - data->holes.share : 1; /* zeros are no tail */
     survey->correlated = is_correlated(task, sums);
-    survey->kurtosis = sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
+    survey->kurtosis = seen * sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
     survey->heavy_tails = survey->kurtosis - 3 > fmax(excess_kurtosis_max, allowance * sqrt(24 / cells));
     /* A row that one cell dominates hides that cell's size in its own level. */
-    if (survey->heavy_tails) survey->kurtosis = fmax(survey->kurtosis, sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
+    if (survey->heavy_tails) survey->kurtosis = fmax(survey->kurtosis, seen * sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
     survey->row_correlation = sums[ROW_COSINES] / pairs;
     /* Taking out the mean and each component correlates the rows by up to 1/rows. */
     survey->dependent_rows = fabs(survey->row_correlation) - (1 + (double)task->removed.count) /
-                                 (double)task->samples->sets[DATA].kept_rows >
+                                 (double)data->kept_rows >
                              fmax(row_correlation_max, allowance / sqrt(pairs * live));
 }
 
@@ -176,7 +178,7 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
         for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
             if (rooms[set][i] == 0) continue;
             const double ratio = survey->levels[set][i] / survey->mean_level,
-                         variance = fmax(2, survey->kurtosis - 1) / rooms[set][i],
+                         variance = fmax(2, survey->kurtosis - 1) / rooms[set][i] / (has_empty_holes(&s->sets[set]) ? 1 - s->sets[set].holes.share : 1),
                          z = (cbrt(ratio) - 1 + variance / 9) / sqrt(variance / 9);
             sums[SQUARES] += square(z);
             sums[SPREAD] += square(ratio - 1) - variance;

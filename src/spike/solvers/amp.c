@@ -88,7 +88,7 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     TRY(job_memory(job));
     TRY(choose_start(problem, start));
-    TRY(o->model == MODEL_WISHART && has_many_holes(o) && whitener_is_diagonal(&o->noise_model.whitener) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
+    TRY(o->model == MODEL_WISHART && samples_have_many_holes(&o->samples) && whitener_is_diagonal(&o->noise_model.whitener) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
                         : iterate(problem, start, rounds, solution));
     /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows for.
      */
