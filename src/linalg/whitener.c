@@ -13,6 +13,14 @@ static void scale_along_factors(const Whitener *w, bool divide, float *x) {
     kernels()->add_rows(&factors, NULL, moves, x);
 }
 
+double whitener_mean_gain(const Whitener *w) {
+    if (w->bands == 0) return 1;
+    double live = 0;
+    for (int64_t j = 0; j < w->length; j++)
+        live += w->taps[j] > 0;
+    return dot_f32(w->taps, w->taps, w->bands * w->length) / live;
+}
+
 static void apply_diagonal(const Whitener *w, const float *in, float *out) {
     if (w->bands)
         times_f32(out, in, w->taps, w->length);

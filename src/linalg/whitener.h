@@ -15,8 +15,6 @@ typedef struct {
     int bands;               /* with none, this part is the identity */
     int64_t lags[BANDS_MAX]; /* the first is 0 */
     float *taps;             /* taps[b * length + j] is the entry in row j and column j - lags[b] */
-    /* If not NULL, the map whitens the noise plus independent noise of these standard deviations. */
-    float *ridge;
     int factor_count;
     float *factors;            /* factor_count x length */
     float gains[FACTORS_MAX]; /* what is left of a vector along each factor */
@@ -33,6 +31,10 @@ static inline bool whitener_is_diagonal(const Whitener *w) {
 static inline double whitener_diagonal(const Whitener *w, int64_t j) {
     return w->bands ? w->taps[j] : 1;
 }
+
+/* The factor on the energy of white noise, in the coordinates that carry information. The factors
+ * span too few directions to count. */
+double whitener_mean_gain(const Whitener *whitener);
 
 /* out = W in. The two may not overlap. */
 void whiten(const Whitener *whitener, const float *in, float *out);

@@ -27,10 +27,18 @@ planted_status bank_draw(const Job *job, const planted_prior *prior, const White
     }
     for (int64_t j = 0; j < n; j++)
         bank->live += !whitener || whitener_diagonal(whitener, j) > 0;
+    double signal_gain = 0;
     for (float *unit = bank->units; unit < bank->units + count * n; unit += n) {
         if (whitener) whiten(whitener, COPY(raw, unit, n), unit);
-        normalise_f32(unit, n);
+        const double norm = normalise_f32(unit, n);
+        if (whitener && norm > 0) signal_gain += square(norm) / dot_f32(raw, raw, n) / (double)count;
         add_scaled_f32(bank->mean, 1, unit, n);
+    }
+    bank->misfit_gain = 1;
+    if (whitener && !whitener_is_diagonal(whitener)) {
+        const double gain = whitener_mean_gain(whitener), drawn = bank->latents ? 0 : prior_misfit(prior);
+        /* A mixture's draws hold its misfit already. */
+        bank->misfit_gain = gain * (1 - drawn) / fmax(signal_gain - drawn * gain, 0.01 * signal_gain);
     }
     double size = normalise_f32(bank->mean, n);
     if (!isfinite(size)) return BAD_DATA(job->error, "the prior's output is NaN or overflows");

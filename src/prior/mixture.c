@@ -45,7 +45,7 @@ planted_status mixture_whiten(const Mixture *m, const Whitener *whitener, Mixtur
     double live = 0;
     for (int64_t i = 0; i < n; i++)
         live += whitener_diagonal(whitener, i) > 0;
-    const double gain = whitener->bands ? dot_f32(whitener->taps, whitener->taps, whitener->bands * n) / live : 1;
+    const double gain = whitener_mean_gain(whitener);
     for (int64_t j = 0; j < m->clusters; j++) {
         float *mean = out->means + j * n, *factors = out->factors + j * m->rank * n;
         double excesses[RANK_MAX];

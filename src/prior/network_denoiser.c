@@ -152,7 +152,7 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
     TRY(job_memory(job));
     *s = (State){bank,
                  generator_create(arena, bank->prior, bank->whitener, CHAINS, job->error),
-                 .misfit = misfit,
+                 .misfit = whitened_misfit(bank, misfit),
                  .sensitivities = NEW(arena, double, dim),
                  .proposed = NEW(arena, float, block),
                  .current = NEW(arena, float, block),

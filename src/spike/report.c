@@ -123,6 +123,7 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     result_number(job->result, "noise", noise_in_user_units(o, o->unit * sqrt(energy)));
     result_number(job->result, "constant_columns", (double)(n - o->live));
     result_number(job->result, "data_passes", (double)observation_passes(o));
+    TRY(samples_dither(&o->samples, NULL));
     TRY(report_samples(o));
     return solution->cosine > 0 || o->settings->judged ? report_uncertainty(o, solution, energy) : PLANTED_OK;
 }

@@ -325,6 +325,7 @@ planted_status solve_steady(const Problem *problem, Solution *solution) {
     float *mean = NULL, *white = NULL;
     double variance = 0, share = 1;
     Sums sums;
+    TRY(samples_dither(&o->samples, NULL)); /* it served only to floor the whitener */
     TRY(mean_signal(&o->samples, &mean, &variance));
     TRY(report_average(o));
     TRY(sum_blocks(&o->samples, mean, &sums));
@@ -336,7 +337,7 @@ planted_status solve_steady(const Problem *problem, Solution *solution) {
         TRY(denoise_by_prior(problem, white, variance, solution, &share));
     }
     const bool mismatch = problem->prior && general_test_rejects(&evidence) && !evidence.doubt &&
-                          is_unlike_prior(problem->prior, share);
+                          is_unlike_prior(problem->bank, share);
     if (mismatch)
         result_warn(job->result, "the prior accounts for only %.0f%% of this signal, so the estimate "
                                  "assumes only that it is smooth", 100 * share);

@@ -3,6 +3,7 @@
 #include "base/matrix.h"
 #include "base/pager.h"
 #include "linalg/vectors.h"
+#include "random/stream.h"
 
 #include <omp.h>
 
@@ -17,13 +18,28 @@ enum {
 };
 
 static bool is_altered(const DataMatrix *data) {
-    return data->holes.starts || data->limit > 0;
+    return data->holes.starts || data->limit > 0 || data->dither.levels;
+}
+
+static void add_dither(const DataMatrix *data, int64_t i, float *row) {
+    enum { CHUNK = 16 * DRAW_BLOCK };
+    const Dither *dither = &data->dither;
+    const int64_t n = data->matrix.columns;
+    LaneStreams streams = lanes_open((StreamKey){dither->seed, PURPOSE_DITHER, 2 * (uint64_t)(data->share.first_row + i) + dither->set});
+    for (int64_t first = 0; first < n; first += CHUNK) {
+        const int64_t count = smaller(CHUNK, n - first);
+        float noise[CHUNK];
+        kernels()->draw(&streams, DRAW_NORMAL, noise, count);
+        scale_f32(noise, dither->gain / sqrt(data_weight(data, i)), noise, count);
+        kernels()->multiply_add(row + first, noise, dither->levels + first, row + first, count);
+    }
 }
 
 static void alter_row(const DataMatrix *data, int64_t i, float *row) {
     const Holes *holes = &data->holes;
     const float limit = data->limit;
     if (data_weight(data, i) == 0) ZERO(row, data->matrix.columns);
+    else if (data->dither.levels) add_dither(data, i, row);
     for (int64_t at = holes->starts ? holes->starts[i] : 0; holes->starts && at < holes->starts[i + 1]; at++)
         row[holes->columns[at]] = holes->values[at];
     for (int64_t j = 0; limit > 0 && j < data->matrix.columns; j++)
@@ -50,8 +66,12 @@ static Rows stage_rows(const DataMatrix *data, int64_t first, int64_t count, flo
     return (Rows){stage, count, n, n};
 }
 
-void data_stage(const DataMatrix *data, int64_t first, int64_t count, float *rows) {
-    if (data->copy)
+void data_stage(const DataMatrix *data, bool without_dither, int64_t first, int64_t count, float *rows) {
+    if (without_dither && data->dither.levels) {
+        DataMatrix bare = *data;
+        bare.dither.levels = NULL;
+        stage_rows(&bare, first, count, rows);
+    } else if (data->copy)
         COPY(rows, data->copy + first * data->matrix.columns, count * data->matrix.columns);
     else
         stage_rows(data, first, count, rows);

@@ -26,6 +26,13 @@ typedef struct {
     double share; /* of the cells in the rows and columns that count */
 } Holes;
 
+/* White noise that is added to the rows, the same in every pass. */
+typedef struct {
+    const float *levels; /* each column's in a row of weight 1, times `gain`; NULL for none */
+    double gain;
+    uint64_t seed, set;
+} Dither;
+
 typedef struct {
     planted_matrix matrix;
     Share share;
@@ -39,6 +46,7 @@ typedef struct {
     double *presence; /* the share of each column that is observed; NULL without holes */
     float *weights;   /* each row's precision, or 0 if it is left out; NULL for all ones */
     float limit;      /* if above zero, entries are clipped to this size */
+    Dither dither;
 
     bool direct;       /* float32 rows, which kernels read as they lie; others go through a stage */
     bool centers_late; /* the mean is so small that it can be taken off after the product */
@@ -75,11 +83,11 @@ static inline planted_status data_progress(const Job *job, int64_t passes) {
 /* A power of two that brings this size near 1. */
 double data_gain_for(const planted_matrix *matrix, double size);
 
-/* Call it after changing the mean, the gain, the holes, the limit or the rows that are kept. */
+/* Call it after changing the mean, the gain, the holes, the limit, the dither or the weights. */
 planted_status data_refresh(const Job *job, DataMatrix *data);
 
 /* Copies standardised rows. A row that is left out is zero. */
-void data_stage(const DataMatrix *data, int64_t first, int64_t count, float *rows);
+void data_stage(const DataMatrix *data, bool without_dither, int64_t first, int64_t count, float *rows);
 
 /* Replaces each value by its sum over the processes. */
 planted_status data_sum(const Job *job, const DataMatrix *data, double *values, int64_t count);

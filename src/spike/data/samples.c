@@ -1,6 +1,7 @@
 #include "spike/data/samples.h"
 
 #include "base/matrix.h"
+#include "spike/data/visit.h"
 
 static const char *const set_names[SETS_MAX] = {"the data", "the background"};
 
@@ -71,6 +72,15 @@ void samples_drop_unshared_columns(Samples *s) {
             s->alive[j] = 0;
             s->live--;
         }
+}
+
+planted_status samples_dither(Samples *s, const float *levels) {
+    for (int set = 0; set < s->set_count && s->sets[set].dither.levels != levels; set++) {
+        s->sets[set].dither = (Dither){levels, 1 / set_scale(s, set), s->job->seed, (uint64_t)set};
+        TRY(data_refresh(s->job, &s->sets[set]));
+        TRY(data_recentre(s->job, &s->sets[set]));
+    }
+    return PLANTED_OK;
 }
 
 double selection_freedom(const Samples *s, Selection selection) {

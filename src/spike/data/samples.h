@@ -34,6 +34,9 @@ planted_status samples_screen(Samples *samples, bool *changed);
 /* Gives up the columns that are constant in either set, not only those that are in both. */
 void samples_drop_unshared_columns(Samples *samples);
 
+/* Adds white noise of these levels, in multiples of `unit`, to every set. NULL takes it away. */
+planted_status samples_dither(Samples *samples, const float *levels);
+
 /* Takes a set's standardised entries to multiples of `unit`, in which the noise models work. */
 static inline double set_scale(const Samples *samples, int set) {
     return 1 / (samples->sets[set].gain * samples->unit);

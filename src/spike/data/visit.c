@@ -16,7 +16,7 @@ static void visit_run(const Visitor *visitor, int64_t start, int64_t end, Tile t
         tile.first = tile.number - offset;
         tile.count = smaller(end, round_up(tile.number + 1, VISIT_ROWS)) - tile.number;
         pager_visit(&pager, tile.first, tile.count);
-        data_stage(data, tile.first, tile.count, tile.rows);
+        data_stage(data, visitor->without_dither, tile.first, tile.count, tile.rows);
         visitor->visit(visitor->context, &tile);
     }
     pager_leave(&pager);

@@ -26,6 +26,7 @@ typedef struct {
     int64_t run_rows;
     /* If above zero, runs are skipped evenly to leave about this many cells. */
     int64_t cells_max;
+    bool without_dither;
 } Visitor;
 
 /* Adds to `sums` what the tiles of all processes add to theirs. */

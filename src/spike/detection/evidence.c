@@ -16,7 +16,8 @@ enum { CROWD = 5 };
 /* More probes than these gain a resampled test no power that simulations can show. */
 enum { RESAMPLED_PROBES = 256 };
 
-/* A finding outweighs a flaw in the premise if its score is this many times the worst decoy's. */
+/* A finding outweighs a flaw in the premise if its score is this many times the worst decoy's, or
+ * its amplitude that of the next component. */
 static const double decoy_margin = 3;
 enum { DECOYS = 24 };
 
@@ -130,7 +131,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     evidence->general_p = replicated_p_value(&replicates, 0, 1, sum_of_scores);
     evidence->second_spike = c.found > 1 && evidence->general_p < check_level &&
                              replicated_p_value(&replicates, 1, 1, sum_of_scores) < check_level;
-    if (surrogates.null == NULL_SHUFFLES && is_checked(o) && evidence->second_spike && c.found == CROWD &&
+    if (surrogates.null != NULL_BACKGROUND && is_checked(o) && evidence->second_spike && c.found == CROWD &&
         replicated_p_value(&replicates, CROWD - 1, 1, sum_of_scores) < check_level)
         evidence->doubt = crowded;
     if (!problem->prior) check_rows(o, &replicates, evidence);
@@ -154,7 +155,9 @@ planted_status test_for_spike(const Problem *problem, Evidence *evidence) {
 planted_status check_stationary(const Problem *problem, const float *direction, Evidence *evidence) {
     Observation *o = problem->observation;
     Surrogates surrogates = surrogates_for(o, ALL_ROWS);
-    if (o->model == MODEL_WIGNER || surrogates.null != NULL_SHIFTS || !is_checked(o)) return PLANTED_OK;
+    if (!is_checked(o) || surrogates.null != NULL_SHIFTS ||
+        o->top.first > square(decoy_margin) * (o->top.second + square(o->noise)))
+        return PLANTED_OK;
     const Shape *shape = &o->samples.shape;
     float *decoys = NEW(problem->job->scratch, float, DECOYS * o->length);
     TRY(job_memory(problem->job));

@@ -65,8 +65,7 @@ static int64_t batch_floats(const Task *task) {
            VISIT_ROWS * (task->probes.rank + task->versions * task->probes.count);
 }
 
-/* A shift must not move anything that marks a place. So the noise that the whitener's ridge stands
- * for is really added, and constant columns get noise too. */
+/* A shift must not move anything that marks a place, so constant columns get noise. */
 static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *noise, float *white) {
     const Surrogates *s = task->surrogates;
     const Whitener *w = s->whitener;
@@ -76,11 +75,10 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
     float *entries = tile->rows + i * n;
     scale_f32(entries, set_scale(s->samples, task->set) *
                            sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)), entries, n);
-    if (task->shifts) {
+    if (s->replaced || (task->shifts && s->samples->live < n))
         draw_normals((StreamKey){s->samples->job->seed, PURPOSE_SURROGATES,
                                  (uint64_t)(SETS_MAX * (tile->number + i) + task->set)}, noise, n + 1);
-        kernels()->multiply_add(entries, noise, w->ridge, entries, n);
-    }
+        
     whiten(w, entries, white);
     for (int64_t j = 0; task->shifts && s->samples->live < n && j < n; j++)
         if (s->samples->alive[j] == 0) white[j] = noise[j];

@@ -9,8 +9,8 @@
  * share. */
 static const double typical_share_min = 0.68, useful_share_min = 0.4;
 
-bool is_unlike_prior(const planted_prior *prior, double share) {
-    return share < typical_share_min * (1 - prior_misfit(prior));
+bool is_unlike_prior(const Bank *bank, double share) {
+    return share < typical_share_min * (1 - whitened_misfit(bank, prior_misfit(bank->prior)));
 }
 
 /* Pairs of opposite errors in the span of the tangents, of the size that the cosine gives. */
@@ -66,11 +66,10 @@ static planted_status check_prior(const Problem *problem, double spike, Solution
     TRY(observation_apply(o, described, 1, image));
     const double share = dot_f32(described, image, o->length) / spike;
     /* An estimate confined to G's range loses all that is not described. */
-    const bool pca_is_better =
-        share < (solution->described
+    const bool pca_is_better = (!solution->described || is_unlike_prior(problem->bank, share) ) && share < (solution->described
                      ? useful_share_min
                      : fmax(useful_share_min, square(pca_cosine(setting_of(o), spike)) - 0.1));
-    *mismatch = pca_is_better || is_unlike_prior(problem->prior, share);
+    *mismatch = pca_is_better || is_unlike_prior(problem->bank, share);
     if (*mismatch)
         result_warn(job->result,
                     "the prior accounts for only %.0f%% of this spike, so the estimate %s",
@@ -97,7 +96,7 @@ planted_status solve_and_judge(const Problem *problem, Solution *solution) {
     TRY(observation_top(o));
     const double spike = observation_settle_top(o), second = spike_behind(setting_of(o), o->top.second),
                  eigenvalue_p = eigenvalue_p_value(setting_of(o), o->top.first);
-    if (prior && !prior->homogeneous) TRY(need_bank(problem, posterior_bank_size(prior)));
+    if (prior) TRY(need_bank(problem, prior->homogeneous ? PROBED_SIGNALS : posterior_bank_size(prior)));
     TRY(test_for_spike(problem, &evidence));
     solution->method = "pca";
     TRY(prior ? solve_with_prior(problem, solution) : solve_pca(problem, solution));

@@ -1,18 +1,36 @@
 #include "spike/noise/autoregression.h"
 
 #include "linalg/dense.h"
+#include "linalg/vectors.h"
+#include "spike/smooth.h"
 
-/* A filter leaves bands with almost no noise, and whitening them would magnify every flaw of the
- * prior. So no band counts as quieter than `ridge_share` of a loud one. Hum and drift can be far
- * louder than the rest, so the loud band is the upper quartile. Float32 sums set the least ridge. */
-static const double ridge_share = 1e-3, ridge_share_min = 1e-5;
+/* A filter leaves bands with almost no noise, and whitening those would magnify every flaw of the
+ * prior. So the rows then get white noise at this share of a loud band's level, which costs that band
+ * as much of its information. Hum and drift are louder still, so the loud band is the upper quartile.
+ * The noise must be real: message passing counts on every band's having it. */
+static const double dither_share = 0.08;
+
+/* Such bands exist if the dither would outweigh the noise, on average over all bands; a random walk's
+ * steep spectrum gives a third of that. A narrow one shows as a share of bands below the ridge. */
+static const double dither_weight_min = 1, silent_share_min = 0.01;
+
+/* Float32 sums need a ridge of this share of the variance, and a dither must dwarf it. */
+static const double ridge_share = 1e-5, dither_share_min = 1e-4;
+
+/* Windows this short cover nearly every column, and so can judge the columns' scales. */
+enum { SHORT_WINDOW = 12 };
+
+/* A level's drift has at most this many cosines, and one for each so many columns. It is then too
+ * smooth to take more than a few percent of a spike. */
+enum { DRIFT_COSINES = 12, COLUMNS_PER_COSINE = 20 };
 
 planted_status autoregression_create(const Samples *s, Autoregression *model) {
     const int64_t n = s->length;
     *model = (Autoregression){.uneven_columns = false};
-    TRY(windows_create(s, &model->windows));
-    model->whitener = (Whitener){n, .taps = NEW(s->job->scratch, float, model->windows.size *n),
-                                 .ridge = NEW(s->job->scratch, float, n)};
+    TRY(windows_create(s, NEIGHBOURS_MAX, &model->windows));
+    TRY(windows_create(s, SHORT_WINDOW, &model->short_windows));
+    model->whitener = (Whitener){n, .taps = NEW(s->job->scratch, float, model->windows.size *n)};
+    model->dither = NEW(s->job->scratch, float, n);
     COPY(model->whitener.lags, model->windows.lags, model->windows.size);
     return job_memory(s->job);
 }
@@ -63,34 +81,24 @@ static void write_taps(const Regression *r, int count, double *taps) {
     }
 }
 
-/* The eigenvalues of a window's covariance sample the spectrum evenly. */
-static planted_status add_ridge(Candidate *c, planted_error *error) {
-    const int size = (int)smaller(c->size, NEAREST);
-    double nearest[NEAREST * NEAREST], values[NEAREST];
-    for (int a = 0; a < size; a++)
-        COPY(nearest + a * size, c->covariance + a * c->size, size);
-    TRY(symmetric_eigen(nearest, size, values, error));
-    const double variance = fmax(c->covariance[0], 1e-30);
-    c->ridge = clamp(ridge_share * values[size / 4], ridge_share_min * variance, ridge_share * variance);
-    for (int a = 0; a < c->size; a++)
-        c->covariance[a * c->size + a] += c->ridge;
-    return PLANTED_OK;
-}
-
 static planted_status try_scales(Samples *s, const Windows *w, const RowSpikes *spikes, const float *scales, Candidate *c) {
     const Job *job = s->job;
     *c = (Candidate){w->size, 0, scales, NEW(job->scratch, double, w->size * w->size),
                      {w->size - 1, .factor = NEW(job->scratch, double, w->size * w->size)}, .criterion = INFINITY};
     double windows = 0, log_scales = 0;
     TRY(window_covariance(s, w, spikes, scales, c->covariance, &windows));
-    TRY(add_ridge(c, job->error));
+    c->ridge = ridge_share * fmax(c->covariance[0], 1e-30);
+    for (int a = 0; a < c->size; a++)
+        c->covariance[a * c->size + a] += c->ridge;
     for (int b = 1; b < w->size; b++)
         c->all.bands[b - 1] = b;
     regress(c, &c->all);
     for (int64_t j = 0; j < s->length; j++)
-        if (scales[j] > 0) log_scales += 2 * logf(scales[j]) / (double)s->live;
+        if (w->whole[j] > 0) log_scales += 2 * logf(scales[j]) / w->whole_count;
     const double scales_cost = scales == s->alive ? 0 : 2 / selection_freedom(s, all_sets(s));
-    for (int order = 0; order <= c->all.size; order++) {
+    /* A place behind a constant column must be able to reach across it. */
+    const int least_order = s->live < s->length ? (int)smaller(NEAREST, c->all.size) : 0;
+    for (int order = least_order; order <= c->all.size; order++) {
         const double log_level = log(c->all.variances[order]) - log_scales,
                      criterion = log_level + 2 * order / windows + scales_cost;
         if (criterion >= c->criterion) continue;
@@ -135,27 +143,77 @@ static planted_status set_taps(const Job *job, const Candidate *c, Autoregressio
         const double *taps = filter_for(c, model->windows.available[j], known, KNOWN)->taps;
         for (int b = 0; b < w->bands; b++)
             w->taps[b * n + j] = taps[b] == 0 ? 0 : (float)taps[b] * c->scales[j - w->lags[b]];
-        w->ridge[j] = c->scales[j] > 0 ? (float)sqrt(c->ridge) / c->scales[j] : 0;
-    }
+        }
     model->log_level = c->log_level;
     return PLANTED_OK;
 }
 
-planted_status autoregression_fit(Samples *s, LevelChoice columns, const Components *components,
-                                  Autoregression *model) {
+/* Gives the dither's levels, if there should be one. The eigenvalues of a window's covariance sample
+ * the spectrum evenly, and the taps' energy is the mean of its inverse. */
+static planted_status choose_dither(const Samples *s, const Candidate *c, float *levels, bool *wanted) {
+    const int size = (int)smaller(c->size, NEAREST);
+    double nearest[NEAREST * NEAREST], values[NEAREST], taps[BANDS_MAX];
+    for (int a = 0; a < size; a++)
+        COPY(nearest + a * size, c->covariance + a * c->size, size);
+    TRY(symmetric_eigen(nearest, size, values, s->job->error));
+    write_taps(&c->all, c->order, taps);
+    const double variance = fmax(dither_share * fmin(values[size / 4], c->covariance[0]), dither_share_min * c->covariance[0]);
+    const double mean_inverse = dot(taps, taps, c->size);
+    *wanted = variance * mean_inverse > dither_weight_min || c->ridge * mean_inverse > silent_share_min;
+    for (int64_t j = 0; j < s->length; j++)
+        levels[j] = c->scales[j] > 0 ? (float)sqrt(variance) / c->scales[j] : 0;
+    return PLANTED_OK;
+}
+
+static planted_status fit_once(Samples *s, LevelChoice columns, const Components *components, Autoregression *model, bool *wants_dither) {
     const Job *job = s->job;
     const ArenaBlock *mark = job->scratch->newest;
     float *scales = NEW(job->scratch, float, s->length);
     RowSpikes spikes;
     TRY(row_spikes_create(job, &model->whitener, components, &spikes));
-    Candidate even = {.criterion = INFINITY}, uneven = {.criterion = INFINITY};
-    if (columns != LEVELS_UNEVEN) TRY(try_scales(s, &model->windows, &spikes, s->alive, &even));
-    if (columns != LEVELS_EVEN) {
-        TRY(equalising_scales(s, &spikes, scales));
-        TRY(try_scales(s, &model->windows, &spikes, scales, &uneven));
+    Candidate even, fit;
+    model->uneven_columns = columns == LEVELS_UNEVEN;
+    if (columns != LEVELS_EVEN) TRY(equalising_scales(s, &spikes, scales));
+    if (columns == LEVELS_AUTO) {
+        TRY(try_scales(s, &model->short_windows, &spikes, s->alive, &even));
+        TRY(try_scales(s, &model->short_windows, &spikes, scales, &fit));
+        model->uneven_columns = fit.criterion < even.criterion;
     }
-    model->uneven_columns = columns == LEVELS_UNEVEN || uneven.criterion < even.criterion;
-    TRY(set_taps(job, model->uneven_columns ? &uneven : &even, model));
+    TRY(try_scales(s, &model->windows, &spikes, model->uneven_columns ? scales : s->alive, &fit));
+    if (wants_dither) TRY(choose_dither(s, &fit, model->dither, wants_dither));
+    if (!wants_dither || !*wants_dither) TRY(set_taps(job, &fit, model));
     arena_rewind(job->scratch, mark);
+    return PLANTED_OK;
+}
+
+planted_status autoregression_fit(Samples *s, LevelChoice columns, const Components *components, bool may_dither, Autoregression *model) {
+    bool wants_dither = false;
+    TRY(fit_once(s, columns, components, model, may_dither && !s->sets[DATA].dither.levels ? &wants_dither : NULL));
+    if (!wants_dither) return PLANTED_OK;
+    TRY(samples_dither(s, model->dither));
+    return fit_once(s, columns, components, model, NULL);
+}
+
+planted_status even_out_residuals(const Samples *s, const Components *c, Whitener *w) {
+    /* A ripple of the fit must not make a column count without bound. */
+    const float least_level = 0.25f;
+    const int64_t n = s->length, count = smaller(DRIFT_COSINES, 1 + s->live / COLUMNS_PER_COSINE);
+    const double level = square(c->setting.noise);
+    float *cosines = NEW(s->job->scratch, float, count *n), *excess = NEW(s->job->scratch, float, n),
+          *scales = NEW(s->job->scratch, float, n), coefficients[DRIFT_COSINES];
+    TRY(smoothest_directions(s->job, &s->shape, count, cosines));
+    for (int64_t j = 0; j < n; j++) {
+        double variance = c->variances[j];
+        for (int k = 0; k < c->count; k++)
+            variance -= (c->values[k] - level) * square(c->vectors[k * n + j]);
+        excess[j] = s->alive[j] * (float)(variance / level - 1);
+    }
+    const Rows drifts = {cosines + n, count - 1, n, n};
+    kernels()->dot_rows(&drifts, NULL, excess, coefficients);
+    kernels()->add_rows(&drifts, NULL, coefficients, scales);
+    for (int64_t j = 0; j < n; j++)
+        scales[j] = 1 / sqrtf(fmaxf(1 + scales[j], least_level));
+    for (int b = 0; b < w->bands; b++)
+        times_f32(w->taps + b * n, w->taps + b * n, scales, n);
     return PLANTED_OK;
 }

@@ -12,14 +12,18 @@ typedef struct {
     bool uneven_columns;
     double log_level; /* of the residuals' variance, which settles as the fit is repeated */
 
-    Windows windows;
+    Windows windows, short_windows;
+    float *dither;
 } Autoregression;
 
 planted_status autoregression_create(const Samples *samples, Autoregression *model);
 
 /* Fits all sets' rows, at their present weights. `spikes`, if not NULL, were found under the
- * model's last whitener, and are taken out first. */
-planted_status autoregression_fit(Samples *samples, LevelChoice columns, const Components *spikes,
-                                  Autoregression *model);
+ * model's last whitener, and are taken out first. If a band has almost no noise, the rows may get some. */
+planted_status autoregression_fit(Samples *samples, LevelChoice columns, const Components *spikes, bool may_dither, Autoregression *model);
+
+/* Follows the whitener by a smooth scale, for noise whose level drifts along a sample. The components
+ * were found under the whitener as it was. */
+planted_status even_out_residuals(const Samples *samples, const Components *components, Whitener *whitener);
 
 #endif

@@ -87,6 +87,9 @@ planted_status find_smooth_component(Samples *s, const Whitener *whitener, Compo
     times_f32(c->vectors, c->vectors, s->alive, n);
     c->found = c->count = normalise_f32(c->vectors, n) > 0;
     c->values[0] = values[0];
+    /* What noise alone lifts the eigenvalue by is smooth too, and must stay in the rows. */
+    const Setting among_smooth = {MODEL_WISHART, (double)rank, covariance.freedom, sqrt(mean_of(values, rank))};
+    c->setting.noise = sqrt(fmax(0, values[0] - spike_behind(among_smooth, values[0] - square(among_smooth.noise))));
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }

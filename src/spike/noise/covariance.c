@@ -3,19 +3,41 @@
 #include "linalg/vectors.h"
 #include "spike/data/visit.h"
 
+static void add_weighted(const void *weights, const Tile *tile) {
+    const int64_t n = tile->data->matrix.columns;
+    for (int64_t i = 0; i < tile->count; i++) {
+        const double weight = ((const float *)weights)[tile->first + i];
+        for (int64_t j = 0; weight > 0 && j < n; j++)
+            tile->sums[j] += weight * tile->rows[i * n + j];
+        tile->sums[n] += weight;
+    }
+}
+
+/* A part is centred on its own mean. About the mean of all, it would hold a trace of the others. */
+static planted_status open_part(WhitenedCovariance *c, int set) {
+    const Job *job = c->samples->job;
+    DataMatrix *data = &c->samples->sets[set];
+    const int64_t n = c->samples->length;
+    float *weights = NEW(job->scratch, float, data->matrix.rows);
+    double *sums = NEW(job->scratch, double, n + 1);
+    if (data->centered) c->part_sums[set] = NEW(job->scratch, float, n);
+    TRY(job_memory(job));
+    for (int64_t i = 0; i < data->matrix.rows; i++)
+        if (part_has(c->selection.of[set], data->share.first_row + i)) weights[i] = (float)data_weight(data, i);
+    c->weights[set] = weights;
+    if (!data->centered) return PLANTED_OK;
+    TRY(data_visit(job, data, &(Visitor){add_weighted, weights, .sum_count = n + 1}, sums));
+    if (sums[n] > 0) kernels()->narrow(c->part_sums[set], sums, NULL, 1 / sqrt(sums[n]), n);
+    return PLANTED_OK;
+}
+
 planted_status whitened_open(Samples *s, Selection selection, const Whitener *whitener,
                              int64_t capacity, WhitenedCovariance *c) {
     Arena *arena = s->job->scratch;
     *c = (WhitenedCovariance){s, selection, whitener, .freedom = selection_freedom(s, selection)};
     for (int set = 0; set < s->set_count; set++) {
-        const DataMatrix *data = &s->sets[set];
-        c->weights[set] = data->weights;
-        if (selection.of[set] == ALL_ROWS || selection.of[set] == NO_ROWS) continue;
-        float *weights = NEW(arena, float, data->matrix.rows);
-        for (int64_t i = 0; weights && i < data->matrix.rows; i++)
-            if (part_has(selection.of[set], data->share.first_row + i))
-                weights[i] = (float)data_weight(data, i);
-        c->weights[set] = weights;
+        c->weights[set] = s->sets[set].weights;
+        if (selection.of[set] != ALL_ROWS && selection.of[set] != NO_ROWS) TRY(open_part(c, set));
     }
     if (!whitener_is_identity(whitener) || selection.of[BACKGROUND] != NO_ROWS) {
         c->filters = NEW(arena, float, capacity * s->length);
@@ -30,8 +52,12 @@ static planted_status apply_set(WhitenedCovariance *c, int set, const float *in,
     for (int64_t v = 0; in && c->formed && v < count; v++)
         kernels()->dot_rows(&(Rows){c->formed, n, n, n}, NULL, in + v * n, out + v * n);
     if (in && c->formed) return PLANTED_OK;
-    return data_gram(c->samples->job, &c->samples->sets[set], c->weights[set],
-                     square(set_scale(c->samples, set)) / c->freedom, in, count, out);
+    const double factor = square(set_scale(c->samples, set)) / c->freedom;
+    TRY(data_gram(c->samples->job, &c->samples->sets[set], c->weights[set], factor, in, count, out));
+    const float *sums = c->part_sums[set];
+    for (int64_t v = 0; sums && v < count; v++)
+        add_scaled_f32(out + v * n, -factor * dot_f32(sums, in + v * n, n), sums, n);
+    return PLANTED_OK;
 }
 
 planted_status whitened_apply(WhitenedCovariance *c, const float *in, int64_t count, float *out) {
@@ -41,10 +67,6 @@ planted_status whitened_apply(WhitenedCovariance *c, const float *in, int64_t co
     for (int64_t v = 0; v < count; v++)
         whiten_transposed(w, COPY(out, in + v * n, n), c->filters + v * n);
     ZERO(c->images, count * n);
-    for (int64_t v = 0; w->ridge && v < count; v++) {
-        times_f32(c->images + v * n, c->filters + v * n, w->ridge, n);
-        times_f32(c->images + v * n, c->images + v * n, w->ridge, n);
-    }
     for (int set = 0; set < c->samples->set_count; set++) {
         if (c->selection.of[set] == NO_ROWS) continue;
         TRY(apply_set(c, set, c->filters, count, out));
@@ -100,9 +122,6 @@ planted_status whitened_variances(Samples *s, Selection selection, const Whitene
                            &(Visitor){add_squares, &task, 2 * n, .sum_count = n}, sums));
         add_scaled(variances, square(set_scale(s, set)) / selection_freedom(s, selection), sums, n);
     }
-    for (int b = 0; w->ridge && b < w->bands; b++)
-        for (int64_t j = w->lags[b]; j < n; j++)
-            variances[j] += square(w->taps[b * n + j] * w->ridge[j - w->lags[b]]);
     arena_rewind(s->job->scratch, mark);
     return PLANTED_OK;
 }

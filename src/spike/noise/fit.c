@@ -30,6 +30,9 @@ static const double spike_worth_filling = 6;
 /* Filling goes on until this share of the first error is left. */
 static const double filling_error = 0.01;
 
+/* Rare events that meet in a row make eigenvalues of up to twice the edge. */
+static const double heavy_margin = 2;
+
 typedef struct {
     Samples *samples;
     NoiseModel *model;
@@ -71,7 +74,7 @@ static double new_weight(const Fit *fit, int set, int64_t row) {
 
 /* Weighs each row by the survey's level, or all alike. The data's weights average 1, so that a spike
  * keeps its amplitude. */
-static planted_status level_rows(Fit *fit, bool *settled) {
+static planted_status level_rows(Fit *fit, double tolerance, bool *settled) {
     Samples *s = fit->samples;
     DataMatrix *data = &s->sets[DATA];
     const bool was_uneven = fit->model->uneven_rows;
@@ -96,8 +99,21 @@ static planted_status level_rows(Fit *fit, bool *settled) {
     }
     TRY(data_sum(s->job, data, &change, 1));
     *settled = was_uneven == fit->model->uneven_rows &&
-               change < square(settled_weights) * (double)data->kept_rows;
+               change < square(tolerance) * (double)data->kept_rows;
     return PLANTED_OK;
+}
+
+/* Levels the rows as if they held no spike, from a survey of that kind. Until then a loud row would
+ * pass for one. The levels also move the mean and the columns' scales, so they are found again and again.
+ * Without a whitener, the noise is white. */
+static planted_status level_whole_rows(Fit *fit, const Whitener *whitener) {
+    enum { WHOLE_ROUNDS_MAX = 16 };
+    for (int round = 1;; round++) {
+        bool settled = false;
+        TRY(level_rows(fit, settled_level, &settled));
+        if (settled || round == WHOLE_ROUNDS_MAX ) return PLANTED_OK;
+        TRY(whitener ? survey_noise(fit->samples, whitener, NULL, 0, &fit->survey) : first_survey(fit));
+    }
 }
 
 static int strong_components(const Components *c) {
@@ -128,13 +144,13 @@ static bool wants_filling(const Fit *fit) {
 }
 
 /* Under heavy tails, variances differ more by chance, by as much as the unscaled cells' kurtosis
- * says. Rare events that meet in a row also make eigenvalues of up to twice the edge. */
+ * says. */
 static planted_status allow_for_tails(Fit *fit) {
     Survey unscaled;
     TRY(survey_create(fit->samples, &unscaled));
     TRY(survey_noise(fit->samples, &fit->model->base, NULL, 0, &unscaled));
     fit->columns.kurtosis = unscaled.kurtosis;
-    fit->components.margin = 2;
+    fit->components.margin = heavy_margin;
     return PLANTED_OK;
 }
 
@@ -142,10 +158,9 @@ static planted_status fit_white(Fit *fit) {
     Samples *s = fit->samples;
     double level = 0;
     bool settled = false;
-    /* Until then, a loud row would pass for a spike. */
-    TRY(level_rows(fit, &settled));
+    TRY(level_whole_rows(fit, NULL));
     if (fit->survey.heavy_tails) TRY(allow_for_tails(fit));
-    if (!settled || fit->survey.heavy_tails) TRY(begin_columns(fit));
+    TRY(begin_columns(fit));
     for (int round = 1;; round++) {
         TRY(columns_refine(&fit->columns, &fit->components));
         TRY(survey_noise(s, &fit->columns.whitener, &fit->components, fit->components.count, &fit->survey));
@@ -155,7 +170,7 @@ static planted_status fit_white(Fit *fit) {
         if (round == (filling ? FILLING_ROUNDS_MAX : ROUNDS_MAX)) return PLANTED_OK;
         if (was_empty) fit->strong = strong_components(&fit->components);
         if (filling) TRY(fill_beside_components(fit, &fit->columns.whitener, fit->components.count));
-        TRY(level_rows(fit, &settled));
+        TRY(level_rows(fit, settled_weights, &settled));
         if (was_empty && (filling || !settled)) TRY(begin_columns(fit));
         if (settled && (!filling || (!was_empty && filling_is_done(s, round) && fabs(level - before) < settled_level)))
             return PLANTED_OK;
@@ -193,7 +208,7 @@ static planted_status components_survive(Fit *fit, bool *survive) {
     Components after;
     TRY(autoregression_create(s, &trial));
     TRY(components_create(s, fit->components.capacity, &after));
-    TRY(autoregression_fit(s, stationary_columns(fit), NULL, &trial));
+    TRY(autoregression_fit(s, stationary_columns(fit), NULL, false, &trial));
     TRY(find_components(s, all_sets(s), &trial.whitener, &after));
     *survive = after.count >= fit->components.count - fit->components.count / 4;
     return PLANTED_OK;
@@ -220,20 +235,23 @@ static planted_status fit_stationary(Fit *fit) {
     for (int round = 1;; round++) {
         const double before = model.log_level, top = round > 1 && spikes->count ? spikes->values[0] : 0;
         bool settled = false;
-        TRY(autoregression_fit(s, columns, round > 1 ? spikes : NULL, &model));
+        TRY(autoregression_fit(s, columns, round > 1 ? spikes : NULL, true, &model));
         if (round > 1 && !model.uneven_columns) columns = LEVELS_EVEN;
+        if (round == 1) TRY(survey_noise(s, &model.whitener, NULL, 0, &fit->survey));
+        if (round == 1) TRY(level_whole_rows(fit, &model.whitener));
         TRY(find_components(s, all_sets(s), &model.whitener, spikes));
         TRY(discard_waves(s, spikes));        /* The first fills were crude, and what stands out in them would keep itself alive. */
         if (round <= FRESH_ROUNDS + 1) fit->strong = round > FRESH_ROUNDS ? strong_components(spikes) : 0;
         if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener, fit->strong));
         TRY(survey_noise(s, &model.whitener, spikes, spikes->count, &fit->survey));
-        TRY(level_rows(fit, &settled));
+        TRY(level_rows(fit, settled_weights, &settled));
         /* A spike that the fit took for noise grows in each round, as the fit lets go of it. */
         const bool growing = spikes->count && spikes->values[0] > (1 + settled_weights) * top;
         if (round == FILLING_ROUNDS_MAX ||
             (round > 1 && settled && !growing && (!samples_have_holes(s) || filling_is_done(s, round - FRESH_ROUNDS)) && fabs(model.log_level - before) < settled_level))
             break;
     }
+    if (fit->settings->columns != LEVELS_EVEN) TRY(even_out_residuals(s, spikes, &model.whitener));
     fit->model->base = fit->model->whitener = model.whitener;
     fit->model->uneven_columns = model.uneven_columns;
     fit->model->stationary = true;
@@ -289,6 +307,7 @@ planted_status learn_factors(Samples *s, const NoiseModel *model, Selection sele
     Components factors;
     if (model->stationary && columns.choice == LEVELS_UNEVEN) columns.choice = LEVELS_AUTO;
     TRY(components_create(s, FACTORS_MAX, &factors));
+    if (model->heavy_tails) factors.margin = heavy_margin;
     TRY(columns_begin(&columns));
     TRY(columns_refine(&columns, &factors));
     *whitener = choice == NOISE_AUTO || choice == NOISE_FACTORS ? whitener_with(&columns.whitener, &factors)

@@ -118,7 +118,7 @@ static bool is_correlated(const Task *task, const double *sums) {
         double product = sums[PRODUCTS + l];
         for (int64_t k = 0; k < task->removed.count; k++) { /* their share of the noise went too */
             const float *v = task->removed.data + k * n;
-            product += rows * sums[ENERGY] / fmax(1, sums[CELLS]) * dot_f32(v, v + lag, n - lag);
+            product += rows * square(task->components->setting.noise) * dot_f32(v, v + lag, n - lag);
         }
         const double pairs = sums[PAIR_VARIANCE] * dot_f32(s->alive, s->alive + lag, n - lag),
                      z = product / sqrt(inflation * fmax(1e-100, fmax(pairs, sums[NEIGHBOUR_SQUARES])));
@@ -144,10 +144,11 @@ static void judge_cells(const Task *task, const double *sums, Survey *survey) {
     /* A row that one cell dominates hides that cell's size in its own level. */
     if (survey->heavy_tails) survey->kurtosis = fmax(survey->kurtosis, seen * sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
     survey->row_correlation = sums[ROW_COSINES] / pairs;
-    /* Taking out the mean and each component correlates the rows by up to 1/rows. */
+    /* Without its dither, whitened noise fills only that share of the dimensions that its level shows.
+     * Taking out the mean and each component correlates the rows by up to 1/rows. */
     survey->dependent_rows = fabs(survey->row_correlation) - (1 + (double)task->removed.count) /
                                  (double)data->kept_rows >
-                             fmax(row_correlation_max, allowance / sqrt(pairs * live));
+                             fmax(row_correlation_max, allowance / sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
 }
 
 static planted_status average_levels(const Samples *s, double *const *rooms, Survey *survey) {
@@ -221,7 +222,7 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
         task.rooms = rooms[set] = NEW(job->scratch, double, s->sets[set].matrix.rows);
         TRY(job_memory(job));
         TRY(data_visit(job, &s->sets[set],
-                       &(Visitor){survey_tile, &task, 2 * (task.padding + n), .sum_count = SUMS}, sums));
+                       &(Visitor){survey_tile, &task, 2 * (task.padding + n), .sum_count = SUMS, .without_dither = true}, sums));
     }
     judge_cells(&task, sums, survey);
     TRY(judge_levels(s, rooms, sums[ROWS], survey));

@@ -8,9 +8,9 @@
 /* This many cells fix a spectrum to a percent, and more would only cost time. */
 enum { CELLS_MAX = 1 << 21 };
 
-/* Each coefficient needs this many windows, and an eighth of the places must be whole. Very long rows
+/* With this many windows for each coefficient, a fit takes about 1% of the noise with it. An eighth of the places must be whole. Very long rows
  * get only the nearest neighbours, to bound the whitener's memory. */
-enum { WINDOWS_PER_NEIGHBOUR = 20, PLACES_PER_WHOLE = 8, TAPS_MAX = 1 << 23 };
+enum { WINDOWS_PER_NEIGHBOUR = 80, PLACES_PER_WHOLE = 8, TAPS_MAX = 1 << 23 };
 
 /* Pairs that lie equally far apart share their products of cells, so they are sorted by distance. */
 struct WindowPair {
@@ -26,10 +26,10 @@ static int64_t pair_count(const Windows *w) {
     return w->size * (w->size + 1) / 2;
 }
 
-planted_status windows_create(const Samples *s, Windows *w) {
+planted_status windows_create(const Samples *s, int capacity, Windows *w) {
     Arena *arena = s->job->scratch;
     const int64_t n = s->length;
-    const Neighbours neighbours = neighbours_of(&s->shape, (int)larger(NEAREST, TAPS_MAX / n));
+    const Neighbours neighbours = neighbours_of(&s->shape, (int)smaller(capacity, larger(NEAREST, TAPS_MAX / n)));
     *w = (Windows){.available = NEW(arena, Available, n), .whole = NEW(arena, float, n)};
     TRY(job_memory(s->job));
     find_available(&neighbours, s->alive, w->available);

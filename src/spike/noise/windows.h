@@ -16,8 +16,8 @@ typedef struct {
     WindowPair *pairs;
 } Windows;
 
-/* Takes as many neighbours as the places and rows allow. */
-planted_status windows_create(const Samples *samples, Windows *windows);
+/* Takes as many neighbours as the places and rows allow, up to `capacity`. */
+planted_status windows_create(const Samples *samples, int capacity, Windows *windows);
 
 /* A row loses shapes[k] times its product with filters[k]. The noise along each goes with it, and
  * is put back as a further row. */

@@ -71,8 +71,8 @@ planted_status need_bank(const Problem *problem, int64_t wanted);
 planted_status screen_bank(const Problem *problem);
 
 planted_status screen_p_value(const Problem *problem, double *p_value);
-/* Whether a prior that accounts for this share of a signal's energy does not describe it. */
-bool is_unlike_prior(const planted_prior *prior, double share);
+/* Whether a prior that accounts for this share of a whitened signal's energy does not describe it. */
+bool is_unlike_prior(const Bank *bank, double share);
 
 typedef struct {
     const Problem *problem;
