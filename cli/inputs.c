@@ -27,7 +27,8 @@ static SignalShape shape_from(const int64_t *extent, int axes) {
     return shape;
 }
 
-static planted_status read_matrix(const Call *call, const char *path, bool may_have_gaps, Numbers *numbers) {
+static planted_status read_matrix(const Call *call, const char *path, bool may_have_gaps,
+                                  Numbers *numbers) {
     if (is_matlab(path)) return blame(path, read_matlab(path, numbers));
     if (is_binary(path)) {
         planted_array *array = NULL;
@@ -39,9 +40,12 @@ static planted_status read_matrix(const Call *call, const char *path, bool may_h
     }
     Sheet sheet;
     TRY(blame(path, sheet_read(path, sheet_options(call), &sheet)));
-    if (may_have_gaps && !sheet.names && !flag(call, "header") && isnan(sheet.cells[0]) && !sheet_word(&sheet, 0, 0))
-        return WRONG_DATA("%s: line %" PRId64 " starts with an empty cell, so it may be names or data; say "
-                          "which with --header yes or --header no", path, sheet.lines[0]);
+    if (may_have_gaps && !sheet.names && !flag(call, "header") && isnan(sheet.cells[0]) &&
+        !sheet_word(&sheet, 0, 0))
+        return WRONG_DATA("%s: line %" PRId64
+                          " starts with an empty cell, so it may be names or data; say "
+                          "which with --header yes or --header no",
+                          path, sheet.lines[0]);
     sheet.may_have_gaps = may_have_gaps;
     TRY(blame(path, sheet_matrix(&sheet, &numbers->matrix)));
     numbers->shape = (SignalShape){2, {numbers->matrix.rows, numbers->matrix.columns}};

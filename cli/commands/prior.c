@@ -125,7 +125,8 @@ static planted_status plot_samples(const Call *call, const planted_prior *prior,
             values[j] = planted_matrix_at(&samples, i, j);
         signals[i].values = values;
     }
-    return plot_signals(flag(call, "plot"), (Captions){.heading = "Signals drawn from the prior"}, signals, count, shape);
+    return plot_signals(flag(call, "plot"), (Captions){.heading = "Signals drawn from the prior"},
+                        signals, count, shape);
 }
 
 static planted_status run_sample(Call *call) {

@@ -8,11 +8,14 @@
 
 static const Flag flags[] = {
     {"prior", FLAG_INPUT, "FILE", "What the spike should look like: .onnx, .safetensors or .npz"},
-    {"background", FLAG_INPUT, "FILE", "Rows of the noise alone, such as blanks or baselines: they teach the noise, and give an exact test"},
+    {"background", FLAG_INPUT, "FILE",
+     "Rows of the noise alone, such as blanks or baselines: they teach the noise, and give an "
+     "exact test"},
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the estimate, with its amplitude"},
     {"uncertainty", FLAG_OUTPUT, ARRAY_ENDINGS,
      "Write each coordinate's expected error, as a standard deviation"},
-    {"plot", FLAG_OUTPUT, PLOT_ENDINGS, "Draw the estimate beside PCA's, or a steady signal beside the average"},
+    {"plot", FLAG_OUTPUT, PLOT_ENDINGS,
+     "Draw the estimate beside PCA's, or a steady signal beside the average"},
     {"compare", FLAG_SWITCH, NULL, "Also run every other method that applies"},
     {"truth", FLAG_INPUT, "FILE", "The true spike, to score the estimates against"},
     {0},
@@ -55,7 +58,8 @@ static planted_status read_inputs(const Call *call, Recovery *r) {
     if (flag(call, "background")) TRY(read_samples(call, flag(call, "background"), &r->background));
     const int64_t n = r->data.matrix.columns;
     if (flag(call, "truth")) TRY(read_signal(call, flag(call, "truth"), n, &r->truth));
-    SignalShape known[] = {shape_of_row(&r->data), r->prior ? shape_of_prior(r->prior) : (SignalShape){0}, r->truth.shape};
+    SignalShape known[] = {shape_of_row(&r->data),
+                           r->prior ? shape_of_prior(r->prior) : (SignalShape){0}, r->truth.shape};
     /* The truth only scores a result, so its shape must not change one. */
     TRY(choose_shape(call, known, COUNT_OF(known) - 1, n, &r->shape));
     return choose_shape(call, known, COUNT_OF(known), n, &r->drawn_shape);
@@ -67,11 +71,16 @@ static int64_t share_start(int64_t rows, int rank) {
 }
 
 /* Under MPI each rank reads only its own run of the rows. */
-static planted_status recover(const Recovery *r, bool uses_background, planted_options *options, planted_result **result) {
+static planted_status recover(const Recovery *r, bool uses_background, planted_options *options,
+                              planted_result **result) {
     planted_matrix rows = r->data.matrix;
-    const planted_matrix *background = uses_background && r->background.shape.axes ? &r->background.matrix : NULL;
-    if (rows.columns > 0) TRY(planted_options_set(options, "shape", shape_words(r->shape), &failure));
-    if (team.size == 1) return planted_spike_recover_against(&rows, background, r->prior, options, result, &failure);
+    const planted_matrix *background =
+        uses_background && r->background.shape.axes ? &r->background.matrix : NULL;
+    if (rows.columns > 0)
+        TRY(planted_options_set(options, "shape", shape_words(r->shape), &failure));
+    if (team.size == 1)
+        return planted_spike_recover_against(&rows, background, r->prior, options, result,
+                                             &failure);
     if (rows.rows < team.size) return WRONG_DATA("there are more ranks than rows");
     /* Ranks that round differently would take different numbers of passes. */
     const double kernels = (double)strlen(planted_kernels());
@@ -84,8 +93,8 @@ static planted_status recover(const Recovery *r, bool uses_background, planted_o
     rows.rows = share_start(rows.rows, team.rank + 1) - first;
     rows.data =
         (const char *)rows.data + first * rows.row_stride * (rows.type == PLANTED_FLOAT32 ? 4 : 8);
-    return planted_spike_recover_share_against(&rows, first, team_sum, NULL, background, r->prior, options, result,
-                                       &failure);
+    return planted_spike_recover_share_against(&rows, first, team_sum, NULL, background, r->prior,
+                                               options, result, &failure);
 }
 
 /* PCA is shown as people run it, without what is known of the noise. */
@@ -97,7 +106,8 @@ static bool knows_noise(const char *method) {
 static planted_status options_for(const Call *call, const char *method, planted_options **options) {
     *options = keep(KEPT_OPTIONS, planted_spike_options_create());
     TRY(forward_flags(call, "model|noise|no-center|column-noise|seed|threads", *options));
-    if (knows_noise(method)) TRY(forward_flags(call, "noise-model|row-noise|keep-outliers", *options));
+    if (knows_noise(method))
+        TRY(forward_flags(call, "noise-model|row-noise|keep-outliers", *options));
     if (same(method, "sparse")) TRY(forward_flags(call, "sparsity", *options));
     return planted_options_set(*options, "method", method, &failure);
 }
@@ -136,7 +146,8 @@ static planted_status run_rival(Call *call, Recovery *r, const char *method) {
 
 static planted_status add_average(Call *call, Recovery *r) {
     const double *average = vector(call, "average", NULL);
-    r->rivals[r->rival_count++] = (Signal){"Average", score_note(score(r, average)), .values = average};
+    r->rivals[r->rival_count++] =
+        (Signal){"Average", score_note(score(r, average)), .values = average};
     if (flag(call, "truth")) add_number(call, "average_cosine", score(r, average));
     return PLANTED_OK;
 }
@@ -156,7 +167,8 @@ static planted_status run_rivals(Call *call, Recovery *r) {
                   {"sparse", NULL},
                   {"mean", "homogeneous|decoder|vae|mixture"}};
     if (vector(call, "average", NULL)) return add_average(call, r);
-    if (!flag(call, "compare")) return flag(call, "truth") || flag(call, "plot") ? run_rival(call, r, "pca") : PLANTED_OK;
+    if (!flag(call, "compare"))
+        return flag(call, "truth") || flag(call, "plot") ? run_rival(call, r, "pca") : PLANTED_OK;
     planted_result *about = NULL;
     if (r->prior) TRY(planted_prior_describe(r->prior, &about, &failure));
     const char *kind = about ? planted_result_text(keep(KEPT_RESULT, about), "kind") : "none";
@@ -175,13 +187,15 @@ static bool is_no_finding(const Call *call) {
 static const char *finding(const Call *call) {
     const char *verdict = text(call, "verdict"),
                *signal = same(text(call, "strength"), "steady") ? "steady signal" : "spike";
-    if (!verdict) return "An estimate, untested: only --method auto checks that there is a spike at all";
+    if (!verdict)
+        return "An estimate, untested: only --method auto checks that there is a spike at all";
     if (same(verdict, "undecided")) return "Undecided: no test is valid in this noise";
     const double p = number(call, "p_value");
     const char *evidence = p < 2e-3 ? "p < 0.002" : formatted("p = %.2g", p);
     if (same(verdict, "no_signal"))
         return formatted("No signal: these data look like pure noise (%s)", evidence);
-    return formatted(same(verdict, "found") ? "Found a %s (%s)" : "Found a %s that is unlike the prior (%s)",
+    return formatted(same(verdict, "found") ? "Found a %s (%s)"
+                                            : "Found a %s that is unlike the prior (%s)",
                      signal, evidence);
 }
 
@@ -201,7 +215,8 @@ static Captions captions(const Call *call) {
 
 static planted_status plot(const Call *call, const Recovery *r) {
     const bool empty = is_no_finding(call);
-    const double *estimate = vector(call, "estimate", NULL), *average = vector(call, "average", NULL),
+    const double *estimate = vector(call, "estimate", NULL),
+                 *average = vector(call, "average", NULL),
                  predicted = number(call, "predicted_cosine");
     Signal signals[RIVALS_MAX + 2];
     int count = 0;
@@ -214,11 +229,13 @@ static planted_status plot(const Call *call, const Recovery *r) {
     const char *note = score_note(score(r, estimate));
     if (!note && predicted > 0) note = formatted("predicted cosine %.2f", predicted);
     signals[count++] =
-        empty ? (Signal){"Not a finding",
-                         same(text(call, "verdict"), "undecided") ? "noise may give this" : "noise alone gives this",
-                         estimate, .doubtful = true, .beside = average}
-              : (Signal){formatted("Estimate (%s)", text(call, "method")), note, estimate,
-                         predicted > 0 ? vector(call, "uncertainty", NULL) : NULL, .beside = average};
+        empty
+            ? (Signal){"Not a finding",
+                       same(text(call, "verdict"), "undecided") ? "noise may give this"
+                                                                : "noise alone gives this",
+                       estimate, .doubtful = true, .beside = average}
+            : (Signal){formatted("Estimate (%s)", text(call, "method")), note, estimate,
+                       predicted > 0 ? vector(call, "uncertainty", NULL) : NULL, .beside = average};
     return plot_signals(flag(call, "plot"), captions(call), signals, count, r->drawn_shape);
 }
 
@@ -228,7 +245,8 @@ static planted_status run(Call *call) {
     if (flag(call, "compare") && flag(call, "sparsity") && !flag(call, "method"))
         TRY(options_for(call, "auto", &options));
     if (flag(call, "compare") && same(flag(call, "strength"), "steady"))
-        return WRONG_CALL("--compare applies only with --strength varying; --plot and --truth compare with the average");
+        return WRONG_CALL("--compare applies only with --strength varying; --plot and --truth "
+                          "compare with the average");
     TRY(read_inputs(call, &r));
     TRY(blame(call->arguments[0], finished(call, recover(&r, true, options, &call->result))));
     TRY(run_rivals(call, &r));
@@ -263,27 +281,33 @@ static void print_comparison(const Call *call) {
 }
 
 static void print_data(const Call *call) {
-    const double missing = number(call, "missing_cells"), background = number(call, "background_rows");
-    print_line("data", "%.0f %s of %.0f columns%s%s", number(call, "samples"),
-               same(text(call, "model"), "wigner") ? "rows" : "samples", number(call, "columns"),
-               missing > 0 ? formatted(", with %.0f missing cell%s", missing, missing > 1 ? "s" : "") : "",
-               background > 0 ? formatted("; %.0f of background", background) : "");
+    const double missing = number(call, "missing_cells"),
+                 background = number(call, "background_rows");
+    print_line(
+        "data", "%.0f %s of %.0f columns%s%s", number(call, "samples"),
+        same(text(call, "model"), "wigner") ? "rows" : "samples", number(call, "columns"),
+        missing > 0 ? formatted(", with %.0f missing cell%s", missing, missing > 1 ? "s" : "") : "",
+        background > 0 ? formatted("; %.0f of background", background) : "");
 }
 
 static void print(const Call *call) {
     puts(finding(call));
     print_data(call);
     print_line("method", "%s, on the %s model", text(call, "method"), text(call, "model"));
-    if (text(call, "test") && !same(text(call, "test"), "none")) print_line("tested by", "%s", text(call, "test"));
+    if (text(call, "test") && !same(text(call, "test"), "none"))
+        print_line("tested by", "%s", text(call, "test"));
     if (!is_no_finding(call)) print_line("amplitude", "%.4g", number(call, "amplitude"));
     print_line("noise", "%.4g; %s", number(call, "noise"), text(call, "noise_summary"));
     if (number(call, "predicted_cosine") > 0)
         print_line("predicted cosine", "%.3f", number(call, "predicted_cosine"));
     json_t *own = json_object_get(call->extra, "cosine"),
-           *pca = json_object_get(call->extra, "pca_cosine"), *average = json_object_get(call->extra, "average_cosine");
+           *pca = json_object_get(call->extra, "pca_cosine"),
+           *average = json_object_get(call->extra, "average_cosine");
     if (own)
         print_line("cosine with truth", "%.3f%s", json_number_value(own),
-                   pca ? formatted(" (PCA: %.3f)", json_number_value(pca)) : average ? formatted(" (average: %.3f)", json_number_value(average)) : "");
+                   pca       ? formatted(" (PCA: %.3f)", json_number_value(pca))
+                   : average ? formatted(" (average: %.3f)", json_number_value(average))
+                             : "");
     print_line("work", "%.0f passes over the data, %.3f s", number(call, "data_passes"),
                number(call, "seconds"));
     if (flag(call, "compare")) print_comparison(call);

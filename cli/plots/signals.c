@@ -142,8 +142,9 @@ static double lay_out_remarks(cairo_t *pen, Captions captions, double top, doubl
             const char *space = strlen(rest) > letters ? memrchr(rest, ' ', letters) : NULL;
             const int length = space ? (int)(space - rest) : (int)strlen(rest);
             if (pen)
-                draw_text(pen, REMARK_MARGIN + (rest == captions.remarks[i] ? 0 : 8), y + REMARK_PITCH / 2.0,
-                          (Lettering){.size = REMARK_SIZE}, ink, formatted("%.*s", length, rest));
+                draw_text(pen, REMARK_MARGIN + (rest == captions.remarks[i] ? 0 : 8),
+                          y + REMARK_PITCH / 2.0, (Lettering){.size = REMARK_SIZE}, ink,
+                          formatted("%.*s", length, rest));
             rest += length + (space != NULL);
         }
     return y - top + (y > top ? 6 : 0);

@@ -20,9 +20,9 @@ PLANTED_API planted_status planted_spike_recover(const planted_matrix *data,
 
 /* The same, beside rows that hold the noise alone. They teach the noise, and give a permutation
  * test. `background` has the data's columns, or is NULL. */
-PLANTED_API planted_status planted_spike_recover_against(const planted_matrix *data,
-    const planted_matrix *background, const planted_prior *prior, const planted_options *options,
-    planted_result **result, planted_error *error);
+PLANTED_API planted_status planted_spike_recover_against(
+    const planted_matrix *data, const planted_matrix *background, const planted_prior *prior,
+    const planted_options *options, planted_result **result, planted_error *error);
 
 /* Replaces each of the values by its sum over all processes, which must all get the same bits. A
  * nonzero return cancels the job. */
@@ -42,9 +42,10 @@ PLANTED_API planted_status planted_spike_recover_share(const planted_matrix *row
                                                        planted_error *error);
 
 /* Each process passes the whole background. */
-PLANTED_API planted_status planted_spike_recover_share_against(const planted_matrix *rows, int64_t first_row,
-    planted_sum sum, void *context, const planted_matrix *background, const planted_prior *prior,
-    const planted_options *options, planted_result **result, planted_error *error);
+PLANTED_API planted_status planted_spike_recover_share_against(
+    const planted_matrix *rows, int64_t first_row, planted_sum sum, void *context,
+    const planted_matrix *background, const planted_prior *prior, const planted_options *options,
+    planted_result **result, planted_error *error);
 
 /* Writes A v to `out` for each of the `count` contiguous rows v of `in`. A is the covariance of the
  * samples (wishart) or Y itself (wigner). A nonzero return cancels the job. */

@@ -25,8 +25,8 @@ planted_status matrix_check(const planted_matrix *matrix, const char *what, plan
     return PLANTED_OK;
 }
 
-planted_status matrix_check_finite(const planted_matrix *matrix,
-                                        const char *what, planted_error *error) {
+planted_status matrix_check_finite(const planted_matrix *matrix, const char *what,
+                                   planted_error *error) {
     TRY(matrix_check(matrix, what, error));
     Pager pager = {.matrix = matrix};
     for (int64_t i = 0; i < matrix->rows; i++) {
@@ -34,9 +34,8 @@ planted_status matrix_check_finite(const planted_matrix *matrix,
         for (int64_t j = 0; j < matrix->columns; j++) {
             double value = matrix_at(matrix, i, j);
             if (!isfinite(value))
-                return BAD_DATA(error, "row %" PRId64 ", column %" PRId64 " of %s is %s",
-                                i + 1, j + 1, what,
-                                isnan(value) ? "NaN (missing)" : "infinite");
+                return BAD_DATA(error, "row %" PRId64 ", column %" PRId64 " of %s is %s", i + 1,
+                                j + 1, what, isnan(value) ? "NaN (missing)" : "infinite");
         }
     }
     pager_leave(&pager);

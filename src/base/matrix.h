@@ -13,7 +13,7 @@ static inline double matrix_at(const planted_matrix *matrix, int64_t row, int64_
 /* `what` names the matrix in the message, as in "the data". */
 planted_status matrix_check(const planted_matrix *matrix, const char *what, planted_error *error);
 planted_status matrix_check_finite(const planted_matrix *matrix, const char *what,
-                                                 planted_error *error);
+                                   planted_error *error);
 
 /* Views a single row or column as a row. */
 planted_status matrix_as_row(const planted_matrix *matrix, const char *what, planted_matrix *row,

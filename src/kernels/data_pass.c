@@ -25,8 +25,8 @@ INLINE int point_at_group(const Rows *rows, int64_t number, const float *absent,
 
 /* Each group of rows is used twice while it is in cache: for its dot products, and then to be
  * added in. Merging the two loops, or prefetching by hand, disturbs the hardware's prefetcher. */
-INLINE void gram_pass(const Rows *rows, const float *mean, const float *weights, const float *v, const int vectors,
-                      float *out) {
+INLINE void gram_pass(const Rows *rows, const float *mean, const float *weights, const float *v,
+                      const int vectors, float *out) {
     const int64_t n = rows->width;
     for (int64_t number = 0; number < group_count(rows); number++) {
         const float *group[GROUP];
@@ -69,8 +69,8 @@ INLINE void gram_pass(const Rows *rows, const float *mean, const float *weights,
     }
 }
 
-void KERNEL(gram_pass)(const Rows *rows, const float *mean, const float *weights, const float *v, int vectors,
-                       float *out) {
+void KERNEL(gram_pass)(const Rows *rows, const float *mean, const float *weights, const float *v,
+                       int vectors, float *out) {
     if (mean && vectors == 1)
         gram_pass(rows, mean, weights, v, 1, out);
     else if (mean)

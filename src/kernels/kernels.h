@@ -160,7 +160,8 @@ typedef struct {
 
     /* out += Y'D Y v for `vectors` (1 or 2) contiguous v. Y is the rows less `mean`, and D holds
      * their `weights`; either may be NULL. */
-    void (*gram_pass)(const Rows *rows, const float *mean, const float *weights, const float *v, int vectors, float *out);
+    void (*gram_pass)(const Rows *rows, const float *mean, const float *weights, const float *v,
+                      int vectors, float *out);
     /* Adds each column's sum and sum of squares of (row - shift) * scale. */
     void (*column_moments)(const Rows *rows, const float *shift, float scale, float *sums,
                            float *squares);

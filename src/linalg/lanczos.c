@@ -70,8 +70,10 @@ static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
 }
 
 static Krylov krylov_create(const Operator *matrix, int most_steps, Arena *scratch) {
-    const int capacity = (int)smaller(smaller(STEPS_MAX, most_steps), larger(12, BASIS_FLOATS_MAX / matrix->size));
-    return (Krylov){matrix, NEW(scratch, float, (capacity + 1) * matrix->size), .capacity = capacity};
+    const int capacity =
+        (int)smaller(smaller(STEPS_MAX, most_steps), larger(12, BASIS_FLOATS_MAX / matrix->size));
+    return (Krylov){matrix, NEW(scratch, float, (capacity + 1) * matrix->size),
+                    .capacity = capacity};
 }
 
 planted_status lanczos(const Operator *matrix, Precision precision, Spectrum *top, Arena *scratch,
@@ -91,13 +93,14 @@ planted_status lanczos_leading(const Operator *matrix, Precision precision, int 
                                RitzPairs *pairs, Arena *scratch, planted_error *error) {
     const ArenaBlock *mark = scratch->newest;
     Krylov krylov = krylov_create(matrix, most_steps, scratch);
-    double *projected = NEW(scratch, double, krylov.capacity * krylov.capacity), values[STEPS_MAX];
+    double *projected = NEW(scratch, double, krylov.capacity *krylov.capacity), values[STEPS_MAX];
     TRY(arena_check(scratch, error));
     TRY(cycle(&krylov, precision, &(Spectrum){0, -INFINITY, pairs->vectors, false}, error));
     const int steps = krylov.steps;
     for (int i = 0; i < steps; i++) {
         projected[i * steps + i] = krylov.diagonal[i];
-        if (i) projected[i * steps + i - 1] = projected[(i - 1) * steps + i] = krylov.coupling[i - 1];
+        if (i)
+            projected[i * steps + i - 1] = projected[(i - 1) * steps + i] = krylov.coupling[i - 1];
     }
     TRY(symmetric_eigen(projected, steps, values, error));
     pairs->count = (int)smaller(pairs->count, steps);

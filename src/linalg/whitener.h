@@ -16,7 +16,7 @@ typedef struct {
     int64_t lags[BANDS_MAX]; /* the first is 0 */
     float *taps;             /* taps[b * length + j] is the entry in row j and column j - lags[b] */
     int factor_count;
-    float *factors;            /* factor_count x length */
+    float *factors;           /* factor_count x length */
     float gains[FACTORS_MAX]; /* what is left of a vector along each factor */
 } Whitener;
 

@@ -9,7 +9,8 @@ planted_status bank_draw(const Job *job, const planted_prior *prior, const White
                          int64_t wanted, Bank *bank) {
     const int64_t n = prior->length, count = smaller(wanted, larger(COUNT_MIN, BANK_FLOATS / n));
     const StreamKey key = {job->seed, PURPOSE_BANK, 0};
-    *bank = (Bank){prior, whitener,
+    *bank = (Bank){prior,
+                   whitener,
                    count,
                    n,
                    .units = NEW(job->scratch, float, count *n),
@@ -31,14 +32,17 @@ planted_status bank_draw(const Job *job, const planted_prior *prior, const White
     for (float *unit = bank->units; unit < bank->units + count * n; unit += n) {
         if (whitener) whiten(whitener, COPY(raw, unit, n), unit);
         const double norm = normalise_f32(unit, n);
-        if (whitener && norm > 0) signal_gain += square(norm) / dot_f32(raw, raw, n) / (double)count;
+        if (whitener && norm > 0)
+            signal_gain += square(norm) / dot_f32(raw, raw, n) / (double)count;
         add_scaled_f32(bank->mean, 1, unit, n);
     }
     bank->misfit_gain = 1;
     if (whitener && !whitener_is_diagonal(whitener)) {
-        const double gain = whitener_mean_gain(whitener), drawn = bank->latents ? 0 : prior_misfit(prior);
+        const double gain = whitener_mean_gain(whitener),
+                     drawn = bank->latents ? 0 : prior_misfit(prior);
         /* A mixture's draws hold its misfit already. */
-        bank->misfit_gain = gain * (1 - drawn) / fmax(signal_gain - drawn * gain, 0.01 * signal_gain);
+        bank->misfit_gain =
+            gain * (1 - drawn) / fmax(signal_gain - drawn * gain, 0.01 * signal_gain);
     }
     double size = normalise_f32(bank->mean, n);
     if (!isfinite(size)) return BAD_DATA(job->error, "the prior's output is NaN or overflows");

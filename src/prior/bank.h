@@ -7,11 +7,11 @@
 
 typedef struct {
     const planted_prior *prior;
-    const Whitener *whitener; /* that every signal has been through; may be NULL */
+    const Whitener *whitener;    /* that every signal has been through; may be NULL */
     int64_t count, length, live; /* `live` coordinates carry information */
     float *latents;              /* NULL for a mixture */
     float *units;
-    float *mean; /* of unit norm */
+    float *mean;        /* of unit norm */
     double misfit_gain; /* of white noise under the whitener, relative to that of the signals */
 } Bank;
 
@@ -19,8 +19,8 @@ typedef struct {
 planted_status bank_draw(const Job *job, const planted_prior *prior, const Whitener *whitener,
                          int64_t wanted, Bank *bank);
 
-/* What a misfit becomes under the bank's whitener. It is rougher than the signals, so a whitener that
- * undoes a correlation magnifies it. */
+/* What a misfit becomes under the bank's whitener. It is rougher than the signals, so a whitener
+ * that undoes a correlation magnifies it. */
 static inline double whitened_misfit(const Bank *bank, double misfit) {
     if (bank->misfit_gain == 1) return misfit;
     return misfit * bank->misfit_gain / (misfit * bank->misfit_gain + 1 - misfit);

@@ -12,7 +12,7 @@ typedef struct {
     float *described;  /* the part of the mean that the prior itself accounts for */
     float *variances;  /* of each coordinate */
     double divergence; /* of the mean with respect to f */
-    double remainder;  /* the energy that the signal is expected to have outside the prior's range */
+    double remainder; /* the energy that the signal is expected to have outside the prior's range */
 } Posterior;
 
 typedef struct {

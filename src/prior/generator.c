@@ -5,11 +5,14 @@
 
 #include <omp.h>
 
-Generator *generator_create(Arena *arena, const planted_prior *prior, const Whitener *whitener, int64_t capacity, planted_error *error) {
+Generator *generator_create(Arena *arena, const planted_prior *prior, const Whitener *whitener,
+                            int64_t capacity, planted_error *error) {
     Generator *generator = NEW(arena, Generator, 1);
     if (!generator) return NULL;
-    *generator = (Generator){
-        .prior = prior, .whitener = whitener, .error = error, .norms = NEW(arena, double, capacity)};
+    *generator = (Generator){.prior = prior,
+                             .whitener = whitener,
+                             .error = error,
+                             .norms = NEW(arena, double, capacity)};
     if (whitener) {
         generator->unwhitened = NEW(arena, float, capacity * prior->length);
         generator->row = NEW(arena, float, prior->length);

@@ -10,7 +10,7 @@
 typedef struct {
     const planted_prior *prior;
     const Whitener *whitener; /* may be NULL */
-    int64_t count;        /* rows in the latest batch */
+    int64_t count;            /* rows in the latest batch */
 
     Tape *tape;
     float *latents, *unwhitened, *row;

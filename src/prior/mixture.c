@@ -36,8 +36,8 @@ void mixture_draw(const Mixture *m, StreamKey key, int64_t count, float *signals
     }
 }
 
-planted_status mixture_whiten(const Mixture *m, const Whitener *whitener, Mixture *out, Arena *arena,
-                               planted_error *error) {
+planted_status mixture_whiten(const Mixture *m, const Whitener *whitener, Mixture *out,
+                              Arena *arena, planted_error *error) {
     const int64_t n = m->length;
     *out = *m;
     TRY(mixture_allocate(out, arena, error));
@@ -68,11 +68,10 @@ planted_status mixture_whiten(const Mixture *m, const Whitener *whitener, Mixtur
 
 /* Together they have the cluster's variance, and the kurtosis of Student's law on 6 degrees of
  * freedom, or a little more. */
-static const struct {
-    double weight, variance;
-} spreads[] = {{0.75, 0.36}, {0.25, 2.92}};
+static const struct { double weight, variance; } spreads[] = {{0.75, 0.36}, {0.25, 2.92}};
 
-planted_status mixture_lengthen_tails(const Mixture *m, Mixture *out, Arena *arena, planted_error *error) {
+planted_status mixture_lengthen_tails(const Mixture *m, Mixture *out, Arena *arena,
+                                      planted_error *error) {
     const int64_t n = m->length, rank = m->rank;
     *out = (Mixture){COUNT_OF(spreads) * m->clusters, rank, .length = n};
     TRY(mixture_allocate(out, arena, error));
@@ -88,7 +87,8 @@ planted_status mixture_lengthen_tails(const Mixture *m, Mixture *out, Arena *are
         out->weights[c] = (float)(spreads[part].weight * m->weights[j]);
         out->remainders[c] = (float)(gain * spreads[part].variance * m->remainders[j]);
         scale_f32(out->means + c * n, sqrt(gain), mean, n);
-        scale_f32(out->variances + c * rank, gain * spreads[part].variance, m->variances + j * rank, rank);
+        scale_f32(out->variances + c * rank, gain * spreads[part].variance, m->variances + j * rank,
+                  rank);
         COPY(out->factors + c * rank * n, m->factors + j * rank * n, rank * n);
     }
     return PLANTED_OK;

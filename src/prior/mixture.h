@@ -27,9 +27,10 @@ void mixture_draw(const Mixture *mixture, StreamKey key, int64_t count, float *s
 /* The mixture of the whitened signals, each cluster brought back to unit energy. The remainder is
  * no longer isotropic, and an isotropic one of the same energy stands in for it. */
 planted_status mixture_whiten(const Mixture *mixture, const Whitener *whitener, Mixture *out,
-                               Arena *arena, planted_error *error);
+                              Arena *arena, planted_error *error);
 
 /* Splits each cluster into a narrow and a wide one. */
-planted_status mixture_lengthen_tails(const Mixture *mixture, Mixture *out, Arena *arena, planted_error *error);
+planted_status mixture_lengthen_tails(const Mixture *mixture, Mixture *out, Arena *arena,
+                                      planted_error *error);
 
 #endif

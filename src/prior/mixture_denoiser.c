@@ -124,7 +124,8 @@ static void draw(void *state, Stream *stream, float *draws) {
         const double rest = s->outside[j] + s->noise_variance;
         float scores[2][RANK_MAX];
         for (int64_t l = 0; l < m->rank; l++) {
-            const double own = fmax(0, square(s->mu) * m->variances[j * m->rank + l] - s->outside[j]),
+            const double own =
+                             fmax(0, square(s->mu) * m->variances[j * m->rank + l] - s->outside[j]),
                          gain = own / (own + rest), center = gain * s->scores[j * m->rank + l],
                          deviation = sqrt(gain * rest) * stream_normal(stream);
             scores[0][l] = (float)(center + deviation);
@@ -141,13 +142,15 @@ static void draw(void *state, Stream *stream, float *draws) {
  * until a whitener magnifies what was rare in the examples. */
 static bool needs_tails(const Bank *bank) {
     enum { FEW_CLUSTERS = 8 };
-    return bank->prior->mixture.clusters <= FEW_CLUSTERS || (bank->whitener && !whitener_is_diagonal(bank->whitener));
+    return bank->prior->mixture.clusters <= FEW_CLUSTERS ||
+           (bank->whitener && !whitener_is_diagonal(bank->whitener));
 }
 
 planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *denoiser) {
     Arena *arena = job->scratch;
     Mixture whitened = bank->prior->mixture;
-    if (bank->whitener) TRY(mixture_whiten(&bank->prior->mixture, bank->whitener, &whitened, arena, job->error));
+    if (bank->whitener)
+        TRY(mixture_whiten(&bank->prior->mixture, bank->whitener, &whitened, arena, job->error));
     Mixture m = whitened;
     if (needs_tails(bank)) TRY(mixture_lengthen_tails(&whitened, &m, arena, job->error));
     State *s = NEW(arena, State, 1);
@@ -155,7 +158,7 @@ planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *deno
     *s = (State){m,
                  (double)bank->live,
                  0,
-                 NEW(arena, float, m.clusters * m.rank),
+                 NEW(arena, float, m.clusters *m.rank),
                  NEW(arena, double, m.clusters),
                  NEW(arena, double, m.clusters),
                  .estimate = NEW(arena, float, m.length)};

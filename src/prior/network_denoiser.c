@@ -59,7 +59,8 @@ static void average_over_bank(State *s, Posterior *posterior) {
             add_moments(posterior, s->chances[j], bank->units + j * bank->length, bank->length);
         for (passed += s->chances[j]; seated < CHAINS && (double)seated + 0.5 <= passed * CHAINS;
              seated++) {
-            COPY(s->chains.points + seated * s->chains.dim, bank->latents + j * s->chains.dim, s->chains.dim);
+            COPY(s->chains.points + seated * s->chains.dim, bank->latents + j * s->chains.dim,
+                 s->chains.dim);
             COPY(s->current + seated * bank->length, bank->units + j * bank->length, bank->length);
         }
     }

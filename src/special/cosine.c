@@ -34,9 +34,9 @@ static planted_status by_matrix(Lines lines, CosineWay way, float *arrays, Arena
     const Strided forwards = way == TO_COSINES ? by_rows(basis, m) : transposed(basis, m),
                   backwards = way == TO_COSINES ? transposed(basis, m) : by_rows(basis, m);
     if (lines.inner == 1)
-        multiply((Product){lines.outer, m, m, by_rows(in, m), backwards, .out = arrays,
-                           .out_stride = m},
-                 1);
+        multiply(
+            (Product){lines.outer, m, m, by_rows(in, m), backwards, .out = arrays, .out_stride = m},
+            1);
     for (int64_t i = 0; lines.inner > 1 && i < lines.outer; i++)
         multiply((Product){m, lines.inner, m, forwards, by_rows(in + i * slice, lines.inner),
                            .out = arrays + i * slice, .out_stride = lines.inner},

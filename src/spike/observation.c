@@ -11,10 +11,17 @@ static const double noise_floor = 1e-7;
 /* Whitened real noise still has a few eigenvalues past the edge, but they lie close together. */
 static const double outlier_ratio = 1.25;
 
-static planted_status begin(const Job *job, const SpikeSettings *settings, int64_t length, Observation *o) {
-    *o = (Observation){job, settings, settings->model, length, length, .noise = 1,
-                       .noise_given = !isnan(settings->noise),
-                       .noise_model = {.whitener.length = length, .signal.length = length, .kept_share = 1}};
+static planted_status begin(const Job *job, const SpikeSettings *settings, int64_t length,
+                            Observation *o) {
+    *o = (Observation){
+        job,
+        settings,
+        settings->model,
+        length,
+        length,
+        .noise = 1,
+        .noise_given = !isnan(settings->noise),
+        .noise_model = {.whitener.length = length, .signal.length = length, .kept_share = 1}};
     return length >= 2
                ? PLANTED_OK
                : BAD_DATA(job->error, "the data have one column, so there is no direction to find");
@@ -67,20 +74,23 @@ static planted_status take_given_noise(Observation *o) {
     return PLANTED_OK;
 }
 
-planted_status observe_matrix(const Job *job, const SpikeSettings *settings, const planted_matrix *data,
-                              const planted_matrix *background, Share share, const Shape *shape,
-                              Observation *o) {
-    SampleSource source = {data, background, share, *shape, settings->center, settings->noise_model.keep_outliers};
+planted_status observe_matrix(const Job *job, const SpikeSettings *settings,
+                              const planted_matrix *data, const planted_matrix *background,
+                              Share share, const Shape *shape, Observation *o) {
+    SampleSource source = {data,   background,       share,
+                           *shape, settings->center, settings->noise_model.keep_outliers};
     TRY(matrix_check(data, "the data", job->error));
     TRY(begin(job, settings, data->columns, o));
     if (share.sum && o->model == MODEL_WIGNER)
         return BAD_CALL(job->error, "only Wishart data can be split between processes");
-    TRY(o->model == MODEL_WIGNER ? prepare_wigner(job, &source, o) : prepare_wishart(job, &source, o));
+    TRY(o->model == MODEL_WIGNER ? prepare_wigner(job, &source, o)
+                                 : prepare_wishart(job, &source, o));
     return o->noise_given ? take_given_noise(o) : PLANTED_OK;
 }
 
-planted_status observe_operator(const Job *job, const SpikeSettings *settings, planted_operator apply,
-                                void *context, int64_t length, int64_t freedom, Observation *o) {
+planted_status observe_operator(const Job *job, const SpikeSettings *settings,
+                                planted_operator apply, void *context, int64_t length,
+                                int64_t freedom, Observation *o) {
     TRY(begin(job, settings, length, o));
     if (!apply || !(settings->noise > 0))
         return BAD_CALL(job->error, "an operator needs a function, and the option noise above 0");
@@ -159,7 +169,8 @@ planted_status observation_top(Observation *o) {
 bool top_is_spike(const Observation *o) {
     const double variance = square(o->noise);
     return o->top.first > noise_edge(setting_of(o)) &&
-           (observation_is_ideal(o) || o->top.first + variance > outlier_ratio * (o->top.second + variance));
+           (observation_is_ideal(o) ||
+            o->top.first + variance > outlier_ratio * (o->top.second + variance));
 }
 
 /* Re-estimates the noise beside a spike of this squared amplitude. Returns how far M rose. */

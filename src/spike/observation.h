@@ -37,11 +37,12 @@ typedef struct {
 enum { BLOCK_MAX = 64 };
 
 /* `shape` is that of one sample. */
-planted_status observe_matrix(const Job *job, const SpikeSettings *settings, const planted_matrix *data,
-                              const planted_matrix *background, Share share, const Shape *shape,
-                              Observation *observation);
-planted_status observe_operator(const Job *job, const SpikeSettings *settings, planted_operator apply, void *context,
-                                int64_t length, int64_t freedom, Observation *observation);
+planted_status observe_matrix(const Job *job, const SpikeSettings *settings,
+                              const planted_matrix *data, const planted_matrix *background,
+                              Share share, const Shape *shape, Observation *observation);
+planted_status observe_operator(const Job *job, const SpikeSettings *settings,
+                                planted_operator apply, void *context, int64_t length,
+                                int64_t freedom, Observation *observation);
 
 static inline Setting setting_of(const Observation *o) {
     return (Setting){o->model, (double)o->live, o->freedom, o->noise};

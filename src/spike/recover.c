@@ -13,17 +13,21 @@ static const OptionSpec specs[] = {
                    "auto runs pca without a prior, mm for a bias-free ReLU network and amp "
                    "otherwise, and adds a p-value and a verdict")},
     {CHOICE_OPTION("strength", "varying|steady", "varying",
-                   "varying: each sample holds the signal at a random strength; steady: all hold it alike, as with an evoked response"),
+                   "varying: each sample holds the signal at a random strength; steady: all hold "
+                   "it alike, as with an evoked response"),
      .needs = "model", .among = "wishart"},
-    {TEXT_OPTION("shape", "HxW", NULL, "The shape of one sample, such as 28x28 (default: the data's or the prior's)")},
+    {TEXT_OPTION("shape", "HxW", NULL,
+                 "The shape of one sample, such as 28x28 (default: the data's or the prior's)")},
     {NUMBER_OPTION("noise", 0, UNBOUNDED, NULL,
                    "The noise level sigma or nu (default: estimated)")},
     {SWITCH_OPTION("center", "true", "Subtract each column's mean"), .needs = "model",
      .among = "wishart"},
     {CHOICE_OPTION("noise-model", "auto|white|stationary|factors", "auto",
-                   "How the noise is correlated: not at all, between neighbours, or by factors that a background shows; auto tests for each"),
+                   "How the noise is correlated: not at all, between neighbours, or by factors "
+                   "that a background shows; auto tests for each"),
      .needs = "model", .among = "wishart"},
-    {CHOICE_OPTION("row-noise", "auto|even|uneven", "auto", "Whether rows differ in noise; auto tests for it"),
+    {CHOICE_OPTION("row-noise", "auto|even|uneven", "auto",
+                   "Whether rows differ in noise; auto tests for it"),
      .needs = "model", .among = "wishart"},
     {CHOICE_OPTION("column-noise", "auto|even|uneven", "auto",
                    "Whether columns differ in noise; auto tests for it"),
@@ -83,48 +87,61 @@ static bool is_textbook(const planted_options *options) {
 
 static LevelChoice level_choice(const planted_options *options, const char *name) {
     if (option_is(options, name, "uneven")) return LEVELS_UNEVEN;
-    return option_is(options, name, "even") || option_given(options, "noise") ? LEVELS_EVEN : LEVELS_AUTO;
+    return option_is(options, name, "even") || option_given(options, "noise") ? LEVELS_EVEN
+                                                                              : LEVELS_AUTO;
 }
 
 static SpikeSettings read_settings(const planted_options *options, bool has_background) {
-    const NoiseChoice model = option_is(options, "noise-model", "stationary") ? NOISE_STATIONARY
-                              : option_is(options, "noise-model", "factors")  ? NOISE_FACTORS
-                              : option_is(options, "noise-model", "white") || option_given(options, "noise") ? NOISE_WHITE : NOISE_AUTO;
+    const NoiseChoice model =
+        option_is(options, "noise-model", "stationary") ? NOISE_STATIONARY
+        : option_is(options, "noise-model", "factors")  ? NOISE_FACTORS
+        : option_is(options, "noise-model", "white") || option_given(options, "noise") ? NOISE_WHITE
+                                                                                       : NOISE_AUTO;
     const bool as_given = is_textbook(options) && model != NOISE_STATIONARY && !has_background;
-    return (SpikeSettings){
-        option_is(options, "model", "wigner") ? MODEL_WIGNER : MODEL_WISHART,
-        {model, level_choice(options, "row-noise"), level_choice(options, "column-noise"), as_given,
-         as_given || option_is(options, "keep-outliers", "true")},
-        option_number(options, "noise"),
-        .center = option_is(options, "center", "true"),
-        .steady = option_is(options, "strength", "steady"),
-        .judged = option_is(options, "method", "auto")};
+    return (SpikeSettings){option_is(options, "model", "wigner") ? MODEL_WIGNER : MODEL_WISHART,
+                           {model, level_choice(options, "row-noise"),
+                            level_choice(options, "column-noise"), as_given,
+                            as_given || option_is(options, "keep-outliers", "true")},
+                           option_number(options, "noise"),
+                           .center = option_is(options, "center", "true"),
+                           .steady = option_is(options, "strength", "steady"),
+                           .judged = option_is(options, "method", "auto")};
 }
 
-static planted_status check_noise(const planted_options *options, bool has_background, planted_error *error) {
+static planted_status check_noise(const planted_options *options, bool has_background,
+                                  planted_error *error) {
     const SpikeSettings s = read_settings(options, has_background);
     const NoiseSettings *noise = &s.noise_model;
-    if (s.steady && !s.judged) return BAD_CALL(error, "--strength steady applies only with --method auto");
+    if (s.steady && !s.judged)
+        return BAD_CALL(error, "--strength steady applies only with --method auto");
     if (s.steady && !s.center)
-        return BAD_CALL(error, "--strength steady keeps the mean by itself, so it excludes --no-center");
+        return BAD_CALL(error,
+                        "--strength steady keeps the mean by itself, so it excludes --no-center");
     if (has_background && s.model == MODEL_WIGNER)
         return BAD_CALL(error, "--background applies only with --model wishart");
     if (noise->model == NOISE_FACTORS && !has_background)
-        return BAD_CALL(error, "--noise-model factors needs --background, or a factor would be a spike");
+        return BAD_CALL(error,
+                        "--noise-model factors needs --background, or a factor would be a spike");
     if (isnan(s.noise)) return PLANTED_OK;
     const char *excluded = noise->columns == LEVELS_UNEVEN ? "--column-noise uneven"
                            : noise->rows == LEVELS_UNEVEN  ? "--row-noise uneven"
-                           : noise->model != NOISE_WHITE   ? "any other --noise-model" : NULL;
-    return excluded ? BAD_CALL(error, "--noise gives one level for all cells, so it excludes %s", excluded) : PLANTED_OK;
+                           : noise->model != NOISE_WHITE   ? "any other --noise-model"
+                                                           : NULL;
+    return excluded ? BAD_CALL(error, "--noise gives one level for all cells, so it excludes %s",
+                               excluded)
+                    : PLANTED_OK;
 }
 
 /* The user's shape, or else the prior's, or else a flat one. */
-static planted_status sample_shape(const Job *job, const planted_prior *prior, int64_t length, Shape *shape) {
+static planted_status sample_shape(const Job *job, const planted_prior *prior, int64_t length,
+                                   Shape *shape) {
     const char *text = planted_options_get(job->options, "shape");
     *shape = prior ? prior->shape : (Shape){1, {length}};
     return !text || (shape_parse(text, shape) && shape_size(shape) == length)
                ? PLANTED_OK
-               : BAD_CALL(job->error, "--shape %s does not hold the %" PRId64 " numbers of a signal", text, length);
+               : BAD_CALL(job->error,
+                          "--shape %s does not hold the %" PRId64 " numbers of a signal", text,
+                          length);
 }
 
 planted_status spike_check(const planted_options *options, const planted_prior *prior,
@@ -166,7 +183,8 @@ static planted_status solve(const Job *job, Observation *observation, const plan
 
 static planted_status recover_rows(const Job *job, const planted_matrix *rows, Share share,
                                    const planted_matrix *background, const planted_prior *prior) {
-    if (share.first_row != 0 && !share.sum) return BAD_CALL(job->error, "a share of the rows needs a sum");
+    if (share.first_row != 0 && !share.sum)
+        return BAD_CALL(job->error, "a share of the rows needs a sum");
     if (!rows) return BAD_CALL(job->error, "the data are NULL");
     TRY(spike_check(job->options, prior, rows->columns, background, job->error));
     const SpikeSettings settings = read_settings(job->options, background);
@@ -179,11 +197,17 @@ static planted_status recover_rows(const Job *job, const planted_matrix *rows, S
 }
 
 planted_status planted_spike_recover_share_against(const planted_matrix *rows, int64_t first_row,
-    planted_sum sum, void *context, const planted_matrix *background, const planted_prior *prior,
-    const planted_options *options, planted_result **result, planted_error *error) {
+                                                   planted_sum sum, void *context,
+                                                   const planted_matrix *background,
+                                                   const planted_prior *prior,
+                                                   const planted_options *options,
+                                                   planted_result **result, planted_error *error) {
     Job job;
     const planted_status status = job_begin(&job, &table, options, result, error);
-    return job_end(&job, status == PLANTED_OK ? recover_rows(&job, rows, (Share){first_row, sum, context}, background, prior) : status);
+    return job_end(
+        &job, status == PLANTED_OK
+                  ? recover_rows(&job, rows, (Share){first_row, sum, context}, background, prior)
+                  : status);
 }
 
 planted_status planted_spike_recover_share(const planted_matrix *rows, int64_t first_row,
@@ -191,12 +215,17 @@ planted_status planted_spike_recover_share(const planted_matrix *rows, int64_t f
                                            const planted_prior *prior,
                                            const planted_options *options, planted_result **result,
                                            planted_error *error) {
-    return planted_spike_recover_share_against(rows, first_row, sum, context, NULL, prior, options, result, error);
+    return planted_spike_recover_share_against(rows, first_row, sum, context, NULL, prior, options,
+                                               result, error);
 }
 
-planted_status planted_spike_recover_against(const planted_matrix *data, const planted_matrix *background,
-    const planted_prior *prior, const planted_options *options, planted_result **result, planted_error *error) {
-    return planted_spike_recover_share_against(data, 0, NULL, NULL, background, prior, options, result, error);
+planted_status planted_spike_recover_against(const planted_matrix *data,
+                                             const planted_matrix *background,
+                                             const planted_prior *prior,
+                                             const planted_options *options,
+                                             planted_result **result, planted_error *error) {
+    return planted_spike_recover_share_against(data, 0, NULL, NULL, background, prior, options,
+                                               result, error);
 }
 
 planted_status planted_spike_recover(const planted_matrix *data, const planted_prior *prior,
@@ -206,11 +235,13 @@ planted_status planted_spike_recover(const planted_matrix *data, const planted_p
 }
 
 static planted_status recover_products(const Job *job, planted_operator apply, void *context,
-                                       int64_t length, int64_t freedom, const planted_prior *prior) {
+                                       int64_t length, int64_t freedom,
+                                       const planted_prior *prior) {
     const SpikeSettings settings = read_settings(job->options, false);
     Observation observation;
     TRY(spike_check(job->options, prior, length, false, job->error));
-    if (option_given(job->options, "center") || option_given(job->options, "column-noise") || settings.steady)
+    if (option_given(job->options, "center") || option_given(job->options, "column-noise") ||
+        settings.steady)
         return BAD_CALL(job->error, "an operator has no rows to centre, rescale or average");
     TRY(observe_operator(job, &settings, apply, context, length, freedom, &observation));
     return solve(job, &observation, prior);
@@ -223,5 +254,7 @@ planted_status planted_spike_recover_operator(planted_operator apply, void *cont
                                               planted_result **result, planted_error *error) {
     Job job;
     const planted_status status = job_begin(&job, &table, options, result, error);
-    return job_end(&job, status == PLANTED_OK ? recover_products(&job, apply, context, length, degrees_of_freedom, prior) : status);
+    return job_end(&job, status == PLANTED_OK ? recover_products(&job, apply, context, length,
+                                                                 degrees_of_freedom, prior)
+                                              : status);
 }

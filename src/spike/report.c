@@ -42,7 +42,8 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
     return PLANTED_OK;
 }
 
-/* The root mean square of a cell's noise, or for a Wigner matrix that times the root of its size. */
+/* The root mean square of a cell's noise, or for a Wigner matrix that times the root of its size.
+ */
 static double noise_in_user_units(const Observation *o, double amplitude) {
     const NoiseModel *m = &o->noise_model;
     const double n = (double)o->live, cell = o->samples.unit;
@@ -56,23 +57,32 @@ static double noise_in_user_units(const Observation *o, double amplitude) {
     double variance = 0;
     for (int64_t j = 0; j < o->length; j++)
         if (column_is_live(o, j))
-            variance += 1 / (whitener_diagonal(&m->whitener, j) * whitener_diagonal(&m->signal, j)) / n;
+            variance +=
+                1 / (whitener_diagonal(&m->whitener, j) * whitener_diagonal(&m->signal, j)) / n;
     return o->noise * o->unit * sqrt(variance);
 }
 
 /* Two unit vectors with cosine c lie 2 (1 - c) apart in square; the variances say where. */
-static planted_status report_uncertainty(const Observation *o, const Solution *solution, double energy) {
+static planted_status report_uncertainty(const Observation *o, const Solution *solution,
+                                         double energy) {
     const Estimate *e = &solution->estimate;
     const int64_t n = o->length;
     double *spread = result_new_vector(o->job->result, "uncertainty", n);
     TRY(job_memory(o->job));
-    /* Holes that were filled with the estimate hold no more of the spike, but they do hold noise. */
-    const bool is_fed_back = o->noise_model.filled_with_spike && !solution->knows_holes && !o->settings->steady;
+    /* Holes that were filled with the estimate hold no more of the spike, but they do hold noise.
+     */
+    const bool is_fed_back =
+        o->noise_model.filled_with_spike && !solution->knows_holes && !o->settings->steady;
     const double variance = mean_of(e->variances, n) * (double)n + 1e-300,
-                 known = dot(e->mean, e->mean, n) * (is_fed_back ? square(1 - o->samples.sets[DATA].holes.share) : 1), cosine = e->has_error && !solution->is_unfounded && !o->noise_model.unmodelled
-                              ? sqrt(known / (known + variance)) : 0;
+                 known = dot(e->mean, e->mean, n) *
+                         (is_fed_back ? square(1 - o->samples.sets[DATA].holes.share) : 1),
+                 cosine = e->has_error && !solution->is_unfounded && !o->noise_model.unmodelled
+                              ? sqrt(known / (known + variance))
+                              : 0;
     for (int64_t j = 0; j < n; j++)
-        spread[j] = column_is_live(o, j) ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance) : NAN;
+        spread[j] = column_is_live(o, j)
+                        ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance)
+                        : NAN;
     result_number(o->job->result, "predicted_cosine", cosine);
     return PLANTED_OK;
 }
@@ -86,12 +96,14 @@ static planted_status seen_share(Observation *o, const Solution *solution, doubl
     return share_left_by_holes(&o->samples, &o->noise_model.whitener, solution->direction, share);
 }
 
-/* The weights whose product with a centred row is its least-squares score along the unit estimate. */
+/* The weights whose product with a centred row is its least-squares score along the unit estimate.
+ */
 static planted_status report_score_weights(const Observation *o, const double *estimate) {
     const Job *job = o->job;
     const int64_t n = o->length;
     float *unit = NEW(job->scratch, float, n), *white = NEW(job->scratch, float, n);
-    double *weights = result_new_vector(job->result, "score_weights", n), *direction = CLONE(job->scratch, double, estimate, n);
+    double *weights = result_new_vector(job->result, "score_weights", n),
+           *direction = CLONE(job->scratch, double, estimate, n);
     TRY(job_memory(job));
     normalise(direction, n);
     narrow(unit, direction, n);
@@ -125,5 +137,6 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     result_number(job->result, "data_passes", (double)observation_passes(o));
     TRY(samples_dither(&o->samples, NULL));
     TRY(report_samples(o));
-    return solution->cosine > 0 || o->settings->judged ? report_uncertainty(o, solution, energy) : PLANTED_OK;
+    return solution->cosine > 0 || o->settings->judged ? report_uncertainty(o, solution, energy)
+                                                       : PLANTED_OK;
 }

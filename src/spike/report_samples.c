@@ -10,25 +10,31 @@ void warn_of_noise(const Observation *o) {
         result_warn(result, "the noise has heavy tails, so large entries were clipped; "
                             "--keep-outliers turns this off");
     if (m->unmodelled && !o->settings->judged)
-        result_warn(result, "the noise is correlated or uneven, which this method does not allow for, so "
-                            "its estimate may be the noise's own; use --method auto");
+        result_warn(result,
+                    "the noise is correlated or uneven, which this method does not allow for, so "
+                    "its estimate may be the noise's own; use --method auto");
 }
 
 static const char *model_name(const NoiseModel *m) {
     const bool has_factors = m->whitener.factor_count > 0;
-    return m->stationary ? (has_factors ? "stationary+factors" : "stationary") : has_factors ? "factors" : "white";
+    return m->stationary ? (has_factors ? "stationary+factors" : "stationary")
+           : has_factors ? "factors"
+                         : "white";
 }
 
 /* What was found, and what was done about it. */
 static const char *summary(Arena *arena, const Observation *o) {
     const NoiseModel *m = &o->noise_model;
-    const char *factors = arena_print(arena, "%d shared factor%s (whitened)", m->whitener.factor_count,
-                                      m->whitener.factor_count == 1 ? "" : "s");
+    const char *factors =
+        arena_print(arena, "%d shared factor%s (whitened)", m->whitener.factor_count,
+                    m->whitener.factor_count == 1 ? "" : "s");
     const char *parts[] = {m->stationary ? "correlated between neighbours (whitened)" : NULL,
                            m->whitener.factor_count ? factors : NULL,
                            m->uneven_rows ? "uneven between rows (levelled)" : NULL,
                            m->uneven_columns ? "uneven between columns (rescaled)" : NULL,
-                           m->clipped ? "heavy-tailed (clipped)" : m->heavy_tails ? "heavy-tailed" : NULL,
+                           m->clipped       ? "heavy-tailed (clipped)"
+                           : m->heavy_tails ? "heavy-tailed"
+                                            : NULL,
                            m->unmodelled ? "not white (left as it is)" : NULL},
                *text = "";
     for (int i = 0; text && i < COUNT_OF(parts); i++)
@@ -39,7 +45,8 @@ static const char *summary(Arena *arena, const Observation *o) {
 static planted_status report_flaws(const Job *job, const Flaws *flaws) {
     const int64_t wild = smaller(flaws->wild_cells, FLAWS_LISTED_MAX);
     result_number(job->result, "missing_cells", (double)flaws->missing_cells);
-    result_vector(job->result, "dropped_rows", flaws->dropped_list, smaller(flaws->dropped_rows, FLAWS_LISTED_MAX));
+    result_vector(job->result, "dropped_rows", flaws->dropped_list,
+                  smaller(flaws->dropped_rows, FLAWS_LISTED_MAX));
     double *cells = result_new_matrix(job->result, "wild_cells", PLANTED_FLOAT64, wild, 2);
     TRY(job_memory(job));
     if (wild) COPY(cells, flaws->wild_list, 2 * wild);
@@ -63,6 +70,7 @@ planted_status report_samples(const Observation *o) {
     result_number(result, "noise_factors", m->whitener.factor_count);
     result_number(result, "background_rows", (double)s->sets[BACKGROUND].all_rows);
     result_vector(result, "column_means", s->sets[DATA].mean, o->length);
-    if (s->set_count > 1) result_vector(result, "background_means", s->sets[BACKGROUND].mean, o->length);
+    if (s->set_count > 1)
+        result_vector(result, "background_means", s->sets[BACKGROUND].mean, o->length);
     return PLANTED_OK;
 }

@@ -1,8 +1,9 @@
 /* A solution, taken back from whitened coordinates to the user's.
  *
- * An error that is even after whitening is largest, before it, where the noise is loudest. So merely
- * undoing the whitener would put hum and drift into the estimate. The part that a prior describes is
- * undone exactly. The rest is shrunk in the user's coordinates, frequency by frequency. */
+ * An error that is even after whitening is largest, before it, where the noise is loudest. So
+ * merely undoing the whitener would put hum and drift into the estimate. The part that a prior
+ * describes is undone exactly. The rest is shrunk in the user's coordinates, frequency by
+ * frequency. */
 #include "linalg/vectors.h"
 #include "special/cosine.h"
 #include "spike/smooth.h"
@@ -15,12 +16,14 @@ enum { NOISE_DRAWS = 32, NOISE_DRAWS_MIN = 8, NOISE_FLOATS_MAX = 1 << 22 };
 static const double misfit_min = 1e-3;
 
 planted_status estimate_create(const Job *job, int64_t length, Estimate *estimate) {
-    *estimate = (Estimate){NEW(job->scratch, double, length), .variances = NEW(job->scratch, double, length)};
+    *estimate = (Estimate){NEW(job->scratch, double, length),
+                           .variances = NEW(job->scratch, double, length)};
     return job_memory(job);
 }
 
 /* Exact for a diagonal whitener, and otherwise for a direction whose error is unknown. */
-static void restore_directly(const Observation *o, const Solution *solution, float *scratch, Estimate *e) {
+static void restore_directly(const Observation *o, const Solution *solution, float *scratch,
+                             Estimate *e) {
     const Whitener *w = &o->noise_model.signal;
     const int64_t n = o->length;
     const double cosine = whitener_is_diagonal(w) ? solution->cosine : 0;
@@ -51,13 +54,17 @@ static void observe_direction(const Observation *o, Solution *solution) {
 static Whitener shrinking_factors(const Observation *o, const WhitenedPosterior *p) {
     Whitener w = o->noise_model.signal;
     for (int k = 0; k < w.factor_count; k++)
-        w.gains[k] *= (float)(1 + p->noise_variance * (double)o->live / fmax(p->remainder * square(w.gains[k]), 1e-20 * p->noise_variance));
+        w.gains[k] *=
+            (float)(1 + p->noise_variance * (double)o->live /
+                            fmax(p->remainder * square(w.gains[k]), 1e-20 * p->noise_variance));
     return w;
 }
 
-static planted_status noise_spectrum(const Observation *o, const Whitener *w, double variance, double *spectrum) {
+static planted_status noise_spectrum(const Observation *o, const Whitener *w, double variance,
+                                     double *spectrum) {
     const Job *job = o->job;
-    const int64_t n = o->length, count = larger(NOISE_DRAWS_MIN, smaller(NOISE_DRAWS, NOISE_FLOATS_MAX / n));
+    const int64_t n = o->length,
+                  count = larger(NOISE_DRAWS_MIN, smaller(NOISE_DRAWS, NOISE_FLOATS_MAX / n));
     float *draws = NEW(job->scratch, float, 2 * count * n);
     TRY(job_memory(job));
     draw_normals((StreamKey){job->seed, PURPOSE_POSTERIOR, 1}, draws, count * n);
@@ -69,8 +76,8 @@ static planted_status noise_spectrum(const Observation *o, const Whitener *w, do
     return PLANTED_OK;
 }
 
-/* Adds the shrunk remainder to the estimate. `deviations` are draws of the described part less their
- * mean; where the data decide, the remainder makes up for them. */
+/* Adds the shrunk remainder to the estimate. `deviations` are draws of the described part less
+ * their mean; where the data decide, the remainder makes up for them. */
 static planted_status add_remainder(const Problem *problem, const WhitenedPosterior *p, float *rest,
                                     float *deviations, Estimate *e) {
     const Observation *o = problem->observation;
@@ -81,7 +88,9 @@ static planted_status add_remainder(const Problem *problem, const WhitenedPoster
     double *spectrum = NEW(job->scratch, double, n), variance = 0;
     float *gains = NEW(job->scratch, float, n);
     TRY(noise_spectrum(o, &w, p->noise_variance, spectrum));
-    const double least = p->draw_count ? fmax(misfit_min, prior_misfit(problem->prior)) * dot(e->mean, e->mean, n) : 0;
+    const double least =
+        p->draw_count ? fmax(misfit_min, prior_misfit(problem->prior)) * dot(e->mean, e->mean, n)
+                      : 0;
     unwhiten(&w, rest);
     TRY(cosine_transform(shape, TO_COSINES, rest, 1, job->scratch, job->error));
     TRY(learn_smooth_gains(job, &(NoisySignal){shape, rest, spectrum, least}, gains, &variance));
@@ -96,15 +105,18 @@ static planted_status add_remainder(const Problem *problem, const WhitenedPoster
     TRY(cosine_transform(shape, TO_COSINES, deviations, p->draw_count, job->scratch, job->error));
     for (int64_t i = 0; i < p->draw_count; i++)
         times_f32(deviations + i * n, deviations + i * n, gains, n);
-    return cosine_transform(shape, FROM_COSINES, deviations, p->draw_count, job->scratch, job->error);
+    return cosine_transform(shape, FROM_COSINES, deviations, p->draw_count, job->scratch,
+                            job->error);
 }
 
-static planted_status restore_posterior(const Problem *problem, Solution *solution, float *scratch) {
+static planted_status restore_posterior(const Problem *problem, Solution *solution,
+                                        float *scratch) {
     const Observation *o = problem->observation;
     const WhitenedPosterior *p = &solution->posterior;
     const int64_t n = o->length;
     Estimate *e = &solution->estimate;
-    float *rest = NEW(o->job->scratch, float, n), *space = NEW(o->job->scratch, float, p->draw_count *n);
+    float *rest = NEW(o->job->scratch, float, n),
+          *space = NEW(o->job->scratch, float, p->draw_count *n);
     TRY(job_memory(o->job));
     for (int64_t i = 0; i < p->draw_count; i++)
         add_scaled_f32(scratch, 1 / (double)p->draw_count, p->draws + i * n, n);
@@ -117,8 +129,10 @@ static planted_status restore_posterior(const Problem *problem, Solution *soluti
     if (p->observed) TRY(add_remainder(problem, p, rest, p->draws, e));
     for (int64_t i = 0; i < p->draw_count; i++)
         for (int64_t j = 0; j < n; j++)
-            e->variances[j] += o->samples.alive[j] * square(p->draws[i * n + j]) / (double)p->draw_count;
-    e->energy = (dot(e->mean, e->mean, n) + mean_of(e->variances, n) * (double)n) * solution->spike / p->energy;
+            e->variances[j] +=
+                o->samples.alive[j] * square(p->draws[i * n + j]) / (double)p->draw_count;
+    e->energy = (dot(e->mean, e->mean, n) + mean_of(e->variances, n) * (double)n) *
+                solution->spike / p->energy;
     return PLANTED_OK;
 }
 

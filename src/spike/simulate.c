@@ -1,11 +1,11 @@
 /* Data from the two spiked models. Each row has its own stream. */
 #include "base/crew.h"
 #include "base/matrix.h"
-#include "planted/spike.h"
 #include "linalg/vectors.h"
+#include "planted/spike.h"
 #include "prior/sample.h"
-#include "spike/theory/spiked_matrix.h"
 #include "spike/simulate_noise.h"
+#include "spike/theory/spiked_matrix.h"
 
 #define WISHART_ONLY .needs = "model", .among = "wishart"
 

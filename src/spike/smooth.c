@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-/* A band of frequencies holds a sixteenth of those below it, so a spectrum is nearly level in it. */
+/* A band of frequencies holds a sixteenth of those below it, so a spectrum is nearly level in it.
+ */
 enum { BAND_SHARE = 16, SPECTRUM_BANDS_MAX = 400 };
 
 /* A spectrum this far below the best, in log evidence, has no weight worth adding. */
@@ -33,7 +34,8 @@ Frequency *sort_frequencies(Arena *arena, const Shape *shape) {
     return all;
 }
 
-planted_status smoothest_directions(const Job *job, const Shape *shape, int64_t count, float *rows) {
+planted_status smoothest_directions(const Job *job, const Shape *shape, int64_t count,
+                                    float *rows) {
     const int64_t n = shape_size(shape);
     const Frequency *frequencies = sort_frequencies(job->scratch, shape);
     TRY(job_memory(job));
@@ -112,7 +114,8 @@ static void add_outline(Average *a, Outline outline) {
     }
     const bool is_remainder = a->least_energy > 0;
     const double least = is_remainder ? a->least_energy / energy : 1 / visibility;
-    for (int doublings = 0; doublings == 0 || ldexp(least, doublings) * energy < 4 * a->energy; doublings++) {
+    for (int doublings = 0; doublings == 0 || ldexp(least, doublings) * energy < 4 * a->energy;
+         doublings++) {
         const double evidence =
             add_spectrum(a, ratios, ldexp(least, doublings), is_remainder ? -M_LN2 * doublings : 0);
         if (evidence < best - negligible_evidence) return;
@@ -129,7 +132,8 @@ static void add_family(Average *a, int axes) {
         for (int p = 0; p < COUNT_OF(powers); p++)
             for (int kind = 0; kind < kinds; kind++) {
                 const double width = exp2(step / 2.0);
-                add_outline(a, (Outline){kind % 2 ? width / sqrt(powers[p]) : 0, width, powers[p], kind >= 2});
+                add_outline(a, (Outline){kind % 2 ? width / sqrt(powers[p]) : 0, width, powers[p],
+                                         kind >= 2});
             }
 }
 

@@ -20,8 +20,8 @@ typedef struct {
     const Shape *shape;
     const float *coefficients;
     const double *noise; /* each coefficient's variance */
-    /* If above zero, the signal is what a prior leaves over: it has at least this energy, and seldom
-     * much more. Otherwise any energy is as likely as any other. */
+    /* If above zero, the signal is what a prior leaves over: it has at least this energy, and
+     * seldom much more. Otherwise any energy is as likely as any other. */
     double least_energy;
 } NoisySignal;
 

@@ -31,7 +31,8 @@ typedef struct {
     double *about_mean, *weights;
 } Sums;
 
-/* A filled hole was drawn about the mean, so it would argue for that mean. The test leaves it out. */
+/* A filled hole was drawn about the mean, so it would argue for that mean. The test leaves it out.
+ */
 static void add_tile(const void *context, const Tile *tile) {
     const Sums *sums = context;
     const int64_t n = sums->samples->length;
@@ -69,10 +70,12 @@ static planted_status mean_signal(const Samples *s, float **mean, double *varian
     const bool has_background = s->set_count > 1;
     *mean = NEW(s->job->scratch, float, s->length);
     TRY(job_memory(s->job));
-    kernels()->narrow(*mean, s->sets[DATA].mean, has_background ? s->sets[BACKGROUND].mean : NULL, 1 / s->unit, s->length);
+    kernels()->narrow(*mean, s->sets[DATA].mean, has_background ? s->sets[BACKGROUND].mean : NULL,
+                      1 / s->unit, s->length);
     for (int64_t j = 0; j < s->length; j++)
         if (s->alive[j] == 0) (*mean)[j] = 0;
-    *variance = 1 / (double)s->sets[DATA].kept_rows + (has_background ? 1 / background_weight(s) : 0);
+    *variance =
+        1 / (double)s->sets[DATA].kept_rows + (has_background ? 1 / background_weight(s) : 0);
     return PLANTED_OK;
 }
 
@@ -82,17 +85,22 @@ static planted_status sum_blocks(Samples *s, const float *mean, Sums *sums) {
     const Blocks blocks = blocks_of(s, 1, smaller(UNITS_MAX, UNIT_CELLS_MAX / n));
     const int64_t data_units = blocks.count[DATA], units = data_units + blocks.count[BACKGROUND];
     float *offset = NEW(job->scratch, float, n);
-    *sums = (Sums){s, blocks, .offset = offset,
-                   .about_null = {s->set_count > 1 ? PERMUTE_SETS : FLIP_SIGNS, units, data_units, 1, .width = n},
+    *sums = (Sums){s,
+                   blocks,
+                   .offset = offset,
+                   .about_null = {s->set_count > 1 ? PERMUTE_SETS : FLIP_SIGNS, units, data_units,
+                                  1, .width = n},
                    .about_mean = NEW(job->scratch, double, units *n),
                    .weights = NEW(job->scratch, double, units)};
     TRY(units_create(job, &sums->about_null));
     /* Beside a background, the null's mean is that of the pooled rows. */
-    const double data_share = s->set_count > 1 ? 1 / (1 + background_weight(s) / (double)s->sets[DATA].kept_rows) : 0;
+    const double data_share =
+        s->set_count > 1 ? 1 / (1 + background_weight(s) / (double)s->sets[DATA].kept_rows) : 0;
     for (sums->set = 0; sums->set < s->set_count; sums->set++) {
         scale_f32(offset, (sums->set == DATA) - data_share, mean, n);
         TRY(data_visit(job, &s->sets[sums->set],
-                       &(Visitor){add_tile, sums, .run_rows = larger(VISIT_ROWS, blocks.rows_each)}, NULL));
+                       &(Visitor){add_tile, sums, .run_rows = larger(VISIT_ROWS, blocks.rows_each)},
+                       NULL));
     }
     TRY(data_sum(job, &s->sets[DATA], sums->about_null.features, data_units * n));
     TRY(data_sum(job, &s->sets[DATA], sums->about_null.sizes, data_units));
@@ -100,7 +108,8 @@ static planted_status sum_blocks(Samples *s, const float *mean, Sums *sums) {
     return data_sum(job, &s->sets[DATA], sums->weights, data_units);
 }
 
-static planted_status to_cosines(const Samples *s, const double *rows, int64_t count, float **cosines) {
+static planted_status to_cosines(const Samples *s, const double *rows, int64_t count,
+                                 float **cosines) {
     *cosines = NEW(s->job->scratch, float, count * s->length);
     TRY(job_memory(s->job));
     narrow(*cosines, rows, count * s->length);
@@ -108,8 +117,8 @@ static planted_status to_cosines(const Samples *s, const double *rows, int64_t c
 }
 
 /* The same units, with other features. */
-static planted_status resample_features(const Job *job, const Sums *sums, const float *features, int64_t width,
-                                        Replicates *replicates) {
+static planted_status resample_features(const Job *job, const Sums *sums, const float *features,
+                                        int64_t width, Replicates *replicates) {
     Units units = sums->about_null;
     units.width = width;
     units.features = NEW(job->scratch, double, units.units *width);
@@ -146,14 +155,16 @@ static int64_t nest_energies(const Replicates *r) {
         for (int64_t i = 0; i < rows; i++)
             variance += square(r->scores[i * r->width + b] - mean) / (double)rows;
         for (int64_t i = 0; i < rows; i++)
-            r->scores[i * r->width + b] = (float)((r->scores[i * r->width + b] - mean) / sqrt(variance));
+            r->scores[i * r->width + b] =
+                (float)((r->scores[i * r->width + b] - mean) / sqrt(variance));
     }
     return bands;
 }
 
 static planted_status test_any_shape(const Observation *o, const Sums *sums, Evidence *evidence) {
     const Job *job = o->job;
-    const int64_t n = o->length, units = sums->about_null.units, width = smaller(n, TESTED_COSINES_MAX);
+    const int64_t n = o->length, units = sums->about_null.units,
+                  width = smaller(n, TESTED_COSINES_MAX);
     const Frequency *frequencies = sort_frequencies(job->scratch, &o->samples.shape);
     float *cosines = NULL, *smoothest = NEW(job->scratch, float, units *width);
     Replicates replicates;
@@ -161,16 +172,19 @@ static planted_status test_any_shape(const Observation *o, const Sums *sums, Evi
     for (int64_t i = 0; i < units * width; i++)
         smoothest[i] = cosines[i / width * n + frequencies[i % width].place];
     TRY(resample_features(job, sums, smoothest, width, &replicates));
-    evidence->general_p = replicated_p_value(&replicates, 0, nest_energies(&replicates), largest_score);
+    evidence->general_p =
+        replicated_p_value(&replicates, 0, nest_energies(&replicates), largest_score);
     check_rows(o, &replicates, evidence);
     return PLANTED_OK;
 }
 
-/* Factors that were learned from the background would make its rows look quieter than the data's. */
+/* Factors that were learned from the background would make its rows look quieter than the data's.
+ */
 static planted_status test_prior(const Problem *problem, const Sums *sums, Evidence *evidence) {
     const Job *job = problem->job;
     const Observation *o = problem->observation;
-    const Whitener *whitener = o->samples.set_count > 1 ? &o->noise_model.base : &o->noise_model.whitener;
+    const Whitener *whitener =
+        o->samples.set_count > 1 ? &o->noise_model.base : &o->noise_model.whitener;
     const int64_t n = o->length, units = sums->about_null.units;
     Probes probes;
     PackedProbes packed;
@@ -201,7 +215,8 @@ static planted_status noise_of_mean(const Sums *sums, double *noise) {
     TRY(to_cosines(s, sums->about_mean, units, &cosines));
     for (int64_t set = 0, first = 0; set < s->set_count; first += sums->blocks.count[set++]) {
         const int64_t count = sums->blocks.count[set];
-        const double *weights = sums->weights + first, whole = mean_of(weights, count) * (double)count,
+        const double *weights = sums->weights + first,
+                     whole = mean_of(weights, count) * (double)count,
                      seen = 1 - s->sets[set].holes.share,
                      factor = 1 / (square(whole) - dot(weights, weights, count)) /
                               (s->sets[set].holes.filled ? seen : square(seen));
@@ -221,7 +236,8 @@ static planted_status noise_of_mean(const Sums *sums, double *noise) {
     return PLANTED_OK;
 }
 
-static planted_status shrink_smoothly(const Observation *o, const Sums *sums, const float *mean, Solution *solution) {
+static planted_status shrink_smoothly(const Observation *o, const Sums *sums, const float *mean,
+                                      Solution *solution) {
     const Job *job = o->job;
     const int64_t n = o->length;
     const Shape *shape = &o->samples.shape;
@@ -237,7 +253,8 @@ static planted_status shrink_smoothly(const Observation *o, const Sums *sums, co
     Estimate *estimate = &solution->estimate;
     for (int64_t j = 0; j < n; j++) {
         estimate->mean[j] = smoothed[j] * o->samples.alive[j];
-        estimate->variances[j] = o->noise_model.uneven_columns ? data->energies[j] : o->samples.alive[j];
+        estimate->variances[j] =
+            o->noise_model.uneven_columns ? data->energies[j] : o->samples.alive[j];
     }
     rescale(estimate->variances, variance / (mean_of(estimate->variances, n) * (double)n), n);
     estimate->energy = dot(estimate->mean, estimate->mean, n) + variance;
@@ -246,8 +263,8 @@ static planted_status shrink_smoothly(const Observation *o, const Sums *sums, co
     return PLANTED_OK;
 }
 
-/* Unlike a varying strength, a steady one has a sign, and it is usually that of the prior's signals.
- * The other sign needs odds of a hundred to one. */
+/* Unlike a varying strength, a steady one has a sign, and it is usually that of the prior's
+ * signals. The other sign needs odds of a hundred to one. */
 static double sign_of_signal(const Bank *bank, const float *white, double variance) {
     const double log_odds = log(100);
     const Rows signals = bank_rows(bank, PROBED_SIGNALS);
@@ -281,8 +298,10 @@ static planted_status denoise_by_prior(const Problem *problem, const float *whit
     return PLANTED_OK;
 }
 
-/* The whitened mean, and the variance of its noise. A mean over fewer cells needs no making up for. */
-static planted_status whitened_mean(const Observation *o, const float *mean, float **white, double *variance) {
+/* The whitened mean, and the variance of its noise. A mean over fewer cells needs no making up for.
+ */
+static planted_status whitened_mean(const Observation *o, const float *mean, float **white,
+                                    double *variance) {
     *white = NEW(o->job->scratch, float, o->length);
     TRY(job_memory(o->job));
     whiten(&o->noise_model.signal, mean, *white);
@@ -307,13 +326,16 @@ static void add_observed(const void *unused, const Tile *tile) {
 /* The plain average of the observed cells, for comparison. */
 static planted_status report_average(Observation *o) {
     const int64_t n = o->length;
-    double *average = result_new_vector(o->job->result, "average", n), *sums = NEW(o->job->scratch, double, 2 * n);
+    double *average = result_new_vector(o->job->result, "average", n),
+           *sums = NEW(o->job->scratch, double, 2 * n);
     TRY(job_memory(o->job));
     for (int set = 0; set < o->samples.set_count; set++) {
         DataMatrix *data = &o->samples.sets[set];
-        TRY(data_visit(o->job, data, &(Visitor){add_observed, .sum_count = 2 * n}, ZERO(sums, 2 * n)));
+        TRY(data_visit(o->job, data, &(Visitor){add_observed, .sum_count = 2 * n},
+                       ZERO(sums, 2 * n)));
         for (int64_t j = 0; j < n; j++)
-            average[j] += (set == DATA ? 1 : -1) * (data->mean[j] + sums[j] / fmax(1, sums[n + j]) / data->gain);
+            average[j] += (set == DATA ? 1 : -1) *
+                          (data->mean[j] + sums[j] / fmax(1, sums[n + j]) / data->gain);
     }
     return PLANTED_OK;
 }
@@ -339,20 +361,23 @@ planted_status solve_steady(const Problem *problem, Solution *solution) {
     const bool mismatch = problem->prior && general_test_rejects(&evidence) && !evidence.doubt &&
                           is_unlike_prior(problem->bank, share);
     if (mismatch)
-        result_warn(job->result, "the prior accounts for only %.0f%% of this signal, so the estimate "
-                                 "assumes only that it is smooth", 100 * share);
+        result_warn(job->result,
+                    "the prior accounts for only %.0f%% of this signal, so the estimate "
+                    "assumes only that it is smooth",
+                    100 * share);
     if (mismatch) *solution = (Solution){.direction = solution->direction};
     if (!problem->prior || mismatch) TRY(shrink_smoothly(o, &sums, mean, solution));
     solution->is_unfounded = !report_verdict(problem, &evidence, mismatch);
     return PLANTED_OK;
 }
 
-/* Offsets are common, and many signals resemble one. So a signal of the bank must explain more of the
- * mean than an offset does, by far more than chance, and a good part of all that there is. */
+/* Offsets are common, and many signals resemble one. So a signal of the bank must explain more of
+ * the mean than an offset does, by far more than chance, and a good part of all that there is. */
 planted_status suggest_steady(const Problem *problem) {
     const double least_gain = 25, least_share = 0.3;
     const Observation *o = problem->observation;
-    if (!problem->prior || o->model == MODEL_WIGNER || o->callback || !o->settings->center) return PLANTED_OK;
+    if (!problem->prior || o->model == MODEL_WIGNER || o->callback || !o->settings->center)
+        return PLANTED_OK;
     const int64_t n = o->length;
     float *mean = NULL, *white = NULL, *offset = NEW(o->job->scratch, float, n);
     double variance = 0, best = 0;

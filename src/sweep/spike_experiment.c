@@ -151,7 +151,8 @@ static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
     const planted_prior *prior = sources->prior         ? sources->prior->prior
                                  : sources->widths.axes ? &undrawn
                                                         : NULL;
-    TRY(spike_check(batch->options[1], prior, sources->length, option_integer(batch->options[0], "background-rows") > 0, batch->error));
+    TRY(spike_check(batch->options[1], prior, sources->length,
+                    option_integer(batch->options[0], "background-rows") > 0, batch->error));
     const double n = (double)sources->length,
                  rows = is_wigner(batch) || draws_covariance(batch, sources)
                             ? n
@@ -188,9 +189,11 @@ static planted_status simulate_and_recover(Batch *batch, const Sources *sources)
     const planted_matrix data = planted_result_matrix(batch->results[0], "data");
     const planted_matrix background = planted_result_matrix(batch->results[0], "background");
     if (!directly && !is_wigner(batch))
-        TRY(planted_options_set(options, "shape", planted_options_get(data_options, "shape"), batch->error));
+        TRY(planted_options_set(options, "shape", planted_options_get(data_options, "shape"),
+                                batch->error));
     if (!directly)
-        return planted_spike_recover_against(&data, background.data ? &background : NULL, prior, options, &batch->results[1], batch->error);
+        return planted_spike_recover_against(&data, background.data ? &background : NULL, prior,
+                                             options, &batch->results[1], batch->error);
     Covariance covariance = {sources->length, freedom, NULL};
     TRY(covariance_draw(&covariance, planted_result_vector(batch->results[0], "truth", NULL),
                         option_number(data_options, "noise"),

@@ -8,8 +8,8 @@
 /* Rows that give each column's median and scale, to about 15%. Long rows get fewer. */
 enum { SAMPLE_ROWS = 64, SAMPLE_ROWS_MIN = 12, SAMPLE_CELLS = 1 << 22 };
 
-/* A scale is the deviation that nine cells in ten stay within, over its value for a standard normal.
- * A median deviation would be zero for counts, and would call their every event wild. */
+/* A scale is the deviation that nine cells in ten stay within, over its value for a standard
+ * normal. A median deviation would be zero for counts, and would call their every event wild. */
 static const double scale_share = 0.9, normal_scale = 1.645;
 
 /* Gaussian noise passes 10 standard deviations never, and 5 once in two million cells. A cell past
@@ -25,7 +25,7 @@ typedef struct {
     const planted_matrix *matrix;
     bool keep_outliers;
     int64_t all_rows, sampled, varying;
-    double *sample;            /* sampled x columns */
+    double *sample;                   /* sampled x columns */
     double *centers, *inverse_scales; /* an inverse scale of 0 finds no cell wild */
     double largest_size, typical_scale;
     double fill_value, *fill_log_chances; /* of each column, for the latest constant row */
@@ -200,7 +200,8 @@ static planted_status measure_again(const Job *job, const Screen *s, DataMatrix 
     if (s->largest_size > 0) data->gain = data_gain_for(s->matrix, s->largest_size);
     TRY(data_refresh(job, data));
     TRY(data_recentre(job, data));
-    return s->sampled < s->all_rows && data->holes.share > 0 ? data_recentre(job, data) : PLANTED_OK;
+    return s->sampled < s->all_rows && data->holes.share > 0 ? data_recentre(job, data)
+                                                             : PLANTED_OK;
 }
 
 planted_status screen_flaws(const Job *job, DataMatrix *data, bool keep_outliers, const char *what,
@@ -256,7 +257,8 @@ static const char *first_few(Arena *arena, const double *list, int64_t count, bo
         text = pairs ? arena_print(arena, "%s%srow %.0f, column %.0f", text, i ? "; " : "",
                                    list[2 * i], list[2 * i + 1])
                      : arena_print(arena, "%s%s%.0f", text, i ? ", " : "", list[i]);
-    if (text && count > NAMED) text = arena_print(arena, "%s and %" PRId64 " more", text, count - NAMED);
+    if (text && count > NAMED)
+        text = arena_print(arena, "%s and %" PRId64 " more", text, count - NAMED);
     return text ? text : "";
 }
 

@@ -25,7 +25,8 @@ static void add_dither(const DataMatrix *data, int64_t i, float *row) {
     enum { CHUNK = 16 * DRAW_BLOCK };
     const Dither *dither = &data->dither;
     const int64_t n = data->matrix.columns;
-    LaneStreams streams = lanes_open((StreamKey){dither->seed, PURPOSE_DITHER, 2 * (uint64_t)(data->share.first_row + i) + dither->set});
+    LaneStreams streams = lanes_open((StreamKey){
+        dither->seed, PURPOSE_DITHER, 2 * (uint64_t)(data->share.first_row + i) + dither->set});
     for (int64_t first = 0; first < n; first += CHUNK) {
         const int64_t count = smaller(CHUNK, n - first);
         float noise[CHUNK];
@@ -38,9 +39,12 @@ static void add_dither(const DataMatrix *data, int64_t i, float *row) {
 static void alter_row(const DataMatrix *data, int64_t i, float *row) {
     const Holes *holes = &data->holes;
     const float limit = data->limit;
-    if (data_weight(data, i) == 0) ZERO(row, data->matrix.columns);
-    else if (data->dither.levels) add_dither(data, i, row);
-    for (int64_t at = holes->starts ? holes->starts[i] : 0; holes->starts && at < holes->starts[i + 1]; at++)
+    if (data_weight(data, i) == 0)
+        ZERO(row, data->matrix.columns);
+    else if (data->dither.levels)
+        add_dither(data, i, row);
+    for (int64_t at = holes->starts ? holes->starts[i] : 0;
+         holes->starts && at < holes->starts[i + 1]; at++)
         row[holes->columns[at]] = holes->values[at];
     for (int64_t j = 0; limit > 0 && j < data->matrix.columns; j++)
         row[j] = row[j] > limit ? limit : row[j] < -limit ? -limit : row[j];
@@ -66,7 +70,8 @@ static Rows stage_rows(const DataMatrix *data, int64_t first, int64_t count, flo
     return (Rows){stage, count, n, n};
 }
 
-void data_stage(const DataMatrix *data, bool without_dither, int64_t first, int64_t count, float *rows) {
+void data_stage(const DataMatrix *data, bool without_dither, int64_t first, int64_t count,
+                float *rows) {
     if (without_dither && data->dither.levels) {
         DataMatrix bare = *data;
         bare.dither.levels = NULL;
@@ -90,8 +95,7 @@ static Rows tile_at(const DataMatrix *data, Pager *pager, int64_t first, int64_t
                       data->stages + omp_get_thread_num() * data->tile_rows * m->columns);
 }
 
-planted_status data_sum(const Job *job, const DataMatrix *data, double *values,
-                                      int64_t count) {
+planted_status data_sum(const Job *job, const DataMatrix *data, double *values, int64_t count) {
     const Share *share = &data->share;
     return share->sum && share->sum(share->context, values, count)
                ? FAIL(job->error, PLANTED_CANCELLED, "the sum over processes failed")
@@ -108,8 +112,10 @@ static bool centers_late(const DataMatrix *data, const float *weights) {
     return data->centers_late && data->direct && !weights;
 }
 
-/* Sums over all rows into `slab_sums`: Y'D Y v for the prepared vectors, or with none, the moments. */
-static planted_status sum_over_rows(const Job *job, DataMatrix *data, const float *weights, int vectors) {
+/* Sums over all rows into `slab_sums`: Y'D Y v for the prepared vectors, or with none, the moments.
+ */
+static planted_status sum_over_rows(const Job *job, DataMatrix *data, const float *weights,
+                                    int vectors) {
     const int64_t n = data->matrix.columns, size = (vectors ? vectors : 2) * n;
     const float *shift = data->direct ? data->mean_f32 : data->zeros;
 #pragma omp parallel for num_threads(data->threads) if (data->threads > 1)
@@ -124,8 +130,9 @@ static planted_status sum_over_rows(const Job *job, DataMatrix *data, const floa
             Rows rows = tile_at(data, &pager, first, end);
             ZERO(sums, size);
             if (vectors)
-                kernels()->gram_pass(&rows, data->direct && !centers_late(data, weights) ? shift : NULL, weights ? weights + first : NULL,
-                                     data->vectors, vectors, sums);
+                kernels()->gram_pass(
+                    &rows, data->direct && !centers_late(data, weights) ? shift : NULL,
+                    weights ? weights + first : NULL, data->vectors, vectors, sums);
             else
                 kernels()->column_moments(&rows, shift, data->direct ? (float)data->gain : 1, sums,
                                           sums + n);
@@ -161,7 +168,8 @@ static double choose_gain(const planted_matrix *matrix, const double *shift) {
 static planted_status choose_tiles(const Job *job, DataMatrix *data) {
     const planted_matrix *matrix = &data->matrix;
     const int64_t n = matrix->columns;
-    data->direct = matrix->type == PLANTED_FLOAT32 && matrix->column_stride == 1 && !is_altered(data);
+    data->direct =
+        matrix->type == PLANTED_FLOAT32 && matrix->column_stride == 1 && !is_altered(data);
     data->tile_rows = data->direct ? TILE_ROWS_MAX
                                    : smaller(larger(16, STAGE_FLOATS / n),
                                              smaller(TILE_ROWS_MAX, divide_up(matrix->rows, 16)));
@@ -246,8 +254,8 @@ planted_status data_open(const Job *job, const planted_matrix *matrix, Share sha
     return data_refresh(job, data);
 }
 
-static planted_status gram_by_products(const Job *job, const DataMatrix *data, const float *weights, const float *in,
-                                       int64_t count, float *out) {
+static planted_status gram_by_products(const Job *job, const DataMatrix *data, const float *weights,
+                                       const float *in, int64_t count, float *out) {
     const ArenaBlock *mark = job->scratch->newest;
     const int64_t n = data->matrix.columns, height = larger(8, smaller(128, (1 << 22) / n));
     float *stage = NEW(job->scratch, float, height *n),
@@ -261,7 +269,8 @@ static planted_status gram_by_products(const Job *job, const DataMatrix *data, c
         Rows tile = stage_rows(data, first, smaller(height, data->matrix.rows - first), stage);
         for (int64_t i = 0; weights && i < tile.count; i++)
             scale_f32(stage + i * n, sqrtf(weights[first + i]), stage + i * n, n);
-        if (in) multiply((Product){tile.count, count, n, by_rows(stage, n), .packed = packed,
+        if (in)
+            multiply((Product){tile.count, count, n, by_rows(stage, n), .packed = packed,
                                .out = scores, .out_stride = count},
                      job->threads);
         multiply((Product){count, n, tile.count, transposed(in ? scores : stage, count),
@@ -282,11 +291,12 @@ static planted_status gram_by_products(const Job *job, const DataMatrix *data, c
     return PLANTED_OK;
 }
 
-planted_status data_gram(const Job *job, DataMatrix *data, const float *weights, double factor, const float *in,
-                         int64_t count, float *out) {
+planted_status data_gram(const Job *job, DataMatrix *data, const float *weights, double factor,
+                         const float *in, int64_t count, float *out) {
     const int64_t n = data->matrix.columns;
     data->passes++;
- if (!in || count > FUSED_COUNT_MAX) { TRY(gram_by_products(job, data, weights, in, count, out));
+    if (!in || count > FUSED_COUNT_MAX) {
+        TRY(gram_by_products(job, data, weights, in, count, out));
         scale_f32(out, factor, out, count * n);
         return PLANTED_OK;
     }

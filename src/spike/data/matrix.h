@@ -75,7 +75,8 @@ static inline double data_weight(const DataMatrix *data, int64_t row) {
     return data->weights ? data->weights[row] : 1;
 }
 
-/* A job cannot know how many passes it will need, so the share that is done only creeps towards 1. */
+/* A job cannot know how many passes it will need, so the share that is done only creeps towards 1.
+ */
 static inline planted_status data_progress(const Job *job, int64_t passes) {
     return job_progress(job, "recovering", (double)passes / (double)(passes + 30));
 }
@@ -87,7 +88,8 @@ double data_gain_for(const planted_matrix *matrix, double size);
 planted_status data_refresh(const Job *job, DataMatrix *data);
 
 /* Copies standardised rows. A row that is left out is zero. */
-void data_stage(const DataMatrix *data, bool without_dither, int64_t first, int64_t count, float *rows);
+void data_stage(const DataMatrix *data, bool without_dither, int64_t first, int64_t count,
+                float *rows);
 
 /* Replaces each value by its sum over the processes. */
 planted_status data_sum(const Job *job, const DataMatrix *data, double *values, int64_t count);

@@ -56,10 +56,11 @@ planted_status samples_open(const Job *job, const SampleSource *source, Samples 
         TRY(data_open(job, matrices[set], set == DATA ? source->share : (Share){0}, source->center,
                       &s->sets[set]));
         if (s->sets[set].all_rows < 2)
-            return BAD_DATA(job->error,
-                            set == DATA
-                                ? "the data have one row; a spike needs several samples, one in each row"
-                                : "the background has one row; it needs several, to show the noise");
+            return BAD_DATA(
+                job->error,
+                set == DATA
+                    ? "the data have one row; a spike needs several samples, one in each row"
+                    : "the background has one row; it needs several, to show the noise");
         finite &= data_is_finite(&s->sets[set]);
     }
     return finite ? measure(s) : samples_screen(s, &changed);

@@ -21,8 +21,8 @@ typedef struct {
     void (*visit)(const void *context, const Tile *tile);
     const void *context;
     int64_t scratch_count, sum_count;
-    /* One thread takes each run of this many rows, a multiple of VISIT_ROWS. With 0, the runs suit a
-     * light task. */
+    /* One thread takes each run of this many rows, a multiple of VISIT_ROWS. With 0, the runs suit
+     * a light task. */
     int64_t run_rows;
     /* If above zero, runs are skipped evenly to leave about this many cells. */
     int64_t cells_max;

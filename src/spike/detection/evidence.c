@@ -10,7 +10,8 @@ static const double general_share = 0.2;
 /* The level of the checks for a second spike and of a test's premise. */
 static const double check_level = 0.01;
 
-/* With this many components the columns are not independent, and nothing says which is the signal. */
+/* With this many components the columns are not independent, and nothing says which is the signal.
+ */
 enum { CROWD = 5 };
 
 /* More probes than these gain a resampled test no power that simulations can show. */
@@ -21,8 +22,8 @@ enum { RESAMPLED_PROBES = 256 };
 static const double decoy_margin = 3;
 enum { DECOYS = 24 };
 
-static const char *const crowded =
-    "many components stand out, so the noise is correlated between columns and nothing tells it from a spike";
+static const char *const crowded = "many components stand out, so the noise is correlated between "
+                                   "columns and nothing tells it from a spike";
 
 bool general_test_rejects(const Evidence *evidence) {
     return evidence->general_p < significance * general_share;
@@ -35,8 +36,9 @@ static bool is_checked(const Observation *o) {
 
 static void check_dependence(const Observation *o, Evidence *evidence) {
     if (o->noise_model.dependent_rows && is_checked(o))
-        evidence->doubt = "each row resembles the next, and every test needs independent rows; keep "
-                          "only rows that lie further apart";
+        evidence->doubt =
+            "each row resembles the next, and every test needs independent rows; keep "
+            "only rows that lie further apart";
 }
 
 void check_rows(const Observation *o, const Replicates *replicates, Evidence *evidence) {
@@ -73,8 +75,8 @@ planted_status prior_probes(const Problem *problem, const Whitener *whitener, Pr
         TRY(screen_bank(problem));
         *probes = problem->screen->probes;
     } else {
-        TRY(bank_draw(problem->job, problem->prior, whitener_is_identity(whitener) ? NULL : whitener,
-                      PROBED_SIGNALS, &bank));
+        TRY(bank_draw(problem->job, problem->prior,
+                      whitener_is_identity(whitener) ? NULL : whitener, PROBED_SIGNALS, &bank));
         TRY(probes_from_bank(problem->job, &bank, probes));
     }
     probes->count = smaller(probes->count, RESAMPLED_PROBES);
@@ -121,17 +123,21 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     Components c;
     Replicates replicates;
     if (surrogates.null == NULL_BACKGROUND) {
-        TRY(learn_factors(&o->samples, &o->noise_model, (Selection){{NO_ROWS, TRAINING_ROWS}}, &trained, NULL));
+        TRY(learn_factors(&o->samples, &o->noise_model, (Selection){{NO_ROWS, TRAINING_ROWS}},
+                          &trained, NULL));
         surrogates.whitener = &trained;
     }
     TRY(components_create(&o->samples, CROWD, &c));
-    TRY(find_components(&o->samples, (Selection){{TRAINING_ROWS, NO_ROWS}}, surrogates.whitener, &c));
-    TRY(resample_energies(&surrogates, &(Probes){c.found, c.found, .directions = c.vectors}, &replicates));
+    TRY(find_components(&o->samples, (Selection){{TRAINING_ROWS, NO_ROWS}}, surrogates.whitener,
+                        &c));
+    TRY(resample_energies(&surrogates, &(Probes){c.found, c.found, .directions = c.vectors},
+                          &replicates));
     note_strongest(&replicates, 1, evidence);
     evidence->general_p = replicated_p_value(&replicates, 0, 1, sum_of_scores);
     evidence->second_spike = c.found > 1 && evidence->general_p < check_level &&
                              replicated_p_value(&replicates, 1, 1, sum_of_scores) < check_level;
-    if (surrogates.null != NULL_BACKGROUND && is_checked(o) && evidence->second_spike && c.found == CROWD &&
+    if (surrogates.null != NULL_BACKGROUND && is_checked(o) && evidence->second_spike &&
+        c.found == CROWD &&
         replicated_p_value(&replicates, CROWD - 1, 1, sum_of_scores) < check_level)
         evidence->doubt = crowded;
     if (!problem->prior) check_rows(o, &replicates, evidence);
@@ -150,9 +156,10 @@ planted_status test_for_spike(const Problem *problem, Evidence *evidence) {
     return problem->prior ? test_prior(problem, evidence) : PLANTED_OK;
 }
 
-/* The decoys are the spike, moved to other places. With the spike itself replaced by noise, the rows
- * should hold neither more nor less of them than their shifted versions do. */
-planted_status check_stationary(const Problem *problem, const float *direction, Evidence *evidence) {
+/* The decoys are the spike, moved to other places. With the spike itself replaced by noise, the
+ * rows should hold neither more nor less of them than their shifted versions do. */
+planted_status check_stationary(const Problem *problem, const float *direction,
+                                Evidence *evidence) {
     Observation *o = problem->observation;
     Surrogates surrogates = surrogates_for(o, ALL_ROWS);
     if (!is_checked(o) || surrogates.null != NULL_SHIFTS ||
@@ -163,38 +170,49 @@ planted_status check_stationary(const Problem *problem, const float *direction, 
     TRY(job_memory(problem->job));
     for (int k = 0; k < DECOYS; k++) {
         int64_t steps[AXES_MAX];
-        for (int64_t axis = shape->axes - 1, turn = k + 1; axis >= 0; axis--, turn *= 7) /* spreads them */
+        for (int64_t axis = shape->axes - 1, turn = k + 1; axis >= 0;
+             axis--, turn *= 7) /* spreads them */
             steps[axis] = turn % (DECOYS + 1) * shape->extent[axis] / (DECOYS + 1);
         roll(shape, steps, direction, decoys + k * o->length);
     }
     Replicates replicates;
     surrogates.replaced = direction;
-    TRY(resample_energies(&surrogates, &(Probes){DECOYS, DECOYS, .directions = decoys}, &replicates));
+    TRY(resample_energies(&surrogates, &(Probes){DECOYS, DECOYS, .directions = decoys},
+                          &replicates));
     double worst = 0;
     for (int k = 0; k < DECOYS; k++)
         worst = fmax(worst, fabsf(replicates.scores[k]));
     if (replicated_p_value(&replicates, 0, DECOYS, sum_of_squares) < check_level &&
         evidence->strongest < decoy_margin * worst)
-        evidence->doubt = "the noise is correlated and also changes along a sample, so nothing tells it from a spike";
+        evidence->doubt = "the noise is correlated and also changes along a sample, so nothing "
+                          "tells it from a spike";
     return PLANTED_OK;
 }
 
 bool report_verdict(const Problem *problem, const Evidence *evidence, bool mismatch) {
     planted_result *result = problem->job->result;
     const Observation *o = problem->observation;
-    const double p_value =
-        problem->prior ? fmin(1, fmin(evidence->general_p / general_share, evidence->prior_p / (1 - general_share)))
-                       : evidence->general_p;
+    const double p_value = problem->prior ? fmin(1, fmin(evidence->general_p / general_share,
+                                                         evidence->prior_p / (1 - general_share)))
+                                          : evidence->general_p;
     const bool found = !evidence->doubt && p_value < significance;
-    result_number(result, "eigenvalue_p_value", evidence->doubt || o->settings->steady ? NAN : evidence->general_p);
-    if (problem->prior) result_number(result, "prior_p_value", evidence->doubt ? NAN : evidence->prior_p);
+    result_number(result, "eigenvalue_p_value",
+                  evidence->doubt || o->settings->steady ? NAN : evidence->general_p);
+    if (problem->prior)
+        result_number(result, "prior_p_value", evidence->doubt ? NAN : evidence->prior_p);
     result_number(result, "p_value", evidence->doubt ? NAN : p_value);
-    result_text(result, "verdict", evidence->doubt ? "undecided" : !found ? "no_signal" : mismatch ? "prior_mismatch" : "found");
+    result_text(result, "verdict",
+                evidence->doubt ? "undecided"
+                : !found        ? "no_signal"
+                : mismatch      ? "prior_mismatch"
+                                : "found");
     result_text(result, "test", evidence->doubt ? "none" : evidence->test);
     if (evidence->doubt)
         result_warn(result, "there is no p-value: %s%s", evidence->doubt,
-                    o->model == MODEL_WISHART && o->samples.set_count == 1 && !o->noise_model.dependent_rows
-                        ? "; give rows of the noise alone with --background" : "");
+                    o->model == MODEL_WISHART && o->samples.set_count == 1 &&
+                            !o->noise_model.dependent_rows
+                        ? "; give rows of the noise alone with --background"
+                        : "");
     else if (!found)
         result_warn(result,
                     "these data look like pure noise (p = %.2g); the estimate is written, but it "

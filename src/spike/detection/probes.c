@@ -10,7 +10,8 @@ planted_status probes_from_bank(const Job *job, const Bank *bank, Probes *probes
           *coordinates = NEW(job->scratch, float, signals.count *PROBE_RANK_MAX);
     double energies[PROBE_RANK_MAX];
     TRY(job_memory(job));
-    TRY(principal_directions(signals, PROBE_RANK_MAX, directions, energies, job->scratch, job->error));
+    TRY(principal_directions(signals, PROBE_RANK_MAX, directions, energies, job->scratch,
+                             job->error));
     int64_t rank = 1;
     while (rank < PROBE_RANK_MAX && energies[rank] > 1e-5 * energies[0])
         rank++;
@@ -25,16 +26,21 @@ planted_status probes_from_bank(const Job *job, const Bank *bank, Probes *probes
 
 planted_status pack_probes(const Job *job, const Probes *p, int64_t length, PackedProbes *packed) {
     *packed = (PackedProbes){length, p->rank, p->count,
-                             .directions = pack_matrix(job->scratch, transposed(p->directions, length), length, p->rank)};
+                             .directions = pack_matrix(
+                                 job->scratch, transposed(p->directions, length), length, p->rank)};
     if (p->coordinates)
-        packed->coordinates = pack_matrix(job->scratch, transposed(p->coordinates, p->rank), p->rank, p->count);
+        packed->coordinates =
+            pack_matrix(job->scratch, transposed(p->coordinates, p->rank), p->rank, p->count);
     return job_memory(job);
 }
 
-void probe_rows(const PackedProbes *p, Strided rows, int64_t row_count, float *scratch, float *out) {
+void probe_rows(const PackedProbes *p, Strided rows, int64_t row_count, float *scratch,
+                float *out) {
     multiply((Product){row_count, p->rank, p->length, rows, .packed = p->directions,
-                       .out = p->coordinates ? scratch : out, .out_stride = p->rank}, 1);
+                       .out = p->coordinates ? scratch : out, .out_stride = p->rank},
+             1);
     if (p->coordinates)
         multiply((Product){row_count, p->count, p->rank, by_rows(scratch, p->rank),
-                           .packed = p->coordinates, .out = out, .out_stride = p->count}, 1);
+                           .packed = p->coordinates, .out = out, .out_stride = p->count},
+                 1);
 }

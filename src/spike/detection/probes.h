@@ -22,9 +22,11 @@ typedef struct {
     const float *directions, *coordinates;
 } PackedProbes;
 
-planted_status pack_probes(const Job *job, const Probes *probes, int64_t length, PackedProbes *packed);
+planted_status pack_probes(const Job *job, const Probes *probes, int64_t length,
+                           PackedProbes *packed);
 
 /* out (rows x count) gets each row's product with each probe. `scratch` holds rows x rank. */
-void probe_rows(const PackedProbes *probes, Strided rows, int64_t row_count, float *scratch, float *out);
+void probe_rows(const PackedProbes *probes, Strided rows, int64_t row_count, float *scratch,
+                float *out);
 
 #endif

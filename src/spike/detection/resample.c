@@ -9,7 +9,8 @@ planted_status units_create(const Job *job, Units *u) {
     return job_memory(job);
 }
 
-/* The units that have rows, in floats, scaled so that a rearranged sum has mean 0 and variance 1. */
+/* The units that have rows, in floats, scaled so that a rearranged sum has mean 0 and variance 1.
+ */
 typedef struct {
     Rows rows;
     int64_t units, data_units;
@@ -30,7 +31,8 @@ static void center_features(const Units *u, int64_t units, float *rows, double *
 
 static planted_status standardise(const Job *job, const Units *u, Standard *standard) {
     const int64_t width = u->width, block = u->versions * width;
-    float *rows = NEW(job->scratch, float, u->units *block), *scales = NEW(job->scratch, float, width);
+    float *rows = NEW(job->scratch, float, u->units *block),
+          *scales = NEW(job->scratch, float, width);
     double *sums = NEW(job->scratch, double, width);
     TRY(job_memory(job));
     int64_t units = 0, data_units = 0;
@@ -42,9 +44,10 @@ static planted_status standardise(const Job *job, const Units *u, Standard *stan
     }
     *standard = (Standard){{rows, units * u->versions, width, width}, units, data_units};
     if (u->rearrangement != FLIP_SIGNS && units) center_features(u, units, rows, sums);
-    const double share = u->rearrangement == PERMUTE_SETS
-                             ? (double)(data_units * (units - data_units)) / fmax(1, (double)(units * (units - 1)))
-                             : 1 / (double)u->versions;
+    const double share =
+        u->rearrangement == PERMUTE_SETS
+            ? (double)(data_units * (units - data_units)) / fmax(1, (double)(units * (units - 1)))
+            : 1 / (double)u->versions;
     ZERO(sums, width);
     for (int64_t i = 0; i < standard->rows.count; i++)
         for (int64_t j = 0; j < width; j++)
@@ -57,11 +60,13 @@ static planted_status standardise(const Job *job, const Units *u, Standard *stan
 }
 
 /* Without a stream, the arrangement is the observed one. Returns how many rows to add. */
-static int64_t arrange(const Units *u, const Standard *s, Stream *stream, int32_t *picks, float *signs) {
+static int64_t arrange(const Units *u, const Standard *s, Stream *stream, int32_t *picks,
+                       float *signs) {
     for (int64_t i = 0; i < s->units; i++) {
         picks[i] = (int32_t)(i * u->versions);
         signs[i] = 1;
-        if (stream && u->rearrangement == PICK_VERSIONS) picks[i] += (int32_t)stream_below(stream, u->versions);
+        if (stream && u->rearrangement == PICK_VERSIONS)
+            picks[i] += (int32_t)stream_below(stream, u->versions);
         if (stream && u->rearrangement == FLIP_SIGNS && stream_bits(stream) >> 63) signs[i] = -1;
     }
     if (u->rearrangement != PERMUTE_SETS) return s->units;
@@ -108,7 +113,8 @@ double replicated_p_value(const Replicates *replicates, int64_t first, int64_t c
                  reached = observed - 1e-4 * (1 + fabs(observed));
     int as_large = 1;
     for (int r = 1; r <= REPLICATES; r++)
-        as_large += !(statistic(replicates->scores + r * replicates->width + first, count) < reached);
+        as_large +=
+            !(statistic(replicates->scores + r * replicates->width + first, count) < reached);
     return as_large / (REPLICATES + 1.0);
 }
 

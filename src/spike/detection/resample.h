@@ -7,7 +7,8 @@
 enum { REPLICATES = 999 };
 
 typedef enum {
-    PICK_VERSIONS, /* each unit's first version is the observed one, and no more likely than the rest */
+    PICK_VERSIONS, /* each unit's first version is the observed one, and no more likely than the
+                      rest */
     PERMUTE_SETS,  /* any units could have been the first `data_units` */
     FLIP_SIGNS     /* each unit is as likely as its negative */
 } Rearrangement;
@@ -33,11 +34,13 @@ planted_status resample(const Job *job, const Units *units, Replicates *replicat
 /* It may overwrite the scores. */
 typedef double Statistic(float *scores, int64_t count);
 
-/* The share of rows whose statistic, of `count` features from `first` on, reaches the observed one. */
+/* The share of rows whose statistic, of `count` features from `first` on, reaches the observed one.
+ */
 double replicated_p_value(const Replicates *replicates, int64_t first, int64_t count,
                           Statistic *statistic);
 
-/* log sum exp(z^2/2) over the positive parts of the scores: the evidence that one of them is high. */
+/* log sum exp(z^2/2) over the positive parts of the scores: the evidence that one of them is high.
+ */
 Statistic any_is_high;
 /* The same for either sign. */
 Statistic any_is_far;

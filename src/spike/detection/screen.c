@@ -11,9 +11,10 @@
 enum { SIMULATION_BATCH = REPLICATES / 9 };
 
 planted_status need_bank(const Problem *problem, int64_t wanted) {
-    return problem->bank->units ? PLANTED_OK
-                                : bank_draw(problem->job, problem->prior,
-                                            signal_whitener(problem->observation), wanted, problem->bank);
+    return problem->bank->units
+               ? PLANTED_OK
+               : bank_draw(problem->job, problem->prior, signal_whitener(problem->observation),
+                           wanted, problem->bank);
 }
 
 /* Column j gets the products c_a c_b, a <= b, of signal j's unit coordinates, so that a packed
@@ -39,8 +40,8 @@ static void pack_upper(const float *matrix, int64_t rank, double factor, double 
 static void evaluate_forms(const Screen *screen, const float *packed, int64_t count, float *z,
                            int threads) {
     const int64_t pairs = screen->probes.rank * (screen->probes.rank + 1) / 2;
-    multiply((Product){count, screen->probes.count, pairs, by_rows(packed, pairs), .packed = screen->forms,
-                       .out = z, .out_stride = screen->probes.count},
+    multiply((Product){count, screen->probes.count, pairs, by_rows(packed, pairs),
+                       .packed = screen->forms, .out = z, .out_stride = screen->probes.count},
              threads);
 }
 
@@ -50,16 +51,18 @@ planted_status screen_bank(const Problem *problem) {
     if (screen->forms) return PLANTED_OK;
     TRY(need_bank(problem, PROBED_SIGNALS));
     TRY(probes_from_bank(job, problem->bank, &screen->probes));
-    const int64_t n = problem->bank->length, rank = screen->probes.rank, count = screen->probes.count;
+    const int64_t n = problem->bank->length, rank = screen->probes.rank,
+                  count = screen->probes.count;
     const float *directions = screen->probes.directions;
-    float *images = NEW(job->scratch, float, rank *n), *forms = NEW(job->scratch, float, rank *rank *count);
+    float *images = NEW(job->scratch, float, rank *n),
+          *forms = NEW(job->scratch, float, rank *rank *count);
     TRY(job_memory(job));
     tabulate_forms(&screen->probes, forms);
-    screen->forms =
-        pack_matrix(job->scratch, by_rows(forms, count), rank * (rank + 1) / 2, count);
+    screen->forms = pack_matrix(job->scratch, by_rows(forms, count), rank * (rank + 1) / 2, count);
     TRY(job_memory(job));
 
-    float reduced[PROBE_RANK_MAX * PROBE_RANK_MAX], packed[PROBE_RANK_MAX * PROBE_RANK_MAX], z[PROBED_SIGNALS];
+    float reduced[PROBE_RANK_MAX * PROBE_RANK_MAX], packed[PROBE_RANK_MAX * PROBE_RANK_MAX],
+        z[PROBED_SIGNALS];
     TRY(observation_apply(problem->observation, directions, rank, images));
     multiply((Product){rank, rank, n, by_rows(images, n), transposed(directions, n), .out = reduced,
                        .out_stride = rank},
@@ -113,7 +116,8 @@ planted_status screen_p_value(const Problem *problem, double *p_value) {
                            packed + i * pairs);
         evaluate_forms(screen, packed, SIMULATION_BATCH, z, job->threads);
         for (int i = 0; i < SIMULATION_BATCH; i++)
-            as_large += any_is_high(z + i * screen->probes.count, screen->probes.count) >= screen->statistic;
+            as_large += any_is_high(z + i * screen->probes.count, screen->probes.count) >=
+                        screen->statistic;
     }
     *p_value = as_large / (REPLICATES + 1.0);
     return PLANTED_OK;

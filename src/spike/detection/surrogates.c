@@ -17,17 +17,21 @@ enum { SET_UNITS_MIN = 16, SET_RATIO_MAX = 32 };
 
 Blocks blocks_of(const Samples *s, int64_t least_rows, int64_t units_max) {
     const int64_t data_rows = s->sets[DATA].all_rows,
-                  fewer = s->set_count > 1 ? smaller(data_rows, s->sets[BACKGROUND].all_rows) : data_rows;
+                  fewer = s->set_count > 1 ? smaller(data_rows, s->sets[BACKGROUND].all_rows)
+                                           : data_rows;
     Blocks blocks = {.rows_each = least_rows};
     while (fewer > blocks.rows_each * larger(units_max, 2 * SET_UNITS_MIN))
         blocks.rows_each *= 2;
     for (int set = 0; set < s->set_count; set++)
-        blocks.count[set] = divide_up(smaller(s->sets[set].all_rows, SET_RATIO_MAX * fewer), blocks.rows_each);
+        blocks.count[set] =
+            divide_up(smaller(s->sets[set].all_rows, SET_RATIO_MAX * fewer), blocks.rows_each);
     return blocks;
 }
 
-static void roll_from(const Shape *shape, int axis, const int64_t *steps, const float *in, float *out) {
-    const int64_t extent = shape->extent[axis], inner = shape_size_from(shape, axis + 1), step = steps[axis];
+static void roll_from(const Shape *shape, int axis, const int64_t *steps, const float *in,
+                      float *out) {
+    const int64_t extent = shape->extent[axis], inner = shape_size_from(shape, axis + 1),
+                  step = steps[axis];
     if (axis + 1 == shape->axes) {
         COPY(out + step, in, extent - step);
         COPY(out, in + extent - step, step);
@@ -71,18 +75,23 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
     const Whitener *w = s->whitener;
     const int64_t n = w->length;
     const double weight = data_weight(tile->data, tile->first + i),
-                 leverage = tile->data->centered ? fmin(0.9, weight / (double)tile->data->kept_rows) : 0;
+                 leverage =
+                     tile->data->centered ? fmin(0.9, weight / (double)tile->data->kept_rows) : 0;
     float *entries = tile->rows + i * n;
-    scale_f32(entries, set_scale(s->samples, task->set) *
-                           sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)), entries, n);
+    scale_f32(entries,
+              set_scale(s->samples, task->set) *
+                  sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)),
+              entries, n);
     if (s->replaced || (task->shifts && s->samples->live < n))
         draw_normals((StreamKey){s->samples->job->seed, PURPOSE_SURROGATES,
-                                 (uint64_t)(SETS_MAX * (tile->number + i) + task->set)}, noise, n + 1);
-        
+                                 (uint64_t)(SETS_MAX * (tile->number + i) + task->set)},
+                     noise, n + 1);
+
     whiten(w, entries, white);
     for (int64_t j = 0; task->shifts && s->samples->live < n && j < n; j++)
         if (s->samples->alive[j] == 0) white[j] = noise[j];
-    if (s->replaced) add_scaled_f32(white, noise[n] - dot_f32(white, s->replaced, n), s->replaced, n);
+    if (s->replaced)
+        add_scaled_f32(white, noise[n] - dot_f32(white, s->replaced, n), s->replaced, n);
     /* A row's weight also depends on other rows, and a permutation test must not. */
     if (s->null == NULL_BACKGROUND && s->model->uneven_rows) {
         normalise_f32(white, n);
@@ -98,13 +107,14 @@ static void shift_rows(const Shape *shape, int64_t n, Batch *batch) {
         int64_t steps[AXES_MAX];
         for (int axis = 0; axis < shape->axes; axis++)
             steps[axis] = shape->extent[axis] >= SHIFTED_EXTENT_MIN || shape->axes == 1
-                              ? stream_below(&batch->stream, shape->extent[axis]) : 0;
+                              ? stream_below(&batch->stream, shape->extent[axis])
+                              : 0;
         roll(shape, steps, batch->rows + i * n, batch->moved + i * n);
     }
 }
 
-/* Rotates each column's cells among the rows that have one, so holes stay where they are. The result
- * is stored by columns. */
+/* Rotates each column's cells among the rows that have one, so holes stay where they are. The
+ * result is stored by columns. */
 static void shuffle_columns(int64_t n, bool observed, Batch *batch) {
     for (int64_t j = 0; j < n; j++) {
         float cells[2 * VISIT_ROWS], *column = batch->moved + j * VISIT_ROWS;
@@ -156,7 +166,8 @@ static void add_row(const Task *task, const float *products, int64_t unit) {
     double *features = task->units->features + unit * task->units->versions * width;
     task->units->sizes[unit]++;
     for (int64_t version = 0; version < task->versions; version++, products += VISIT_ROWS * width) {
-        const double factor = apart || version == 0 ? weight : -weight / (double)(task->versions - 1);
+        const double factor =
+            apart || version == 0 ? weight : -weight / (double)(task->versions - 1);
         double *restrict sums = features + (apart ? version * width : 0);
         for (int64_t j = 0; j < width; j++)
             sums[j] += factor * (products[j] * products[j]);
@@ -166,17 +177,18 @@ static void add_row(const Task *task, const float *products, int64_t unit) {
 static void measure_tile(const void *context, const Tile *tile) {
     const Task *task = context;
     const int64_t n = task->probes.length;
-    Batch batch = {.stream = stream_open((StreamKey){task->surrogates->samples->job->seed, PURPOSE_SHUFFLE,
-                                                     (uint64_t)(SETS_MAX * tile->number + task->set)}),
-                   .rows = tile->scratch,
-                   .moved = tile->scratch + VISIT_ROWS * n,
-                   .noise = tile->scratch + 2 * VISIT_ROWS * n};
+    Batch batch = {
+        .stream = stream_open((StreamKey){task->surrogates->samples->job->seed, PURPOSE_SHUFFLE,
+                                          (uint64_t)(SETS_MAX * tile->number + task->set)}),
+        .rows = tile->scratch,
+        .moved = tile->scratch + VISIT_ROWS * n,
+        .noise = tile->scratch + 2 * VISIT_ROWS * n};
     batch.reduced = batch.noise + n + 1;
     batch.products = batch.reduced + VISIT_ROWS * task->probes.rank;
     for (int64_t i = 0; i < tile->count; i++) {
         const int64_t block = (tile->number + i) / task->blocks.rows_each;
-        if (!part_has(task->surrogates->part, tile->number + i) || block >= task->blocks.count[task->set] ||
-            data_weight(tile->data, tile->first + i) == 0)
+        if (!part_has(task->surrogates->part, tile->number + i) ||
+            block >= task->blocks.count[task->set] || data_weight(tile->data, tile->first + i) == 0)
             continue;
         prepare_row(task, tile, i, batch.noise, batch.rows + batch.count * n);
         batch.units[batch.count++] = block + (task->set == DATA ? 0 : task->blocks.count[DATA]);
@@ -199,18 +211,22 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
     task.weighs_rows = task.shifts && !samples_have_many_holes(s);
     units.data_units = task.blocks.count[DATA];
     units.units = units.data_units + task.blocks.count[BACKGROUND];
-    task.versions = null == NULL_BACKGROUND && !task.shifts           ? 1
-                    : units.units == 1                                ? LONE_VERSIONS
-                    : s->sets[DATA].all_rows * s->length > LARGE_CELLS && units.units >= SET_UNITS_MIN ? LARGE_VERSIONS
-                                                                      : VERSIONS;
+    task.versions =
+        null == NULL_BACKGROUND && !task.shifts ? 1
+        : units.units == 1                      ? LONE_VERSIONS
+        : s->sets[DATA].all_rows * s->length > LARGE_CELLS && units.units >= SET_UNITS_MIN
+            ? LARGE_VERSIONS
+            : VERSIONS;
     units.versions = null == NULL_BACKGROUND ? 1 : task.versions;
     TRY(units_create(job, &units));
     TRY(pack_probes(job, probes, s->length, &task.probes));
     for (task.set = 0; task.set < s->set_count; task.set++)
         TRY(data_visit(job, &s->sets[task.set],
                        &(Visitor){measure_tile, &task, batch_floats(&task),
-                                  .run_rows = larger(VISIT_ROWS, task.blocks.rows_each)}, NULL));
-    TRY(data_sum(job, &s->sets[DATA], units.features, units.data_units * units.versions * units.width));
+                                  .run_rows = larger(VISIT_ROWS, task.blocks.rows_each)},
+                       NULL));
+    TRY(data_sum(job, &s->sets[DATA], units.features,
+                 units.data_units * units.versions * units.width));
     TRY(data_sum(job, &s->sets[DATA], units.sizes, units.data_units));
     return resample(job, &units, replicates);
 }

@@ -18,9 +18,11 @@ static planted_status draw_along_tangents(const Job *job, Rows tangents, Solutio
     enum { PAIRS = 16 };
     const int64_t n = tangents.width;
     const double spread = sqrt((1 / square(solution->cosine) - 1) / (double)tangents.count);
-    float *draws = NEW(job->scratch, float, 2 * PAIRS * n), *normals = NEW(job->scratch, float, PAIRS *tangents.count);
+    float *draws = NEW(job->scratch, float, 2 * PAIRS * n),
+          *normals = NEW(job->scratch, float, PAIRS *tangents.count);
     TRY(job_memory(job));
-    solution->posterior = (WhitenedPosterior){.energy = 1 / square(solution->cosine), .draws = draws, .draw_count = 2 * PAIRS};
+    solution->posterior = (WhitenedPosterior){
+        .energy = 1 / square(solution->cosine), .draws = draws, .draw_count = 2 * PAIRS};
     draw_normals((StreamKey){job->seed, PURPOSE_POSTERIOR, 0}, normals, PAIRS * tangents.count);
     for (int pair = 0; pair < PAIRS; pair++, draws += 2 * n) {
         kernels()->add_rows(&tangents, NULL, normals + pair * tangents.count, draws);
@@ -52,7 +54,9 @@ static planted_status add_tangent_errors(const Problem *problem, Solution *solut
     TRY(orthonormalise(tangents, dim, n, job->scratch, job->error));
     for (int64_t i = 0; i < dim * n; i++)
         solution->error_shares[i % n] += tangents[i] * tangents[i];
-    return whitener_is_diagonal(&problem->observation->noise_model.signal) ? PLANTED_OK : draw_along_tangents(job, (Rows){tangents, dim, n, n}, solution);
+    return whitener_is_diagonal(&problem->observation->noise_model.signal)
+               ? PLANTED_OK
+               : draw_along_tangents(job, (Rows){tangents, dim, n, n}, solution);
 }
 
 /* Compares the prior's part of the solution with a spike that PCA sees. */
@@ -66,7 +70,9 @@ static planted_status check_prior(const Problem *problem, double spike, Solution
     TRY(observation_apply(o, described, 1, image));
     const double share = dot_f32(described, image, o->length) / spike;
     /* An estimate confined to G's range loses all that is not described. */
-    const bool pca_is_better = (!solution->described || is_unlike_prior(problem->bank, share) ) && share < (solution->described
+    const bool pca_is_better =
+        (!solution->described || is_unlike_prior(problem->bank, share)) &&
+        share < (solution->described
                      ? useful_share_min
                      : fmax(useful_share_min, square(pca_cosine(setting_of(o), spike)) - 0.1));
     *mismatch = pca_is_better || is_unlike_prior(problem->bank, share);
@@ -94,16 +100,19 @@ planted_status solve_and_judge(const Problem *problem, Solution *solution) {
     bool mismatch = false;
     if (o->settings->steady) return solve_steady(problem, solution);
     TRY(observation_top(o));
-    const double spike = observation_settle_top(o), second = spike_behind(setting_of(o), o->top.second),
+    const double spike = observation_settle_top(o),
+                 second = spike_behind(setting_of(o), o->top.second),
                  eigenvalue_p = eigenvalue_p_value(setting_of(o), o->top.first);
-    if (prior) TRY(need_bank(problem, prior->homogeneous ? PROBED_SIGNALS : posterior_bank_size(prior)));
+    if (prior)
+        TRY(need_bank(problem, prior->homogeneous ? PROBED_SIGNALS : posterior_bank_size(prior)));
     TRY(test_for_spike(problem, &evidence));
     solution->method = "pca";
     TRY(prior ? solve_with_prior(problem, solution) : solve_pca(problem, solution));
     TRY(check_stationary(problem, solution->direction, &evidence));
     if (evidence.second_spike && !evidence.doubt)
         result_warn(problem->job->result,
-                    "a second spike stands out, at about %.2g of the first's amplitude; the estimate may mix the two",
+                    "a second spike stands out, at about %.2g of the first's amplitude; the "
+                    "estimate may mix the two",
                     sqrt(second / spike));
     /* Where both tests fire, it takes a much clearer eigenvalue to overrule the prior. */
     if (prior && !evidence.doubt && general_test_rejects(&evidence) && top_is_spike(o) &&

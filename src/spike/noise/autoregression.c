@@ -5,13 +5,14 @@
 #include "spike/smooth.h"
 
 /* A filter leaves bands with almost no noise, and whitening those would magnify every flaw of the
- * prior. So the rows then get white noise at this share of a loud band's level, which costs that band
- * as much of its information. Hum and drift are louder still, so the loud band is the upper quartile.
- * The noise must be real: message passing counts on every band's having it. */
+ * prior. So the rows then get white noise at this share of a loud band's level, which costs that
+ * band as much of its information. Hum and drift are louder still, so the loud band is the upper
+ * quartile. The noise must be real: message passing counts on every band's having it. */
 static const double dither_share = 0.08;
 
-/* Such bands exist if the dither would outweigh the noise, on average over all bands; a random walk's
- * steep spectrum gives a third of that. A narrow one shows as a share of bands below the ridge. */
+/* Such bands exist if the dither would outweigh the noise, on average over all bands; a random
+ * walk's steep spectrum gives a third of that. A narrow one shows as a share of bands below the
+ * ridge. */
 static const double dither_weight_min = 1, silent_share_min = 0.01;
 
 /* Float32 sums need a ridge of this share of the variance, and a dither must dwarf it. */
@@ -81,10 +82,15 @@ static void write_taps(const Regression *r, int count, double *taps) {
     }
 }
 
-static planted_status try_scales(Samples *s, const Windows *w, const RowSpikes *spikes, const float *scales, Candidate *c) {
+static planted_status try_scales(Samples *s, const Windows *w, const RowSpikes *spikes,
+                                 const float *scales, Candidate *c) {
     const Job *job = s->job;
-    *c = (Candidate){w->size, 0, scales, NEW(job->scratch, double, w->size * w->size),
-                     {w->size - 1, .factor = NEW(job->scratch, double, w->size * w->size)}, .criterion = INFINITY};
+    *c = (Candidate){w->size,
+                     0,
+                     scales,
+                     NEW(job->scratch, double, w->size * w->size),
+                     {w->size - 1, .factor = NEW(job->scratch, double, w->size * w->size)},
+                     .criterion = INFINITY};
     double windows = 0, log_scales = 0;
     TRY(window_covariance(s, w, spikes, scales, c->covariance, &windows));
     c->ridge = ridge_share * fmax(c->covariance[0], 1e-30);
@@ -115,11 +121,14 @@ typedef struct {
 } Filter;
 
 /* Beyond the nearest, a place uses only an unbroken run of neighbours. */
-static const Filter *filter_for(const Candidate *c, Available place, Filter *known, int known_count) {
+static const Filter *filter_for(const Candidate *c, Available place, Filter *known,
+                                int known_count) {
     place.unbroken = (int)smaller(place.unbroken, c->order);
     if (c->order < NEAREST) place.nearest &= (UINT32_C(1) << c->order) - 1;
-    Filter *filter = known + (place.nearest % (uint32_t)known_count + (uint32_t)place.unbroken) % (uint32_t)known_count;
-    if (filter->taps[0] != 0 && filter->neighbours.unbroken == place.unbroken && filter->neighbours.nearest == place.nearest)
+    Filter *filter = known + (place.nearest % (uint32_t)known_count + (uint32_t)place.unbroken) %
+                                 (uint32_t)known_count;
+    if (filter->taps[0] != 0 && filter->neighbours.unbroken == place.unbroken &&
+        filter->neighbours.nearest == place.nearest)
         return filter;
     filter->neighbours = place;
     double factor[NEAREST * NEAREST];
@@ -143,29 +152,33 @@ static planted_status set_taps(const Job *job, const Candidate *c, Autoregressio
         const double *taps = filter_for(c, model->windows.available[j], known, KNOWN)->taps;
         for (int b = 0; b < w->bands; b++)
             w->taps[b * n + j] = taps[b] == 0 ? 0 : (float)taps[b] * c->scales[j - w->lags[b]];
-        }
+    }
     model->log_level = c->log_level;
     return PLANTED_OK;
 }
 
-/* Gives the dither's levels, if there should be one. The eigenvalues of a window's covariance sample
- * the spectrum evenly, and the taps' energy is the mean of its inverse. */
-static planted_status choose_dither(const Samples *s, const Candidate *c, float *levels, bool *wanted) {
+/* Gives the dither's levels, if there should be one. The eigenvalues of a window's covariance
+ * sample the spectrum evenly, and the taps' energy is the mean of its inverse. */
+static planted_status choose_dither(const Samples *s, const Candidate *c, float *levels,
+                                    bool *wanted) {
     const int size = (int)smaller(c->size, NEAREST);
     double nearest[NEAREST * NEAREST], values[NEAREST], taps[BANDS_MAX];
     for (int a = 0; a < size; a++)
         COPY(nearest + a * size, c->covariance + a * c->size, size);
     TRY(symmetric_eigen(nearest, size, values, s->job->error));
     write_taps(&c->all, c->order, taps);
-    const double variance = fmax(dither_share * fmin(values[size / 4], c->covariance[0]), dither_share_min * c->covariance[0]);
+    const double variance = fmax(dither_share * fmin(values[size / 4], c->covariance[0]),
+                                 dither_share_min * c->covariance[0]);
     const double mean_inverse = dot(taps, taps, c->size);
-    *wanted = variance * mean_inverse > dither_weight_min || c->ridge * mean_inverse > silent_share_min;
+    *wanted =
+        variance * mean_inverse > dither_weight_min || c->ridge * mean_inverse > silent_share_min;
     for (int64_t j = 0; j < s->length; j++)
         levels[j] = c->scales[j] > 0 ? (float)sqrt(variance) / c->scales[j] : 0;
     return PLANTED_OK;
 }
 
-static planted_status fit_once(Samples *s, LevelChoice columns, const Components *components, Autoregression *model, bool *wants_dither) {
+static planted_status fit_once(Samples *s, LevelChoice columns, const Components *components,
+                               Autoregression *model, bool *wants_dither) {
     const Job *job = s->job;
     const ArenaBlock *mark = job->scratch->newest;
     float *scales = NEW(job->scratch, float, s->length);
@@ -186,9 +199,11 @@ static planted_status fit_once(Samples *s, LevelChoice columns, const Components
     return PLANTED_OK;
 }
 
-planted_status autoregression_fit(Samples *s, LevelChoice columns, const Components *components, bool may_dither, Autoregression *model) {
+planted_status autoregression_fit(Samples *s, LevelChoice columns, const Components *components,
+                                  bool may_dither, Autoregression *model) {
     bool wants_dither = false;
-    TRY(fit_once(s, columns, components, model, may_dither && !s->sets[DATA].dither.levels ? &wants_dither : NULL));
+    TRY(fit_once(s, columns, components, model,
+                 may_dither && !s->sets[DATA].dither.levels ? &wants_dither : NULL));
     if (!wants_dither) return PLANTED_OK;
     TRY(samples_dither(s, model->dither));
     return fit_once(s, columns, components, model, NULL);
@@ -199,8 +214,9 @@ planted_status even_out_residuals(const Samples *s, const Components *c, Whitene
     const float least_level = 0.25f;
     const int64_t n = s->length, count = smaller(DRIFT_COSINES, 1 + s->live / COLUMNS_PER_COSINE);
     const double level = square(c->setting.noise);
-    float *cosines = NEW(s->job->scratch, float, count *n), *excess = NEW(s->job->scratch, float, n),
-          *scales = NEW(s->job->scratch, float, n), coefficients[DRIFT_COSINES];
+    float *cosines = NEW(s->job->scratch, float, count *n),
+          *excess = NEW(s->job->scratch, float, n), *scales = NEW(s->job->scratch, float, n),
+          coefficients[DRIFT_COSINES];
     TRY(smoothest_directions(s->job, &s->shape, count, cosines));
     for (int64_t j = 0; j < n; j++) {
         double variance = c->variances[j];

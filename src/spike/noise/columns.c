@@ -25,7 +25,8 @@ static bool are_uneven(const ColumnFit *fit) {
         if (s->alive[j] > 0)
             spread += square(fit->variances[j] / mean - 1) *
                       (has_empty_holes(data) && data->energies[j] > 0 ? data->presence[j] : 1);
-    return chi_squared_tail(selection_freedom(s, fit->selection) * spread / fmax(2, fit->kurtosis - 1),
+    return chi_squared_tail(selection_freedom(s, fit->selection) * spread /
+                                fmax(2, fit->kurtosis - 1),
                             (double)(s->live - 1)) < model_test_level;
 }
 
@@ -72,7 +73,8 @@ planted_status columns_begin(ColumnFit *fit) {
 
 /* What each column keeps after regression on the components, corrected for the share of its own
  * noise that the regression takes. Only the part of a component that is signal goes: taking out
- * noise would raise the weights of the very columns that made it. Returns the share that is left. */
+ * noise would raise the weights of the very columns that made it. Returns the share that is left.
+ */
 static double remove_components(ColumnFit *fit, const Components *c) {
     const int64_t n = fit->samples->length;
     double overlaps[FACTORS_MAX], before = 0, after = 0;

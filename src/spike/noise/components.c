@@ -14,7 +14,8 @@ enum { STEPS_PER_COMPONENT = 2, SPARE_STEPS_MIN = 3, SPARE_STEPS_MAX = 12 };
 enum { SMOOTH_DIRECTIONS = 32 };
 
 planted_status components_create(const Samples *s, int capacity, Components *c) {
-    *c = (Components){capacity, .margin = 1, .vectors = NEW(s->job->scratch, float, capacity * s->length),
+    *c = (Components){capacity, .margin = 1,
+                      .vectors = NEW(s->job->scratch, float, capacity * s->length),
                       .variances = NEW(s->job->scratch, double, s->length)};
     return job_memory(s->job);
 }
@@ -36,7 +37,8 @@ static void count_components(Components *c, double trace) {
         for (int k = 0; k < c->found; k++) {
             const double excess = c->values[k] - variance;
             c->spikes[k] = excess > noise_edge(c->setting) ? spike_behind(c->setting, excess) : 0;
-            c->count += eigenvalue_p_value(c->setting, c->values[k] / c->margin - variance) < model_test_level;
+            c->count += eigenvalue_p_value(c->setting, c->values[k] / c->margin - variance) <
+                        model_test_level;
         }
     }
 }
@@ -88,8 +90,10 @@ planted_status find_smooth_component(Samples *s, const Whitener *whitener, Compo
     c->found = c->count = normalise_f32(c->vectors, n) > 0;
     c->values[0] = values[0];
     /* What noise alone lifts the eigenvalue by is smooth too, and must stay in the rows. */
-    const Setting among_smooth = {MODEL_WISHART, (double)rank, covariance.freedom, sqrt(mean_of(values, rank))};
-    c->setting.noise = sqrt(fmax(0, values[0] - spike_behind(among_smooth, values[0] - square(among_smooth.noise))));
+    const Setting among_smooth = {MODEL_WISHART, (double)rank, covariance.freedom,
+                                  sqrt(mean_of(values, rank))};
+    c->setting.noise = sqrt(
+        fmax(0, values[0] - spike_behind(among_smooth, values[0] - square(among_smooth.noise))));
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }
@@ -136,7 +140,7 @@ Whitener whitener_with(const Whitener *whitener, const Components *c) {
     out.factors = c->vectors;
     /* New rows hold only the part of a spike that lies along its estimated direction. */
     for (int k = 0; k < c->count; k++)
-        out.gains[k] =
-            (float)(1 / sqrt(1 + c->spikes[k] * component_overlap(c, k) / square(c->setting.noise)));
+        out.gains[k] = (float)(1 / sqrt(1 + c->spikes[k] * component_overlap(c, k) /
+                                                square(c->setting.noise)));
     return out;
 }

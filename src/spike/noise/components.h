@@ -12,7 +12,7 @@ static const double model_test_level = 1e-3;
 
 typedef struct {
     int capacity, found, count; /* of the `found` leading ones, the first `count` stand out */
-    double margin; /* an eigenvalue is divided by this before it is judged */
+    double margin;              /* an eigenvalue is divided by this before it is judged */
     float *vectors;
     double values[FACTORS_MAX]; /* eigenvalues of the covariance */
     double spikes[FACTORS_MAX]; /* the squared amplitudes behind those that stand out */

@@ -23,7 +23,8 @@ static planted_status open_part(WhitenedCovariance *c, int set) {
     if (data->centered) c->part_sums[set] = NEW(job->scratch, float, n);
     TRY(job_memory(job));
     for (int64_t i = 0; i < data->matrix.rows; i++)
-        if (part_has(c->selection.of[set], data->share.first_row + i)) weights[i] = (float)data_weight(data, i);
+        if (part_has(c->selection.of[set], data->share.first_row + i))
+            weights[i] = (float)data_weight(data, i);
     c->weights[set] = weights;
     if (!data->centered) return PLANTED_OK;
     TRY(data_visit(job, data, &(Visitor){add_weighted, weights, .sum_count = n + 1}, sums));
@@ -53,7 +54,8 @@ static planted_status apply_set(WhitenedCovariance *c, int set, const float *in,
         kernels()->dot_rows(&(Rows){c->formed, n, n, n}, NULL, in + v * n, out + v * n);
     if (in && c->formed) return PLANTED_OK;
     const double factor = square(set_scale(c->samples, set)) / c->freedom;
-    TRY(data_gram(c->samples->job, &c->samples->sets[set], c->weights[set], factor, in, count, out));
+    TRY(data_gram(c->samples->job, &c->samples->sets[set], c->weights[set], factor, in, count,
+                  out));
     const float *sums = c->part_sums[set];
     for (int64_t v = 0; sums && v < count; v++)
         add_scaled_f32(out + v * n, -factor * dot_f32(sums, in + v * n, n), sums, n);

@@ -11,8 +11,9 @@ typedef struct {
     const Whitener *whitener;
     double freedom;
     const float *weights[SETS_MAX];
-    float *part_sums[SETS_MAX]; /* of a part's rows, scaled so that their square is its mean's share */
-    float *formed; /* the covariance before whitening, if it has been formed */
+    float *
+        part_sums[SETS_MAX]; /* of a part's rows, scaled so that their square is its mean's share */
+    float *formed;           /* the covariance before whitening, if it has been formed */
     float *filters, *images;
 } WhitenedCovariance;
 

@@ -1,7 +1,8 @@
 /* Chooses the simplest noise model that the rows allow, and fits it.
  *
- * Plain white noise costs one survey. Otherwise flaws go first, and then the rows are tried as white
- * noise beside a few spikes. Only if neighbours are still correlated is the noise stationary. */
+ * Plain white noise costs one survey. Otherwise flaws go first, and then the rows are tried as
+ * white noise beside a few spikes. Only if neighbours are still correlated is the noise stationary.
+ */
 #include "spike/noise/model.h"
 
 #include "spike/data/visit.h"
@@ -12,8 +13,8 @@
 /* Without a background, at most this many components count as spikes. */
 enum { SPIKES_MAX = 4 };
 
-/* Levels settle in two or three rounds. Holes take longer: each round leaves about the missing share
- * of the error. */
+/* Levels settle in two or three rounds. Holes take longer: each round leaves about the missing
+ * share of the error. */
 enum { ROUNDS_MAX = 5, FILLING_ROUNDS_MAX = 16, FRESH_ROUNDS = 3 };
 
 /* Root mean square changes in the logarithm of the rows' weights, and in that of the noise's
@@ -23,8 +24,9 @@ static const double settled_weights = 0.1, settled_level = 0.02;
 /* No row counts as quieter than this share of the typical variance, or it could become the mean. */
 static const double level_share_min = 0.01;
 
-/* Holes get their share of a spike only if it is this many times PCA's threshold. Its estimate is then
- * four fifths signal. A fainter one would feed its own errors back, and its holes add little noise. */
+/* Holes get their share of a spike only if it is this many times PCA's threshold. Its estimate is
+ * then four fifths signal. A fainter one would feed its own errors back, and its holes add little
+ * noise. */
 static const double spike_worth_filling = 6;
 
 /* Filling goes on until this share of the first error is left. */
@@ -52,7 +54,8 @@ static planted_status begin_columns(Fit *fit) {
     for (int64_t j = 0; j < s->length; j++)
         fit->base_taps[j] =
             has_gaps && s->alive[j] > 0 ? (float)(1 / sqrt(data->presence[j])) : s->alive[j];
-    fit->model->base = (Whitener){s->length, has_gaps || s->live < s->length, .taps = fit->base_taps};
+    fit->model->base =
+        (Whitener){s->length, has_gaps || s->live < s->length, .taps = fit->base_taps};
     return columns_begin(&fit->columns);
 }
 
@@ -63,7 +66,8 @@ static planted_status first_survey(Fit *fit) {
 
 static bool wants_levels(const Fit *fit) {
     return fit->settings->rows == LEVELS_UNEVEN ||
-           (fit->settings->rows == LEVELS_AUTO && !fit->settings->as_given && fit->survey.uneven_rows);
+           (fit->settings->rows == LEVELS_AUTO && !fit->settings->as_given &&
+            fit->survey.uneven_rows);
 }
 
 static double new_weight(const Fit *fit, int set, int64_t row) {
@@ -72,8 +76,8 @@ static double new_weight(const Fit *fit, int set, int64_t row) {
     return fit->model->uneven_rows && level > 0 ? 1 / fmax(level / typical, level_share_min) : 1;
 }
 
-/* Weighs each row by the survey's level, or all alike. The data's weights average 1, so that a spike
- * keeps its amplitude. */
+/* Weighs each row by the survey's level, or all alike. The data's weights average 1, so that a
+ * spike keeps its amplitude. */
 static planted_status level_rows(Fit *fit, double tolerance, bool *settled) {
     Samples *s = fit->samples;
     DataMatrix *data = &s->sets[DATA];
@@ -87,7 +91,8 @@ static planted_status level_rows(Fit *fit, double tolerance, bool *settled) {
     TRY(data_sum(s->job, data, &total, 1));
     for (int set = 0; set < s->set_count; set++) {
         DataMatrix *rows = &s->sets[set];
-        float *weights = rows->weights ? rows->weights : NEW(s->job->scratch, float, rows->matrix.rows);
+        float *weights =
+            rows->weights ? rows->weights : NEW(s->job->scratch, float, rows->matrix.rows);
         TRY(job_memory(s->job));
         for (int64_t i = 0; i < rows->matrix.rows; i++) {
             const double weight = new_weight(fit, set, i) * (double)data->kept_rows / total;
@@ -104,15 +109,16 @@ static planted_status level_rows(Fit *fit, double tolerance, bool *settled) {
 }
 
 /* Levels the rows as if they held no spike, from a survey of that kind. Until then a loud row would
- * pass for one. The levels also move the mean and the columns' scales, so they are found again and again.
- * Without a whitener, the noise is white. */
+ * pass for one. The levels also move the mean and the columns' scales, so they are found again and
+ * again. Without a whitener, the noise is white. */
 static planted_status level_whole_rows(Fit *fit, const Whitener *whitener) {
     enum { WHOLE_ROUNDS_MAX = 16 };
     for (int round = 1;; round++) {
         bool settled = false;
         TRY(level_rows(fit, settled_level, &settled));
-        if (settled || round == WHOLE_ROUNDS_MAX ) return PLANTED_OK;
-        TRY(whitener ? survey_noise(fit->samples, whitener, NULL, 0, &fit->survey) : first_survey(fit));
+        if (settled || round == WHOLE_ROUNDS_MAX) return PLANTED_OK;
+        TRY(whitener ? survey_noise(fit->samples, whitener, NULL, 0, &fit->survey)
+                     : first_survey(fit));
     }
 }
 
@@ -125,7 +131,8 @@ static int strong_components(const Components *c) {
 
 /* Where holes come in runs, some columns lack far more than the average share. */
 static bool filling_is_done(const Samples *s, int rounds) {
-    return pow(fmax(s->sets[DATA].holes.share, s->sets[BACKGROUND].holes.share), rounds / 2.0) <= filling_error;
+    return pow(fmax(s->sets[DATA].holes.share, s->sets[BACKGROUND].holes.share), rounds / 2.0) <=
+           filling_error;
 }
 
 static planted_status fill_beside_components(Fit *fit, const Whitener *whitener, int count) {
@@ -135,12 +142,12 @@ static planted_status fill_beside_components(Fit *fit, const Whitener *whitener,
     return fill_holes(fit->samples, &whole, fit->components.setting.noise);
 }
 
-/* What holes take from a spike looks like correlated noise, so the noise is judged on filled rows. */
+/* What holes take from a spike looks like correlated noise, so the noise is judged on filled rows.
+ */
 static bool wants_filling(const Fit *fit) {
     const Samples *s = fit->samples;
     return samples_have_holes(s) &&
-           (s->set_count > 1 || s->sets[DATA].holes.filled ||
-            fit->components.count > 0);
+           (s->set_count > 1 || s->sets[DATA].holes.filled || fit->components.count > 0);
 }
 
 /* Under heavy tails, variances differ more by chance, by as much as the unscaled cells' kurtosis
@@ -163,16 +170,19 @@ static planted_status fit_white(Fit *fit) {
     TRY(begin_columns(fit));
     for (int round = 1;; round++) {
         TRY(columns_refine(&fit->columns, &fit->components));
-        TRY(survey_noise(s, &fit->columns.whitener, &fit->components, fit->components.count, &fit->survey));
-         const bool filling = wants_filling(fit), was_empty = has_empty_holes(&s->sets[DATA]);
+        TRY(survey_noise(s, &fit->columns.whitener, &fit->components, fit->components.count,
+                         &fit->survey));
+        const bool filling = wants_filling(fit), was_empty = has_empty_holes(&s->sets[DATA]);
         const double before = level;
         level = log(mean_of(fit->columns.variances, s->length));
         if (round == (filling ? FILLING_ROUNDS_MAX : ROUNDS_MAX)) return PLANTED_OK;
         if (was_empty) fit->strong = strong_components(&fit->components);
-        if (filling) TRY(fill_beside_components(fit, &fit->columns.whitener, fit->components.count));
+        if (filling)
+            TRY(fill_beside_components(fit, &fit->columns.whitener, fit->components.count));
         TRY(level_rows(fit, settled_weights, &settled));
         if (was_empty && (filling || !settled)) TRY(begin_columns(fit));
-        if (settled && (!filling || (!was_empty && filling_is_done(s, round) && fabs(level - before) < settled_level)))
+        if (settled && (!filling || (!was_empty && filling_is_done(s, round) &&
+                                     fabs(level - before) < settled_level)))
             return PLANTED_OK;
     }
 }
@@ -200,8 +210,9 @@ static LevelChoice stationary_columns(const Fit *fit) {
     return fit->columns.uneven ? fit->settings->columns : LEVELS_EVEN;
 }
 
-/* Several components may explain the correlation too. If they are spikes, they still stand out after
- * whitening, as a hum's sine and cosine do not. A quarter may be lost by lying near the edge. */
+/* Several components may explain the correlation too. If they are spikes, they still stand out
+ * after whitening, as a hum's sine and cosine do not. A quarter may be lost by lying near the edge.
+ */
 static planted_status components_survive(Fit *fit, bool *survive) {
     Samples *s = fit->samples;
     Autoregression trial;
@@ -233,22 +244,27 @@ static planted_status fit_stationary(Fit *fit) {
     spikes->capacity = (int)smaller(spikes->capacity, SPIKES_MAX);
     TRY(autoregression_create(s, &model));
     for (int round = 1;; round++) {
-        const double before = model.log_level, top = round > 1 && spikes->count ? spikes->values[0] : 0;
+        const double before = model.log_level,
+                     top = round > 1 && spikes->count ? spikes->values[0] : 0;
         bool settled = false;
         TRY(autoregression_fit(s, columns, round > 1 ? spikes : NULL, true, &model));
         if (round > 1 && !model.uneven_columns) columns = LEVELS_EVEN;
         if (round == 1) TRY(survey_noise(s, &model.whitener, NULL, 0, &fit->survey));
         if (round == 1) TRY(level_whole_rows(fit, &model.whitener));
         TRY(find_components(s, all_sets(s), &model.whitener, spikes));
-        TRY(discard_waves(s, spikes));        /* The first fills were crude, and what stands out in them would keep itself alive. */
-        if (round <= FRESH_ROUNDS + 1) fit->strong = round > FRESH_ROUNDS ? strong_components(spikes) : 0;
+        TRY(discard_waves(s, spikes)); /* The first fills were crude, and what stands out in them
+                                          would keep itself alive. */
+        if (round <= FRESH_ROUNDS + 1)
+            fit->strong = round > FRESH_ROUNDS ? strong_components(spikes) : 0;
         if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener, fit->strong));
         TRY(survey_noise(s, &model.whitener, spikes, spikes->count, &fit->survey));
         TRY(level_rows(fit, settled_weights, &settled));
         /* A spike that the fit took for noise grows in each round, as the fit lets go of it. */
         const bool growing = spikes->count && spikes->values[0] > (1 + settled_weights) * top;
         if (round == FILLING_ROUNDS_MAX ||
-            (round > 1 && settled && !growing && (!samples_have_holes(s) || filling_is_done(s, round - FRESH_ROUNDS)) && fabs(model.log_level - before) < settled_level))
+            (round > 1 && settled && !growing &&
+             (!samples_have_holes(s) || filling_is_done(s, round - FRESH_ROUNDS)) &&
+             fabs(model.log_level - before) < settled_level))
             break;
     }
     if (fit->settings->columns != LEVELS_EVEN) TRY(even_out_residuals(s, spikes, &model.whitener));
@@ -302,16 +318,17 @@ static planted_status choose_and_fit(Fit *fit) {
 planted_status learn_factors(Samples *s, const NoiseModel *model, Selection selection,
                              Whitener *whitener, bool *uneven_columns) {
     const NoiseChoice choice = model->settings.model;
-    ColumnFit columns = {s, selection, model->settings.columns, model->heavy_tails ? model->kurtosis : 3,
-                         .base = &model->base};
+    ColumnFit columns = {s, selection, model->settings.columns,
+                         model->heavy_tails ? model->kurtosis : 3, .base = &model->base};
     Components factors;
     if (model->stationary && columns.choice == LEVELS_UNEVEN) columns.choice = LEVELS_AUTO;
     TRY(components_create(s, FACTORS_MAX, &factors));
     if (model->heavy_tails) factors.margin = heavy_margin;
     TRY(columns_begin(&columns));
     TRY(columns_refine(&columns, &factors));
-    *whitener = choice == NOISE_AUTO || choice == NOISE_FACTORS ? whitener_with(&columns.whitener, &factors)
-                                                                : columns.whitener;
+    *whitener = choice == NOISE_AUTO || choice == NOISE_FACTORS
+                    ? whitener_with(&columns.whitener, &factors)
+                    : columns.whitener;
     if (uneven_columns && !model->stationary) *uneven_columns = columns.uneven;
     return PLANTED_OK;
 }
@@ -320,9 +337,16 @@ planted_status fit_noise(Samples *s, const NoiseSettings *settings, NoiseModel *
     const Job *job = s->job;
     const DataMatrix *data = &s->sets[DATA];
     *model = (NoiseModel){*settings, .kept_share = 1};
-    Fit fit = {s, model, settings, {s, all_sets(s), settings->columns, 3, .base = &model->base},
+    Fit fit = {s,
+               model,
+               settings,
+               {s, all_sets(s), settings->columns, 3, .base = &model->base},
                .base_taps = NEW(job->scratch, float, s->length)};
-    TRY(components_create(s, s->set_count > 1 ? FACTORS_MAX : settings->as_given ? 1 : SPIKES_MAX, &fit.components));
+    TRY(components_create(s,
+                          s->set_count > 1     ? FACTORS_MAX
+                          : settings->as_given ? 1
+                                               : SPIKES_MAX,
+                          &fit.components));
     TRY(survey_create(s, &fit.survey));
     TRY(choose_and_fit(&fit));
     model->heavy_tails = fit.survey.heavy_tails;
@@ -330,7 +354,8 @@ planted_status fit_noise(Samples *s, const NoiseSettings *settings, NoiseModel *
     model->dependent_rows = fit.survey.dependent_rows;
     model->row_correlation = fit.survey.row_correlation;
     if (s->set_count > 1)
-        TRY(learn_factors(s, model, (Selection){{NO_ROWS, ALL_ROWS}}, &model->whitener, &model->uneven_columns));
+        TRY(learn_factors(s, model, (Selection){{NO_ROWS, ALL_ROWS}}, &model->whitener,
+                          &model->uneven_columns));
     model->signal = model->whitener;
     if (!has_empty_holes(data)) return PLANTED_OK;
     model->signal.taps = NEW(job->scratch, float, s->length);

@@ -63,7 +63,10 @@ static void fill_tile(const void *context, const Tile *tile) {
         const double level = task->level / sqrt(data_weight(tile->data, row));
         float *entries = tile->rows + i * n;
         draw_normals((StreamKey){task->samples->job->seed, PURPOSE_FILL,
-                                 (uint64_t)(SETS_MAX * (holes->fillings * tile->data->all_rows + tile->number + i) + task->set)}, miss, n);
+                                 (uint64_t)(SETS_MAX * (holes->fillings * tile->data->all_rows +
+                                                        tile->number + i) +
+                                            task->set)},
+                     miss, n);
         whiten(task->whitener, entries, image);
         mix_f32(miss, level, miss, -1, image, n);
         solve_holes(task, tile, row, negligible_gain * square(level), entries);
@@ -78,7 +81,8 @@ planted_status fill_holes(Samples *s, const Whitener *whitener, double noise) {
         const Task task = {s, whitener, noise / set_scale(s, set), .set = set};
         if (data->holes.share == 0) continue;
         TRY(data_visit(s->job, data,
-                       &(Visitor){fill_tile, &task, VECTORS * s->length, .run_rows = VISIT_ROWS}, NULL));
+                       &(Visitor){fill_tile, &task, VECTORS * s->length, .run_rows = VISIT_ROWS},
+                       NULL));
         data->holes.filled = true;
         data->holes.fillings++;
         TRY(data_refresh(s->job, data));
@@ -123,7 +127,9 @@ planted_status share_left_by_holes(Samples *s, const Whitener *whitener, const f
     const Task task = {s, whitener, .direction = direction};
     double sums[2] = {0};
     TRY(data_visit(s->job, &s->sets[DATA],
-                   &(Visitor){add_shares, &task, VECTORS * s->length, 2, 4 * VISIT_ROWS, SHARE_CELLS_MAX}, sums));
+                   &(Visitor){add_shares, &task, VECTORS * s->length, 2, 4 * VISIT_ROWS,
+                              .cells_max = SHARE_CELLS_MAX},
+                   sums));
     *share = sums[0] > 0 ? sums[0] / sums[1] : 1;
     return PLANTED_OK;
 }

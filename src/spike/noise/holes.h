@@ -1,8 +1,8 @@
 /* Stand-ins for missing cells.
  *
- * Zeros serve in white noise beside a faint spike, and lose no information. Anywhere else they would
- * be louder than the noise, so each hole gets a draw from its law given the rest of its row. The
- * filled rows then follow the model, and every test and solver can take them as they are. */
+ * Zeros serve in white noise beside a faint spike, and lose no information. Anywhere else they
+ * would be louder than the noise, so each hole gets a draw from its law given the rest of its row.
+ * The filled rows then follow the model, and every test and solver can take them as they are. */
 #ifndef PLANTED_SPIKE_NOISE_HOLES_H
 #define PLANTED_SPIKE_NOISE_HOLES_H
 

@@ -1,7 +1,7 @@
 /* The noise model, which stands between the data and every solver and prior.
  *
- * Row i is its signal plus s_i e_i, where the e_i are independent and share a covariance C. The rows'
- * weights undo the levels s_i, and a whitener undoes C. */
+ * Row i is its signal plus s_i e_i, where the e_i are independent and share a covariance C. The
+ * rows' weights undo the levels s_i, and a whitener undoes C. */
 #ifndef PLANTED_SPIKE_NOISE_MODEL_H
 #define PLANTED_SPIKE_NOISE_MODEL_H
 

@@ -6,7 +6,8 @@
  * both along the others. With more axes, fewer steps already hold enough of them. */
 static int reach_along(const Shape *shape, int axis, int capacity) {
     const int64_t extent = shape->extent[axis],
-                  room = axis == 0 ? larger(1, extent / (shape->axes == 1 ? 2 : 4)) : larger(extent > 2, extent / 6);
+                  room = axis == 0 ? larger(1, extent / (shape->axes == 1 ? 2 : 4))
+                                   : larger(extent > 2, extent / 6);
     return (int)smaller(room, shape->axes <= 2 ? capacity : shape->axes == 3 ? 4 : 1);
 }
 
@@ -41,7 +42,8 @@ static void add_from_axis(Neighbours *all, int axis, int *steps, int64_t lag) {
 }
 
 Neighbours neighbours_of(const Shape *shape, int capacity) {
-    Neighbours all = {*shape, .capacity = (int)smaller(capacity, shape->axes == 1 ? NEIGHBOURS_MAX : NEAREST)};
+    Neighbours all = {
+        *shape, .capacity = (int)smaller(capacity, shape->axes == 1 ? NEIGHBOURS_MAX : NEAREST)};
     int steps[AXES_MAX] = {0};
     add_from_axis(&all, 0, steps, 0);
     return all;

@@ -16,7 +16,19 @@ static const double row_correlation_max = 0.05;
 
 /* The sums of the pass, over levelled rows. Those "in rows" take each row in units of its own level
  * instead, which for skewed noise would bias a product. */
-enum { ROWS, CELLS, ENERGY, FOURTH_POWERS, FOURTH_POWERS_IN_ROWS, PAIR_VARIANCE, NEIGHBOUR_SQUARES, ROW_PAIRS, ROW_COSINES, PRODUCTS, SUMS = PRODUCTS + LAGS };
+enum {
+    ROWS,
+    CELLS,
+    ENERGY,
+    FOURTH_POWERS,
+    FOURTH_POWERS_IN_ROWS,
+    PAIR_VARIANCE,
+    NEIGHBOUR_SQUARES,
+    ROW_PAIRS,
+    ROW_COSINES,
+    PRODUCTS,
+    SUMS = PRODUCTS + LAGS
+};
 
 typedef struct {
     const Samples *samples;
@@ -41,7 +53,8 @@ static double room_of(const Task *task, const DataMatrix *data, int64_t row) {
 }
 
 /* Returns the row's leverage: the share of its noise that went into the mean and the components. */
-static double remove_components(const Task *task, const DataMatrix *data, int64_t row, float *white) {
+static double remove_components(const Task *task, const DataMatrix *data, int64_t row,
+                                float *white) {
     const double weight = data_weight(data, row);
     double leverage = data->centered ? weight / (double)data->kept_rows : 0;
     float scores[FACTORS_MAX];
@@ -56,10 +69,12 @@ static double remove_components(const Task *task, const DataMatrix *data, int64_
 }
 
 /* `unit` has level 1, and stands for a row of this level. */
-static void add_products(const Task *task, const float *unit, double level, float *squares, double *sums) {
+static void add_products(const Task *task, const float *unit, double level, float *squares,
+                         double *sums) {
     const int64_t n = task->samples->length, first_lag = task->padding - task->picks[0];
     float products[LAGS];
-    kernels()->dot_rows(&(Rows){unit - task->padding, task->lag_count, n, 1}, task->picks, unit, products);
+    kernels()->dot_rows(&(Rows){unit - task->padding, task->lag_count, n, 1}, task->picks, unit,
+                        products);
     for (int l = 0; l < task->lag_count; l++)
         sums[PRODUCTS + l] += level * products[l];
     times_f32(squares, unit, unit, n);
@@ -118,10 +133,12 @@ static bool is_correlated(const Task *task, const double *sums) {
         double product = sums[PRODUCTS + l];
         for (int64_t k = 0; k < task->removed.count; k++) { /* their share of the noise went too */
             const float *v = task->removed.data + k * n;
-            product += rows * square(task->components->setting.noise) * dot_f32(v, v + lag, n - lag);
+            product +=
+                rows * square(task->components->setting.noise) * dot_f32(v, v + lag, n - lag);
         }
         const double pairs = sums[PAIR_VARIANCE] * dot_f32(s->alive, s->alive + lag, n - lag),
-                     z = product / sqrt(inflation * fmax(1e-100, fmax(pairs, sums[NEIGHBOUR_SQUARES])));
+                     z = product /
+                         sqrt(inflation * fmax(1e-100, fmax(pairs, sums[NEIGHBOUR_SQUARES])));
         squares += square(z);
         all += z;
         near += l < NEAR_LAGS ? z : 0;
@@ -140,15 +157,20 @@ static void judge_cells(const Task *task, const double *sums, Survey *survey) {
     const double seen = has_empty_holes(data) ? 1 - data->holes.share : 1; /* zeros are no tail */
     survey->correlated = is_correlated(task, sums);
     survey->kurtosis = seen * sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
-    survey->heavy_tails = survey->kurtosis - 3 > fmax(excess_kurtosis_max, allowance * sqrt(24 / cells));
+    survey->heavy_tails =
+        survey->kurtosis - 3 > fmax(excess_kurtosis_max, allowance * sqrt(24 / cells));
     /* A row that one cell dominates hides that cell's size in its own level. */
-    if (survey->heavy_tails) survey->kurtosis = fmax(survey->kurtosis, seen * sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
+    if (survey->heavy_tails)
+        survey->kurtosis =
+            fmax(survey->kurtosis, seen * sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
     survey->row_correlation = sums[ROW_COSINES] / pairs;
-    /* Without its dither, whitened noise fills only that share of the dimensions that its level shows.
-     * Taking out the mean and each component correlates the rows by up to 1/rows. */
-    survey->dependent_rows = fabs(survey->row_correlation) - (1 + (double)task->removed.count) /
-                                 (double)data->kept_rows >
-                             fmax(row_correlation_max, allowance / sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
+    /* Without its dither, whitened noise fills only that share of the dimensions that its level
+     * shows. Taking out the mean and each component correlates the rows by up to 1/rows. */
+    survey->dependent_rows =
+        fabs(survey->row_correlation) -
+            (1 + (double)task->removed.count) / (double)data->kept_rows >
+        fmax(row_correlation_max,
+             allowance / sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
 }
 
 static planted_status average_levels(const Samples *s, double *const *rooms, Survey *survey) {
@@ -169,7 +191,8 @@ static planted_status average_levels(const Samples *s, double *const *rooms, Sur
 }
 
 /* A level is nearly chi-squared, so its cube root is nearly normal (Wilson and Hilferty). */
-static planted_status judge_levels(const Samples *s, double *const *rooms, double rows, Survey *survey) {
+static planted_status judge_levels(const Samples *s, double *const *rooms, double rows,
+                                   Survey *survey) {
     enum { SQUARES, SPREAD, LOUD_ROWS, COUNT };
     /* Heavy tails spoil that approximation, so they must show much more. */
     const double level = survey->heavy_tails ? square(model_test_level) : model_test_level;
@@ -179,7 +202,9 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
         for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
             if (rooms[set][i] == 0) continue;
             const double ratio = survey->levels[set][i] / survey->mean_level,
-                         variance = fmax(2, survey->kurtosis - 1) / rooms[set][i] / (has_empty_holes(&s->sets[set]) ? 1 - s->sets[set].holes.share : 1),
+                         variance =
+                             fmax(2, survey->kurtosis - 1) / rooms[set][i] /
+                             (has_empty_holes(&s->sets[set]) ? 1 - s->sets[set].holes.share : 1),
                          z = (cbrt(ratio) - 1 + variance / 9) / sqrt(variance / 9);
             sums[SQUARES] += square(z);
             sums[SPREAD] += square(ratio - 1) - variance;
@@ -190,8 +215,8 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
     const bool can_tell = s->live >= LEVEL_COLUMNS_MIN && rows > 2;
     survey->level_spread = sums[SPREAD] / fmax(1, rows);
     survey->loud_row = can_tell && sums[LOUD_ROWS] > 0;
-    survey->uneven_rows = survey->loud_row ||
-                          (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < level);
+    survey->uneven_rows =
+        survey->loud_row || (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < level);
     return PLANTED_OK;
 }
 
@@ -208,8 +233,12 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
     const ArenaBlock *mark = job->scratch->newest;
     const int64_t n = s->length;
     const Neighbours neighbours = neighbours_of(&s->shape, LAGS);
-    Task task = {s, whitener, components, {removed ? components->vectors : NULL, removed, n, n},
-                 neighbours.count, .freedom = selection_freedom(s, all_sets(s))};
+    Task task = {s,
+                 whitener,
+                 components,
+                 {removed ? components->vectors : NULL, removed, n, n},
+                 neighbours.count,
+                 .freedom = selection_freedom(s, all_sets(s))};
     for (int l = 0; l < task.lag_count; l++)
         task.padding = larger(task.padding, neighbours.lags[l]);
     for (int l = 0; l < task.lag_count; l++)
@@ -222,7 +251,9 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
         task.rooms = rooms[set] = NEW(job->scratch, double, s->sets[set].matrix.rows);
         TRY(job_memory(job));
         TRY(data_visit(job, &s->sets[set],
-                       &(Visitor){survey_tile, &task, 2 * (task.padding + n), .sum_count = SUMS, .without_dither = true}, sums));
+                       &(Visitor){survey_tile, &task, 2 * (task.padding + n), .sum_count = SUMS,
+                                  .without_dither = true},
+                       sums));
     }
     judge_cells(&task, sums, survey);
     TRY(judge_levels(s, rooms, sums[ROWS], survey));

@@ -11,8 +11,8 @@ static const double excess_kurtosis_max = 0.5;
 typedef struct {
     double *levels[SETS_MAX]; /* each row's variance before its weight; 0 if it is left out */
     double mean_level, geometric_level;
-    double level_spread; /* their squared coefficient of variation, beyond chance */
-    double kurtosis;     /* of cells, each in units of its row's level */
+    double level_spread;    /* their squared coefficient of variation, beyond chance */
+    double kurtosis;        /* of cells, each in units of its row's level */
     double row_correlation; /* between each row and the next */
 
     /* Each is true only if white noise would rarely give it. */

@@ -42,9 +42,8 @@ static planted_status survey_beside_top(Fit *fit) {
     draw_normals((StreamKey){s->job->seed, PURPOSE_START, 2}, top->vectors, s->length);
     TRY(lanczos_leading(&(Operator){s->length, apply_to_one, s}, (Precision){1e-3, STEPS_MIN},
                         STEPS_MAX, &pairs, s->job->scratch, s->job->error));
-    const double n = (double)s->live,
-                 energy = mean_of(s->sets[DATA].energies, s->length) * (double)s->length *
-                          square(set_scale(s, DATA));
+    const double n = (double)s->live, energy = mean_of(s->sets[DATA].energies, s->length) *
+                                               (double)s->length * square(set_scale(s, DATA));
     const Setting rest = {MODEL_WIGNER, n, 0, sqrt(fmax(0, energy - square(fit->eigenvalue)) / n)};
     top->count = fit->eigenvalue > noise_edge(rest);
     for (int64_t j = 0; j < s->length; j++)
@@ -61,7 +60,8 @@ static double loudest_level(const Fit *fit) {
 /* The zeros in holes raise the kurtosis without making any entry large. */
 static bool has_large_entries(const Fit *fit) {
     return fit->survey.heavy_tails &&
-           fit->survey.kurtosis * (1 - fit->samples->sets[DATA].holes.share) > 3 + excess_kurtosis_max;
+           fit->survey.kurtosis * (1 - fit->samples->sets[DATA].holes.share) >
+               3 + excess_kurtosis_max;
 }
 
 static void count_clipped(const void *unused, const Tile *tile) {
@@ -88,8 +88,9 @@ static planted_status clip(Fit *fit) {
     return survey_beside_top(fit);
 }
 
-/* The edge moves by the excess kurtosis over n, and by the spread of the rows' levels. Each may move
- * it by a quarter of its own spread, n^(-2/3). A row at twice the level has its own eigenvalue. */
+/* The edge moves by the excess kurtosis over n, and by the spread of the rows' levels. Each may
+ * move it by a quarter of its own spread, n^(-2/3). A row at twice the level has its own
+ * eigenvalue. */
 static void note_departures(Fit *fit) {
     const Survey *survey = &fit->survey;
     const double n = (double)fit->samples->live, allowed = pow(n, -2.0 / 3) / 4;
@@ -111,7 +112,8 @@ planted_status fit_wigner_noise(Samples *s, const NoiseSettings *settings, Noise
     TRY(survey_noise(s, &alive, NULL, 0, &fit.survey));
     if (!fit.survey.heavy_tails && !fit.survey.uneven_rows) return PLANTED_OK;
     TRY(survey_beside_top(&fit));
-    if (fit.top.count && fit.eigenvalue > clear_margin * sqrt(loudest_level(&fit) * (double)s->live))
+    if (fit.top.count &&
+        fit.eigenvalue > clear_margin * sqrt(loudest_level(&fit) * (double)s->live))
         return PLANTED_OK;
     if (has_large_entries(&fit) && !settings->as_given && !settings->keep_outliers) TRY(clip(&fit));
     note_departures(&fit);

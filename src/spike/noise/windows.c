@@ -8,18 +8,21 @@
 /* This many cells fix a spectrum to a percent, and more would only cost time. */
 enum { CELLS_MAX = 1 << 21 };
 
-/* With this many windows for each coefficient, a fit takes about 1% of the noise with it. An eighth of the places must be whole. Very long rows
- * get only the nearest neighbours, to bound the whitener's memory. */
+/* With this many windows for each coefficient, a fit takes about 1% of the noise with it. An eighth
+ * of the places must be whole. Very long rows get only the nearest neighbours, to bound the
+ * whitener's memory. */
 enum { WINDOWS_PER_NEIGHBOUR = 80, PLACES_PER_WHOLE = 8, TAPS_MAX = 1 << 23 };
 
-/* Pairs that lie equally far apart share their products of cells, so they are sorted by distance. */
+/* Pairs that lie equally far apart share their products of cells, so they are sorted by distance.
+ */
 struct WindowPair {
     int32_t distance, later_lag, entry;
 };
 
 static int by_distance(const void *a, const void *b) {
     const WindowPair *left = a, *right = b;
-    return left->distance != right->distance ? left->distance - right->distance : left->entry - right->entry;
+    return left->distance != right->distance ? left->distance - right->distance
+                                             : left->entry - right->entry;
 }
 
 static int64_t pair_count(const Windows *w) {
@@ -29,7 +32,8 @@ static int64_t pair_count(const Windows *w) {
 planted_status windows_create(const Samples *s, int capacity, Windows *w) {
     Arena *arena = s->job->scratch;
     const int64_t n = s->length;
-    const Neighbours neighbours = neighbours_of(&s->shape, (int)smaller(capacity, larger(NEAREST, TAPS_MAX / n)));
+    const Neighbours neighbours =
+        neighbours_of(&s->shape, (int)smaller(capacity, larger(NEAREST, TAPS_MAX / n)));
     *w = (Windows){.available = NEW(arena, Available, n), .whole = NEW(arena, float, n)};
     TRY(job_memory(s->job));
     find_available(&neighbours, s->alive, w->available);
@@ -38,8 +42,9 @@ planted_status windows_create(const Samples *s, int capacity, Windows *w) {
         w->whole_count = 0;
         for (int64_t j = 0; j < n; j++)
             w->whole_count += w->whole[j] = w->available[j].unbroken >= count ? s->alive[j] : 0;
-        if (count == 0 || (PLACES_PER_WHOLE * w->whole_count >= (double)s->live &&
-                           w->whole_count * selection_freedom(s, all_sets(s)) >= WINDOWS_PER_NEIGHBOUR * count))
+        if (count == 0 ||
+            (PLACES_PER_WHOLE * w->whole_count >= (double)s->live &&
+             w->whole_count * selection_freedom(s, all_sets(s)) >= WINDOWS_PER_NEIGHBOUR * count))
             break;
     }
     w->size = count + 1;
@@ -54,15 +59,18 @@ planted_status windows_create(const Samples *s, int capacity, Windows *w) {
     return PLANTED_OK;
 }
 
-planted_status row_spikes_create(const Job *job, const Whitener *w, const Components *c, RowSpikes *spikes) {
+planted_status row_spikes_create(const Job *job, const Whitener *w, const Components *c,
+                                 RowSpikes *spikes) {
     const int64_t n = w->length, count = c ? c->count : 0;
-    float *filters = NEW(job->scratch, float, count *n), *shapes = NEW(job->scratch, float, count *n);
+    float *filters = NEW(job->scratch, float, count *n),
+          *shapes = NEW(job->scratch, float, count *n);
     TRY(job_memory(job));
     for (int64_t at = 0; at < count * n; at += n) {
         whiten_transposed(w, COPY(shapes + at, c->vectors + at, n), filters + at);
         unwhiten(w, COPY(shapes + at, c->vectors + at, n));
     }
-    *spikes = (RowSpikes){{filters, count, n, n}, {shapes, count, n, n}, c ? square(c->setting.noise) : 0};
+    *spikes = (RowSpikes){
+        {filters, count, n, n}, {shapes, count, n, n}, c ? square(c->setting.noise) : 0};
     return PLANTED_OK;
 }
 
@@ -89,7 +97,8 @@ static void add_windows(const Windows *w, Rows rows, double weight, float *produ
     const int64_t n = rows.width;
     for (const WindowPair *pair = w->pairs; pair < w->pairs + pair_count(w); pair++) {
         const int64_t distance = pair->distance, first = distance + pair->later_lag;
-        for (int64_t i = 0; i < rows.count && (pair == w->pairs || distance != pair[-1].distance); i++)
+        for (int64_t i = 0; i < rows.count && (pair == w->pairs || distance != pair[-1].distance);
+             i++)
             kernels()->multiply_add(products, rows.data + i * n, rows.data + i * n + distance,
                                     i ? products : NULL, n - distance);
         sums[pair->entry] += weight * dot_f32(products, w->whole + first, n - first);
@@ -104,7 +113,8 @@ static void add_tile(const void *context, const Tile *tile) {
         times_f32(row, row, task->scales, n);
         tile->sums[0] += data_weight(tile->data, tile->first + i) > 0;
     }
-    add_windows(task->windows, (Rows){tile->rows, tile->count, n, n}, 1, tile->scratch, tile->sums + 1);
+    add_windows(task->windows, (Rows){tile->rows, tile->count, n, n}, 1, tile->scratch,
+                tile->sums + 1);
 }
 
 planted_status window_covariance(Samples *s, const Windows *w, const RowSpikes *spikes,
@@ -115,12 +125,16 @@ planted_status window_covariance(Samples *s, const Windows *w, const RowSpikes *
     TRY(job_memory(s->job));
     for (int set = 0; set < s->set_count; set++) {
         const Task task = {w, spikes, scales, set_scale(s, set)};
-        TRY(data_visit(s->job, &s->sets[set], &(Visitor){add_tile, &task, n, 1 + entries, 4 * VISIT_ROWS, CELLS_MAX}, sums));
+        TRY(data_visit(
+            s->job, &s->sets[set],
+            &(Visitor){add_tile, &task, n, 1 + entries, 4 * VISIT_ROWS, .cells_max = CELLS_MAX},
+            sums));
     }
     for (int64_t k = 0; k < spike_count; k++)
         times_f32(shapes + k * n, spikes->shapes.data + k * n, scales, n);
     if (spike_count)
-        add_windows(w, (Rows){shapes, spike_count, n, n}, sums[0] * spikes->noise_variance, shapes + spike_count * n, sums + 1);
+        add_windows(w, (Rows){shapes, spike_count, n, n}, sums[0] * spikes->noise_variance,
+                    shapes + spike_count * n, sums + 1);
     *count = fmax(1, sums[0] * w->whole_count);
     rescale(COPY(covariance, sums + 1, entries), 1 / *count, entries);
     mirror_lower(covariance, w->size);
@@ -141,7 +155,8 @@ planted_status equalising_scales(Samples *s, const RowSpikes *spikes, float *sca
     TRY(job_memory(s->job));
     for (int set = 0; set < s->set_count; set++) {
         const Task task = {.spikes = spikes, .scale = set_scale(s, set)};
-        TRY(data_visit(s->job, &s->sets[set], &(Visitor){add_squares, &task, .sum_count = n}, squares));
+        TRY(data_visit(s->job, &s->sets[set], &(Visitor){add_squares, &task, .sum_count = n},
+                       squares));
     }
     for (int64_t j = 0; j < n; j++) {
         double variance = squares[j] / selection_freedom(s, all_sets(s));

@@ -61,10 +61,12 @@ static planted_status choose_start(const Problem *problem, float *v) {
     return PLANTED_OK;
 }
 
-static planted_status iterate(const Problem *problem, float *start, int64_t rounds, Solution *solution) {
+static planted_status iterate(const Problem *problem, float *start, int64_t rounds,
+                              Solution *solution) {
     Arena *arena = problem->job->scratch;
     const int64_t n = problem->observation->length;
-    Messages messages = {problem->observation, start, NEW(arena, float, n), NEW(arena, float, n), 0};
+    Messages messages = {problem->observation, start, NEW(arena, float, n), NEW(arena, float, n),
+                         0};
     PosteriorAverage average;
     TRY(posterior_begin(problem, rounds, solution, &average));
     for (int64_t round = 0; round < rounds; round++) {
@@ -88,8 +90,10 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     TRY(job_memory(job));
     TRY(choose_start(problem, start));
-    TRY(o->model == MODEL_WISHART && samples_have_many_holes(&o->samples) && whitener_is_diagonal(&o->noise_model.whitener) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
-                        : iterate(problem, start, rounds, solution));
+    TRY(o->model == MODEL_WISHART && samples_have_many_holes(&o->samples) &&
+                whitener_is_diagonal(&o->noise_model.whitener)
+            ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
+            : iterate(problem, start, rounds, solution));
     /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows for.
      */
     if (top_is_spike(o))

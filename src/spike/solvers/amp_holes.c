@@ -1,9 +1,9 @@
 /* Message passing on rows with holes, in white noise.
  *
- * Each row has its own precision, from the part of the spike that it holds, and each column its own,
- * from the rows that hold it. The operator M knows only their averages, which for gaps in runs costs
- * about a fifth more error. A denoiser needs even noise, so it works on columns that are scaled by
- * their precisions. Those are known only after a first stage. */
+ * Each row has its own precision, from the part of the spike that it holds, and each column its
+ * own, from the rows that hold it. The operator M knows only their averages, which for gaps in runs
+ * costs about a fifth more error. A denoiser needs even noise, so it works on columns that are
+ * scaled by their precisions. Those are known only after a first stage. */
 #include "linalg/vectors.h"
 #include "spike/data/visit.h"
 #include "spike/solvers/solvers.h"
@@ -19,8 +19,8 @@ typedef struct {
     float *scales, *f; /* the denoiser sees the signal times the scales */
 } Messages;
 
-/* The sums over rows, for each column and then for all. A column's lack is what its holes would have
- * added to the sum for all. */
+/* The sums over rows, for each column and then for all. A column's lack is what its holes would
+ * have added to the sum for all. */
 enum { PRODUCTS, LACKED_PRECISION, LACKED_ECHO, COLUMN_SUMS };
 enum { PRECISION, ECHO, TOTALS };
 
@@ -31,7 +31,8 @@ static void pass_tile(const void *context, const Tile *tile) {
     double *totals = tile->sums + COLUMN_SUMS * n;
     for (int64_t i = 0, row = tile->first; i < tile->count; i++, row++) {
         const double root_weight = sqrt(data_weight(tile->data, row));
-        const int32_t *first = holes->columns + holes->starts[row], *end = holes->columns + holes->starts[row + 1];
+        const int32_t *first = holes->columns + holes->starts[row],
+                      *end = holes->columns + holes->starts[row + 1];
         float *cells = tile->rows + i * n;
         double energy = m->mean_energy, variance = m->total_variance;
         if (root_weight == 0) continue;
@@ -42,7 +43,8 @@ static void pass_tile(const void *context, const Tile *tile) {
             variance -= m->variances[*j];
         }
         const double doubt = 1 / (1 + fmax(0, energy)),
-                     strength = doubt * (root_weight * dot_f32(cells, m->mean, n) - variance * m->strengths[row]);
+                     strength = doubt * (root_weight * dot_f32(cells, m->mean, n) -
+                                         variance * m->strengths[row]);
         m->strengths[row] = (float)strength;
         for (int64_t j = 0; j < n; j++)
             tile->sums[PRODUCTS * n + j] += strength * root_weight * cells[j];
@@ -59,7 +61,8 @@ static void pass_tile(const void *context, const Tile *tile) {
 static double column_precision(const Messages *m, int64_t j) {
     const int64_t n = m->observation->length;
     const double all = m->sums[COLUMN_SUMS * n + PRECISION];
-    return fmax(all - m->sums[LACKED_PRECISION * n + j], 0.25 * all * m->observation->samples.sets[DATA].presence[j]);
+    return fmax(all - m->sums[LACKED_PRECISION * n + j],
+                0.25 * all * m->observation->samples.sets[DATA].presence[j]);
 }
 
 static planted_status run_round(Messages *m, PosteriorAverage *average) {
@@ -69,12 +72,16 @@ static planted_status run_round(Messages *m, PosteriorAverage *average) {
     m->mean_energy = dot_f32(m->mean, m->mean, n);
     m->total_variance = dot_f32(m->variances, o->samples.alive, n);
     TRY(data_visit(o->job, data, &(Visitor){pass_tile, m, .sum_count = size}, ZERO(m->sums, size)));
-    const double *totals = m->sums + COLUMN_SUMS * n, centring = o->freedom / (double)data->kept_rows,
-                 root = sqrt(totals[PRECISION]);
-    if (!(root > 0)) return BAD_DATA(o->job->error, "the prior gives no usable signal for these data");
+    const double *totals = m->sums + COLUMN_SUMS * n,
+                 centring = o->freedom / (double)data->kept_rows, root = sqrt(totals[PRECISION]);
+    if (!(root > 0))
+        return BAD_DATA(o->job->error, "the prior gives no usable signal for these data");
     for (int64_t j = 0; j < n; j++) {
         const double echo = centring * (totals[ECHO] - m->sums[LACKED_ECHO * n + j]) * m->mean[j];
-        m->f[j] = m->scales[j] > 0 ? (float)(root * m->scales[j] * (m->sums[PRODUCTS * n + j] - echo) / column_precision(m, j)) : 0;
+        m->f[j] = m->scales[j] > 0
+                      ? (float)(root * m->scales[j] * (m->sums[PRODUCTS * n + j] - echo) /
+                                column_precision(m, j))
+                      : 0;
     }
     TRY(posterior_step(average, m->f, 1));
     for (int64_t j = 0; j < n; j++) {
@@ -102,7 +109,8 @@ static void rescale_solution(const Messages *m, Solution *s) {
         s->direction[j] *= ratio;
         s->described[j] *= ratio;
     }
-    const double error = (1 / square(s->cosine) - 1) * after / before / square(normalise_f32(s->direction, n));
+    const double error =
+        (1 / square(s->cosine) - 1) * after / before / square(normalise_f32(s->direction, n));
     normalise_f32(s->described, n);
     s->cosine = 1 / sqrt(1 + error);
 }
@@ -113,8 +121,14 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
     Arena *arena = o->job->scratch;
     const DataMatrix *data = &o->samples.sets[DATA];
     const int64_t n = o->length, first_rounds = divide_up(rounds, 2);
-    Messages m = {o, NEW(arena, float, n), NEW(arena, float, n), NEW(arena, float, n), NEW(arena, float, data->matrix.rows),
-                  .sums = NEW(arena, double, COLUMN_SUMS *n + TOTALS), .scales = NEW(arena, float, n), .f = NEW(arena, float, n)};
+    Messages m = {o,
+                  NEW(arena, float, n),
+                  NEW(arena, float, n),
+                  NEW(arena, float, n),
+                  NEW(arena, float, data->matrix.rows),
+                  .sums = NEW(arena, double, COLUMN_SUMS *n + TOTALS),
+                  .scales = NEW(arena, float, n),
+                  .f = NEW(arena, float, n)};
     const Whitener scaled = {n, 1, .taps = NEW(arena, float, n)};
     Solution first = {.direction = NEW(arena, float, n)};
     PosteriorAverage average;
@@ -122,7 +136,8 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
     for (int64_t j = 0; j < n; j++) {
         if (!column_is_live(o, j)) continue;
         m.scales[j] = observed_scale(o, j);
-        m.to_cells[j] = (float)(set_scale(&o->samples, DATA) / o->noise) * (float)whitener_diagonal(&o->noise_model.whitener, j) * m.scales[j];
+        m.to_cells[j] = (float)(set_scale(&o->samples, DATA) / o->noise) *
+                        (float)whitener_diagonal(&o->noise_model.whitener, j) * m.scales[j];
         m.mean[j] = (float)(sqrt(spike) / o->noise) * start[j] / m.scales[j];
     }
     for (int64_t round = 0; round < first_rounds; round++)
@@ -135,7 +150,8 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
     }
     Problem second = *problem;
     second.bank = &(Bank){0};
-    TRY(bank_draw(o->job, problem->prior, &scaled, posterior_bank_size(problem->prior), second.bank));
+    TRY(bank_draw(o->job, problem->prior, &scaled, posterior_bank_size(problem->prior),
+                  second.bank));
     TRY(posterior_begin(&second, rounds, solution, &average));
     for (int64_t round = 0; round < rounds; round++)
         TRY(run_round(&m, &average));

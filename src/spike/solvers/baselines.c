@@ -57,7 +57,8 @@ planted_status solve_nonneg(const Problem *problem, Solution *solution) {
     for (int64_t i = 0; i < o->length; i++)
         solution->direction[i] = column_is_live(o, i);
     normalise_f32(solution->direction, o->length);
-    return iterate(&(Power){.problem = problem, .project = keep_positive, .on_entries = true}, 100, solution);
+    return iterate(&(Power){.problem = problem, .project = keep_positive, .on_entries = true}, 100,
+                   solution);
 }
 
 static int descending(const void *a, const void *b) {
@@ -81,8 +82,10 @@ planted_status solve_sparse(const Problem *problem, Solution *solution) {
 
     TRY(solve_pca(problem, solution));
     solution->cosine = 0;
-    return iterate(&(Power){.problem = problem, .project = keep_largest, .sparsity = sparsity, .on_entries = true}, 100,
-                   solution);
+    return iterate(
+        &(Power){
+            .problem = problem, .project = keep_largest, .sparsity = sparsity, .on_entries = true},
+        100, solution);
 }
 
 /* A faint pull keeps the latents where a trained decoder means something. */

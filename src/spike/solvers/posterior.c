@@ -4,7 +4,8 @@
 
 enum { BANK_SIZE = 4096, MIXTURE_BANK_SIZE = 512 };
 
-/* This many draws give each coordinate's error to 10%. Long signals get fewer, to bound the memory. */
+/* This many draws give each coordinate's error to 10%. Long signals get fewer, to bound the memory.
+ */
 enum { DRAWS_MAX = 96, DRAW_FLOATS_MAX = 1 << 23 };
 
 int64_t posterior_bank_size(const planted_prior *prior) {
@@ -15,7 +16,10 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
                                PosteriorAverage *a) {
     const Job *job = problem->job;
     const int64_t n = problem->observation->length;
-    *a = (PosteriorAverage){problem, solution, rounds, divide_up(rounds, 2),
+    *a = (PosteriorAverage){problem,
+                            solution,
+                            rounds,
+                            divide_up(rounds, 2),
                             .latest = {NEW(job->scratch, float, n), NEW(job->scratch, float, n),
                                        .variances = NEW(job->scratch, float, n)},
                             .stream = stream_open((StreamKey){job->seed, PURPOSE_POSTERIOR, 0})};
@@ -23,16 +27,18 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
     solution->error_shares = NEW(job->scratch, float, n);
     solution->posterior.observed = NEW(job->scratch, float, n);
     if (!whitener_is_diagonal(&problem->observation->noise_model.signal)) {
-        a->drawn = smaller(a->averaged, larger(1, smaller(DRAWS_MAX, DRAW_FLOATS_MAX / n) / POSTERIOR_DRAWS));
+        a->drawn = smaller(a->averaged,
+                           larger(1, smaller(DRAWS_MAX, DRAW_FLOATS_MAX / n) / POSTERIOR_DRAWS));
         solution->posterior.draws = NEW(job->scratch, float, a->drawn *POSTERIOR_DRAWS *n);
     }
     TRY(job_memory(job));
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     return problem->prior->kind == PRIOR_MIXTURE
                ? mixture_denoiser(job, problem->bank, &a->denoiser)
-               : network_denoiser(job, problem->bank,
-                                  option_number_or(job->options, "misfit", prior_misfit(problem->prior)),
-                                  &a->denoiser);
+               : network_denoiser(
+                     job, problem->bank,
+                     option_number_or(job->options, "misfit", prior_misfit(problem->prior)),
+                     &a->denoiser);
 }
 
 planted_status posterior_step(PosteriorAverage *a, const float *f, double noise_variance) {

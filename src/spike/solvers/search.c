@@ -5,17 +5,18 @@
 planted_status search_begin(const Problem *problem, int64_t starts, LatentSearch *search) {
     const Job *job = problem->job;
     const int64_t dim = problem->prior->latent_dim, n = problem->prior->length;
-    *search = (LatentSearch){problem,
-                             generator_create(job->scratch, problem->prior,
-                                              signal_whitener(problem->observation), starts, job->error),
-                             starts,
-                             dim,
-                             n,
-                             .points = NEW(job->scratch, float, starts *dim),
-                             .gradients = NEW(job->scratch, float, starts *dim),
-                             .outputs = NEW(job->scratch, float, starts *n),
-                             .images = NEW(job->scratch, float, starts *n),
-                             .values = NEW(job->scratch, double, starts)};
+    *search =
+        (LatentSearch){problem,
+                       generator_create(job->scratch, problem->prior,
+                                        signal_whitener(problem->observation), starts, job->error),
+                       starts,
+                       dim,
+                       n,
+                       .points = NEW(job->scratch, float, starts *dim),
+                       .gradients = NEW(job->scratch, float, starts *dim),
+                       .outputs = NEW(job->scratch, float, starts *n),
+                       .images = NEW(job->scratch, float, starts *n),
+                       .values = NEW(job->scratch, double, starts)};
     TRY(job_memory(job));
     LaneStreams streams = lanes_open((StreamKey){job->seed, PURPOSE_START, 1});
     for (int attempt = 0; attempt < 16; attempt++) { /* a narrow network can be dead at one start */

@@ -28,8 +28,9 @@ typedef struct {
 typedef struct {
     float *observed; /* the signal plus white noise, or NULL */
     double noise_variance;
-    double energy, remainder; /* expected: of all of it, and of the part outside the prior's range */
-    float *draws;             /* of the part inside; only for a whitener that is not diagonal */
+    double energy,
+        remainder; /* expected: of all of it, and of the part outside the prior's range */
+    float *draws;  /* of the part inside; only for a whitener that is not diagonal */
     int64_t draw_count;
 } WhitenedPosterior;
 
@@ -71,13 +72,15 @@ planted_status need_bank(const Problem *problem, int64_t wanted);
 planted_status screen_bank(const Problem *problem);
 
 planted_status screen_p_value(const Problem *problem, double *p_value);
-/* Whether a prior that accounts for this share of a whitened signal's energy does not describe it. */
+/* Whether a prior that accounts for this share of a whitened signal's energy does not describe it.
+ */
 bool is_unlike_prior(const Bank *bank, double share);
 
 typedef struct {
     const Problem *problem;
     Solution *solution;
-    int64_t rounds_left, averaged, drawn; /* the last rounds are averaged, and the very last drawn from */
+    int64_t rounds_left, averaged,
+        drawn; /* the last rounds are averaged, and the very last drawn from */
     Denoiser denoiser;
     Posterior latest; /* its mean has unit norm, and had `size` */
     double size;
@@ -85,12 +88,14 @@ typedef struct {
 } PosteriorAverage;
 
 int64_t posterior_bank_size(const planted_prior *prior);
-planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution *solution, PosteriorAverage *average);
+planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution *solution,
+                               PosteriorAverage *average);
 planted_status posterior_step(PosteriorAverage *average, const float *f, double noise_variance);
 void posterior_finish(const PosteriorAverage *average);
 
 /* Message passing from a direction and a squared amplitude, for white noise with holes. */
-planted_status pass_messages_around_holes(const Problem *problem, const float *start, double spike, int64_t rounds, Solution *solution);
+planted_status pass_messages_around_holes(const Problem *problem, const float *start, double spike,
+                                          int64_t rounds, Solution *solution);
 
 /* A search over the latents from opposite pairs of starts, as the methods on a generator share it.
  */
