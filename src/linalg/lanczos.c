@@ -95,7 +95,9 @@ planted_status lanczos_leading(const Operator *matrix, Precision precision, int 
     Krylov krylov = krylov_create(matrix, most_steps, scratch);
     double *projected = NEW(scratch, double, krylov.capacity *krylov.capacity), values[STEPS_MAX];
     TRY(arena_check(scratch, error));
-    TRY(cycle(&krylov, precision, &(Spectrum){0, -INFINITY, pairs->vectors, false}, error));
+    Spectrum top = {0, -INFINITY, pairs->vectors, false};
+    TRY(cycle(&krylov, precision, &top, error));
+    pairs->converged = top.converged;
     const int steps = krylov.steps;
     for (int i = 0; i < steps; i++) {
         projected[i * steps + i] = krylov.diagonal[i];

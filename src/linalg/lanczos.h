@@ -32,6 +32,7 @@ typedef struct {
     int count; /* on entry the most wanted, on return those found */
     double *values;
     float *vectors; /* on entry the first is the start */
+    bool converged; /* the first pair has met the precision */
 } RitzPairs;
 
 /* Stops after `most_steps`, or once `precision` is met. The values are lower bounds, and good only

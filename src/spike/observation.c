@@ -154,8 +154,18 @@ planted_status observation_top(Observation *o) {
     if (o->top.converged) return PLANTED_OK;
     if (!o->top.vector) o->top.vector = NEW(o->job->scratch, float, o->length);
     TRY(job_memory(o->job));
+    const Components *known = &o->noise_model.spikes;
+    if (known->found && known->converged) {
+        o->top = (Spectrum){known->values[0] - square(o->noise),
+                            known->found > 1 ? known->values[1] - square(o->noise) : -INFINITY,
+                            COPY(o->top.vector, known->vectors, o->length), true};
+        return PLANTED_OK;
+    }
     TRY(observation_expect(o, 30));
     draw_normals((StreamKey){o->job->seed, PURPOSE_START, 0}, o->top.vector, o->length);
+    if (known->found) /* a good start, and enough of the rest to show a second spike */
+        mix_f32(o->top.vector, 0.1 / sqrt((double)o->length), o->top.vector, 1, known->vectors,
+                o->length);
     if (o->live < o->length) times_f32(o->top.vector, o->top.vector, o->samples.alive, o->length);
     /* Only the full report looks for a second spike. */
     Precision precision = {1e-3, o->settings->judged ? 20 : 4};

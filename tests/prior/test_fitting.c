@@ -78,8 +78,10 @@ TEST(mixture_variances_are_the_means_slopes) {
     double divergence = 0;
     for (int i = 0; i < LENGTH; i++) {
         f[i] += 0.01f;
-        double slope = (denoised(&prior, f).mean[i] - middle.mean[i]) / 0.01;
-        f[i] -= 0.01f;
+        const double above = denoised(&prior, f).mean[i];
+        f[i] -= 0.02f;
+        const double slope = (above - denoised(&prior, f).mean[i]) / 0.02;
+        f[i] += 0.01f;
         assert_close(middle.variances[i], 4 * slope, 0.01); /* Tweedie's identity */
         divergence += slope;
     }

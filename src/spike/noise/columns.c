@@ -96,6 +96,10 @@ static double remove_components(ColumnFit *fit, const Components *c) {
     return after / before;
 }
 
+bool columns_are_even(ColumnFit *fit, const Components *c) {
+    return remove_components(fit, c) <= noiseless_share || !are_uneven(fit);
+}
+
 planted_status columns_refine(ColumnFit *fit, Components *c) {
     for (int round = 1;; round++) {
         TRY(find_components(fit->samples, fit->selection, &fit->whitener, c));

@@ -23,6 +23,9 @@ typedef struct {
 /* The caller fills in the first five fields. It scales the columns as if they held noise alone. */
 planted_status columns_begin(ColumnFit *fit);
 
+/* Whether the columns are even beside these components, which were found under the whitener. */
+bool columns_are_even(ColumnFit *fit, const Components *components);
+
 /* Finds the components, and scales the columns by what they leave, until both settle. */
 planted_status columns_refine(ColumnFit *fit, Components *components);
 

@@ -57,7 +57,7 @@ planted_status find_components(Samples *s, Selection selection, const Whitener *
     c->setting = (Setting){MODEL_WISHART, (double)s->live, fmax(1, covariance.freedom), 1};
     /* Most of the dimensions must be left to show the noise. */
     const int64_t room = larger(1, smaller(s->live, (int64_t)covariance.freedom) / 4);
-    RitzPairs pairs = {(int)smaller(c->capacity, room), c->values, c->vectors};
+    RitzPairs pairs = {(int)smaller(c->capacity, room), c->values, .vectors = c->vectors};
     const int steps = STEPS_PER_COMPONENT * pairs.count;
     draw_normals((StreamKey){job->seed, PURPOSE_START, 2}, c->vectors, s->length);
     times_f32(c->vectors, c->vectors, s->alive, s->length);
@@ -65,6 +65,7 @@ planted_status find_components(Samples *s, Selection selection, const Whitener *
                         (Precision){1e-3, steps + SPARE_STEPS_MIN}, steps + SPARE_STEPS_MAX, &pairs,
                         job->scratch, job->error));
     c->found = pairs.count;
+    c->converged = pairs.converged;
     count_components(c, mean_of(c->variances, s->length) * (double)s->length);
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;

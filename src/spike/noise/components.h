@@ -13,6 +13,7 @@ static const double model_test_level = 1e-3;
 typedef struct {
     int capacity, found, count; /* of the `found` leading ones, the first `count` stand out */
     double margin;              /* an eigenvalue is divided by this before it is judged */
+    bool converged;             /* the first of them, to the precision of a solver */
     float *vectors;
     double values[FACTORS_MAX]; /* eigenvalues of the covariance */
     double spikes[FACTORS_MAX]; /* the squared amplitudes behind those that stand out */

@@ -13,6 +13,9 @@
 /* Without a background, at most this many components count as spikes. */
 enum { SPIKES_MAX = 4 };
 
+/* A survey that can only warn needs no more cells than show a correlation of a percent. */
+enum { WARNING_CELLS = 1 << 16 };
+
 /* Levels settle in two or three rounds. Holes take longer: each round leaves about the missing
  * share of the error. */
 enum { ROUNDS_MAX = 5, FILLING_ROUNDS_MAX = 16, FRESH_ROUNDS = 3 };
@@ -195,6 +198,7 @@ static planted_status one_spike_explains(Fit *fit, bool *explains) {
     Survey survey = fit->survey;
     Components smooth;
     TRY(survey_create(s, &survey));
+    survey.cells_max = fit->survey.cells_max;
     survey.correlated = fit->survey.correlated;
     if (fit->components.count > 1) TRY(survey_noise(s, whitener, &fit->components, 1, &survey));
     if (survey.correlated && fit->components.count <= 1) {
@@ -271,6 +275,7 @@ static planted_status fit_stationary(Fit *fit) {
     fit->model->base = fit->model->whitener = model.whitener;
     fit->model->uneven_columns = model.uneven_columns;
     fit->model->stationary = true;
+    fit->model->spikes.found = 0;
     return PLANTED_OK;
 }
 
@@ -295,15 +300,42 @@ static bool looks_plain(const Fit *fit) {
            fit->settings->rows != LEVELS_UNEVEN;
 }
 
+/* The commonest reason for rows not to look plain is that they hold a spike. */
+static planted_status plain_beside_spikes(Fit *fit, bool *plain) {
+    Samples *s = fit->samples;
+    const NoiseSettings *settings = fit->settings;
+    Fit trial = *fit;
+    trial.columns = (ColumnFit){s, all_sets(s), LEVELS_EVEN, 3, .base = &fit->model->base};
+    if (samples_have_holes(s) || settings->rows == LEVELS_UNEVEN ||
+        settings->columns == LEVELS_UNEVEN)
+        return PLANTED_OK;
+    TRY(columns_begin(&trial.columns));
+    TRY(survey_create(s, &trial.survey));
+    trial.survey.cells_max = fit->survey.cells_max;
+    TRY(find_components(s, all_sets(s), &trial.columns.whitener, &trial.components));
+    if (settings->columns == LEVELS_AUTO && !columns_are_even(&trial.columns, &trial.components))
+        return PLANTED_OK;
+    if (trial.components.count || fit->columns.uneven)
+        TRY(survey_noise(s, &trial.columns.whitener, &trial.components, trial.components.count,
+                         &trial.survey));
+    else
+        trial.survey = fit->survey;
+    *plain = !trial.survey.uneven_rows && !trial.survey.heavy_tails && !trial.survey.telling_row;
+    if (*plain) *fit = trial;
+    if (*plain && s->set_count == 1) fit->model->spikes = trial.components;
+    return PLANTED_OK;
+}
+
 static planted_status choose_and_fit(Fit *fit) {
     const NoiseSettings *settings = fit->settings;
     NoiseModel *model = fit->model;
-    bool correlated = false, changed = false;
+    bool correlated = false, changed = false, plain = false;
     TRY(first_survey(fit));
     if (!looks_plain(fit)) {
-        if (!fit->samples->keep_outliers) TRY(samples_screen(fit->samples, &changed));
+        TRY(plain_beside_spikes(fit, &plain));
+        if (!plain && !fit->samples->keep_outliers) TRY(samples_screen(fit->samples, &changed));
         if (changed) TRY(first_survey(fit));
-        TRY(fit_white(fit));
+        if (!plain) TRY(fit_white(fit));
         if (settings->model == NOISE_AUTO) TRY(test_correlation(fit, &correlated));
     }
     if (settings->model == NOISE_STATIONARY || (correlated && !settings->as_given))
@@ -348,6 +380,7 @@ planted_status fit_noise(Samples *s, const NoiseSettings *settings, NoiseModel *
                                                : SPIKES_MAX,
                           &fit.components));
     TRY(survey_create(s, &fit.survey));
+    if (settings->as_given && settings->rows != LEVELS_UNEVEN) fit.survey.cells_max = WARNING_CELLS;
     TRY(choose_and_fit(&fit));
     model->heavy_tails = fit.survey.heavy_tails;
     model->kurtosis = fit.survey.kurtosis;

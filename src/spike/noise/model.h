@@ -29,6 +29,7 @@ typedef struct {
     double kurtosis, row_correlation;
     double kept_share; /* of a Wigner spike, after holes and clipping */
     bool clipped;
+    Components spikes; /* of the data under `whitener`, if the fit has found any on its way */
 } NoiseModel;
 
 /* Also sets the rows' weights, and fills holes. */

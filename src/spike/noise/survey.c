@@ -26,6 +26,7 @@ enum {
     NEIGHBOUR_SQUARES,
     ROW_PAIRS,
     ROW_COSINES,
+    TELLING_ROWS,
     PRODUCTS,
     SUMS = PRODUCTS + LAGS
 };
@@ -38,7 +39,7 @@ typedef struct {
     int lag_count;
     int64_t padding;     /* the longest lag */
     int32_t picks[LAGS]; /* where each lagged copy starts in the padded row */
-    double freedom, scale, full_room;
+    double freedom, scale, full_room, telling_leverage;
     double *levels, *rooms; /* a row's room is the energy that noise of level 1 would leave in it */
 } Task;
 
@@ -53,15 +54,17 @@ static double room_of(const Task *task, const DataMatrix *data, int64_t row) {
 }
 
 /* Returns the row's leverage: the share of its noise that went into the mean and the components. */
-static double remove_components(const Task *task, const DataMatrix *data, int64_t row,
-                                float *white) {
+static double remove_components(const Task *task, const DataMatrix *data, int64_t row, float *white,
+                                double *sums) {
     const double weight = data_weight(data, row);
     double leverage = data->centered ? weight / (double)data->kept_rows : 0;
     float scores[FACTORS_MAX];
     kernels()->dot_rows(&task->removed, NULL, white, scores);
     for (int64_t k = 0; k < task->removed.count; k++) {
-        leverage += weight * square(task->scale * scores[k]) /
-                    (task->freedom * task->components->values[k]);
+        const double own = weight * square(task->scale * scores[k]) /
+                           (task->freedom * task->components->values[k]);
+        leverage += own;
+        sums[TELLING_ROWS] += own > task->telling_leverage;
         scores[k] = -scores[k];
     }
     kernels()->add_rows(&task->removed, NULL, scores, white);
@@ -94,7 +97,7 @@ static void survey_tile(const void *context, const Tile *tile) {
         float *entries = tile->rows + i * n,
               *white = tile->scratch + task->padding + i % 2 * (task->padding + n);
         whiten(task->whitener, entries, white);
-        const double leverage = remove_components(task, tile->data, row, white),
+        const double leverage = remove_components(task, tile->data, row, white, tile->sums),
                      energy = dot_f32(white, white, n), room = room_of(task, tile->data, row);
         const bool counts = energy > 1e-30 && room >= 1;
         task->rooms[row] = counts ? room : 0;
@@ -126,7 +129,8 @@ static bool is_correlated(const Task *task, const double *sums) {
     const Samples *s = task->samples;
     const int64_t n = s->length;
     const double rows = sums[ROWS],
-                 inflation = rows / fmax(1, task->freedom - (double)task->removed.count);
+                 inflation = (double)(s->sets[DATA].kept_rows + s->sets[BACKGROUND].kept_rows) /
+                             fmax(1, task->freedom - (double)task->removed.count);
     double squares = 0, all = 0, near = 0;
     for (int l = 0; l < task->lag_count; l++) {
         const int64_t lag = task->padding - task->picks[l];
@@ -155,6 +159,7 @@ static void judge_cells(const Task *task, const double *sums, Survey *survey) {
     const double allowance = 4;
     const DataMatrix *data = &task->samples->sets[DATA];
     const double seen = has_empty_holes(data) ? 1 - data->holes.share : 1; /* zeros are no tail */
+    survey->telling_row = sums[TELLING_ROWS] > 0;
     survey->correlated = is_correlated(task, sums);
     survey->kurtosis = seen * sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
     survey->heavy_tails =
@@ -243,6 +248,8 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
         task.padding = larger(task.padding, neighbours.lags[l]);
     for (int l = 0; l < task.lag_count; l++)
         task.picks[l] = (int32_t)(task.padding - neighbours.lags[l]);
+    /* The largest of so many squared normals, as a share of their sum. */
+    task.telling_leverage = fmin(0.5, 2 * log(task.freedom / model_test_level) / task.freedom);
     double sums[SUMS] = {0}, *rooms[SETS_MAX] = {0};
     for (int set = 0; set < s->set_count; set++) {
         task.scale = set_scale(s, set);
@@ -252,7 +259,7 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
         TRY(job_memory(job));
         TRY(data_visit(job, &s->sets[set],
                        &(Visitor){survey_tile, &task, 2 * (task.padding + n), .sum_count = SUMS,
-                                  .without_dither = true},
+                                  .cells_max = survey->cells_max, .without_dither = true},
                        sums));
     }
     judge_cells(&task, sums, survey);

@@ -9,6 +9,8 @@
 static const double excess_kurtosis_max = 0.5;
 
 typedef struct {
+    int64_t
+        cells_max; /* if above zero, only about this many are looked at, and some levels are 0 */
     double *levels[SETS_MAX]; /* each row's variance before its weight; 0 if it is left out */
     double mean_level, geometric_level;
     double level_spread;    /* their squared coefficient of variation, beyond chance */
@@ -16,6 +18,7 @@ typedef struct {
     double row_correlation; /* between each row and the next */
 
     /* Each is true only if white noise would rarely give it. */
+    bool telling_row; /* one row holds more of a component than Gaussian strengths would give it */
     bool uneven_rows, loud_row, correlated, heavy_tails, dependent_rows;
 } Survey;
 

@@ -38,7 +38,7 @@ static planted_status apply_to_one(void *samples, const float *in, float *out) {
 static planted_status survey_beside_top(Fit *fit) {
     Samples *s = fit->samples;
     Components *top = &fit->top;
-    RitzPairs pairs = {1, &fit->eigenvalue, top->vectors};
+    RitzPairs pairs = {1, &fit->eigenvalue, .vectors = top->vectors};
     draw_normals((StreamKey){s->job->seed, PURPOSE_START, 2}, top->vectors, s->length);
     TRY(lanczos_leading(&(Operator){s->length, apply_to_one, s}, (Precision){1e-3, STEPS_MIN},
                         STEPS_MAX, &pairs, s->job->scratch, s->job->error));
