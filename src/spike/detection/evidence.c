@@ -1,6 +1,7 @@
 #include "spike/detection/evidence.h"
 
 #include "linalg/vectors.h"
+#include "spike/detection/lines.h"
 #include "spike/detection/surrogates.h"
 
 /* The two tests split the chance of a false alarm (Bonferroni). The prior's gets most of it,
@@ -24,6 +25,9 @@ enum { DECOYS = 24 };
 
 static const char *const crowded = "many components stand out, so the noise is correlated between "
                                    "columns and nothing tells it from a spike";
+
+static const char *const hum =
+    "a steady oscillation stands out, and nothing tells it from hum that keeps time with the rows";
 
 bool general_test_rejects(const Evidence *evidence) {
     return evidence->general_p < significance * general_share;
@@ -130,10 +134,20 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     TRY(components_create(&o->samples, CROWD, &c));
     TRY(find_components(&o->samples, (Selection){{TRAINING_ROWS, NO_ROWS}}, surrogates.whitener,
                         &c));
-    TRY(resample_energies(&surrogates, &(Probes){c.found, c.found, .directions = c.vectors},
-                          &replicates));
+    /* The last probe is the first component again, without what may be hum. */
+    const int64_t n = o->length, count = c.found + 1;
+    float *probes = NEW(problem->job->scratch, float, count * n);
+    TRY(job_memory(problem->job));
+    COPY(probes, c.vectors, c.found * n);
+    COPY(probes + c.found * n, c.vectors, n);
+    if (surrogates.null == NULL_SHIFTS && is_checked(o))
+        TRY(remove_spectral_lines(problem->job, &o->samples.shape, probes + c.found * n));
+    TRY(resample_energies(&surrogates, &(Probes){count, count, .directions = probes}, &replicates));
     note_strongest(&replicates, 1, evidence);
-    evidence->general_p = replicated_p_value(&replicates, 0, 1, sum_of_scores);
+    evidence->general_p = replicated_p_value(&replicates, c.found, 1, sum_of_scores);
+    evidence->hum = evidence->general_p >= significance &&
+                    replicated_p_value(&replicates, 0, 1, sum_of_scores) < check_level ;
+    if (evidence->hum && !problem->prior) evidence->doubt = hum;
     evidence->second_spike = c.found > 1 && evidence->general_p < check_level &&
                              replicated_p_value(&replicates, 1, 1, sum_of_scores) < check_level;
     if (surrogates.null != NULL_BACKGROUND && is_checked(o) && evidence->second_spike &&
@@ -213,7 +227,9 @@ bool report_verdict(const Problem *problem, const Evidence *evidence, bool misma
                             !o->noise_model.dependent_rows
                         ? "; give rows of the noise alone with --background"
                         : "");
-    else if (!found)
+    else if (evidence->hum)
+        result_warn(result, "%s, so it is not counted", hum);
+    if (!evidence->doubt && !found)
         result_warn(result,
                     "these data look like pure noise (p = %.2g); the estimate is written, but it "
                     "is not a finding",

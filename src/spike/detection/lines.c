@@ -1,0 +1,45 @@
+#include "spike/detection/lines.h"
+
+#include "base/order.h"
+#include "linalg/vectors.h"
+#include "special/cosine.h"
+
+/* A line of any phase has nine tenths of its energy within LINE_REACH cosines of its peak. That is
+ * a fifth of a neighbourhood, so the quantile below is the level beside the line. A wave of under
+ * four periods might as well be a smooth spike. */
+enum { LINE_REACH = 2, NEIGHBOURHOOD_REACH = 12, HALF_PERIODS_MIN = 8 };
+
+/* This share of a normal law lies within one standard deviation, and one coefficient in 370 lies
+ * beyond three. */
+static const double one_deviation = 0.683, line_deviations = 3;
+
+static bool is_line(const float *cosines, int64_t n, int64_t peak) {
+    double sizes[2 * NEIGHBOURHOOD_REACH + 1];
+    int64_t count = 0;
+    for (int64_t k = larger(0, peak - NEIGHBOURHOOD_REACH);
+         k <= smaller(n - 1, peak + NEIGHBOURHOOD_REACH); k++)
+        sizes[count++] = fabsf(cosines[k]);
+    return fabsf(cosines[peak]) >
+           line_deviations * order_statistic(sizes, count, one_deviation);
+}
+
+planted_status remove_spectral_lines(const Job *job, const Shape *shape, float *vector) {
+    if (shape_spatial_axes(shape).count > 1) return PLANTED_OK;
+    const int64_t n = shape_size(shape);
+    const Shape flat = {1, {n}};
+    float *cosines = CLONE(job->scratch, float, vector, n), *kept = NEW(job->scratch, float, n);
+    TRY(job_memory(job));
+    TRY(cosine_transform(&flat, TO_COSINES, cosines, 1, job->scratch, job->error));
+    COPY(kept, cosines, n);
+    bool found = false;
+    for (int64_t peak = HALF_PERIODS_MIN; peak < n; peak++) {
+        if (!is_line(cosines, n, peak)) continue;
+        found = true;
+        for (int64_t k = peak - LINE_REACH; k <= smaller(n - 1, peak + LINE_REACH); k++)
+            kept[k] = 0;
+    }
+    if (!found) return PLANTED_OK;
+    TRY(cosine_transform(&flat, FROM_COSINES, kept, 1, job->scratch, job->error));
+    normalise_f32(COPY(vector, kept, n), n);
+    return PLANTED_OK;
+}
