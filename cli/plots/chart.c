@@ -124,6 +124,10 @@ static double draw_ticks(const Chart *chart, bool vertical) {
         logarithmic_ticks(axis, wanted, &ticks);
     } else {
         linear_ticks(axis, wanted, &ticks);
+        if (ticks.count < 2) { /* one tick gives no scale */
+            ticks.count = 0;
+            linear_ticks(axis, 2 * wanted, &ticks);
+        }
     }
     const Lettering style = {.size = 8.5,
                              .align = vertical ? 1 : 0.5,

@@ -102,32 +102,52 @@ static void draw_image(cairo_t *pen, Box box, const Signal *signal, Raster raste
                   signal->note);
 }
 
-static void draw_curve(cairo_t *pen, Box box, const Signal *signal, int64_t length,
-                       bool is_last_row) {
+/* One entry of a key that grows leftwards from `right`. Returns where the next one ends. */
+static double draw_key(cairo_t *pen, double right, double y, Colour colour, double thickness,
+                       const char *label) {
+    const double left =
+        right - draw_text(pen, right, y, (Lettering){.size = 9.5, .align = 1}, ink, label) - 18;
+    fill_box(pen, (Box){left, y - thickness / 2, 14, thickness}, colour);
+    return left - 12;
+}
+
+static const double *band_edge(const Signal *signal, int64_t length, double side) {
+    double *edge = TAKE(double, length);
+    for (int64_t i = 0; i < length; i++)
+        edge[i] = signal->values[i] + (signal->spread ? side * 1.96 * signal->spread[i] : 0);
+    return edge;
+}
+
+static Axis range_of(const Signal *signal, int64_t length) {
     Axis y = EMPTY_AXIS(NULL);
-    double *low = TAKE(double, length), *high = TAKE(double, length);
-    for (int64_t i = 0; i < length; i++) {
-        double reach = signal->spread ? 1.96 * signal->spread[i] : 0;
-        low[i] = signal->values[i] - reach;
-        high[i] = signal->values[i] + reach;
-    }
-    axis_include(&y, low, length);
-    axis_include(&y, high, length);
+    axis_include(&y, band_edge(signal, length, -1), length);
+    axis_include(&y, band_edge(signal, length, 1), length);
     if (signal->beside) axis_include(&y, signal->beside, length);
+    return axis_padded(y);
+}
+
+/* An average that is also drawn behind the `last` signal has the same colour and scale in both. */
+static void draw_curve(cairo_t *pen, Box box, const Signal *signal, const Signal *last,
+                       int64_t length, bool is_last_row) {
+    const bool is_average = signal->values == last->beside;
+    const Colour colour = faded(is_average ? grey : blue, signal->doubtful ? 0.35 : 1),
+                 behind = faded(grey, signal->doubtful ? 0.5 : 0.8), band = faded(blue, 0.2);
     Chart chart =
         chart_begin(pen, box, signal->title,
                     (Axis){1, fmax(2, (double)length), .label = is_last_row ? "coordinate" : NULL},
-                    axis_padded(y));
-    if (signal->beside) chart_line(&chart, NULL, signal->beside, length, faded(grey, 0.6), 0.7);
-    if (signal->spread) chart_band(&chart, NULL, low, high, length, faded(blue, 0.2));
-    chart_line(&chart, NULL, signal->values, length, signal->doubtful ? faded(grey, 0.4) : blue,
-               length > 500 ? 0.6 : 1.2);
-    const char *note = signal->spread ? formatted("%s%s95%% band", signal->note ? signal->note : "",
-                                                  signal->note ? "; " : "")
-                                      : signal->note;
-    if (note)
-        draw_text(pen, box.left + box.width, box.top - 11, (Lettering){.size = 9.5, .align = 1},
-                  ink, note);
+                    range_of(is_average ? last : signal, length));
+    if (signal->beside) chart_line(&chart, NULL, signal->beside, length, behind, 0.7);
+    if (signal->spread)
+        chart_band(&chart, NULL, band_edge(signal, length, -1), band_edge(signal, length, 1),
+                   length, band);
+    chart_line(&chart, NULL, signal->values, length, colour, length > 500 ? 0.6 : 1.2);
+    const double y = box.top - 11;
+    double right = box.left + box.width;
+    if (signal->note)
+        right -=
+            12 + draw_text(pen, right, y, (Lettering){.size = 9.5, .align = 1}, ink, signal->note);
+    if (signal->spread) right = draw_key(pen, right, y, band, 8, "95% band");
+    if (signal->beside) draw_key(pen, right, y, behind, 1, "average");
 }
 
 enum { REMARK_SIZE = 8, REMARK_PITCH = 11, REMARK_MARGIN = 10 };
@@ -155,11 +175,11 @@ planted_status plot_signals(const char *path, Captions captions, const Signal *s
     const char *heading = captions.heading;
     const Raster raster = raster_of(shape);
     const bool images = raster.height > 0, titled = signals[0].title != NULL;
-    const int columns = images      ? (count <= 5 ? count
-                                       : titled   ? 4
-                                                  : 8)
-                        : count > 8 ? 2
-                                    : 1,
+    const int columns = images                 ? (count <= 5 ? count
+                                                  : titled   ? 4
+                                                             : 8)
+                        : count > 8 && !titled ? 2
+                                               : 1,
               rows = (count + columns - 1) / columns;
     Box cell = {52, titled ? 26 : 10, columns > 1 ? 280 : 520, 92};
     double gap = 18, below = 18;
@@ -187,7 +207,8 @@ planted_status plot_signals(const char *path, Captions captions, const Signal *s
         if (images)
             draw_image(figure.pen, box, &signals[i], raster);
         else
-            draw_curve(figure.pen, box, &signals[i], size_of(shape), row == rows - 1);
+            draw_curve(figure.pen, box, &signals[i], &signals[count - 1], size_of(shape),
+                       row == rows - 1);
     }
     return figure_close(&figure);
 }

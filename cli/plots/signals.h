@@ -9,7 +9,7 @@ typedef struct {
     const double *values;
     const double *spread; /* a standard deviation for each entry, or NULL */
     bool doubtful;        /* drawn faintly, because it is no finding */
-    const double *beside; /* a curve to draw in grey behind it, or NULL */
+    const double *beside; /* the samples' average, to draw in grey behind a curve, or NULL */
 } Signal;
 
 /* What goes above the signals, and the remarks that go below them. */
