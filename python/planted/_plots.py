@@ -15,6 +15,7 @@ from ._summary import Summary, evidence
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#1a1a1a")
 BLUE, VERMILION = COLOURS[:2]
 DOTS_MAX, WEIGHTS_MAX, TRIALS_MAX, TICKS_MAX = 4000, 20, 128, 6
+REMARK_SIZE = 8
 
 
 def _literal(text: object) -> str:
@@ -28,7 +29,7 @@ def _or_new(ax: Axes | None) -> Axes:
 
 def plot_spike(estimate: NDArray[np.float64], report: Result, ax: Axes | None) -> Axes:
     ax, signal, verdict = _or_new(ax), np.squeeze(estimate), report.get("verdict")
-    opacity = 0.2 if verdict in ("no_signal", "undecided") else 1.0
+    opacity = 0.3 if verdict in ("no_signal", "undecided") else 1.0
     if signal.ndim == 3 and 3 in (signal.shape[0], signal.shape[2]):
         pixels = np.moveaxis(signal, 0, 2) if signal.shape[0] == 3 else signal
         ax.imshow((pixels - pixels.min()) / np.ptp(pixels), alpha=opacity)
@@ -38,24 +39,55 @@ def plot_spike(estimate: NDArray[np.float64], report: Result, ax: Axes | None) -
             signal.reshape(-1, signal.shape[-1]), "RdBu", vmin=-reach, vmax=reach, alpha=opacity
         )
     else:
-        places = np.arange(1, len(signal) + 1)
-        if "average" in report:
-            ax.plot(places, report["average"], color="0.6", lw=0.7, label="average")
-            ax.legend()
-        ax.plot(places, signal, color=BLUE, alpha=opacity)
-        if report.get("predicted_cosine", 0) > 0:
-            band = 1.96 * report["uncertainty"]
-            ax.fill_between(places, signal - band, signal + band, color=BLUE, alpha=0.2, lw=0)
-        ax.set(xlabel="coordinate", ylabel="estimate")
-    ax.set_title(_spike_finding(report))
-    noise = report.get("noise_summary", "white")
-    remarks = [f"Noise: {noise}"] * (noise != "white")
-    remarks += [f"Warning: {message}" for message in report["warnings"]]
-    if remarks:
-        lines = (textwrap.fill(remark, 95, subsequent_indent="  ") for remark in remarks)
-        place = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points"}
-        ax.annotate(_literal("\n".join(lines)), (0, 0), (0, -8), **place, va="top", fontsize=8)
+        _plot_curve(signal, report, opacity, ax)
+    predicted = report.get("predicted_cosine", 0)
+    promise = f"\npredicted cosine {predicted:.2f}" if predicted > 0 and opacity == 1 else ""
+    ax.set_title(_spike_finding(report) + promise)
+    _write_remarks(report, ax)
     return ax
+
+
+def _plot_curve(signal: NDArray[np.float64], report: Result, opacity: float, ax: Axes) -> None:
+    places = np.arange(1, len(signal) + 1)
+    ax.plot(places, signal, color=BLUE, alpha=opacity, label="estimate", zorder=3)
+    if report.get("predicted_cosine", 0) > 0 and opacity == 1:
+        band = 1.96 * np.ravel(report["uncertainty"])
+        ax.fill_between(
+            places, signal - band, signal + band, color=BLUE, alpha=0.2, lw=0, label="95% band"
+        )
+    if "average" in report:
+        ax.plot(places, np.ravel(report["average"]), color="0.55", lw=0.7, label="average")
+    if len(ax.get_legend_handles_labels()[1]) > 1:
+        ax.legend()
+    ax.set(xlabel="coordinate", ylabel="estimate")
+
+
+def _write_remarks(report: Result, ax: Axes) -> None:
+    """Below the axes: the noise model, unless it is the plain one, and every warning."""
+    noise, missing = report.get("noise_summary", "white"), report.get("missing_cells", 0)
+    remarks = [f"Noise: {noise}"] * (noise != "white")
+    remarks += [f"Missing cells: {missing:.0f}"] if missing else []
+    remarks += [f"Warning: {message}" for message in report["warnings"]]
+    if not remarks:
+        return
+    # The width is the axes' own before an image narrows them. A letter averages 0.53 of its size.
+    points = ax.get_position(original=True).width * ax.figure.bbox.width * 72 / ax.figure.dpi
+    letters = max(30, int(points / (0.53 * REMARK_SIZE)))
+    lines = (
+        textwrap.fill(remark, letters, subsequent_indent="  ", break_on_hyphens=False)
+        for remark in remarks
+    )
+    ax.annotate(
+        _literal("\n".join(lines)),
+        (0.5, 0),
+        (0, -8),
+        xycoords=("axes fraction", ax.xaxis.label),
+        textcoords="offset points",
+        ha="center",
+        va="top",
+        multialignment="left",
+        fontsize=REMARK_SIZE,
+    )
 
 
 def _spike_finding(report: Result) -> str:
