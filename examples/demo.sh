@@ -11,6 +11,14 @@ echo "== A Fashion-MNIST test image, planted in 200 noisy samples"
     --plot "$out/spike.png"
 
 echo
+echo "== A real evoked response: 100 trials of EEG, each starting at a stimulus"
+"$planted" spike "$data/eeg_trials.npy" --strength steady --plot "$out/evoked.png"
+
+echo
+echo "== The same command on 100 windows that start at random times, not at a stimulus"
+"$planted" spike "$data/eeg_controls.npy" --strength steady --plot "$out/no-stimulus.png"
+
+echo
 echo "== A direction in 50 dimensions, hidden behind a cubic link"
 "$planted" sgd --link hermite3 --dim 50 --trials 32 --steps 150000 --plot "$out/sgd.png"
 
