@@ -8,6 +8,7 @@ from pathlib import Path
 
 THREADS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
+    "spike_noise": 1,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
 }
 
