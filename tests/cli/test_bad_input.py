@@ -23,7 +23,7 @@ def earlier_outputs_survive(in_scratch_folder):
 @pytest.mark.parametrize(
     ("data", "flags", "cause"),
     [
-        (with_cell(np.nan), [], "row 5, column 7 of the data is NaN"),
+        (with_cell(-np.inf), [], "row 5, column 7 of the data is infinite"),
         (with_cell(np.inf).astype("f4"), [], "row 5, column 7 of the data is infinite"),
         (NOISE[:, :100], ["--prior", DECODER], "length 784, but the data have 100"),
         (NOISE, ["--model", "wigner"], "square"),

@@ -98,7 +98,8 @@ def test_missing_values(spelling):
     Path("table.csv").write_text(table() + f"1,{spelling},2,3\n")
     report = planted("index", "table.csv", *FIT)
     assert (report["rows"], report["missing_columns"], report["missing_counts"]) == (40, ["b"], [1])
-    assert "line 42, column 2" in refusal(1, "spike", "table.csv")
+    report = planted("spike", "table.csv")
+    assert (report["samples"], report["missing_cells"]) == (41, 1)
 
 
 @pytest.mark.parametrize(

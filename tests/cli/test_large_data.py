@@ -35,7 +35,7 @@ def test_a_row_split_spike_agrees_with_the_single_process_one(flags):
 
 def test_the_rank_that_holds_a_bad_cell_names_it():
     data = np.random.default_rng(0).standard_normal((90, 20))
-    data[80, 3] = np.nan
+    data[80, 3] = np.inf
     np.save("data.npy", data)
     done = on_ranks(3, "spike data.npy")
     assert done.returncode == 1 and done.stderr.count("planted spike:") == 1

@@ -18,7 +18,7 @@ import pytest
         (TypeError, "'trails'", lambda: planted.sgd("tanh", 5, trails=3)),
         (ValueError, "^label_noise must be", lambda: planted.sgd("tanh", 5, label_noise=-1)),
         (ValueError, "'spike' or 'sgd'", lambda: planted.plan("index")),
-        (ValueError, "row 1, column 2", lambda: planted.SpikeRecovery().fit([[0, np.nan], [1, 2]])),
+        (ValueError, "row 1, column 2", lambda: planted.SpikeRecovery().fit([[0, np.inf], [1, 2]])),
         (
             MemoryError,
             "memory",

@@ -16,7 +16,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::planted.PlantedWarning")
 def assert_agree(result, report):
     del report["warnings"]
     for key, value in report.items():
-        if np.array(value).dtype.kind == "U" or value == []:
+        if value == []:
+            assert len(result[key]) == 0, key
+        elif np.array(value).dtype.kind == "U":
             assert result[key] == value, key
         else:
             # Each may have its own build of BLAS.
