@@ -143,11 +143,13 @@ planted_status restore(const Problem *problem, Solution *solution) {
     TRY(estimate_create(o->job, o->length, e));
     /* A direction that does no better than noise still gets written, at a size that shows it. */
     solution->spike = fmax(solution->spike, 1e-4 * null_spread(setting_of(o)));
-    if (whitener_is_diagonal(&o->noise_model.signal) || !(solution->cosine > 0)) {
+    const bool has_sign = solution->posterior.draw_count > 0;
+    /* A lone direction is divided by its cosine, which must then beat a random direction's. */
+    const double least_cosine = has_sign ? 0 : 1 / sqrt((double)o->live);
+    if (whitener_is_diagonal(&o->noise_model.signal) || !(solution->cosine > least_cosine)) {
         restore_directly(o, solution, scratch, e);
         return PLANTED_OK;
     }
-    const bool has_sign = solution->posterior.draw_count > 0;
     if (!has_sign) observe_direction(o, solution);
     TRY(restore_posterior(problem, solution, scratch));
     if (!has_sign && mean_of(e->mean, o->length) < 0) rescale(e->mean, -1, o->length);
