@@ -162,7 +162,7 @@ planted_status check_stationary(const Problem *problem, const float *direction,
                                 Evidence *evidence) {
     Observation *o = problem->observation;
     Surrogates surrogates = surrogates_for(o, ALL_ROWS);
-    if (!is_checked(o) || surrogates.null != NULL_SHIFTS ||
+    if (evidence->doubt || !is_checked(o) || surrogates.null != NULL_SHIFTS ||
         o->top.first > square(decoy_margin) * (o->top.second + square(o->noise)))
         return PLANTED_OK;
     const Shape *shape = &o->samples.shape;
