@@ -103,6 +103,7 @@ static planted_status level_rows(Fit *fit, double tolerance, bool *settled) {
             weights[i] = (float)fmax(weight, weight > 0 ? 1e-30 : 0);
         }
         rows->weights = weights;
+        if (rows->dither.levels) TRY(data_refresh(s->job, rows)); /* it follows the weights */
         TRY(data_recentre(s->job, rows));
     }
     TRY(data_sum(s->job, data, &change, 1));
