@@ -23,4 +23,43 @@ TEST(top_of_a_known_spectrum) {
     }
 }
 
-RUN_TESTS(CASE(top_of_a_known_spectrum))
+/* A diagonal matrix: three eigenvalues stand apart, and the others lie in [0, 1). */
+static double diagonal_entry(int64_t i, int64_t n) {
+    return i < 3 ? 9 - 2 * (double)i : (double)i / (double)n;
+}
+
+static planted_status three_spikes(void *size, const float *in, float *out) {
+    for (int64_t i = 0, n = *(int64_t *)size; i < n; i++)
+        out[i] = (float)(diagonal_entry(i, n) * in[i]);
+    return PLANTED_OK;
+}
+
+static RitzPairs leading(int64_t n, int least_steps, int most_steps) {
+    enum { WANTED = 4 };
+    RitzPairs pairs = {WANTED, NEW(&memory, double, WANTED), .vectors = normals(WANTED * n)};
+    assert_ok(lanczos_leading(&(Operator){n, three_spikes, &n}, (Precision){1e-4, least_steps},
+                              most_steps, &pairs, &memory, &error));
+    return pairs;
+}
+
+TEST(leading_pairs_that_stand_apart) {
+    for (int64_t n = 2; n < 300; n = 3 * n + 1) {
+        const RitzPairs pairs = leading(n, 12, 30);
+        assert_true(pairs.converged);
+        assert_int_equal(pairs.count, smaller(n, 4));
+        for (int k = 0; k < smaller(n, 3); k++) {
+            assert_close(pairs.values[k], diagonal_entry(k, n), 1e-4);
+            assert_close(fabsf(pairs.vectors[k * n + k]), 1, 1e-4);
+        }
+    }
+}
+
+TEST(a_short_run_gives_lower_bounds) {
+    const RitzPairs pairs = leading(200, 2, 2);
+    assert_false(pairs.converged);
+    assert_int_equal(pairs.count, 2);
+    assert_true(pairs.values[0] < 9 && pairs.values[1] < fmin(7, pairs.values[0]));
+}
+
+RUN_TESTS(CASE(top_of_a_known_spectrum), CASE(leading_pairs_that_stand_apart),
+          CASE(a_short_run_gives_lower_bounds))
