@@ -150,6 +150,38 @@ TEST(spikes) {
     check(fit_and_use_prior, "kind vae epochs 2 hidden 8 latent-dim 2");
 }
 
+/* The argument is the simulation's settings, a semicolon, and the recovery's. Only the recovery is
+ * made to fail. It uses the prior if its settings name a seed. */
+static planted_status recover_from_noise(const char *settings) {
+    const char *own = strchr(settings, ';') + 1;
+    const int64_t allocations = allocations_left, reports = reports_left;
+    char drawn[200];
+    snprintf(drawn, sizeof drawn, "%.*s", (int)(own - 1 - settings), settings);
+    allocations_left = reports_left = -1;
+    TRY(draw_spike(drawn));
+    allocations_left = allocations, reports_left = reports;
+    const planted_matrix data = planted_result_matrix(held.results[0], "data"),
+                         background = planted_result_matrix(held.results[0], "background");
+    TRY(set(1, planted_spike_options_create(), own));
+    return planted_spike_recover_against(&data, background.data ? &background : NULL,
+                                         strstr(own, "seed") ? held.priors[0] : NULL,
+                                         held.options[1], &held.results[1], &error);
+}
+
+TEST(noise_models) {
+    static const char *const cases[] = {
+        "samples 40 amplitude 2 correlation 0.9 row-spread 1;",
+        "samples 40 amplitude 2 correlation 0.9;shape 3x4 noise-model stationary seed 1",
+        "samples 30 amplitude 4 column-spread 1 background-rows 30;seed 1",
+        "samples 30 amplitude 6 missing-share 0.05;",
+        "samples 30 missing-share 0.02;noise-model stationary method amp iterations 2 seed 1",
+        "samples 20 strength steady;strength steady",
+        "samples 20 strength steady background-rows 20;strength steady seed 1",
+        "model wigner noise-law student:2.1;model wigner"};
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        check(recover_from_noise, cases[i]);
+}
+
 static planted_status draw_table(planted_matrix *data) {
     TRY(set(0, planted_index_simulate_options_create(),
             "link square dim 8 samples 48 label-noise 0.5"));
@@ -248,7 +280,8 @@ TEST(files) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {CASE(spikes), CASE(tables), CASE(experiments), CASE(files)};
+    const struct CMUnitTest tests[] = {CASE(spikes), CASE(noise_models), CASE(tables),
+                                       CASE(experiments), CASE(files)};
     if (!mkdtemp(folder)) return 1;
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     return rmdir(folder) != 0 || failures;
