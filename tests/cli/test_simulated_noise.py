@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import planted, refusal
+from recordings import burst
 
 WAVE = np.sin(np.arange(120) / 7)
 EVERYTHING = (
@@ -175,3 +176,32 @@ def test_a_sweep_checks_the_noise_before_it_runs():
     write_spec(WAVE[None], grid={"noise-law": ["gaussian", "student:1"]})
     assert "above 2" in refusal(2, "sweep spec.json --out study")
     assert not Path("study").exists()
+
+
+@pytest.mark.parametrize(
+    "fixed",
+    [
+        {"correlation": 0.8},
+        {"missing-share": 0.2, "gap-length": 4},
+        {"correlation": 0.8, "background-rows": 100},
+        {"strength": "steady", "row-spread": 0.5},
+    ],
+)
+def test_a_sweep_detects_a_spike_in_each_noise_and_not_its_absence(fixed):
+    faint, strong = sweep(
+        burst()[None],
+        fixed={"method": "auto", "samples": 100, **fixed},
+        grid={"amplitude": [1e-3, 3]},
+    )
+    assert float(faint["detected_mean"]) <= 0.25 and float(strong["detected_mean"]) == 1
+    assert float(strong["cosine_mean"]) > 0.85
+
+
+def test_a_sweep_tells_the_recovery_of_the_background_and_the_strength():
+    """Too few rows for signs to decide, unless a background joins them."""
+    alone, beside = sweep(
+        WAVE[None],
+        fixed={"method": "auto", "samples": 4, "amplitude": 20, "strength": "steady"},
+        grid={"background-rows": [0, 60]},
+    )
+    assert (float(alone["detected_mean"]), float(beside["detected_mean"])) == (0, 1)
