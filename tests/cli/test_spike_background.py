@@ -14,6 +14,7 @@ from recordings import (
     fit_prior,
     recover,
     white,
+    with_holes,
     with_spike,
 )
 
@@ -70,6 +71,13 @@ def test_a_background_may_be_a_table_with_flaws():
     estimate, report = recover(data, "--background blank.csv")
     assert cosine(estimate, clean) > 0.995
     assert any("background (row 11, column 21)" in warning for warning in report["warnings"])
+
+
+def test_only_the_background_has_holes():
+    rng = np.random.default_rng(6)
+    data, blank = with_spike(rng, white(rng, 100), 2 * burst()), white(rng, 100)
+    estimate, report = recover(data, beside(with_holes(rng, blank, 0.2)), fit_prior(burst))
+    assert report["verdict"] == "found" and cosine(estimate, burst()) > 0.9
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,7 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
     TRY(job_memory(job));
     TRY(choose_start(problem, start));
     TRY(o->model == MODEL_WISHART && samples_have_many_holes(&o->samples) &&
+                o->samples.sets[DATA].holes.share > 0 &&
                 whitener_is_diagonal(&o->noise_model.whitener)
             ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
             : iterate(problem, start, rounds, solution));
