@@ -29,7 +29,8 @@ def test_a_row_split_spike_agrees_with_the_single_process_one(flags):
     done = on_ranks(3, "spike data.npy --out split.npy", flags)
     assert json.loads(done.stdout)["data_passes"] == alone["data_passes"], done.stderr
     # Rounding can flip a Langevin chain's decision, after which it follows another path.
-    tolerance = 2e-2 if "onnx" in flags else 1e-4
+    # It also moves the point where mm stops, as reversing the rows does.
+    tolerance = 2e-2 if "onnx" in flags else 5e-3 if "network" in flags else 1e-4
     assert np.linalg.norm(np.load("split.npy") - estimate) < tolerance * np.linalg.norm(estimate)
 
 
