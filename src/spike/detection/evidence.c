@@ -27,7 +27,7 @@ static const char *const crowded = "many components stand out, so the noise is c
                                    "columns and nothing tells it from a spike";
 
 static const char *const hum =
-    "a steady oscillation stands out, and nothing tells it from hum that keeps time with the rows";
+    "a component stands out, but it is a steady oscillation or lies at the rows' ends, as hum and a filter's ringing do";
 
 bool general_test_rejects(const Evidence *evidence) {
     return evidence->general_p < significance * general_share;
@@ -118,6 +118,15 @@ static planted_status test_prior(const Problem *problem, Evidence *evidence) {
     return PLANTED_OK;
 }
 
+/* Each row's own hum, and a filter's ringing, outlast the whitener near the row's edges. */
+static planted_status remove_hum(const Observation *o, float *probe) {
+    times_f32(probe, probe, o->noise_model.interior, o->length);
+    TRY(remove_spectral_lines(o->job, &o->samples.shape, probe));
+    times_f32(probe, probe, o->noise_model.interior, o->length);
+    normalise_f32(probe, o->length);
+    return PLANTED_OK;
+}
+
 /* The top eigenvalue of real noise has no known law. So the leading components of the training rows
  * are tried on the held-out rows, where they are fixed directions like any others. */
 static planted_status test_components(const Problem *problem, Evidence *evidence) {
@@ -141,7 +150,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     COPY(probes, c.vectors, c.found * n);
     COPY(probes + c.found * n, c.vectors, n);
     if (surrogates.null == NULL_SHIFTS && is_checked(o))
-        TRY(remove_spectral_lines(problem->job, &o->samples.shape, probes + c.found * n));
+        TRY(remove_hum(o, probes + c.found * n));
     TRY(resample_energies(&surrogates, &(Probes){count, count, .directions = probes}, &replicates));
     note_strongest(&replicates, 1, evidence);
     evidence->general_p = replicated_p_value(&replicates, c.found, 1, sum_of_scores);

@@ -1,7 +1,6 @@
 #include "spike/detection/lines.h"
 
 #include "base/order.h"
-#include "linalg/vectors.h"
 #include "special/cosine.h"
 
 /* A line of any phase has nine tenths of its energy within LINE_REACH cosines of its peak. That is
@@ -39,7 +38,5 @@ planted_status remove_spectral_lines(const Job *job, const Shape *shape, float *
             kept[k] = 0;
     }
     if (!found) return PLANTED_OK;
-    TRY(cosine_transform(&flat, FROM_COSINES, kept, 1, job->scratch, job->error));
-    normalise_f32(COPY(vector, kept, n), n);
-    return PLANTED_OK;
+    return cosine_transform(&flat, FROM_COSINES, COPY(vector, kept, n), 1, job->scratch, job->error);
 }

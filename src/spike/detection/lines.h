@@ -6,8 +6,7 @@
 #include "base/job.h"
 #include "base/shape.h"
 
-/* Removes the narrow lines from the spectrum of a unit vector, which stays one. An image is left as
- * it is. */
+/* Removes the narrow lines from the spectrum of a vector. An image is left as it is. */
 planted_status remove_spectral_lines(const Job *job, const Shape *shape, float *vector);
 
 #endif

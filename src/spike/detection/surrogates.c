@@ -2,6 +2,7 @@
 
 #include "linalg/vectors.h"
 #include "random/stream.h"
+#include "special/tails.h"
 #include "spike/data/visit.h"
 
 /* A test on sums of this many units is as powerful as one on single rows. */
@@ -53,6 +54,7 @@ typedef struct {
     int64_t versions;
     bool shifts; /* also under a background, where they tell a row's own level */
     bool weighs_rows;
+ const float *offsets[SETS_MAX]; /* if not NULL, added to each centred row */
     int set;
 } Task;
 
@@ -78,8 +80,9 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
                  leverage =
                      tile->data->centered ? fmin(0.9, weight / (double)tile->data->kept_rows) : 0;
     float *entries = tile->rows + i * n;
-    scale_f32(entries,
-              set_scale(s->samples, task->set) *
+    if (task->offsets[task->set]) add_scaled_f32(entries, 1, task->offsets[task->set], n);
+ scale_f32(entries,
+ set_scale(s->samples, task->set) *
                   sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)),
               entries, n);
     if (s->replaced || (task->shifts && s->samples->live < n))
@@ -198,6 +201,30 @@ static void measure_tile(const void *context, const Tile *tile) {
         add_row(task, batch.products + i * task->probes.count, batch.units[i]);
 }
 
+/* Among rare events most rows hold nothing but minus their set's mean, which would tell the sets
+ * apart. So sets whose means agree share one. */
+static planted_status share_mean(const Samples *s, Task *task) {
+    const DataMatrix *sets = s->sets;
+    const int64_t n = s->length;
+    const double rows[] = {(double)sets[DATA].kept_rows, (double)sets[BACKGROUND].kept_rows},
+                 all_rows = rows[DATA] + rows[BACKGROUND];
+    float *offsets = NEW(s->job->scratch, float, SETS_MAX * n);
+    TRY(job_memory(s->job));
+    double distance = 0;
+    for (int64_t j = 0; j < n; j++) {
+        const double gap = s->alive[j] * (sets[DATA].mean[j] - sets[BACKGROUND].mean[j]),
+                     scatter = sets[DATA].energies[j] / square(sets[DATA].gain) +
+                               sets[BACKGROUND].energies[j] / square(sets[BACKGROUND].gain);
+        if (scatter > 0) distance += square(gap) * rows[DATA] * rows[BACKGROUND] / scatter;
+        offsets[j] = (float)(gap * rows[BACKGROUND] / all_rows * sets[DATA].gain);
+        offsets[n + j] = (float)(-gap * rows[DATA] / all_rows * sets[BACKGROUND].gain);
+    }
+    if (chi_squared_tail(distance, (double)s->live) < model_test_level) return PLANTED_OK;
+    task->offsets[DATA] = offsets;
+    task->offsets[BACKGROUND] = offsets + n;
+    return PLANTED_OK;
+}
+
 planted_status resample_energies(const Surrogates *surrogates, const Probes *probes,
                                  Replicates *replicates) {
     Samples *s = surrogates->samples;
@@ -219,6 +246,7 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
             : VERSIONS;
     units.versions = null == NULL_BACKGROUND ? 1 : task.versions;
     TRY(units_create(job, &units));
+ if (null == NULL_BACKGROUND && surrogates->model->heavy_tails) TRY(share_mean(s, &task));
     TRY(pack_probes(job, probes, s->length, &task.probes));
     for (task.set = 0; task.set < s->set_count; task.set++)
         TRY(data_visit(job, &s->sets[task.set],

@@ -114,6 +114,16 @@ static bool is_wave(float *cosines, const Frequency *frequencies, int64_t n, dou
     return energy > signal_share * 2 / 3;
 }
 
+/* A wave fills the sample, so its entries' kurtosis is at most a Gaussian's 3, give or take a third.
+ */
+static bool is_local(const float *unit, int64_t n) {
+    const double wave_kurtosis_max = 4;
+    double fourth = 0;
+    for (int64_t j = 0; j < n; j++)
+        fourth += square(square(unit[j]));
+    return (double)n * fourth > wave_kurtosis_max;
+}
+
 planted_status discard_waves(const Samples *s, Components *c) {
     if (c->count == 0) return PLANTED_OK;
     const Job *job = s->job;
@@ -125,7 +135,9 @@ planted_status discard_waves(const Samples *s, Components *c) {
     TRY(cosine_transform(&s->shape, TO_COSINES, cosines, c->count, job->scratch, job->error));
     int kept = 0;
     for (int k = 0; k < c->count; k++) {
-        if (is_wave(cosines + k * n, frequencies, n, component_overlap(c, k))) continue;
+        if (!is_local(c->vectors + k * n, n) &&
+            is_wave(cosines + k * n, frequencies, n, component_overlap(c, k)))
+            continue;
         if (kept < k) COPY(c->vectors + kept * n, c->vectors + k * n, n);
         c->values[kept] = c->values[k];
         c->spikes[kept++] = c->spikes[k];
