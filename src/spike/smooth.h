@@ -20,9 +20,9 @@ typedef struct {
     const Shape *shape;
     const float *coefficients;
     const double *noise; /* each coefficient's variance */
-    /* If above zero, the signal is what a prior leaves over: it has at least this energy, and
-     * seldom much more. Otherwise any energy is as likely as any other. */
-    double least_energy;
+    /* If above zero, the signal is what a prior leaves over: its energy lies between these,
+ * and seldom far above the first. Otherwise any energy is as likely as any other. */
+    double least_energy, most_energy;
 } NoisySignal;
 
 /* The posterior mean is each coefficient times its gain. It averages over a family of spectra, from

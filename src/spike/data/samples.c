@@ -3,6 +3,8 @@
 #include "base/matrix.h"
 #include "spike/data/visit.h"
 
+#include <float.h>
+
 static const char *const set_names[SETS_MAX] = {"the data", "the background"};
 
 static planted_status measure(Samples *s) {
@@ -75,9 +77,25 @@ void samples_drop_unshared_columns(Samples *s) {
         }
 }
 
+/* Where the dither decides a test, one seed would give every data set of a size the same verdict. So
+ * it also depends on the data, through which of the first two rows is larger in each column. */
+static planted_status dither_seed(const Samples *s, uint64_t *seed) {
+    const DataMatrix *data = &s->sets[DATA];
+    const bool has_first = data->share.first_row == 0 && data->matrix.rows > 1;
+    const int64_t stride = divide_up(s->length, DBL_MANT_DIG);
+    double bits = 0;
+    for (int64_t j = 0; has_first && j < s->length; j += stride)
+        bits = 2 * bits + (matrix_at(&data->matrix, 0, j) > matrix_at(&data->matrix, 1, j));
+    TRY(data_sum(s->job, data, &bits, 1));
+    *seed = s->job->seed ^ (uint64_t)bits;
+    return PLANTED_OK;
+}
+
 planted_status samples_dither(Samples *s, const float *levels) {
+ uint64_t seed = 0;
+ if (levels) TRY(dither_seed(s, &seed));
     for (int set = 0; set < s->set_count && s->sets[set].dither.levels != levels; set++) {
-        s->sets[set].dither = (Dither){levels, 1 / set_scale(s, set), s->job->seed, (uint64_t)set};
+        s->sets[set].dither = (Dither){levels, 1 / set_scale(s, set), seed, (uint64_t)set};
         TRY(data_refresh(s->job, &s->sets[set]));
         TRY(data_recentre(s->job, &s->sets[set]));
     }

@@ -1,7 +1,7 @@
 #include "spike/detection/evidence.h"
 
 #include "linalg/vectors.h"
-#include "spike/detection/lines.h"
+#include "spike/detection/hum.h"
 #include "spike/detection/surrogates.h"
 
 /* The two tests split the chance of a false alarm (Bonferroni). The prior's gets most of it,
@@ -22,6 +22,10 @@ enum { RESAMPLED_PROBES = 256 };
  * its amplitude that of the next component. */
 static const double decoy_margin = 3;
 enum { DECOYS = 24 };
+
+/* A component counts only if it keeps this share of its score without what may be hum. Cutting a
+ * sixteenth from each end costs an even spike a quarter. */
+static const double hum_free_share = 2.0 / 3;
 
 static const char *const crowded = "many components stand out, so the noise is correlated between "
                                    "columns and nothing tells it from a spike";
@@ -118,15 +122,6 @@ static planted_status test_prior(const Problem *problem, Evidence *evidence) {
     return PLANTED_OK;
 }
 
-/* Each row's own hum, and a filter's ringing, outlast the whitener near the row's edges. */
-static planted_status remove_hum(const Observation *o, float *probe) {
-    times_f32(probe, probe, o->noise_model.interior, o->length);
-    TRY(remove_spectral_lines(o->job, &o->samples.shape, probe));
-    times_f32(probe, probe, o->noise_model.interior, o->length);
-    normalise_f32(probe, o->length);
-    return PLANTED_OK;
-}
-
 /* The top eigenvalue of real noise has no known law. So the leading components of the training rows
  * are tried on the held-out rows, where they are fixed directions like any others. */
 static planted_status test_components(const Problem *problem, Evidence *evidence) {
@@ -150,13 +145,13 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     COPY(probes, c.vectors, c.found * n);
     COPY(probes + c.found * n, c.vectors, n);
     if (surrogates.null == NULL_SHIFTS && is_checked(o))
-        TRY(remove_hum(o, probes + c.found * n));
+        TRY(remove_hum(&o->samples, &o->noise_model, probes + c.found * n));
     TRY(resample_energies(&surrogates, &(Probes){count, count, .directions = probes}, &replicates));
     note_strongest(&replicates, 1, evidence);
-    evidence->general_p = replicated_p_value(&replicates, c.found, 1, sum_of_scores);
-    evidence->hum = evidence->general_p >= significance &&
-                    replicated_p_value(&replicates, 0, 1, sum_of_scores) < check_level ;
-    if (evidence->hum && !problem->prior) evidence->doubt = hum;
+    evidence->hum = replicates.scores[c.found] < hum_free_share * replicates.scores[0] &&
+ replicated_p_value(&replicates, 0, 1, sum_of_scores) < significance;
+ evidence->general_p = evidence->hum ? 1 : replicated_p_value(&replicates, 0, 1, sum_of_scores);
+if (evidence->hum && !problem->prior) evidence->doubt = hum;
     evidence->second_spike = c.found > 1 && evidence->general_p < check_level &&
                              replicated_p_value(&replicates, 1, 1, sum_of_scores) < check_level;
     if (surrogates.null != NULL_BACKGROUND && is_checked(o) && evidence->second_spike &&

@@ -1,7 +1,11 @@
-#include "spike/detection/lines.h"
+#include "spike/detection/hum.h"
 
 #include "base/order.h"
+#include "linalg/vectors.h"
 #include "special/cosine.h"
+
+/* Ringing falls off as the inverse of the distance, so this share of a row holds most of it. */
+enum { END_SHARE = 16 };
 
 /* A line of any phase has nine tenths of its energy within LINE_REACH cosines of its peak. That is
  * a fifth of a neighbourhood, so the quantile below is the level beside the line. A wave of under
@@ -22,9 +26,7 @@ static bool is_line(const float *cosines, int64_t n, int64_t peak) {
            line_deviations * order_statistic(sizes, count, one_deviation);
 }
 
-planted_status remove_spectral_lines(const Job *job, const Shape *shape, float *vector) {
-    if (shape_spatial_axes(shape).count > 1) return PLANTED_OK;
-    const int64_t n = shape_size(shape);
+static planted_status remove_lines(const Job *job, int64_t n, float *vector) {
     const Shape flat = {1, {n}};
     float *cosines = CLONE(job->scratch, float, vector, n), *kept = NEW(job->scratch, float, n);
     TRY(job_memory(job));
@@ -39,4 +41,20 @@ planted_status remove_spectral_lines(const Job *job, const Shape *shape, float *
     }
     if (!found) return PLANTED_OK;
     return cosine_transform(&flat, FROM_COSINES, COPY(vector, kept, n), 1, job->scratch, job->error);
+}
+
+static void cut_edges(const NoiseModel *model, int64_t n, int64_t end, float *vector) {
+    times_f32(vector, vector, model->interior, n);
+    ZERO(vector, end);
+    ZERO(vector + n - end, end);
+}
+
+planted_status remove_hum(const Samples *samples, const NoiseModel *model, float *vector) {
+    const bool is_curve = shape_spatial_axes(&samples->shape).count == 1;
+    const int64_t n = samples->length, end = is_curve ? n / END_SHARE : 0;
+    cut_edges(model, n, end, vector);
+    if (is_curve) TRY(remove_lines(samples->job, n, vector));
+    cut_edges(model, n, end, vector);
+    normalise_f32(vector, n);
+    return PLANTED_OK;
 }
