@@ -27,6 +27,9 @@ enum { DECOYS = 24 };
  * sixteenth from each end costs an even spike a quarter. */
 static const double hum_free_share = 2.0 / 3;
 
+/* An estimate with more of its energy along the hum is mostly hum, once it is no longer whitened. */
+static const double hum_share_max = 0.25;
+
 static const char *const crowded = "many components stand out, so the noise is correlated between "
                                    "columns and nothing tells it from a spike";
 
@@ -205,6 +208,15 @@ planted_status check_stationary(const Problem *problem, const float *direction,
         evidence->doubt = "the noise is correlated and also changes along a sample, so nothing "
                           "tells it from a spike";
     return PLANTED_OK;
+}
+
+void check_estimate(const Problem *problem, const Solution *solution, Evidence *evidence) {
+    const Observation *o = problem->observation;
+    if (evidence->doubt || !(evidence->prior_p < significance * (1 - general_share))) return;
+    if (evidence->hum && square(dot_f32(solution->direction, o->top.vector, o->length)) > hum_share_max)
+        evidence->doubt = hum;
+    if (!(solution->spike > 0) && !observation_is_ideal(o))
+        evidence->doubt = "the rows hold something like the prior's signals, but no more of it than of the noise that was fitted to them";
 }
 
 bool report_verdict(const Problem *problem, const Evidence *evidence, bool mismatch) {

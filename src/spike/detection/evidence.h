@@ -23,6 +23,9 @@ planted_status test_for_spike(const Problem *problem, Evidence *evidence);
 /* The test by shifts needs the rest of the data to be stationary, once the spike is known. */
 planted_status check_stationary(const Problem *problem, const float *direction, Evidence *evidence);
 
+/* The prior's test can be right that there is something, and the estimate be something else. */
+void check_estimate(const Problem *problem, const Solution *solution, Evidence *evidence);
+
 /* The prior's probes for rows under this whitener, which need not be the observation's. */
 planted_status prior_probes(const Problem *problem, const Whitener *whitener, Probes *probes);
 

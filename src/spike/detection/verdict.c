@@ -109,6 +109,7 @@ planted_status solve_and_judge(const Problem *problem, Solution *solution) {
     solution->method = "pca";
     TRY(prior ? solve_with_prior(problem, solution) : solve_pca(problem, solution));
     TRY(check_stationary(problem, solution->direction, &evidence));
+ check_estimate(problem, solution, &evidence);
     if (evidence.second_spike && !evidence.doubt)
         result_warn(problem->job->result,
                     "a second spike stands out, at about %.2g of the first's amplitude; the "

@@ -102,5 +102,11 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
     else
         TRY(measure_spike(problem, solution));
     solution->spike = fmin(solution->spike, visible_spike);
+    if (solution->spike > 0 || observation_is_ideal(o)) return PLANTED_OK;
+    /* Real noise also has directions that are too quiet, and the iterate has fallen into one. */
+    const double spike = solution->spike;
+    *solution = (Solution){.method = solution->method, .direction = solution->direction};
+    TRY(solve_mean(problem, solution));
+    solution->spike = spike;
     return PLANTED_OK;
 }
