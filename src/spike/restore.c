@@ -88,14 +88,17 @@ static planted_status add_remainder(const Problem *problem, const WhitenedPoster
     double *spectrum = NEW(job->scratch, double, n), variance = 0;
     float *gains = NEW(job->scratch, float, n);
     TRY(noise_spectrum(o, &w, p->noise_variance, spectrum));
-    /* A little hum in whitened coordinates is a lot in the user's. So the remainder may outweigh the
-     * described part by no more here than it does there. */
+    /* A little hum in whitened coordinates is a lot in the user's. So the remainder may outweigh
+     * the described part by no more here than it does there. */
     const double described = dot(e->mean, e->mean, n),
-     least = p->draw_count ? fmax(misfit_min, prior_misfit(problem->prior)) * described : 0,
-     most = described * fmax(1, p->remainder / fmax(p->energy - p->remainder, misfit_min * p->energy));
+                 least =
+                     p->draw_count ? fmax(misfit_min, prior_misfit(problem->prior)) * described : 0,
+                 most = described * fmax(1, p->remainder / fmax(p->energy - p->remainder,
+                                                                misfit_min * p->energy));
     unwhiten(&w, rest);
     TRY(cosine_transform(shape, TO_COSINES, rest, 1, job->scratch, job->error));
-    TRY(learn_smooth_gains(job, &(NoisySignal){shape, rest, spectrum, least, most}, gains, &variance));
+    TRY(learn_smooth_gains(job, &(NoisySignal){shape, rest, spectrum, least, most}, gains,
+                           &variance));
     times_f32(rest, rest, gains, n);
     TRY(cosine_transform(shape, FROM_COSINES, rest, 1, job->scratch, job->error));
     for (int64_t j = 0; j < n; j++) {

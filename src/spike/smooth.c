@@ -115,7 +115,7 @@ static void add_outline(Average *a, Outline outline) {
     const bool is_remainder = a->least_energy > 0;
     const double least = is_remainder ? a->least_energy / energy : 1 / visibility;
     const double most = is_remainder ? fmin(a->most_energy, 4 * a->energy) : 4 * a->energy;
- for (int doublings = 0; doublings == 0 || ldexp(least, doublings) * energy < most;
+    for (int doublings = 0; doublings == 0 || ldexp(least, doublings) * energy < most;
          doublings++) {
         const double evidence =
             add_spectrum(a, ratios, ldexp(least, doublings), is_remainder ? -M_LN2 * doublings : 0);
@@ -147,7 +147,7 @@ planted_status learn_smooth_gains(const Job *job, const NoisySignal *signal, flo
     TRY(job_memory(job));
     const double floor = 1e-12 * mean_of(signal->noise, n) + 1e-30; /* float32 has no finer noise */
     a->least_energy = signal->least_energy;
- a->most_energy = signal->most_energy;
+    a->most_energy = signal->most_energy;
     a->best = -INFINITY;
     make_bands(signal, frequencies, n, floor, a);
     add_family(a, signal->shape->axes);

@@ -94,3 +94,10 @@ def test_a_useless_background_is_refused(blank, cause):
     np.save("data.npy", white(np.random.default_rng(5), 30))
     assert cause in refusal(1, "spike data.npy --out out.npy", beside(blank))
     assert not Path("out.npy").exists()
+
+
+def test_rare_counts_are_not_told_apart_by_their_means():
+    rng = np.random.default_rng(8)
+    draws = (rng.poisson(0.01, (2, 100, 128)).astype(float) for _ in range(20))
+    p_values = [recover(data, beside(blank))[1]["p_value"] for data, blank in draws]
+    assert min(p_values) > 0.002

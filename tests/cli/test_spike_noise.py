@@ -186,3 +186,29 @@ def test_a_flat_file_with_a_shape_is_an_image():
 def test_wrong_calls(flags, cause):
     np.save("data.npy", white(np.random.default_rng(11), LENGTH))
     assert cause in refusal(2, "spike data.npy", flags)
+
+
+def locked_hum(rng, rows):
+    """Each of four sources has its own phases, and the rows start whole periods apart."""
+    phases = rng.uniform(0, 2 * np.pi, (4, 3, 1))[rng.integers(4, size=rows)]
+    waves = np.cos(2 * np.pi * np.outer([9, 18, 27], np.arange(LENGTH)) / LENGTH + phases)
+    return correlated(rng, rows) + waves.sum(axis=1)
+
+
+def ringing(rng, rows):
+    return np.fft.irfft(np.fft.rfft(correlated(rng, rows))[:, : LENGTH // 4], LENGTH)
+
+
+@pytest.mark.parametrize("noise", [locked_hum, ringing])
+def test_hum_and_ringing_are_not_findings(noise):
+    rng = np.random.default_rng(7)
+    verdicts = [recover(noise(rng, 150))[1]["verdict"] for _ in range(5)]
+    assert verdicts.count("found") <= 1 and "undecided" in verdicts
+
+
+@pytest.mark.parametrize("amplitude", [6, 12])
+def test_a_strong_wave_packet_is_not_taken_for_hum(amplitude):
+    rng = np.random.default_rng(0)
+    estimate, report = recover(with_spike(rng, correlated(rng, 400), amplitude * burst(60, 10)))
+    assert report["verdict"] == "found" and cosine(estimate, burst(60, 10)) > 0.98
+    assert report["amplitude"] == pytest.approx(amplitude, rel=0.1)

@@ -16,6 +16,8 @@ static const double scale_share = 0.9, normal_scale = 1.645;
  * the first is wild only if few in its row pass the second, for many make a loud row or an event.
  * A cosmic ray lights up to three cells, and long rows can hold several. */
 static const double wild_deviation = 10, raised_deviation = 5;
+/* Under heavy tails many rows have a few raised cells, but not within this share of a wild one. */
+static const double raised_share = 0.5;
 enum { RAISED_CELLS_MAX = 3, CELLS_PER_RAISED_CELL = 200 };
 
 /* A constant row is dropped if the other rows would give one in under this share of data sets. */
@@ -120,13 +122,16 @@ static RowFlaws count_flaws(const Screen *s) {
     for (int64_t j = 0; j < n; j++)
         odd += deviation_at(s, j) <= wild_deviation ? 0.0 : 1.0;
     RowFlaws found = {0};
-    int64_t raised = 0;
+    double largest = 0;
     for (int64_t j = 0; odd > 0 && j < n; j++) {
         found.missing += isnan(s->row[j]) != 0;
         found.infinite |= isinf(s->row[j]) != 0;
         found.wild += deviation_at(s, j) > wild_deviation;
-        raised += deviation_at(s, j) > raised_deviation;
+        largest = fmax(largest, deviation_at(s, j));
     }
+    int64_t raised = 0;
+    for (int64_t j = 0; found.wild && j < n; j++)
+        raised += deviation_at(s, j) > fmax(raised_deviation, largest * raised_share);
     if (raised > smaller(n / 4, RAISED_CELLS_MAX + n / CELLS_PER_RAISED_CELL)) found.wild = 0;
     return found;
 }

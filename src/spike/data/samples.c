@@ -77,8 +77,8 @@ void samples_drop_unshared_columns(Samples *s) {
         }
 }
 
-/* Where the dither decides a test, one seed would give every data set of a size the same verdict. So
- * it also depends on the data, through which of the first two rows is larger in each column. */
+/* Where the dither decides a test, one seed would give every data set of a size the same verdict.
+ * So it also depends on the data, through which of the first two rows is larger in each column. */
 static planted_status dither_seed(const Samples *s, uint64_t *seed) {
     const DataMatrix *data = &s->sets[DATA];
     const bool has_first = data->share.first_row == 0 && data->matrix.rows > 1;
@@ -92,8 +92,8 @@ static planted_status dither_seed(const Samples *s, uint64_t *seed) {
 }
 
 planted_status samples_dither(Samples *s, const float *levels) {
- uint64_t seed = 0;
- if (levels) TRY(dither_seed(s, &seed));
+    uint64_t seed = 0;
+    if (levels) TRY(dither_seed(s, &seed));
     for (int set = 0; set < s->set_count && s->sets[set].dither.levels != levels; set++) {
         s->sets[set].dither = (Dither){levels, 1 / set_scale(s, set), seed, (uint64_t)set};
         TRY(data_refresh(s->job, &s->sets[set]));

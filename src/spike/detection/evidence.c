@@ -27,14 +27,15 @@ enum { DECOYS = 24 };
  * sixteenth from each end costs an even spike a quarter. */
 static const double hum_free_share = 2.0 / 3;
 
-/* An estimate with more of its energy along the hum is mostly hum, once it is no longer whitened. */
+/* An estimate with more of its energy along the hum is mostly hum, once it is no longer whitened.
+ */
 static const double hum_share_max = 0.25;
 
 static const char *const crowded = "many components stand out, so the noise is correlated between "
                                    "columns and nothing tells it from a spike";
 
-static const char *const hum =
-    "a component stands out, but it is a steady oscillation or lies at the rows' ends, as hum and a filter's ringing do";
+static const char *const hum = "a component stands out, but it is a steady oscillation or lies at "
+                               "the rows' ends, as hum and a filter's ringing do";
 
 bool general_test_rejects(const Evidence *evidence) {
     return evidence->general_p < significance * general_share;
@@ -143,7 +144,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
                         &c));
     /* The last probe is the first component again, without what may be hum. */
     const int64_t n = o->length, count = c.found + 1;
-    float *probes = NEW(problem->job->scratch, float, count * n);
+    float *probes = NEW(problem->job->scratch, float, count *n);
     TRY(job_memory(problem->job));
     COPY(probes, c.vectors, c.found * n);
     COPY(probes + c.found * n, c.vectors, n);
@@ -152,9 +153,9 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     TRY(resample_energies(&surrogates, &(Probes){count, count, .directions = probes}, &replicates));
     note_strongest(&replicates, 1, evidence);
     evidence->hum = replicates.scores[c.found] < hum_free_share * replicates.scores[0] &&
- replicated_p_value(&replicates, 0, 1, sum_of_scores) < significance;
- evidence->general_p = evidence->hum ? 1 : replicated_p_value(&replicates, 0, 1, sum_of_scores);
-if (evidence->hum && !problem->prior) evidence->doubt = hum;
+                    replicated_p_value(&replicates, 0, 1, sum_of_scores) < significance;
+    evidence->general_p = evidence->hum ? 1 : replicated_p_value(&replicates, 0, 1, sum_of_scores);
+    if (evidence->hum && !problem->prior) evidence->doubt = hum;
     evidence->second_spike = c.found > 1 && evidence->general_p < check_level &&
                              replicated_p_value(&replicates, 1, 1, sum_of_scores) < check_level;
     if (surrogates.null != NULL_BACKGROUND && is_checked(o) && evidence->second_spike &&
@@ -213,10 +214,12 @@ planted_status check_stationary(const Problem *problem, const float *direction,
 void check_estimate(const Problem *problem, const Solution *solution, Evidence *evidence) {
     const Observation *o = problem->observation;
     if (evidence->doubt || !(evidence->prior_p < significance * (1 - general_share))) return;
-    if (evidence->hum && square(dot_f32(solution->direction, o->top.vector, o->length)) > hum_share_max)
+    if (evidence->hum &&
+        square(dot_f32(solution->direction, o->top.vector, o->length)) > hum_share_max)
         evidence->doubt = hum;
     if (!(solution->spike > 0) && !observation_is_ideal(o))
-        evidence->doubt = "the rows hold something like the prior's signals, but no more of it than of the noise that was fitted to them";
+        evidence->doubt = "the rows hold something like the prior's signals, but no more of it "
+                          "than of the noise that was fitted to them";
 }
 
 bool report_verdict(const Problem *problem, const Evidence *evidence, bool mismatch) {

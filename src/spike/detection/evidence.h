@@ -13,7 +13,7 @@ typedef struct {
     double prior_p;   /* for one like the prior's signals; NaN without a prior */
     double strongest; /* the highest standard score of a resampled test */
     bool second_spike;
-    bool hum; /* the first component stands out only as hum or ringing would */
+    bool hum;          /* the first component stands out only as hum or ringing would */
     const char *doubt; /* why the p-values cannot be trusted, or NULL */
 } Evidence;
 

@@ -22,8 +22,7 @@ static bool is_line(const float *cosines, int64_t n, int64_t peak) {
     for (int64_t k = larger(0, peak - NEIGHBOURHOOD_REACH);
          k <= smaller(n - 1, peak + NEIGHBOURHOOD_REACH); k++)
         sizes[count++] = fabsf(cosines[k]);
-    return fabsf(cosines[peak]) >
-           line_deviations * order_statistic(sizes, count, one_deviation);
+    return fabsf(cosines[peak]) > line_deviations * order_statistic(sizes, count, one_deviation);
 }
 
 static planted_status remove_lines(const Job *job, int64_t n, float *vector) {
@@ -40,7 +39,8 @@ static planted_status remove_lines(const Job *job, int64_t n, float *vector) {
             kept[k] = 0;
     }
     if (!found) return PLANTED_OK;
-    return cosine_transform(&flat, FROM_COSINES, COPY(vector, kept, n), 1, job->scratch, job->error);
+    return cosine_transform(&flat, FROM_COSINES, COPY(vector, kept, n), 1, job->scratch,
+                            job->error);
 }
 
 static void cut_edges(const NoiseModel *model, int64_t n, int64_t end, float *vector) {

@@ -54,7 +54,7 @@ typedef struct {
     int64_t versions;
     bool shifts; /* also under a background, where they tell a row's own level */
     bool weighs_rows;
- const float *offsets[SETS_MAX]; /* if not NULL, added to each centred row */
+    const float *offsets[SETS_MAX]; /* if not NULL, added to each centred row */
     int set;
 } Task;
 
@@ -81,8 +81,8 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
                      tile->data->centered ? fmin(0.9, weight / (double)tile->data->kept_rows) : 0;
     float *entries = tile->rows + i * n;
     if (task->offsets[task->set]) add_scaled_f32(entries, 1, task->offsets[task->set], n);
- scale_f32(entries,
- set_scale(s->samples, task->set) *
+    scale_f32(entries,
+              set_scale(s->samples, task->set) *
                   sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)),
               entries, n);
     if (s->replaced || (task->shifts && s->samples->live < n))
@@ -208,7 +208,7 @@ static planted_status share_mean(const Samples *s, Task *task) {
     const int64_t n = s->length;
     const double rows[] = {(double)sets[DATA].kept_rows, (double)sets[BACKGROUND].kept_rows},
                  all_rows = rows[DATA] + rows[BACKGROUND];
-    float *offsets = NEW(s->job->scratch, float, SETS_MAX * n);
+    float *offsets = NEW(s->job->scratch, float, SETS_MAX *n);
     TRY(job_memory(s->job));
     double distance = 0;
     for (int64_t j = 0; j < n; j++) {
@@ -246,7 +246,7 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
             : VERSIONS;
     units.versions = null == NULL_BACKGROUND ? 1 : task.versions;
     TRY(units_create(job, &units));
- if (null == NULL_BACKGROUND && surrogates->model->heavy_tails) TRY(share_mean(s, &task));
+    if (null == NULL_BACKGROUND && surrogates->model->heavy_tails) TRY(share_mean(s, &task));
     TRY(pack_probes(job, probes, s->length, &task.probes));
     for (task.set = 0; task.set < s->set_count; task.set++)
         TRY(data_visit(job, &s->sets[task.set],

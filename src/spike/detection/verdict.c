@@ -109,12 +109,16 @@ planted_status solve_and_judge(const Problem *problem, Solution *solution) {
     solution->method = "pca";
     TRY(prior ? solve_with_prior(problem, solution) : solve_pca(problem, solution));
     TRY(check_stationary(problem, solution->direction, &evidence));
- check_estimate(problem, solution, &evidence);
+    check_estimate(problem, solution, &evidence);
     if (evidence.second_spike && !evidence.doubt)
-        result_warn(problem->job->result,
-                    "a second spike stands out, at about %.2g of the first's amplitude; the "
-                    "estimate may mix the two%s",
-                    sqrt(second / spike), o->model == MODEL_WISHART && o->samples.set_count == 1 ? ". If they may be shared noise, give rows of the noise alone with --background" : "");
+        result_warn(
+            problem->job->result,
+            "a second spike stands out, at about %.2g of the first's amplitude; the "
+            "estimate may mix the two%s",
+            sqrt(second / spike),
+            o->model == MODEL_WISHART && o->samples.set_count == 1
+                ? ". If they may be shared noise, give rows of the noise alone with --background"
+                : "");
     /* Where both tests fire, it takes a much clearer eigenvalue to overrule the prior. */
     if (prior && !evidence.doubt && general_test_rejects(&evidence) && top_is_spike(o) &&
         eigenvalue_p < square(evidence.prior_p))

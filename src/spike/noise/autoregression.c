@@ -36,7 +36,7 @@ planted_status autoregression_create(const Samples *s, Autoregression *model) {
     TRY(windows_create(s, SHORT_WINDOW, &model->short_windows));
     model->whitener = (Whitener){n, .taps = NEW(s->job->scratch, float, model->windows.size *n)};
     model->dither = NEW(s->job->scratch, float, n);
- model->interior = NEW(s->job->scratch, float, n);
+    model->interior = NEW(s->job->scratch, float, n);
     COPY(model->whitener.lags, model->windows.lags, model->windows.size);
     return job_memory(s->job);
 }
@@ -153,11 +153,11 @@ static planted_status set_taps(const Job *job, const Candidate *c, Autoregressio
     Filter *known = NEW(job->scratch, Filter, KNOWN);
     TRY(job_memory(job));
     w->bands = c->order + 1;
- const double least_variance = c->all.variances[smaller(c->order, c->all.size)];
+    const double least_variance = c->all.variances[smaller(c->order, c->all.size)];
     for (int64_t j = 0; j < n; j++) {
         const double *taps = filter_for(c, model->windows.available[j], known, KNOWN)->taps;
- model->interior[j] = 1 / square(taps[0]) < (1 + edge_excess) * least_variance;
- for (int b = 0; b < w->bands; b++)
+        model->interior[j] = 1 / square(taps[0]) < (1 + edge_excess) * least_variance;
+        for (int b = 0; b < w->bands; b++)
             w->taps[b * n + j] = taps[b] == 0 ? 0 : (float)taps[b] * c->scales[j - w->lags[b]];
     }
     model->log_level = c->log_level;

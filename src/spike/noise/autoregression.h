@@ -9,7 +9,8 @@
 
 typedef struct {
     Whitener whitener;
-    float *interior; /* 1 where a column's neighbours predict it as well as they do anywhere, else 0 */
+    float *
+        interior; /* 1 where a column's neighbours predict it as well as they do anywhere, else 0 */
     bool uneven_columns;
     double log_level; /* of the residuals' variance, which settles as the fit is repeated */
 

@@ -276,7 +276,7 @@ static planted_status fit_stationary(Fit *fit) {
     fit->model->base = fit->model->whitener = model.whitener;
     fit->model->uneven_columns = model.uneven_columns;
     fit->model->stationary = true;
- fit->model->interior = model.interior;
+    fit->model->interior = model.interior;
     fit->model->spikes.found = 0;
     return PLANTED_OK;
 }

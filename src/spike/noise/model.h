@@ -30,7 +30,7 @@ typedef struct {
     double kept_share; /* of a Wigner spike, after holes and clipping */
     bool clipped;
     const float *interior; /* under stationary noise, 0 for the columns near an edge */
-    Components spikes; /* of the data under `whitener`, if the fit has found any on its way */
+    Components spikes;     /* of the data under `whitener`, if the fit has found any on its way */
 } NoiseModel;
 
 /* Also sets the rows' weights, and fills holes. */
