@@ -7,6 +7,11 @@
 
 enum { LAGS = 16, NEAR_LAGS = 4 };
 
+/* With fewer events than these in a row, in under a tenth of its cells, some rows have none. Those
+ * are neither quiet nor alike, though they seem both. */
+enum { RARE_EVENTS_MAX = 8 };
+static const double rare_kurtosis_min = 10;
+
 /* Fewer columns than these say too little about a row's level, or about an order among them. */
 enum { LEVEL_COLUMNS_MIN = 16, ORDER_COLUMNS_MIN = 32 };
 
@@ -164,6 +169,8 @@ static void judge_cells(const Task *task, const double *sums, Survey *survey) {
     survey->kurtosis = seen * sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
     survey->heavy_tails =
         survey->kurtosis - 3 > fmax(excess_kurtosis_max, allowance * sqrt(24 / cells));
+    /* A row of k equal events has a kurtosis of live/k. */
+    survey->rare_events = survey->kurtosis > fmax(live / RARE_EVENTS_MAX, rare_kurtosis_min);
     /* A row that one cell dominates hides that cell's size in its own level. */
     if (survey->heavy_tails)
         survey->kurtosis =
@@ -172,10 +179,11 @@ static void judge_cells(const Task *task, const double *sums, Survey *survey) {
     /* Without its dither, whitened noise fills only that share of the dimensions that its level
      * shows. Taking out the mean and each component correlates the rows by up to 1/rows. */
     survey->dependent_rows =
+        !survey->rare_events &&
         fabs(survey->row_correlation) -
-            (1 + (double)task->removed.count) / (double)data->kept_rows >
-        fmax(row_correlation_max,
-             allowance / sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
+                (1 + (double)task->removed.count) / (double)data->kept_rows >
+            fmax(row_correlation_max,
+                 allowance / sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
 }
 
 static planted_status average_levels(const Samples *s, double *const *rooms, Survey *survey) {
@@ -221,7 +229,8 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
     survey->level_spread = sums[SPREAD] / fmax(1, rows);
     survey->loud_row = can_tell && sums[LOUD_ROWS] > 0;
     survey->uneven_rows =
-        survey->loud_row || (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < level);
+        !survey->rare_events &&
+        (survey->loud_row || (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < level));
     return PLANTED_OK;
 }
 

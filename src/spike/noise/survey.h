@@ -19,7 +19,7 @@ typedef struct {
 
     /* Each is true only if white noise would rarely give it. */
     bool telling_row; /* one row holds more of a component than Gaussian strengths would give it */
-    bool uneven_rows, loud_row, correlated, heavy_tails, dependent_rows;
+    bool uneven_rows, loud_row, correlated, heavy_tails, rare_events, dependent_rows;
 } Survey;
 
 planted_status survey_create(const Samples *samples, Survey *survey);
