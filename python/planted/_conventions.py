@@ -14,7 +14,7 @@ _FINITE = next(name for name in inspect.signature(check_array).parameters if "al
 def as_floats(values: Any, finite: bool = False, **rules: Any) -> NDArray[Any]:
     """The library finds NaN and infinity in its own first pass, so by default none is made here."""
     if np.ma.isMaskedArray(values):
-        values = values.astype(np.promote_types(values.dtype, np.float32)).filled(np.nan)
+        values = np.ma.filled(values.astype(np.promote_types(values.dtype, np.float32)), np.nan)
     return check_array(values, dtype=[np.float64, np.float32], **{_FINITE: finite}, **rules)
 
 

@@ -84,6 +84,10 @@ static planted_status report_uncertainty(const Observation *o, const Solution *s
                         ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance)
                         : NAN;
     result_number(o->job->result, "predicted_cosine", cosine);
+    if (cosine > 0 && o->noise_model.rare_events)
+        result_warn(o->job->result,
+                    "the data are rare events, so a signal brings noise of its own; the predicted "
+                    "cosine and the band leave that out, and are too hopeful");
     return PLANTED_OK;
 }
 

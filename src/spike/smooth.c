@@ -81,7 +81,8 @@ static void make_bands(const NoisySignal *signal, const Frequency *frequencies, 
 /* `ratios` times `size` is the signal's variance over the noise's. Returns the log evidence. */
 static double add_spectrum(Average *a, const double *ratios, double size, double log_prior) {
     double evidence = log_prior, gains[SPECTRUM_BANDS_MAX];
-    for (int b = 0; b < a->count; b++) {
+    const int count = a->count;
+    for (int b = 0; b < count; b++) {
         const double ratio = size * ratios[b];
         gains[b] = ratio / (1 + ratio);
         evidence += a->bands[b].size * (a->bands[b].power * gains[b] - log1p(ratio)) / 2;
@@ -90,7 +91,7 @@ static double add_spectrum(Average *a, const double *ratios, double size, double
     const double keep = exp(fmin(0, a->best - evidence)), weight = exp(fmin(0, evidence - a->best));
     a->best = fmax(a->best, evidence);
     a->total = keep * a->total + weight;
-    for (int b = 0; b < a->count; b++) {
+    for (int b = 0; b < count; b++) {
         a->bands[b].gain = keep * a->bands[b].gain + weight * gains[b];
         a->bands[b].gain_square = keep * a->bands[b].gain_square + weight * square(gains[b]);
     }
@@ -104,7 +105,7 @@ typedef struct {
 
 /* Doubles the spectrum's size, from the least that could matter, until the evidence has fallen. */
 static void add_outline(Average *a, Outline outline) {
-    double ratios[SPECTRUM_BANDS_MAX], energy = 0, visibility = 0, best = -INFINITY;
+    double ratios[SPECTRUM_BANDS_MAX] = {0}, energy = 0, visibility = 0, best = -INFINITY;
     for (int b = 0; b < a->count; b++) {
         const Band *band = a->bands + b;
         ratios[b] = pow(1 + square((band->radius - outline.peak) / outline.width), -outline.power) /

@@ -182,7 +182,7 @@ static void list_flaws(const DataMatrix *data, const Screen *s, const double *ma
             flaws->dropped_list[flaws->dropped_rows - 1] = (double)number + 1;
         flaws->wild_cells += (int64_t)fmax(0, marks[number]);
         if (i < 0 || i >= s->matrix->rows) continue;
-        data->weights[i] = marks[number] >= 0;
+        data->weights[i] = marks[number] >= 0 ? 1.0f : 0.0f;
         if (holes->starts[i] == holes->starts[i + 1]) continue;
         pager_visit(&pager, i, 1);
         matrix_read_row(s->matrix, i, s->row);

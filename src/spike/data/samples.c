@@ -14,7 +14,7 @@ static planted_status measure(Samples *s) {
     s->live = 0;
     for (int64_t j = 0; j < s->length; j++) {
         const bool varies = data->energies[j] > 0;
-        s->alive[j] = varies || (s->set_count > 1 && background->energies[j] > 0);
+        s->alive[j] = varies || (s->set_count > 1 && background->energies[j] > 0) ? 1.0f : 0.0f;
         s->live += s->alive[j] > 0;
         varying += varies;
         if (varies) energy += data->energies[j] / (data->presence ? data->presence[j] : 1);
@@ -31,7 +31,7 @@ planted_status samples_screen(Samples *s, bool *changed) {
     *changed = false;
     if (s->screened) return PLANTED_OK;
     s->screened = true;
-    for (int set = 0; set < s->set_count; set++) {
+    for (int set = 0; set < SETS_MAX && set < s->set_count; set++) {
         TRY(screen_flaws(s->job, &s->sets[set], s->keep_outliers, set_names[set], &s->flaws[set]));
         warn_of_flaws(s->job, &s->flaws[set], set_names[set]);
         *changed |= flaws_exist(&s->flaws[set]);
@@ -49,7 +49,7 @@ planted_status samples_open(const Job *job, const SampleSource *source, Samples 
                    .length = n,
                    .alive = NEW(job->scratch, float, n)};
     bool finite = true, changed = false;
-    for (int set = 0; set < s->set_count; set++) {
+    for (int set = 0; set < SETS_MAX && matrices[set]; set++) {
         TRY(matrix_check(matrices[set], set_names[set], job->error));
         if (matrices[set]->columns != n)
             return BAD_DATA(job->error,

@@ -107,7 +107,7 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
 static void shift_rows(const Shape *shape, int64_t n, Batch *batch) {
     enum { SHIFTED_EXTENT_MIN = 8 };
     for (int64_t i = 0; i < batch->count; i++) {
-        int64_t steps[AXES_MAX];
+        int64_t steps[AXES_MAX] = {0};
         for (int axis = 0; axis < shape->axes; axis++)
             steps[axis] = shape->extent[axis] >= SHIFTED_EXTENT_MIN || shape->axes == 1
                               ? stream_below(&batch->stream, shape->extent[axis])

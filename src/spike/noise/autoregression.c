@@ -156,7 +156,7 @@ static planted_status set_taps(const Job *job, const Candidate *c, Autoregressio
     const double least_variance = c->all.variances[smaller(c->order, c->all.size)];
     for (int64_t j = 0; j < n; j++) {
         const double *taps = filter_for(c, model->windows.available[j], known, KNOWN)->taps;
-        model->interior[j] = 1 / square(taps[0]) < (1 + edge_excess) * least_variance;
+        model->interior[j] = 1 / square(taps[0]) < (1 + edge_excess) * least_variance ? 1.0f : 0.0f;
         for (int b = 0; b < w->bands; b++)
             w->taps[b * n + j] = taps[b] == 0 ? 0 : (float)taps[b] * c->scales[j - w->lags[b]];
     }

@@ -20,11 +20,12 @@ typedef struct {
 
 planted_status autoregression_create(const Samples *samples, Autoregression *model);
 
-/* Fits all sets' rows, at their present weights. `spikes`, if not NULL, were found under the
+/* Fits all sets' rows, at their present weights. `components`, if not NULL, were found under the
  * model's last whitener, and are taken out first. If a band has almost no noise, the rows may get
  * some. */
-planted_status autoregression_fit(Samples *samples, LevelChoice columns, const Components *spikes,
-                                  bool may_dither, Autoregression *model);
+planted_status autoregression_fit(Samples *samples, LevelChoice columns,
+                                  const Components *components, bool may_dither,
+                                  Autoregression *model);
 
 /* Follows the whitener by a smooth scale, for noise whose level drifts along a sample. The
  * components were found under the whitener as it was. */

@@ -385,6 +385,7 @@ planted_status fit_noise(Samples *s, const NoiseSettings *settings, NoiseModel *
     if (settings->as_given && settings->rows != LEVELS_UNEVEN) fit.survey.cells_max = WARNING_CELLS;
     TRY(choose_and_fit(&fit));
     model->heavy_tails = fit.survey.heavy_tails;
+    model->rare_events = fit.survey.rare_events;
     model->kurtosis = fit.survey.kurtosis;
     model->dependent_rows = fit.survey.dependent_rows;
     model->row_correlation = fit.survey.row_correlation;

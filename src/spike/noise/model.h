@@ -28,7 +28,7 @@ typedef struct {
     bool unmodelled;        /* the rows are correlated or uneven, and were left so */
     double kurtosis, row_correlation;
     double kept_share; /* of a Wigner spike, after holes and clipping */
-    bool clipped;
+    bool clipped, rare_events;
     const float *interior; /* under stationary noise, 0 for the columns near an edge */
     Components spikes;     /* of the data under `whitener`, if the fit has found any on its way */
 } NoiseModel;

@@ -26,6 +26,6 @@ typedef struct {
     uint32_t nearest; /* a bit for each */
 } Available;
 
-void find_available(const Neighbours *neighbours, const float *alive, Available *places);
+void find_available(const Neighbours *all, const float *alive, Available *places);
 
 #endif
