@@ -52,8 +52,9 @@ static void cut_edges(const NoiseModel *model, int64_t n, int64_t end, float *ve
 planted_status remove_hum(const Samples *samples, const NoiseModel *model, float *vector) {
     const bool is_curve = shape_spatial_axes(&samples->shape).count == 1;
     const int64_t n = samples->length, end = is_curve ? n / END_SHARE : 0;
+    const bool may_be_wave = is_curve && !is_local(vector, n);
     cut_edges(model, n, end, vector);
-    if (is_curve) TRY(remove_lines(samples->job, n, vector));
+    if (may_be_wave) TRY(remove_lines(samples->job, n, vector));
     cut_edges(model, n, end, vector);
     normalise_f32(vector, n);
     return PLANTED_OK;

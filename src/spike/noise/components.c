@@ -114,10 +114,8 @@ static bool is_wave(float *cosines, const Frequency *frequencies, int64_t n, dou
     return energy > signal_share * 2 / 3;
 }
 
-/* A wave fills the sample, so its entries' kurtosis is at most a Gaussian's 3, give or take a
- * third.
- */
-static bool is_local(const float *unit, int64_t n) {
+bool is_local(const float *unit, int64_t n) {
+    /* A wave fills the sample, so its kurtosis is at most a normal's 3, give or take a third. */
     const double wave_kurtosis_max = 4;
     double fourth = 0;
     for (int64_t j = 0; j < n; j++)

@@ -32,6 +32,9 @@ planted_status find_components(Samples *samples, Selection selection, const Whit
 planted_status find_smooth_component(Samples *samples, const Whitener *whitener,
                                      Components *components);
 
+/* Whether a unit vector is too peaked to be a wave. */
+bool is_local(const float *unit, int64_t n);
+
 /* Keeps only the components that are not waves of one frequency. A hum is such a wave, and an
  * autoregression that was not shown it would leave it standing. */
 planted_status discard_waves(const Samples *samples, Components *components);
