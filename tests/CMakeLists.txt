@@ -61,8 +61,13 @@ if(NOT PLANTED_SANITIZE)
     "PLANTED_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python" COST 50)
 endif()
 
-add_test(NAME command_line
-         COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider tests/cli
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(command_line PROPERTIES ENVIRONMENT
-  "PLANTED_BUILD=${PROJECT_BINARY_DIR};LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt" COST 100)
+# A test for each file, so that they run side by side. Idle threads then must not spin.
+file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source ${command_tests})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "cli_\\1" name ${source})
+  add_test(NAME ${name}
+           COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider ${source}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "PLANTED_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive;LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt")
+endforeach()
