@@ -35,7 +35,7 @@ static planted_status read_matrix(const Call *call, const char *path, bool may_h
         int axes = 0;
         TRY(planted_array_load(path, call->array_options, &array, &failure));
         const int64_t *extent = planted_array_shape(keep(KEPT_ARRAY, array), &axes);
-        *numbers = (Numbers){planted_array_matrix(array), shape_from(extent, axes)};
+        *numbers = (Numbers){planted_array_matrix(array), shape_from(extent, axes), NULL};
         return PLANTED_OK;
     }
     Sheet sheet;
@@ -49,6 +49,8 @@ static planted_status read_matrix(const Call *call, const char *path, bool may_h
     sheet.may_have_gaps = may_have_gaps;
     TRY(blame(path, sheet_matrix(&sheet, &numbers->matrix)));
     numbers->shape = (SignalShape){2, {numbers->matrix.rows, numbers->matrix.columns}};
+    const int64_t row_names = (const double *)numbers->matrix.data - sheet.cells;
+    numbers->names = sheet.names ? sheet.names + row_names : NULL;
     return PLANTED_OK;
 }
 
@@ -58,6 +60,46 @@ planted_status read_numbers(const Call *call, const char *path, Numbers *numbers
 
 planted_status read_samples(const Call *call, const char *path, Numbers *numbers) {
     return read_matrix(call, path, true, numbers);
+}
+
+/* For each of the data's columns, the other file's column of that name, or -1. */
+static int64_t *match_names(const Numbers *data, const Numbers *other) {
+    json_t *positions = must(json_object());
+    for (int64_t j = 0; j < other->matrix.columns; j++)
+        json_object_set_new_nocheck(positions, other->names[j], json_integer(j));
+    int64_t *source = TAKE(int64_t, data->matrix.columns);
+    for (int64_t j = 0; j < data->matrix.columns; j++) {
+        const json_t *position = json_object_get(positions, data->names[j]);
+        const bool in_place = j < other->matrix.columns && same(data->names[j], other->names[j]);
+        source[j] = in_place ? j : position ? json_integer_value(position) : -1;
+    }
+    json_decref(positions);
+    return source;
+}
+
+planted_status read_samples_like(const Call *call, const char *path, const Numbers *data,
+                                 Numbers *numbers) {
+    TRY(read_samples(call, path, numbers));
+    if (!data->names || !numbers->names) return PLANTED_OK;
+    const int64_t rows = numbers->matrix.rows, n = data->matrix.columns;
+    const int64_t *source = match_names(data, numbers);
+    /* Files may name the same columns differently. Only a name that has moved tells an order. */
+    bool moved = false;
+    for (int64_t j = 0; j < n; j++)
+        moved |= source[j] >= 0 && source[j] != j;
+    if (!moved) return PLANTED_OK;
+    double *cells = TAKE(double, rows *n);
+    bool *taken = TAKE(bool, numbers->matrix.columns);
+    for (int64_t j = 0; j < n; j++) {
+        if (source[j] < 0 || taken[source[j]])
+            return WRONG_DATA("%s has its columns in another order than the data, and %s '%.40s'",
+                              path, source[j] < 0 ? "lacks" : "the data repeat", data->names[j]);
+        taken[source[j]] = true;
+        for (int64_t i = 0; i < rows; i++)
+            cells[i * n + j] = planted_matrix_at(&numbers->matrix, i, source[j]);
+    }
+    *numbers = (Numbers){planted_matrix_f64(cells, rows, n), {2, {rows, n}}, data->names};
+    return PLANTED_OK;
 }
 
 /* Words in the first row are no sign of a header here. It is one if the file has a row to spare,

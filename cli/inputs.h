@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     planted_matrix matrix;
-    SignalShape shape; /* of the whole array */
+    SignalShape shape;        /* of the whole array */
+    const char *const *names; /* of the matrix's columns, or NULL */
 } Numbers;
 
 /* From .npy, IDX or .mat, or else from CSV, by the file's name. */
@@ -21,6 +22,10 @@ planted_status read_numbers(const Call *call, const char *path, Numbers *numbers
 
 /* The same, but a missing cell of a CSV file becomes NaN. */
 planted_status read_samples(const Call *call, const char *path, Numbers *numbers);
+
+/* Further samples like `data`. Where both files name their columns, they are matched by name. */
+planted_status read_samples_like(const Call *call, const char *path, const Numbers *data,
+                                 Numbers *numbers);
 
 /* Also a number for each row's group. `labels` is a file of them, or else a column of the CSV file,
  * which is then no part of `numbers`. */

@@ -55,7 +55,8 @@ static const char *score_note(double value) {
 static planted_status read_inputs(const Call *call, Recovery *r) {
     TRY(read_prior(call, flag(call, "prior"), &r->prior));
     TRY(read_samples(call, call->arguments[0], &r->data));
-    if (flag(call, "background")) TRY(read_samples(call, flag(call, "background"), &r->background));
+    if (flag(call, "background"))
+        TRY(read_samples_like(call, flag(call, "background"), &r->data, &r->background));
     const int64_t n = r->data.matrix.columns;
     if (flag(call, "truth")) TRY(read_signal(call, flag(call, "truth"), n, &r->truth));
     SignalShape known[] = {shape_of_row(&r->data),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import cosine, refusal
+from helpers import cosine, planted, refusal
 from recordings import (
     LENGTH,
     beside,
@@ -71,6 +71,24 @@ def test_a_background_may_be_a_table_with_flaws():
     estimate, report = recover(data, "--background blank.csv")
     assert cosine(estimate, clean) > 0.995
     assert any("background (row 11, column 21)" in warning for warning in report["warnings"])
+
+
+def test_named_columns_are_matched_by_name():
+    rng = np.random.default_rng(7)
+    data, blank = with_spike(rng, factors(rng, 100), 2 * burst()), factors(rng, 100)
+    names, order = np.array([f"t{j}" for j in range(LENGTH)]), rng.permutation(LENGTH)
+
+    def save(path, rows, header):
+        np.savetxt(path, rows, delimiter=",", header=",".join(header), comments="")
+
+    command = "spike data.csv --background blank.csv"
+    save("data.csv", data, names)
+    save("blank.csv", blank, [f"before_{name}" for name in names])
+    by_position = planted(command)
+    save("blank.csv", blank[:, order], names[order])
+    assert planted(command) == by_position
+    save("blank.csv", blank[:, order], np.where(order == 5, "other", names[order]))
+    assert "lacks 't5'" in refusal(1, command)
 
 
 def test_only_the_background_has_holes():
