@@ -103,8 +103,10 @@ static Surrogates surrogates_for(Observation *o, Part part) {
 }
 
 static void note_strongest(const Replicates *replicates, int64_t count, Evidence *evidence) {
+    /* GCC 12 for Arm crashes on a loop that takes fmax of floats into a double. */
     for (int64_t j = 0; j < count; j++)
-        evidence->strongest = fmax(evidence->strongest, replicates->scores[j]);
+        if (replicates->scores[j] > evidence->strongest)
+            evidence->strongest = replicates->scores[j];
 }
 
 /* A permutation test stays exact if its whitener is learned from the pooled rows. */
@@ -201,9 +203,9 @@ planted_status check_stationary(const Problem *problem, const float *direction,
     surrogates.replaced = direction;
     TRY(resample_energies(&surrogates, &(Probes){DECOYS, DECOYS, .directions = decoys},
                           &replicates));
-    double worst = 0;
+    float worst = 0;
     for (int k = 0; k < DECOYS; k++)
-        worst = fmax(worst, fabsf(replicates.scores[k]));
+        worst = fmaxf(worst, fabsf(replicates.scores[k]));
     if (replicated_p_value(&replicates, 0, DECOYS, sum_of_squares) < check_level &&
         evidence->strongest < decoy_margin * worst)
         evidence->doubt = "the noise is correlated and also changes along a sample, so nothing "
