@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 # Debian's own Python is the one that sees Debian's NumPy and pytest.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all deps demo test sanitize fuzz lint wheel bench docs clean
+.PHONY: all deps demo test sanitize fuzz lint wheel bench docs golden clean
 
 all:
 	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja -DPLANTED_PYTHON=$(PYTHON) $(CMAKE_FLAGS)
@@ -48,6 +48,9 @@ bench: deps
 
 docs: all
 	@$(PYTHON) scripts/reference_page.py $(BUILD)/planted docs/reference.md
+
+golden: all
+	@PLANTED_BUILD=$(abspath $(BUILD)) PLANTED_WRITE_GOLDEN=1 $(PYTHON) -m pytest -q -p no:cacheprovider tests/pins/test_golden.py
 
 clean:
 	rm -rf build build-*

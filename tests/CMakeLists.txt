@@ -8,7 +8,8 @@ endfunction()
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${unit_tests})
-  string(REGEX REPLACE "/test_(.*)\\.c" "_\\1" name ${source})
+  string(REGEX REPLACE "/(test_)?" "_" name ${source})
+  string(REPLACE ".c" "" name ${name})
   add_test_program(${name} ${source} planted_internals PkgConfig::TEST_NEEDS)
   target_include_directories(${name} PRIVATE .)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -19,6 +20,7 @@ target_link_options(api_failures PRIVATE LINKER:--wrap=calloc,--wrap=free)
 add_test_program(gradient_error prior/gradient_error.c planted_internals)
 
 # Each example is linked both ways, as a user would, and must find its direction.
+set(direction_found "^cosine (0\\.9[4-9]|1\\.0)[0-9]*\n$")
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
 foreach(source ${examples})
   get_filename_component(stem ${source} NAME_WE)
@@ -26,8 +28,17 @@ foreach(source ${examples})
     set(name example_${stem}_${linkage})
     add_test_program(${name} ${source} planted_${linkage} m)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "^cosine (0\\.9[4-9]|1\\.0)[0-9]*\n$")
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION ${direction_found})
   endforeach()
+endforeach()
+
+# So does each release's copy of them, which nobody edits.
+file(GLOB examples CONFIGURE_DEPENDS data/released/*/*.c)
+foreach(source ${examples})
+  string(REGEX REPLACE ".*/(.*)/(.*)\\.c" "released_\\1_\\2" name ${source})
+  add_test_program(${name} ${source} planted_shared m)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION ${direction_found})
 endforeach()
 
 if(NOT PLANTED_COMMAND)
@@ -61,12 +72,14 @@ if(NOT PLANTED_SANITIZE)
     "PLANTED_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python" COST 50)
 endif()
 
-# A test for each file, so that they run side by side. Idle threads then must not spin.
-file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+# The other Python files drive the command line. Each is a test, so that they run side by side. Idle
+# threads then must not spin.
+file(GLOB_RECURSE command_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+list(FILTER command_tests EXCLUDE REGEX "^(python|installed)/")
 foreach(source ${command_tests})
-  string(REGEX REPLACE ".*/test_(.*)\\.py" "cli_\\1" name ${source})
+  string(REGEX REPLACE "/(test_)?" "_" name ${source})
   add_test(NAME ${name}
-           COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider ${source}
+           COMMAND ${PLANTED_PYTHON} -m pytest -q -p no:cacheprovider tests/${source}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
     "PLANTED_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive;LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt")

@@ -1,9 +1,3 @@
 import matplotlib
-import pytest
 
 matplotlib.use("agg")
-
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)

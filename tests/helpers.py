@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("PLANTED_BUILD", ROOT / "build"))
 DATA = ROOT / "tests/data"
 DECODER = ROOT / "examples/data/fashion_mlp.onnx"

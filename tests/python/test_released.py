@@ -1,0 +1,24 @@
+"""Python programs written against any release keep working."""
+
+import pytest
+from interface import losses, python_names, python_values, releases
+
+import planted
+
+RELEASED = pytest.mark.parametrize("released", releases().values(), ids=releases())
+
+
+@RELEASED
+def test_each_python_function_takes_what_it_took(released):
+    now = python_names(planted)
+    for name, then in released["python_names"].items():
+        assert all(parameter in now[name] for parameter in then), name
+        positional = [each for each in then if each[1].startswith("POSITIONAL")]
+        assert now[name][: len(positional)] == positional, name
+        added = [each for each in now[name] if each not in then]
+        assert all(default or kind.startswith("VAR") for _, kind, default in added), name
+
+
+@RELEASED
+def test_pythons_attributes_and_keys_keep_their_types(released):
+    assert list(losses(python_values(planted), released["python_values"], "python")) == []
