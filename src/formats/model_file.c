@@ -1,6 +1,6 @@
 /* Single-index models as JSON. docs/formats.md describes the fields. */
 #include "base/file.h"
-#include "index/model.h"
+#include "regression/model.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* Table fits on simulated tables. */
 #include "base/text.h"
-#include "index/link_profile.h"
+#include "sgd/link_profile.h"
 #include "sweep/experiment.h"
 
 #define TABLE_KEYS "link|inputs|dim|samples|label-noise|direction"

@@ -1,6 +1,6 @@
 /* Runs of SGD. Trial t of a cell is trial t of `planted sgd` under the cell's seed. */
 #include "base/text.h"
-#include "index/ensemble.h"
+#include "sgd/ensemble.h"
 #include "sweep/experiment.h"
 
 #define KEYS                                                                                  \

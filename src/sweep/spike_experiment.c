@@ -2,9 +2,9 @@
 #include "base/matrix.h"
 #include "base/text.h"
 #include "prior/prior.h"
-#include "spike/bartlett.h"
+#include "spike/simulation/bartlett.h"
 #include "spike/recover.h"
-#include "spike/simulate_noise.h"
+#include "spike/simulation/noise.h"
 #include "spike/theory/spiked_matrix.h"
 #include "sweep/experiment.h"
 

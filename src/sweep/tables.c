@@ -1,7 +1,7 @@
 /* The tidy tables of a finished sweep, and the summary in its result. */
 #include "base/file.h"
 #include "base/text.h"
-#include "index/ensemble.h"
+#include "sgd/ensemble.h"
 #include "sweep/experiment.h"
 #include "sweep/statistics.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "index/model.h"
+#include "regression/model.h"
 #include "prior/generator.h"
 #include "random/stream.h"
 #include "sweep/sweep.h"

@@ -1,4 +1,4 @@
-#include "index/link_profile.h"
+#include "sgd/link_profile.h"
 #include "reference.h"
 
 static Link parsed(const char *text, int64_t dim) {

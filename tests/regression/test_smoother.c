@@ -1,5 +1,5 @@
 #include "checks.h"
-#include "index/regression/newton.h"
+#include "regression/newton.h"
 #include "linalg/dense.h"
 
 TEST(band_inverse_matches_a_dense_one) {

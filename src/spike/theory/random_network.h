@@ -1,7 +1,7 @@
 /* What a ReLU network with N(0, 1/outputs) weights does on average (Cocola, Hand and Voroninski).
  */
-#ifndef PLANTED_SPIKE_RANDOM_NETWORK_H
-#define PLANTED_SPIKE_RANDOM_NETWORK_H
+#ifndef PLANTED_SPIKE_THEORY_RANDOM_NETWORK_H
+#define PLANTED_SPIKE_THEORY_RANDOM_NETWORK_H
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "index/theory/population.h"
+#include "sgd/theory/population.h"
 #include "reference.h"
 
 static const char *text_field(const json_t *entry, const char *key) {

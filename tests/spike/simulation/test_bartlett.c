@@ -1,5 +1,5 @@
 #include "checks.h"
-#include "spike/bartlett.h"
+#include "spike/simulation/bartlett.h"
 
 /* A sample covariance has the mean S, and its entries the variances (S_ij^2 + S_ii S_jj) / N. */
 TEST(a_drawn_covariance_has_wisharts_moments) {

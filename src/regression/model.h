@@ -1,0 +1,65 @@
+/* What a fitted single-index model holds. */
+#ifndef PLANTED_REGRESSION_MODEL_H
+#define PLANTED_REGRESSION_MODEL_H
+
+#include "base/text.h"
+#include "table/design.h"
+#include "regression/family.h"
+#include "link/curve.h"
+#include "planted/index.h"
+
+/* A column's part of the index: slope * (cell - center), or the effect of the cell's level. */
+typedef struct {
+    const char *name;
+    double center, slope;
+    double low, high; /* the range seen in fitting */
+    int32_t level_count;
+    const char **levels;
+    double *effects;
+} ModelInput;
+
+/* Points spread evenly over the curve's range, at which uncertainties are tabulated. */
+enum { MODEL_GRID = 41 };
+
+struct planted_model {
+    Arena arena;
+    const char *target;
+    const char *success; /* the level of a text target whose chance is predicted, or NULL */
+    Family family;
+    int64_t input_count;
+    ModelInput *inputs;
+
+    const char *link_text; /* NULL for a spline */
+    int64_t link_dim;
+    Link link;
+    Curve curve;
+
+    double spread[MODEL_GRID];      /* the standard deviation of a new response about the fit */
+    double curve_error[MODEL_GRID]; /* the standard error of the curve's value */
+    double freedom;                 /* left to the residuals */
+};
+
+/* Gives a model that was made without failure to a caller who wants it, and frees any other. */
+planted_status model_hand_over(planted_status status, planted_model *made, planted_model **model);
+
+/* Keeps a copy of the text, and parses it. */
+planted_status model_set_link(planted_model *model, const char *text, int64_t dim,
+                              planted_error *error);
+
+typedef struct {
+    const double *slopes, *centers; /* of the design's terms */
+    double *index;                  /* of the design's rows */
+    const Curve *curve;             /* that `curve_covariance` belongs to; both may be NULL */
+    const Band *curve_covariance;   /* for unit noise */
+    double curve_freedom, direction_freedom;
+    double held_out_error; /* a mean square, or NaN */
+} FitSummary;
+
+/* Given the family and the curve, fills in the rest, and reports the fit row by row. */
+planted_status model_complete(const Job *job, const Design *design, const FitSummary *fit,
+                              planted_model *model);
+
+/* A tabulated uncertainty at an index. */
+double model_interpolate(const planted_model *model, const double *table, double index);
+
+#endif

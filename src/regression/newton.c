@@ -1,0 +1,192 @@
+#include "regression/newton.h"
+
+#include "linalg/dense.h"
+#include "linalg/vectors.h"
+
+enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 */, DAMPINGS_MAX = 6 };
+_Static_assert((int)SCATTERED == (int)BAND, "a row is scattered over its spline's basis");
+
+static int64_t pitch_of(const Sample *sample) {
+    return round_up(sample->rank, 16);
+}
+
+planted_status newton_create(const Sample *sample, Newton *newton) {
+    Arena *arena = sample->job->scratch;
+    const int64_t r = sample->rank, wide = r + BAND_SIZE_MAX + 1;
+    *newton = (Newton){sample,
+                       NEW(arena, float, sample->response.rows),
+                       NULL,
+                       NEW(arena, float, r),
+                       NEW(arena, float, TILE *pitch_of(sample)),
+                       NEW(arena, float, wide *pitch_of(sample)),
+                       .curvature = NEW(arena, double, wide *r),
+                       .system = NEW(arena, double, r *r),
+                       .step = NEW(arena, double, r)};
+    TRY(job_memory(sample->job));
+    newton->pull = newton->curvature + r * r;
+    newton->coupling = newton->pull + r;
+    return PLANTED_OK;
+}
+
+void newton_project(Newton *newton, const double *direction) {
+    const Rows rows = sample_rows(newton->sample);
+    bool is_known = newton->projected == rows.data;
+    for (int64_t k = 0; k < rows.width; k++)
+        is_known &= newton->direction_f32[k] == (float)direction[k];
+    if (is_known) return;
+    newton->projected = rows.data;
+    narrow(newton->direction_f32, direction, rows.width);
+    kernels()->dot_rows(&rows, NULL, newton->direction_f32, newton->index);
+}
+
+void newton_place(Newton *newton, Candidate *candidate, bool tune) {
+    newton_project(newton, candidate->direction);
+    smooth_fit(&newton->sample->response, newton->index, tune, &candidate->smooth);
+}
+
+/* J has the rows slope * z. Adds a tile's J'J, J'residual and B'J, in that order, to `sums`. */
+static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int64_t count) {
+    const Sample *s = newton->sample;
+    const Family family = s->response.family;
+    const int64_t r = s->rank, pitch = pitch_of(s);
+    const Rows z = {s->z + first * r, count, r, r};
+    Scatter plans[TILE];
+    float pulls[TILE];
+    for (int64_t i = 0; i < count; i++) {
+        const CurvePoint point = curve_at(&curve, newton->index[first + i]);
+        const double mean = family_mean(family, point.value),
+                     weighted_slope = family_variance(family, mean) * point.slope;
+        plans[i] = (Scatter){.scale = (float)(weighted_slope * point.slope), .first = point.first};
+        for (int k = 0; k < BAND; k++)
+            plans[i].weights[k] = (float)(weighted_slope * point.basis[k]);
+        pulls[i] = (float)(point.slope * (s->response.y[first + i] - mean));
+    }
+    kernels()->add_rows(&z, NULL, pulls, newton->sums + r * pitch);
+    kernels()->scatter_rows(&z, plans, newton->tile, newton->sums + (r + 1) * pitch, pitch);
+    multiply((Product){r, r, count, transposed(z.data, r), by_rows(newton->tile, pitch),
+                       .out = newton->sums, .out_stride = pitch, .accumulate = true, .lower = true},
+             1);
+}
+
+void newton_linearise(Newton *newton, const Candidate *candidate) {
+    const Sample *s = newton->sample;
+    const int64_t n = s->response.rows, r = s->rank, pitch = pitch_of(s),
+                  size = candidate->smooth.curve.segments + 3, wide = r + 1 + size;
+    ZERO(newton->curvature, wide * r);
+    for (int64_t first = 0; first < n;) {
+        ZERO(newton->sums, wide * pitch);
+        for (const int64_t end = smaller(n, first + FLOAT_ROWS); first < end; first += TILE)
+            linearise_tile(newton, candidate->smooth.curve, first, smaller(TILE, n - first));
+        for (int64_t i = 0; i < wide; i++)
+            for (int64_t j = 0; j < r; j++)
+                newton->curvature[i * r + j] += newton->sums[i * pitch + j];
+    }
+    mirror_lower(newton->curvature, r);
+    band_forward(&candidate->smooth.factor, newton->coupling, r);
+    matrix_product(r, r, size, -1, newton->coupling, TRANSPOSED, newton->coupling, AS_IS, 1,
+                   newton->curvature);
+}
+
+static double ridge_on(const Sample *s, const Candidate *candidate, int64_t component) {
+    return (double)s->response.rows * candidate->ridge / s->variances[component];
+}
+
+/* Makes a symmetric matrix P A P, for P the projection across the unit vector v. */
+static void project_across(double *matrix, const double *v, int64_t r, double *image) {
+    for (int64_t i = 0; i < r; i++)
+        image[i] = dot(matrix + i * r, v, r);
+    add_scaled(image, -dot(image, v, r) / 2, v, r);
+    for (int64_t i = 0; i < r; i++) {
+        add_scaled(matrix + i * r, -v[i], image, r);
+        add_scaled(matrix + i * r, -image[i], v, r);
+    }
+}
+
+double newton_factor(Newton *newton, const Candidate *candidate, double damping) {
+    const int64_t r = newton->sample->rank;
+    const double *v = candidate->direction;
+    double typical = 1e-12;
+    COPY(newton->system, newton->curvature, r * r);
+    for (int64_t i = 0; i < r; i++) {
+        typical += fabs(newton->curvature[i * r + i]) / (double)r;
+        newton->system[i * r + i] += ridge_on(newton->sample, candidate, i);
+    }
+    project_across(newton->system, v, r, newton->step);
+    for (int64_t i = 0; i < r; i++) {
+        add_scaled(newton->system + i * r, typical * v[i], v, r);
+        newton->system[i * r + i] += typical * damping;
+    }
+    return cholesky(newton->system, r) ? typical : 0;
+}
+
+static double objective_of(const Sample *s, const Candidate *candidate) {
+    double objective = candidate->smooth.objective;
+    for (int64_t i = 0; candidate->ridge > 0 && i < s->rank; i++)
+        objective += ridge_on(s, candidate, i) * square(candidate->direction[i]);
+    return objective;
+}
+
+/* Leaves the new direction in `step`, and returns the gain that the quadratic model promises. */
+static double propose(Newton *newton, const Candidate *from, double damping) {
+    const int64_t r = newton->sample->rank;
+    if (newton_factor(newton, from, damping) == 0) return NAN;
+    double *step = newton->step, promise = 0;
+    for (int64_t i = 0; i < r; i++)
+        step[i] = newton->pull[i] - ridge_on(newton->sample, from, i) * from->direction[i];
+    add_scaled(step, -dot(step, from->direction, r), from->direction, r);
+    cholesky_solve(newton->system, r, step, 1);
+    for (int64_t i = 0; i < r; i++)
+        promise +=
+            step[i] * (newton->pull[i] - ridge_on(newton->sample, from, i) * from->direction[i]);
+    add_scaled(step, 1, from->direction, r);
+    normalise(step, r);
+    return promise;
+}
+
+/* Levenberg and Marquardt's rule. Returns the relative gain, or 0 if there is none to be had. */
+static double take_step(Newton *newton, Candidate *candidate, double tolerance, double *damping) {
+    const double before = objective_of(newton->sample, candidate);
+    newton_linearise(newton, candidate);
+    for (int attempt = 0; attempt < DAMPINGS_MAX; attempt++) {
+        double promise = propose(newton, candidate, *damping);
+        if (promise < 0.1 * tolerance * before) break;
+        Candidate trial = {newton->step, candidate->smooth, candidate->ridge};
+        if (!isnan(promise)) newton_place(newton, &trial, false);
+        double after = isnan(promise) ? INFINITY : objective_of(newton->sample, &trial);
+        if (after < before) {
+            COPY(candidate->direction, trial.direction, newton->sample->rank);
+            candidate->smooth = trial.smooth;
+            *damping = fmax(*damping / 10, 1e-7);
+            return 1 - after / before;
+        }
+        *damping = fmax(*damping * 10, 3e-2);
+    }
+    newton_project(newton, candidate->direction);
+    return 0;
+}
+
+void newton_descend(Newton *newton, Candidate *candidate, Effort effort) {
+    double damping = 1e-4;
+    newton_place(newton, candidate, effort.tune);
+    for (int step = 0;
+         step < effort.steps && newton->sample->rank > 1 && isfinite(candidate->smooth.objective);
+         step++) {
+        double gain = take_step(newton, candidate, effort.tolerance, &damping);
+        if (effort.tune && gain > 0 && (step < 5 || step % 5 == 0))
+            smooth_fit(&newton->sample->response, newton->index, true, &candidate->smooth);
+        if (gain < effort.tolerance) break;
+    }
+}
+
+double newton_freedom(Newton *newton, const Candidate *candidate) {
+    const int64_t r = newton->sample->rank;
+    if (candidate->ridge == 0) return (double)(r - 1);
+    newton_linearise(newton, candidate);
+    if (newton_factor(newton, candidate, 1e-6) == 0) return (double)(r - 1);
+    project_across(newton->curvature, candidate->direction, r, newton->step);
+    cholesky_solve(newton->system, r, newton->curvature, r);
+    double trace = 0;
+    for (int64_t i = 0; i < r; i++)
+        trace += newton->curvature[i * r + i];
+    return trace;
+}

@@ -1,0 +1,172 @@
+#include "base/job.h"
+#include "base/matrix.h"
+#include "sgd/learner.h"
+#include "regression/model.h"
+#include "planted/sgd.h"
+
+static const OptionSpec specs[] = {
+    {TEXT_OPTION("link", "LINK", NULL, "The link (required): " LINK_NAMES)},
+    {NUMBER_OPTION("step", POSITIVE, 1e30, NULL,
+                   "A constant step (default: an eighth of the critical step, falling as 1/t)")},
+    {SEED_OPTION},
+};
+static const OptionTable table = {"stream", specs, COUNT_OF(specs)};
+
+/* Samples a dimension over which the step halves: long enough for a hard link's search. */
+enum { PATIENCE = 1000 };
+
+/* Where things lie in the vector "state". */
+enum {
+    STATE_VERSION,
+    STATE_SEEN,
+    STATE_POWER,
+    STATE_LOSSES,
+    STATE_ITERATES = STATE_LOSSES + STREAM_LANES
+};
+enum { FORMAT_VERSION = 1 };
+
+struct planted_stream {
+    Arena arena;
+    const char *link;
+    Learner learner;
+};
+
+planted_options *planted_stream_options_create(void) {
+    return options_create(&table);
+}
+
+planted_status planted_stream_create(int64_t dim, const planted_options *options,
+                                     planted_stream **stream, planted_error *error) {
+    if (!options || !stream)
+        return BAD_CALL(error, "the options or the pointer for the stream is NULL");
+    *stream = NULL;
+    if (dim < 1 || dim > INT32_MAX)
+        return BAD_CALL(error, "the dimension must be from 1 to 2^31 - 1");
+    TRY(options_check(options, &table, error));
+    TRY(option_require(options, "link", error));
+    planted_stream *made = handle_create(sizeof *made);
+    if (!made) return NO_MEMORY(error);
+    made->link = arena_print(&made->arena, "%s", planted_options_get(options, "link"));
+    planted_status status = learner_begin(
+        &made->learner, planted_options_get(options, "link"), dim, option_number(options, "step"),
+        (uint64_t)option_integer(options, "seed"), &made->arena, error);
+    if (status == PLANTED_OK)
+        *stream = made;
+    else
+        planted_stream_free(made);
+    return status;
+}
+
+planted_status planted_stream_feed(planted_stream *stream, const planted_matrix *inputs,
+                                   const planted_matrix *labels, planted_error *error) {
+    if (!stream) return BAD_CALL(error, "the stream is NULL");
+    Learner *learner = &stream->learner;
+    planted_matrix row;
+    TRY(matrix_check_finite(inputs, "the inputs", error));
+    TRY(matrix_as_row(labels, "the labels", &row, error));
+    if (inputs->columns != learner->dim || inputs->rows != row.columns)
+        return BAD_DATA(error,
+                        "%" PRId64 " labels need %" PRId64 " x %" PRId64 " inputs, not %" PRId64
+                        " x %" PRId64,
+                        row.columns, row.columns, learner->dim, inputs->rows, inputs->columns);
+    for (int64_t i = 0; i < inputs->rows; i++) {
+        double age =
+            learner->scales_step ? (double)learner->seen / (double)(PATIENCE * learner->dim) : 0;
+        learner_take(learner, inputs, i, matrix_at(&row, 0, i), 1 / (1 + age));
+    }
+    learner_flush(learner);
+    return PLANTED_OK;
+}
+
+static planted_status find_best(const planted_stream *stream, Arena *arena, double **direction,
+                                double *loss, planted_error *error) {
+    if (!stream || stream->learner.seen == 0)
+        return BAD_CALL(error, "the stream has had no samples");
+    const Learner *learner = &stream->learner;
+    *direction = NEW(arena, double, learner->dim);
+    TRY(arena_check(arena, error));
+    int best = 0;
+    for (int start = 1; start < STREAM_LANES; start++)
+        if (learner->starts.loss[start] < learner->starts.loss[best]) best = start;
+    learner_direction(learner, best, *direction);
+    *loss = learner->starts.loss[best];
+    return isfinite(mean_of(*direction, learner->dim))
+               ? PLANTED_OK
+               : BAD_DATA(error, "the inputs overflow float32; rescale them");
+}
+
+static planted_status report(const Job *job, const planted_stream *stream) {
+    double *direction = NULL, loss = 0;
+    TRY(find_best(stream, job->scratch, &direction, &loss, job->error));
+    const Learner *learner = &stream->learner;
+    result_vector(job->result, "direction", direction, learner->dim);
+    result_number(job->result, "loss", loss);
+    result_number(job->result, "samples", (double)learner->seen);
+    double *state =
+        result_new_vector(job->result, "state", STATE_ITERATES + STREAM_LANES * learner->dim);
+    TRY(job_memory(job));
+    state[STATE_VERSION] = FORMAT_VERSION;
+    state[STATE_SEEN] = (double)learner->seen;
+    state[STATE_POWER] = learner->power;
+    widen(state + STATE_LOSSES, learner->starts.loss, STREAM_LANES);
+    widen(state + STATE_ITERATES, learner->starts.iterates, STREAM_LANES * learner->dim);
+    return PLANTED_OK;
+}
+
+planted_status planted_stream_result(const planted_stream *stream, planted_result **result,
+                                     planted_error *error) {
+    Job job;
+    planted_status status = job_begin(&job, &table, NULL, result, error);
+    return job_end(&job, status == PLANTED_OK ? report(&job, stream) : status);
+}
+
+planted_status planted_stream_restore(planted_stream *stream, const planted_matrix *state,
+                                      planted_error *error) {
+    if (!stream) return BAD_CALL(error, "the stream is NULL");
+    Learner *learner = &stream->learner;
+    planted_matrix row;
+    TRY(matrix_as_row(state, "the state", &row, error));
+    if (matrix_at(&row, 0, STATE_VERSION) != FORMAT_VERSION ||
+        row.columns != STATE_ITERATES + STREAM_LANES * learner->dim ||
+        !(matrix_at(&row, 0, STATE_SEEN) >= 1 && matrix_at(&row, 0, STATE_SEEN) < 1e18))
+        return BAD_DATA(error,
+                        "the state is damaged, or belongs to another dimension or a later release");
+    learner->seen = (int64_t)matrix_at(&row, 0, STATE_SEEN);
+    learner->power = matrix_at(&row, 0, STATE_POWER);
+    for (int64_t i = 0; i < STREAM_LANES; i++)
+        learner->starts.loss[i] = (float)matrix_at(&row, 0, STATE_LOSSES + i);
+    for (int64_t i = 0; i < STREAM_LANES * learner->dim; i++)
+        learner->starts.iterates[i] = (float)matrix_at(&row, 0, STATE_ITERATES + i);
+    return PLANTED_OK;
+}
+
+/* A stream keeps no ranges, so nothing counts as extrapolation. */
+static planted_status fill_model(const planted_stream *stream, const char *const *names,
+                                 planted_model *model, planted_error *error) {
+    const double reach = 1e30;
+    double *direction = NULL, loss = 0;
+    TRY(find_best(stream, &model->arena, &direction, &loss, error));
+    const int64_t dim = model->input_count = stream->learner.dim;
+    model->inputs = NEW(&model->arena, ModelInput, dim);
+    for (int64_t j = 0; model->inputs && j < dim; j++)
+        model->inputs[j] = (ModelInput){arena_print(&model->arena, "%s", names[j]),
+                                        .slope = direction[j], .low = -reach, .high = reach};
+    model->target = arena_print(&model->arena, "%s", names[dim]);
+    model->curve = (Curve){&model->link, 1, -reach, reach, {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
+    model->freedom = (double)larger(1, stream->learner.seen - dim);
+    for (int at = 0; at < MODEL_GRID; at++)
+        model->spread[at] = sqrt(loss);
+    return model_set_link(model, stream->link, dim, error);
+}
+
+planted_status planted_stream_model(const planted_stream *stream, const char *const *names,
+                                    planted_model **model, planted_error *error) {
+    if (!names || !model) return BAD_CALL(error, "the names or the pointer for the model is NULL");
+    planted_model *made = handle_create(sizeof *made);
+    return model_hand_over(made ? fill_model(stream, names, made, error) : NO_MEMORY(error), made,
+                           model);
+}
+
+void planted_stream_free(planted_stream *stream) {
+    handle_free(stream);
+}

@@ -1,0 +1,96 @@
+#include "regression/online/table_sgd.h"
+
+#include "regression/online/streamed_table.h"
+#include "linalg/dense.h"
+
+enum {
+    STAGES = 4, /* the step is quartered after each */
+    SAMPLES_PER_DIM =
+        1000 /* the least in the first stage, which a short table reaches by repeating */
+};
+
+static planted_status run_stages(const Job *job, const Design *design, Learner *learner,
+                                 int64_t *used) {
+    const planted_table *whole = design->table->whole;
+    const planted_matrix inputs = planted_matrix_f64(design->x, design->rows, design->width);
+    const int64_t search = divide_up(SAMPLES_PER_DIM * design->width,
+                                     whole ? whole->rows : design->rows),
+                  settle = divide_up(search, 4);
+    const int64_t passes = search + (STAGES - 1) * settle;
+    int64_t *order = NEW(job->scratch, int64_t, design->rows);
+    TRY(job_memory(job));
+    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_SHUFFLE, 0});
+    for (int64_t pass = 0; pass < passes; pass++) {
+        int64_t stage = pass < search ? 0 : 1 + (pass - search) / settle;
+        double decay = pow(0.25, (double)stage);
+        if (whole) {
+            TRY(stream_rows(job, design, learner, &stream, decay, used));
+            continue;
+        }
+        stream_permutation(&stream, order, design->rows); /* files are often sorted */
+        for (int64_t i = 0; i < design->rows; i++)
+            learner_take(learner, &inputs, order[i], design->y[order[i]], decay);
+        TRY(job_progress(job, "fitting", (double)(pass + 1) / (double)passes));
+    }
+    learner_flush(learner);
+    result_number(job->result, "step", learner->step / (learner->scales_step ? learner->power : 1));
+    result_number(job->result, "data_passes", (double)passes);
+    return PLANTED_OK;
+}
+
+static planted_status complete_model(const Job *job, const Design *design, const double *direction,
+                                     double *index, planted_model *model) {
+    FitSummary fit = {direction, NEW(job->scratch, double, design->width), index,
+                      .direction_freedom = (double)(design->width - 1), .held_out_error = NAN};
+    TRY(job_memory(job));
+    matrix_vector(design->x, design->rows, design->width, AS_IS, direction, index);
+    model->curve = (Curve){
+        &model->link, 1, index[0], index[0] + 1e-6, {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
+    for (int64_t i = 0; i < design->rows; i++) {
+        model->curve.low = fmin(model->curve.low, index[i]);
+        model->curve.high = fmax(model->curve.high, index[i]);
+    }
+    TRY(model_complete(job, design, &fit, model));
+    if (planted_result_number(job->result, "r2") < 0.05)
+        result_warn(job->result, "the link as given explains next to nothing; --method auto would "
+                                 "also fit its scale and shift");
+    return PLANTED_OK;
+}
+
+planted_status table_sgd(const Job *job, const Design *design, planted_model *model) {
+    Learner learner;
+    double *direction = result_new_vector(job->result, "direction", design->width),
+           least = INFINITY;
+    TRY(learner_begin(&learner, planted_options_get(job->options, "link"), design->width,
+                      option_number(job->options, "step"), job->seed, job->scratch, job->error));
+    double *candidate = NEW(job->scratch, double, design->width),
+           *index = NEW(job->scratch, double, design->rows);
+    int64_t used = design->rows;
+    TRY(job_memory(job));
+    TRY(run_stages(job, design, &learner, &used));
+
+    for (int start = 0; start < STREAM_LANES; start++) {
+        double energy = 0;
+        learner_direction(&learner, start, candidate);
+        matrix_vector(design->x, design->rows, design->width, AS_IS, candidate, index);
+        for (int64_t i = 0; i < design->rows; i++)
+            energy += square(design->y[i] - link_at(&learner.link, index[i], NULL));
+        if (!(energy < least)) continue;
+        least = energy;
+        COPY(direction, candidate, design->width);
+    }
+    if (isinf(least))
+        return BAD_DATA(
+            job->error,
+            "the link is undefined or overflows on this table, in every direction tried");
+    if (learner.scales_step && (learner.power < 0.25 || learner.power > 4))
+        result_warn(job->result,
+                    "sgd takes the columns as they are, and their mean square is %.3g, far from "
+                    "the 1 that it expects",
+                    learner.power);
+    TRY(complete_model(job, design, direction, index, model));
+    result_number(job->result, "rows", (double)used);
+    if (design->table->whole)
+        result_number(job->result, "rows_dropped", (double)(design->table->whole->rows - used));
+    return PLANTED_OK;
+}

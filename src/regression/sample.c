@@ -1,0 +1,161 @@
+#include "regression/sample.h"
+
+#include "linalg/dense.h"
+#include "linalg/vectors.h"
+#include "random/stream.h"
+
+enum { TILE = 256 };
+
+/* Smaller eigenvalues, relative to the largest, are rounding. */
+static const double rank_tolerance = 1e-13;
+
+static const double *tile_of(const Frame *frame, const Subset *subset, int64_t first, int64_t count,
+                             double *tile) {
+    if (!subset->rows && !subset->columns) return frame->x + first * frame->width;
+    for (int64_t i = 0; i < count; i++) {
+        const double *row = frame->x + subset_row(subset, first + i) * frame->width;
+        for (int64_t j = 0; j < subset->column_count; j++)
+            tile[i * subset->column_count + j] = row[subset_column(subset, j)];
+    }
+    return tile;
+}
+
+/* From x'x, or with more columns than rows from the smaller x x'. */
+static planted_status find_axes(const Frame *frame, double *tile, Sample *s) {
+    Arena *arena = frame->job->scratch;
+    const int64_t n = s->subset.row_count, p = s->subset.column_count, size = smaller(n, p);
+    double *gram = NEW(arena, double, size *size), *values = NEW(arena, double, size);
+    double *axes = p > n ? NEW(arena, double, n *p) : gram;
+    TRY(job_memory(frame->job));
+    const double *all = p > n ? tile_of(frame, &s->subset, 0, n, tile) : NULL;
+    if (all)
+        matrix_product(n, n, p, 1, all, AS_IS, all, TRANSPOSED, 0, gram);
+    else if (frame->gram && !s->subset.rows && !s->subset.columns)
+        COPY(gram, frame->gram, p * p);
+    else
+        for (int64_t first = 0; first < n; first += TILE)
+            add_gram(tile_of(frame, &s->subset, first, smaller(TILE, n - first), tile),
+                     smaller(TILE, n - first), p, gram);
+    TRY(symmetric_eigen(gram, size, values, frame->job->error));
+    s->rank = 1;
+    while (s->rank < size && values[s->rank] > rank_tolerance * values[0])
+        s->rank++;
+    if (all) matrix_product(s->rank, p, n, 1, gram, AS_IS, all, AS_IS, 0, axes);
+    for (int64_t k = 0; k < s->rank; k++) {
+        /* LAPACK's signs turn on rounding, and random starts would inherit them. */
+        double lean = 0;
+        for (int64_t j = 0; j < p; j++)
+            lean += axes[k * p + j] * sqrt((double)j + 2);
+        rescale(axes + k * p, lean < 0 ? -1 : 1, p);
+        normalise(axes + k * p, p);
+        values[k] = fmax(values[k] / (double)n, 1e-30);
+    }
+    s->axes = axes;
+    s->variances = values;
+    return PLANTED_OK;
+}
+
+/* Double precision is needed only where small components would drown in float32's rounding. */
+static planted_status find_components(const Frame *frame, double *tile, Sample *s) {
+    Arena *arena = frame->job->scratch;
+    const int64_t n = s->subset.row_count, p = s->subset.column_count, r = s->rank,
+                  height = smaller(n, TILE);
+    const bool is_benign = s->variances[r - 1] > 1e-3 * s->variances[0];
+    float *z = NEW(arena, float, n *r), *narrowed = NEW(arena, float, larger(height, r) * p);
+    double *whitener = CLONE(arena, double, s->axes, r *p),
+           *components = NEW(arena, double, height *r);
+    TRY(job_memory(frame->job));
+    for (int64_t k = 0; k < r; k++)
+        rescale(whitener + k * p, 1 / sqrt(s->variances[k]), p);
+    narrow(narrowed, whitener, r * p);
+    const float *packed = pack_matrix(arena, transposed(narrowed, p), p, r);
+    TRY(job_memory(frame->job));
+    for (int64_t first = 0; first < n; first += TILE) {
+        const int64_t count = smaller(TILE, n - first);
+        const double *rows = tile_of(frame, &s->subset, first, count, tile);
+        if (is_benign) {
+            kernels()->narrow(narrowed, rows, NULL, 1, count * p);
+            multiply((Product){count, r, p, by_rows(narrowed, p), .packed = packed,
+                               .out = z + first * r, .out_stride = r},
+                     1);
+        } else {
+            matrix_product(count, r, p, 1, rows, AS_IS, whitener, TRANSPOSED, 0, components);
+            narrow(z + first * r, components, count * r);
+        }
+        TRY(job_progress(frame->job, "whitening", (double)first / (double)n));
+    }
+    s->z = z;
+    return PLANTED_OK;
+}
+
+planted_status sample_whiten(const Frame *frame, Subset subset, Sample *s) {
+    Arena *arena = frame->job->scratch;
+    const int64_t n = subset.row_count, p = subset.column_count;
+    double *y = NEW(arena, double, n),
+           *tile = NEW(arena, double, (p > n ? n : smaller(n, TILE)) * p);
+    TRY(job_memory(frame->job));
+    for (int64_t i = 0; i < n; i++)
+        y[i] = frame->y[subset_row(&subset, i)];
+    *s = (Sample){.job = frame->job, .subset = subset, .response = {y, n, frame->family}};
+    TRY(find_axes(frame, tile, s));
+    return find_components(frame, tile, s);
+}
+
+planted_status sample_thin(const Sample *s, int64_t count, int64_t rank, Sample *thinner) {
+    *thinner = *s;
+    if (count == s->response.rows && rank == s->rank) return PLANTED_OK;
+    float *z = NEW(s->job->scratch, float, count *rank);
+    double *y = NEW(s->job->scratch, double, count);
+    TRY(job_memory(s->job));
+    Stream stream = stream_open((StreamKey){s->job->seed, PURPOSE_SHUFFLE, (uint64_t)count});
+    for (int64_t i = 0, taken = 0; taken < count; i++) {
+        if (stream_below(&stream, s->response.rows - i) >= count - taken) continue;
+        COPY(z + taken * rank, s->z + i * s->rank, rank);
+        y[taken++] = s->response.y[i];
+    }
+    thinner->z = z;
+    thinner->rank = rank;
+    thinner->response = (Response){y, count, s->response.family};
+    return PLANTED_OK;
+}
+
+void sample_moment(const Sample *s, const double *weights, double shift, double *out) {
+    enum { SPAN = 512 };
+    ZERO(out, s->rank);
+    for (int64_t first = 0; first < s->response.rows; first += TILE) {
+        const int64_t count = smaller(TILE, s->response.rows - first);
+        float shares[TILE], sums[SPAN];
+        for (int64_t i = 0; i < count; i++)
+            shares[i] = (float)(weights[first + i] - shift);
+        for (int64_t left = 0; left < s->rank; left += SPAN) {
+            const Rows rows = {s->z + first * s->rank + left, count, smaller(SPAN, s->rank - left),
+                               s->rank};
+            ZERO(sums, rows.width);
+            kernels()->add_rows(&rows, NULL, shares, sums);
+            for (int64_t k = 0; k < rows.width; k++)
+                out[left + k] += sums[k];
+        }
+    }
+}
+
+void sample_coefficients(const Sample *s, const double *direction, double *coefficients,
+                         int64_t width) {
+    const int64_t p = s->subset.column_count;
+    ZERO(coefficients, width);
+    for (int64_t k = 0; k < s->rank; k++) {
+        double share = direction[k] / sqrt(s->variances[k]);
+        for (int64_t j = 0; j < p; j++)
+            coefficients[subset_column(&s->subset, j)] += share * s->axes[k * p + j];
+    }
+}
+
+void sample_direction(const Sample *s, const double *coefficients, double *direction) {
+    const int64_t p = s->subset.column_count;
+    for (int64_t k = 0; k < s->rank; k++) {
+        direction[k] = 0;
+        for (int64_t j = 0; j < p; j++)
+            direction[k] += coefficients[subset_column(&s->subset, j)] * s->axes[k * p + j];
+        direction[k] *= sqrt(s->variances[k]);
+    }
+    if (normalise(direction, s->rank) == 0) direction[0] = 1;
+}

@@ -1,0 +1,64 @@
+/* The rows and columns that one fit sees, whitened. */
+#ifndef PLANTED_REGRESSION_SAMPLE_H
+#define PLANTED_REGRESSION_SAMPLE_H
+
+#include "base/job.h"
+#include "regression/smoother.h"
+#include "kernels/kernels.h"
+
+/* Standardised columns, and a response that is standardised too if it is Gaussian. */
+typedef struct {
+    const Job *job;
+    const double *x, *y;
+    int64_t rows, width;
+    Family family;
+    const double *gram; /* x'x, or NULL */
+} Frame;
+
+/* NULL stands for all. */
+typedef struct {
+    const int64_t *rows, *columns;
+    int64_t row_count, column_count;
+} Subset;
+
+static inline Subset whole_frame(const Frame *frame) {
+    return (Subset){NULL, NULL, frame->rows, frame->width};
+}
+
+static inline int64_t subset_row(const Subset *subset, int64_t i) {
+    return subset->rows ? subset->rows[i] : i;
+}
+
+static inline int64_t subset_column(const Subset *subset, int64_t j) {
+    return subset->columns ? subset->columns[j] : j;
+}
+
+/* Whitening leaves nothing badly scaled, so the heavy products can run in single precision. */
+typedef struct {
+    const Job *job;
+    Subset subset;
+    Response response;
+    int64_t rank;
+    const float *z;          /* rows x rank: principal components of unit mean square */
+    const double *axes;      /* rank x columns: their unit directions */
+    const double *variances; /* along them, from the largest down */
+} Sample;
+
+planted_status sample_whiten(const Frame *frame, Subset subset, Sample *sample);
+
+/* `count` rows drawn without replacement, and the first `rank` components. */
+planted_status sample_thin(const Sample *sample, int64_t count, int64_t rank, Sample *thinner);
+
+static inline Rows sample_rows(const Sample *s) {
+    return (Rows){s->z, s->response.rows, s->rank, s->rank};
+}
+
+/* out = the sum over rows of (weight - shift) z */
+void sample_moment(const Sample *sample, const double *weights, double shift, double *out);
+
+/* Between a unit direction among the components and coefficients on all the frame's columns. */
+void sample_coefficients(const Sample *sample, const double *direction, double *coefficients,
+                         int64_t width);
+void sample_direction(const Sample *sample, const double *coefficients, double *direction);
+
+#endif

@@ -1,0 +1,82 @@
+/* An ensemble of SGD trials, as the job sets it up and an engine runs it. */
+#ifndef PLANTED_SGD_ENSEMBLE_H
+#define PLANTED_SGD_ENSEMBLE_H
+
+#include "base/job.h"
+#include "sgd/link_profile.h"
+
+/* Up to here the full engine runs a trial in each lane, which stays in the first-level cache and
+ * hides the latency of the link. The layout depends on the dimension alone, so a trial's path does
+ * too. */
+enum { ACROSS_DIM_MAX = 512 };
+
+#define DEFAULT_STEPS 100000
+
+typedef enum { STOP_NEVER, STOP_WEAK, STOP_STRONG } Stop;
+
+static inline double record_step(double steps, int64_t record, int64_t records) {
+    return record ? round(steps * ((double)record / (double)(records - 1))) : 0;
+}
+
+typedef struct {
+    const Job *job;
+    Link teacher, student;
+    Law law;
+    Steps step;
+    int64_t first_trial, trials, steps;
+    Stop stop;
+    double label_noise, clip;
+    double start_overlap; /* NaN for a uniform start on the half-sphere */
+    bool axis_direction;
+
+    /* Filled by the engine. A time is NaN for a trial that never got there. */
+    double *final_overlap, *hitting_time, *strong_hitting_time;
+    int64_t records;
+    const double *record_steps; /* increasing, from 0 to `steps` */
+    double *trajectory;         /* records x trials */
+    double *sparsity,
+        *final_sparsity; /* the largest and the last |theta|_4^2; NULL unless wanted */
+} Ensemble;
+
+/* Simulates every coordinate. */
+planted_status run_full_engine(Ensemble *ensemble);
+
+/* Simulates the overlap alone, which is exact for a spherically symmetric law. */
+planted_status run_reduced_engine(Ensemble *ensemble);
+
+typedef struct {
+    double overlap;
+    const Milestones *milestones;
+    int lane; /* the trial's, in `milestones` */
+    double sparsity;
+} Reading;
+
+/* An engine advances blocks of `width` trials. Lanes past the last trial run further trials, whose
+ * results are dropped. No call of `advance` crosses a multiple of `chunk` sweeps. */
+typedef struct {
+    int64_t width, chunk,
+        sweep_size; /* the last is the coordinates that a sweep of one trial visits */
+    void *(*new_worker)(const Ensemble *ensemble, int64_t width);
+    void (*begin)(void *worker, int64_t first_trial);
+    void (*advance)(void *worker, int sweeps);
+    Reading (*read)(const void *worker, int64_t trial_in_block, bool is_last);
+} Engine;
+
+planted_status ensemble_run(Ensemble *ensemble, const Engine *engine);
+SgdRule ensemble_rule(const Ensemble *ensemble);
+
+static inline StreamKey trial_key(const Ensemble *e, Purpose purpose, int64_t trial) {
+    return (StreamKey){e->job->seed, purpose, (uint64_t)(e->first_trial + trial)};
+}
+
+/* The draws that only some runs need: a factor on each sample, and noise on each label. */
+typedef struct {
+    Stream radius_streams[STREAM_LANES], noise_streams[STREAM_LANES];
+    float *radii, *label_noise; /* NULL if not needed */
+} Extras;
+
+void extras_allocate(const Ensemble *ensemble, int64_t size, Arena *arena, Extras *extras);
+void extras_begin(const Ensemble *ensemble, int64_t first_trial, Extras *extras);
+void extras_draw(const Ensemble *ensemble, int64_t width, int sweeps, Extras *extras);
+
+#endif

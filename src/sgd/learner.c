@@ -1,0 +1,61 @@
+#include "sgd/learner.h"
+
+#include "base/matrix.h"
+#include "base/numbers.h"
+
+enum { QUEUE_ROWS = 64 };
+
+/* One rare large sample must not throw a start out of its basin. */
+static const float longest_step = 0.1f;
+
+planted_status learner_begin(Learner *learner, const char *link, int64_t dim, double step,
+                             uint64_t seed, Arena *arena, planted_error *error) {
+    *learner = (Learner){.dim = dim, .step = step, .scales_step = isnan(step)};
+    TRY(link_parse(link, dim, &learner->link, error));
+    if (learner->scales_step) {
+        LinkProfile profile;
+        TRY(profile_link(&learner->link, &learner->link, &(Law){.kind = LAW_GAUSSIAN, .dim = dim},
+                         &profile, error));
+        learner->step = profile.critical_step / 8;
+    }
+    learner->starts =
+        (SgdStarts){&learner->link, NEW(arena, float, dim *STREAM_LANES), .clip = longest_step};
+    learner->rows = NEW(arena, float, QUEUE_ROWS *dim);
+    learner->plans = NEW(arena, SgdRowPlan, QUEUE_ROWS);
+    TRY(arena_check(arena, error));
+    Stream stream = stream_open((StreamKey){seed, PURPOSE_START, 0});
+    for (int64_t i = 0; i < dim * STREAM_LANES; i += 2) {
+        learner->starts.iterates[i] = (float)stream_normal(&stream);
+        learner->starts.iterates[i + 1] = -learner->starts.iterates[i];
+    }
+    return PLANTED_OK;
+}
+
+void learner_take(Learner *learner, const planted_matrix *inputs, int64_t row, double label,
+                  double decay) {
+    const double dim = (double)learner->dim, seen = (double)++learner->seen;
+    float *x = learner->rows + learner->waiting * learner->dim;
+    matrix_read_row_f32(inputs, row, x);
+    double step = learner->step * decay;
+    if (learner->scales_step) {
+        learner->power += (kernels()->dot(x, x, learner->dim) / dim - learner->power) / seen;
+        step /= fmax(learner->power, 1e-30);
+    }
+    /* The loss forgets at about the rate at which a start can change its basin. */
+    learner->plans[learner->waiting++] =
+        (SgdRowPlan){(float)label, (float)step, (float)(1 / fmin(1 + seen / 4, 500 + 50 * dim))};
+    if (learner->waiting == QUEUE_ROWS) learner_flush(learner);
+}
+
+void learner_flush(Learner *learner) {
+    kernels()->sgd_rows(&learner->starts,
+                        &(Rows){learner->rows, learner->waiting, learner->dim, learner->dim},
+                        learner->plans);
+    learner->waiting = 0;
+}
+
+void learner_direction(const Learner *learner, int start, double *direction) {
+    for (int64_t i = 0; i < learner->dim; i++)
+        direction[i] = learner->starts.iterates[i * STREAM_LANES + start];
+    normalise(direction, learner->dim);
+}

@@ -1,0 +1,93 @@
+#include "sgd/link_profile.h"
+
+#include "base/numbers.h"
+
+Marginal marginal_of(const Law *law) {
+    switch (law->kind) {
+    case LAW_SPHERE: return (Marginal){(double)law->dim};
+    case LAW_BALL: return (Marginal){(double)law->dim + 2};
+    case LAW_STUDENT: return (Marginal){2 - law->freedom};
+    default: return (Marginal){INFINITY};
+    }
+}
+
+typedef struct {
+    const Link *link;
+    double stretch;
+    Marginal marginal;
+    int degree;
+} Expansion;
+
+/* phi p[0], ..., phi p[degree], and phi^2. */
+static void link_times_polynomials(const void *context, double t, double *values) {
+    const Expansion *expansion = context;
+    double value = link_at(expansion->link, expansion->stretch * t, NULL);
+    marginal_polynomials(expansion->marginal, expansion->degree, t, values);
+    rescale(values, value, expansion->degree + 1);
+    values[expansion->degree + 1] = square(value);
+}
+
+bool expand_link(const Link *link, double stretch, Marginal marginal, int degree,
+                 double *expansion) {
+    return marginal_expect(marginal, link_times_polynomials,
+                           &(Expansion){link, stretch, marginal, degree}, degree + 2, expansion);
+}
+
+static void slope_powers(const void *link, double t, double *values) {
+    double slope = 0;
+    link_at(link, t, &slope);
+    values[0] = square(slope);
+    values[1] = square(values[0]);
+}
+
+static int first_shared_degree(const double *a, const double *b, int degree) {
+    const double noticeable = 1e-8;
+    for (int j = 1; j <= degree; j++)
+        if (fabs(a[j]) > noticeable * sqrt(a[degree + 1]) &&
+            fabs(b[j]) > noticeable * sqrt(b[degree + 1]))
+            return j;
+    return 0;
+}
+
+static bool profile_under(Marginal marginal, const Link *teacher, const Link *student, int64_t dim,
+                          LinkProfile *profile) {
+    double taught[EXPONENT_MAX + 2], learnt[EXPONENT_MAX + 2], slopes[2];
+    *profile = (LinkProfile){0};
+    /* Nearly every link shows its exponent in the first few degrees, which are cheap. */
+    for (int wanted = 4; wanted <= EXPONENT_MAX && !profile->information_exponent; wanted *= 8) {
+        int degree = marginal_degree(marginal, wanted);
+        if (!expand_link(teacher, 1, marginal, degree, taught)) return false;
+        if (student != teacher && !expand_link(student, 1, marginal, degree, learnt)) return false;
+        profile->information_exponent =
+            first_shared_degree(taught, student == teacher ? taught : learnt, degree);
+    }
+    if (!marginal_expect(marginal, slope_powers, student, 2, slopes)) return false;
+    profile->slope_energy = slopes[0];
+    profile->critical_step = slopes[0] / (slopes[1] * (double)dim);
+    return true;
+}
+
+planted_status profile_link(const Link *teacher, const Link *student, const Law *law,
+                            LinkProfile *profile, planted_error *error) {
+    bool known = profile_under(marginal_of(law), teacher, student, law->dim, profile);
+    if (law->kind == LAW_STUDENT && !(known && profile->information_exponent))
+        known = profile_under((Marginal){INFINITY}, teacher, student, law->dim, profile);
+    if (!known)
+        return BAD_CALL(error, "the link or its slope is undefined or too large on part of the "
+                               "real line, so no step can be chosen for it; give --step");
+    if (!isfinite(profile->critical_step))
+        return BAD_CALL(error, "the link is constant, so labels say nothing about the direction");
+    return PLANTED_OK;
+}
+
+Steps paper_steps(const LinkProfile *profile, int64_t dim) {
+    const int s = profile->information_exponent;
+    const double d = (double)dim, epsilon = fmin(s == 1   ? 0.1
+                                                 : s == 2 ? 0.05
+                                                          : 0.01,
+                                                 d * profile->critical_step / 2);
+    return (Steps){s == 1   ? epsilon / d
+                   : s == 2 ? epsilon / (d * fmax(1, log(d)))
+                            : epsilon * pow(d, -s / 2.0),
+                   epsilon / d};
+}

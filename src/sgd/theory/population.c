@@ -1,0 +1,182 @@
+#include "sgd/theory/population.h"
+
+#include "special/fourier.h"
+#include "special/gegenbauer.h"
+
+enum { CIRCLE = 8 * WAVES, SMALL_CIRCLE = 512, RADIAL_NODES_MAX = 2000 };
+
+bool hermite_coefficients(const Link *link, double *coefficients) {
+    double expansion[SPECTRUM_DEGREE + 2];
+    if (!expand_link(link, 1, (Marginal){INFINITY}, SPECTRUM_DEGREE, expansion)) return false;
+    COPY(coefficients, expansion, SPECTRUM_DEGREE + 1);
+    return true;
+}
+
+/* The radius is sqrt(d) exp(w/2), with w a function of a variable u in which the density is smooth
+ * and dies at both ends, so that the trapezoid rule converges exponentially. */
+static double radial_log_density(const Law *law, double u, double *w) {
+    const double d = (double)law->dim, v = law->freedom;
+    *w = law->kind == LAW_BALL ? log1p(2 / d) - 2 * exp(u) / d : u;
+    if (law->kind == LAW_BALL) return u - expm1(u);
+    if (law->kind == LAW_GAUSSIAN) return d / 2 * (u - expm1(u));
+    return d / 2 * u - (d + v) / 2 * log1p(d * expm1(u) / (d + v - 2));
+}
+
+static bool find_betas(const Link *link, Population *p) {
+    const Law *law = &p->law;
+    const double d = (double)law->dim,
+                 width = law->kind == LAW_BALL
+                             ? 1
+                             : sqrt(2 / d + (law->kind == LAW_STUDENT ? 2 / law->freedom : 0));
+    const double spacing = fmin(0.25, width / 3), depth = law->kind == LAW_STUDENT ? 24 : 46;
+    double total = 0, expansion[SPECTRUM_DEGREE + 2];
+    for (int side = -1; side <= 1; side += 2)
+        for (int node = side > 0; node < (law->kind == LAW_SPHERE ? 1 : RADIAL_NODES_MAX); node++) {
+            double w = 0, log_weight = law->kind == LAW_SPHERE
+                                           ? 0
+                                           : radial_log_density(law, side * node * spacing, &w);
+            if (log_weight < (side < 0 ? -30 : -depth)) break;
+            if (!expand_link(link, exp(w / 2), (Marginal){d}, SPECTRUM_DEGREE, expansion))
+                return false;
+            total += exp(log_weight);
+            for (int j = 0; j <= SPECTRUM_DEGREE; j++)
+                p->beta[j] += exp(log_weight) * square(expansion[j]);
+        }
+    for (int j = 0; j <= SPECTRUM_DEGREE; j++)
+        p->beta[j] = p->beta[j] > 1e-20 * total * p->energy ? p->beta[j] / total : 0;
+    return true;
+}
+
+/* `size` points on a circle, for the link's cosine series along it. */
+typedef struct {
+    int size;
+    double complex *roots, *series;
+} Circle;
+
+static Circle circle_create(const Job *job, int size) {
+    const Circle circle = {size, NEW(job->scratch, double complex, size / 2),
+                           NEW(job->scratch, double complex, size)};
+    if (circle.roots) fourier_roots(circle.roots, size);
+    return circle;
+}
+
+/* Returns whether the series has died away well inside the circle's resolution. */
+static bool expand_on_circle(const Link *link, double radius, const Circle *circle) {
+    const int size = circle->size;
+    for (int i = 0; i <= size / 2; i++)
+        circle->series[i] = circle->series[(size - i) % size] =
+            link_at(link, radius * (i < size / 2 ? creal(circle->roots[i]) : -1), NULL);
+    fourier_transform(circle->series, size, circle->roots);
+    double head = 0, tail = 0;
+    for (int k = 0; k < size / 4; k++) {
+        head += square(creal(circle->series[k]));
+        tail += square(creal(circle->series[k + size / 4]));
+    }
+    return tail < 1e-28 * head;
+}
+
+/* The length r of x's shadow on a plane passes any value with chance exp(-e), for
+ * r^2 = D (1 - exp(-2 e/(D - 2))); the trapezoid rule runs over log e. */
+static planted_status find_waves(const Job *job, const Link *link, Population *p) {
+    const double dim = marginal_of(&p->law).dim, spacing = 0.125;
+    const Circle small = circle_create(job, SMALL_CIRCLE), large = circle_create(job, CIRCLE);
+    TRY(job_memory(job));
+    for (int node = -180; node <= 42; node++) {
+        const double e = exp(node * spacing),
+                     radius = sqrt(isinf(dim) ? 2 * e : -dim * expm1(-2 * e / (dim - 2)));
+        const Circle *circle = expand_on_circle(link, radius, &small) ? &small : &large;
+        if (circle == &large) expand_on_circle(link, radius, &large);
+        for (int k = 1; k < smaller(WAVES, circle->size / 4); k++)
+            p->waves[k] +=
+                spacing * e * exp(-e) * square(2 * creal(circle->series[k]) / circle->size);
+    }
+    return PLANTED_OK;
+}
+
+planted_status population_create(const Job *job, const Link *link, const Law *law, Population *p) {
+    double expansion[2];
+    *p = (Population){.law = *law};
+    bool exists = expand_link(link, 1, marginal_of(law), 0, expansion);
+    p->energy = exists ? expansion[1] : 0;
+    if (exists) TRY(find_waves(job, link, p));
+    if (exists && isfinite(mean_of(p->waves, WAVES)) && find_betas(link, p)) return PLANTED_OK;
+    return BAD_CALL(job->error,
+                    "the link's moments cannot be found under this law: the link is undefined "
+                    "somewhere, or grows or oscillates too fast for the law's tails");
+}
+
+double population_loss(const Population *p, double overlap) {
+    const double angle = acos(overlap);
+    double loss = 0;
+    for (int k = 1; k < WAVES; k++)
+        loss += 2 * p->waves[k] * square(sin(k * angle / 2));
+    return loss;
+}
+
+double population_drift(const Population *p, double overlap, double *noise) {
+    const double across = (1 - overlap) * (1 + overlap);
+    double sum = 0, size = 0;
+    if (p->law.dim >= 100 && fabs(overlap) <= 0.25) { /* where P_j dies quickly in j */
+        double values[SPECTRUM_DEGREE + 1], slopes[SPECTRUM_DEGREE + 1];
+        gegenbauer_all(SPECTRUM_DEGREE, (double)p->law.dim, overlap, values, slopes);
+        for (int j = 1; j <= SPECTRUM_DEGREE; j++) {
+            sum += 2 * p->beta[j] * slopes[j];
+            size += 2 * p->beta[j] * fabs(slopes[j]);
+        }
+    } else { /* sin k t / sin t is Chebyshev's U_(k-1) */
+        double u = 1, before = 0;
+        for (int k = 1; k < WAVES; k++) {
+            const double next = 2 * overlap * u - before;
+            sum += k * p->waves[k] * u;
+            size += k * p->waves[k];
+            before = u;
+            u = next;
+        }
+    }
+    if (noise) *noise = 1e-7 * size;
+    return across * sum;
+}
+
+double population_basin_edge(const Population *p) {
+    enum { POINTS = 2000 };
+    if (p->law.kind == LAW_GAUSSIAN) return 0; /* a power series with positive terms */
+    /* Zeros lie at the scale 1/sqrt(d), so the scan is even in the logarithm. */
+    const double ratio = pow(1e-3 / sqrt((double)p->law.dim), 1.0 / POINTS);
+    double above = 1;
+    for (int i = 1; i <= POINTS; i++) {
+        double below = pow(ratio, i), noise = 0;
+        const double drift = population_drift(p, below, &noise);
+        if (drift > 0) above = below;
+        if (drift >= -noise) continue;
+        for (int halving = 0; halving < 60; halving++) {
+            const double middle = (above + below) / 2;
+            if (population_drift(p, middle, NULL) > 0)
+                above = middle;
+            else
+                below = middle;
+        }
+        return above;
+    }
+    return 0;
+}
+
+/* Simpson's rule in the logit of m, which spreads out both ends. */
+double population_time(const Population *p, double from, double to) {
+    enum { INTERVALS = 600 };
+    if (from >= to) return 0;
+    const double floor =
+        from > 0 ? 0 : 1 / sqrt((double)p->law.dim) - from; /* keeps the logit finite */
+    const double low = log((from + floor) / (1 - from)),
+                 spacing = (log((to + floor) / (1 - to)) - low) / INTERVALS;
+    double sum = 0;
+    for (int i = 0; i <= INTERVALS; i++) {
+        const double odds = exp(low + i * spacing), m = (odds - floor) / (1 + odds),
+                     drift = population_drift(p, m, NULL);
+        if (!(drift > 0)) return INFINITY;
+        sum += (i == 0 || i == INTERVALS ? 1
+                : i % 2                  ? 4
+                                         : 2) *
+               (m + floor) * (1 - m) / (1 + floor) / drift;
+    }
+    return sum * spacing / 3;
+}
