@@ -47,7 +47,7 @@ bench: deps
 	@PLANTED_BUILD=$(BUILD) build-tools/bench/bin/python bench/run.py $(ONLY)
 
 docs: all
-	@$(PYTHON) scripts/reference_page.py $(BUILD)/planted docs/reference.md
+	@$(PYTHON) scripts/write_docs.py $(BUILD) .
 
 golden: all
 	@PLANTED_BUILD=$(abspath $(BUILD)) PLANTED_WRITE_GOLDEN=1 $(PYTHON) -m pytest -q -p no:cacheprovider tests/pins/test_golden.py

@@ -1,7 +1,7 @@
 /* Times the fused product Y'(Y v) beside a bare read of the same 650 MB, on one thread.
  * Prints the best seconds of each as JSON. */
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 #include "spike/data/matrix.h"
 
 #include <omp.h>
@@ -34,7 +34,7 @@ static planted_status measure(const Job *job) {
     const int64_t size = (int64_t)ROWS * COLUMNS;
     float *numbers = NEW(job->scratch, float, size), *image = NEW(job->scratch, float, COLUMNS);
     TRY(job_memory(job));
-    draw_normals((StreamKey){0}, numbers, size);
+    draw_normals((RngKey){0}, numbers, size);
     planted_matrix matrix = planted_matrix_f32(numbers, ROWS, COLUMNS);
     DataMatrix data;
     TRY(data_open(job, &matrix, (Share){0}, true, &data));
@@ -55,7 +55,6 @@ static planted_status measure(const Job *job) {
 }
 
 int main(void) {
-    static const OptionTable no_options = {"benchmark", NULL, 0};
     planted_result *result = NULL;
     Job job;
     planted_status status = job_begin(&job, &no_options, NULL, &result, NULL);

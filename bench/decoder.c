@@ -2,7 +2,7 @@
  * Prints the best seconds of each as JSON. */
 #include "base/numbers.h"
 #include "prior/generator.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 #include <omp.h>
 #include <stdio.h>
@@ -18,8 +18,8 @@ int main(int count, char **words) {
     float *outputs = NEW(&arena, float, size), *cotangents = NEW(&arena, float, size);
     Generator *generator = generator_create(&arena, prior, NULL, BATCH, NULL);
     if (!generator) return 1;
-    draw_normals((StreamKey){0, PURPOSE_LATENTS, 0}, latents, inputs);
-    draw_normals((StreamKey){0, PURPOSE_NOISE, 0}, cotangents, size);
+    draw_normals((RngKey){0, PURPOSE_LATENTS, 0}, latents, inputs);
+    draw_normals((RngKey){0, PURPOSE_NOISE, 0}, cotangents, size);
     double best[] = {INFINITY, INFINITY};
     for (int with_gradient = 0; with_gradient < 2; with_gradient++)
         for (double end = omp_get_wtime() + 1; omp_get_wtime() < end;) {

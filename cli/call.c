@@ -2,7 +2,7 @@
 
 #include "outputs.h"
 #include "progress.h"
-#include "report.h"
+
 #include "team.h"
 
 #include <popt.h>
@@ -38,16 +38,25 @@ const char *flag(const Call *call, const char *name) {
     return setting ? setting->value : NULL;
 }
 
+static void add_setting(Call *call, Setting setting) {
+    if (call->setting_count == SETTINGS_MAX)
+        abort(); /* raise it; every test of the command says so */
+    if (!setting_named(call, setting.flag.name)) call->settings[call->setting_count++] = setting;
+}
+
 static void add_flags(Call *call, const Flag *flags) {
     for (; flags && flags->name; flags++)
-        if (!setting_named(call, flags->name))
-            call->settings[call->setting_count++] = (Setting){.flag = *flags};
+        add_setting(call, (Setting){.flag = *flags});
 }
 
 /* A switch that is on by default is offered as --no-NAME. */
 static planted_options *add_options(Call *call, planted_options *options) {
     const planted_option_info *info = NULL;
+    const planted_input_info *input = NULL;
     keep(KEPT_OPTIONS, options);
+    for (int i = 0; (input = planted_options_describe_input(options, i)); i++)
+        if (!input->is_argument)
+            add_setting(call, (Setting){.flag = {input->name, FLAG_INPUT, "FILE", input->help}});
     for (int i = 0; (info = planted_options_describe(options, i)); i++) {
         Flag offered = {info->name, info->placeholder ? FLAG_VALUE : FLAG_SWITCH, info->placeholder,
                         info->help};
@@ -55,8 +64,8 @@ static planted_options *add_options(Call *call, planted_options *options) {
             offered.name = formatted("no-%s", info->name);
             offered.help = formatted("Do not %c%s", info->help[0] - 'A' + 'a', info->help + 1);
         }
-        call->settings[call->setting_count++] = (Setting){
-            offered, info->placeholder ? info->default_value : NULL, NULL, options, info->name};
+        add_setting(call, (Setting){offered, info->placeholder ? info->default_value : NULL, NULL,
+                                    options, info->name});
     }
     return options;
 }
@@ -155,14 +164,6 @@ planted_status forward_flags(const Call *call, const char *names, planted_option
 void show_progress(const Call *call, planted_options *options) {
     if (!flag(call, "quiet") && team.rank == 0)
         planted_options_set_progress(options, progress_show, NULL);
-}
-
-void add_number(Call *call, const char *key, double value) {
-    json_object_set_new(call->extra, key, json_from_number(value));
-}
-
-double added_number(const Call *call, const char *key) {
-    return json_number_value(json_object_get(call->extra, key));
 }
 
 planted_status finished(Call *call, planted_status status) {

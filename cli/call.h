@@ -29,8 +29,7 @@ typedef struct {
     const Flag *flags;                       /* ends with a NULL name */
     planted_options *(*create_options)(void);
     bool reads_prior, reads_csv, streams;
-    bool uses_team;        /* otherwise only the first rank runs it */
-    const char *bulk_keys; /* arrays that go to files, not into the JSON */
+    bool uses_team; /* otherwise only the first rank runs it */
     planted_status (*run)(Call *call);
     void (*print)(const Call *call);
 } Command;
@@ -61,10 +60,6 @@ const char *flag(const Call *call, const char *name);
 /* Sets those of the listed flags that were given, as in "seed|threads", on other options. */
 planted_status forward_flags(const Call *call, const char *names, planted_options *options);
 void show_progress(const Call *call, planted_options *options);
-
-/* Numbers among the call's extra keys. */
-void add_number(Call *call, const char *key, double value);
-double added_number(const Call *call, const char *key);
 
 void print_help(const Call *call);
 

@@ -11,6 +11,14 @@ json_t *json_from_number(double value) {
                                                             : json_real(value));
 }
 
+void add_number(Call *call, const char *key, double value) {
+    json_object_set_new(call->extra, key, json_from_number(value));
+}
+
+double added_number(const Call *call, const char *key) {
+    return json_number_value(json_object_get(call->extra, key));
+}
+
 /* Only a text that is not UTF-8 fails, and such a text can come only from a flag. */
 static json_t *json_from_text(const char *value) {
     json_t *string = json_string(value);
@@ -41,10 +49,10 @@ static json_t *json_from_entry(const planted_result *result, const char *key) {
 }
 
 static void print_json(const Call *call) {
-    const char *key = NULL, *bulk = call->command->bulk_keys;
+    const char *key = NULL;
     json_t *report = must(json_object());
     for (int i = 0; call->result && (key = planted_result_key(call->result, i)); i++)
-        if (!bulk || !listed(bulk, key))
+        if (!planted_result_describe(call->result, key)->is_bulk)
             json_object_set_new(report, key, json_from_entry(call->result, key));
     json_object_update(report, call->extra);
     json_dumpf(report, stdout, 0);
@@ -83,16 +91,4 @@ int largest_first(const double *values, int64_t count, int64_t *order, int most)
         taken[order[found] = best] = true;
     }
     return most;
-}
-
-static int numbers_first(const void *a, const void *b) {
-    double left = *(const double *)a, right = *(const double *)b;
-    return isnan(left) || isnan(right) ? !isnan(right) - !isnan(left)
-                                       : (left > right) - (left < right);
-}
-
-double median(const double *values, int64_t count) {
-    double *sorted = memcpy(TAKE(double, count), values, (size_t)count * sizeof *values);
-    qsort(sorted, (size_t)count, sizeof *sorted, numbers_first);
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }

@@ -23,11 +23,12 @@ static inline const double *vector(const Call *call, const char *key, int64_t *c
 /* One line of a text report: a label, and a value. */
 void print_line(const char *label, const char *format, ...) PRINTF_LIKE(2);
 
-/* The median, with NaN counting as larger than any number. */
-double median(const double *values, int64_t count);
-
 /* The positions of up to `most` nonzero values, from the largest in size down. Returns how many. */
 int largest_first(const double *values, int64_t count, int64_t *order, int most);
+
+/* Numbers among the call's extra keys. */
+void add_number(Call *call, const char *key, double value);
+double added_number(const Call *call, const char *key);
 
 /* JSON has no NaN, so it gets null; whole numbers stay whole. */
 json_t *json_from_number(double value);

@@ -1,5 +1,6 @@
 #include "sweeps.h"
 
+#include "report.h"
 #include "team.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/numbers.h"
 #include "planted/planted.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 #include <setjmp.h>
 
@@ -53,10 +53,10 @@ static inline const Kernels *kernel_after(const Kernels *kernel) {
 /* Fresh standard normals at each call, from the scalar generator, and the same in every run. */
 static inline float *normals(int64_t count) {
     static uint64_t calls;
-    Stream stream = stream_open((StreamKey){99, PURPOSE_NOISE, calls++});
+    Rng rng = rng_open((RngKey){99, PURPOSE_NOISE, calls++});
     float *values = NEW(&memory, float, count);
     for (int64_t i = 0; i < count; i++)
-        values[i] = (float)stream_normal(&stream);
+        values[i] = (float)rng_normal(&rng);
     return values;
 }
 

@@ -16,27 +16,6 @@ static const Flag flags[] = {
     {0},
 };
 
-static const char *finding(const Call *call) {
-    const char *verdict = text(call, "verdict"), *target = text(call, "target");
-    if (!verdict)
-        return formatted("A direction for %s by %s, untested", target, text(call, "method"));
-    const double p = number(call, "p_value");
-    const char *evidence = p < 1e-4 ? "p < 0.0001" : formatted("p = %.2g", p);
-    if (same(verdict, "no_signal"))
-        return formatted(
-            "No signal: the columns do not explain %s (%s), and this direction is not a finding",
-            target, evidence);
-    if (same(verdict, "linear_is_enough"))
-        return formatted("A %s model is enough for %s (%s): a curved link adds nothing clear",
-                         same(text(call, "family"), "gaussian") ? "linear" : "generalised linear",
-                         target, evidence);
-    if (same(verdict, "found"))
-        return formatted("Found a direction that explains %s, through a curved link (%s)", target,
-                         evidence);
-    return formatted("One direction explains part of %s (%s), but the residuals show a second",
-                     target, evidence);
-}
-
 static planted_status add_response(const Call *call, planted_table *table) {
     Numbers response;
     TRY(read_signal(call, flag(call, "response"), 0, &response));
@@ -60,7 +39,7 @@ static planted_status run(Call *call) {
     keep(KEPT_MODEL, model);
     if (flag(call, "out"))
         TRY(planted_model_save(model, output_draft(flag(call, "out")), &failure));
-    return flag(call, "plot") ? plot_index_fit(call, flag(call, "plot"), finding(call))
+    return flag(call, "plot") ? plot_index_fit(call, flag(call, "plot"), text(call, "finding"))
                               : PLANTED_OK;
 }
 
@@ -115,7 +94,7 @@ static void print_coefficients(const Call *call) {
 static void print(const Call *call) {
     const double held_out = number(call, "r2_held_out"), linear = number(call, "r2_linear");
     const bool is_spline = same(text(call, "link"), "spline");
-    puts(finding(call));
+    puts(text(call, "finding"));
     print_coefficients(call);
     print_line("R^2", "%.3f%s%s", number(call, "r2"),
                isnan(linear) ? "" : formatted("; linear model %.3f", linear),
@@ -151,7 +130,6 @@ const Command index_command = {
     .create_options = planted_index_options_create,
     .reads_csv = true,
     .streams = true,
-    .bulk_keys = "index|fitted|residuals|curve",
     .run = run,
     .print = print,
 };

@@ -23,13 +23,13 @@ static planted_status run_fit(Call *call) {
     const char *labels = flag(call, "groups");
     TRY(labels ? read_grouped(call, call->arguments[0], labels, &examples, &groups)
                : read_numbers(call, call->arguments[0], &examples));
+    if (labels) TRY(planted_options_set_input(call->options, "groups", &groups, &failure));
     if (!flag(call, "shape"))
         TRY(planted_options_set(call->options, "shape", shape_words(shape_of_row(&examples)),
                                 &failure));
-    TRY(blame(
-        call->arguments[0],
-        finished(call, planted_prior_fit_grouped(&examples.matrix, labels ? &groups : NULL,
-                                                 call->options, &prior, &call->result, &failure))));
+    TRY(blame(call->arguments[0],
+              finished(call, planted_prior_fit(&examples.matrix, call->options, &prior,
+                                               &call->result, &failure))));
     return planted_prior_save(keep(KEPT_PRIOR, prior), output_draft(flag(call, "out")), &failure);
 }
 
@@ -155,7 +155,6 @@ const Command prior_sample_command = {
     .create_options = planted_prior_sample_options_create,
     .reads_prior = true,
     .reads_csv = true,
-    .bulk_keys = "samples",
     .run = run_sample,
     .print = print_sample,
 };

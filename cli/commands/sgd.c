@@ -31,9 +31,9 @@ static planted_status plot_trajectories(const Call *call) {
     const planted_matrix paths = planted_result_matrix(call->result, "trajectory");
     Figure figure;
     TRY(figure_open(flag(call, "plot"), 560, 340, &figure));
-    Chart chart = draw_trajectories(figure.pen, (Box){56, 28, 476, 268}, describe_run(call),
-                                    "overlap with the true direction",
-                                    vector(call, "trajectory_steps", NULL), paths);
+    Chart chart = draw_trajectories(
+        figure.pen, (Box){56, 28, 476, 268}, describe_run(call), "overlap with the true direction",
+        vector(call, "trajectory_steps", NULL), paths, vector(call, "median_trajectory", NULL));
     chart_level(&chart, 0.5, "weak recovery");
     chart.box.top = chart_y(&chart, 0.85); /* runs end at the top or near zero, seldom here */
     chart_legend(&chart, 0, faded(blue, 0.5), "one trial");
@@ -54,15 +54,13 @@ static void print_times(const Call *call, const char *label, const char *key) {
     const double *times = vector(call, key, &trials);
     for (int64_t i = 0; i < trials; i++)
         reached += !isnan(times[i]);
-    double middle = median(times, trials);
+    const double middle = number(call, formatted("median_%s", key));
     print_line(label, "%" PRId64 " of %" PRId64 " trials%s", reached, trials,
                isnan(middle) ? "" : formatted(", median step %.0f", middle));
 }
 
 static void print(const Call *call) {
-    int64_t trials = 0;
-    const double *overlaps = vector(call, "final_overlap", &trials), step = number(call, "step"),
-                 later = number(call, "later_step");
+    const double step = number(call, "step"), later = number(call, "later_step");
     printf("Spherical SGD: %s\n", describe_run(call));
     if (!isnan(number(call, "information_exponent")))
         print_line("exponent", "%.0f", number(call, "information_exponent"));
@@ -70,10 +68,9 @@ static void print(const Call *call) {
                later == step ? "" : formatted(", then %.3g after weak recovery", later));
     print_times(call, "overlap 0.5", "hitting_time");
     print_times(call, "overlap 0.99", "strong_hitting_time");
-    print_line("final overlap", "median %.4f", median(overlaps, trials));
+    print_line("final overlap", "median %.4f", number(call, "median_final_overlap"));
     if (vector(call, "largest_sparsity", NULL))
-        print_line("largest |theta|_4^2", "median %.3f",
-                   median(vector(call, "largest_sparsity", NULL), trials));
+        print_line("largest |theta|_4^2", "median %.3f", number(call, "median_largest_sparsity"));
     print_line("work", "%s steps a trial on the %s engine, %.3f s",
                planted_options_get(call->options, "steps"), text(call, "engine"),
                number(call, "seconds"));

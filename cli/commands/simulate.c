@@ -108,7 +108,6 @@ const Command simulate_spike_command = {
     .create_options = planted_spike_simulate_options_create,
     .reads_prior = true,
     .reads_csv = true,
-    .bulk_keys = "data|truth|background",
     .run = run_spike,
     .print = print,
 };
@@ -119,7 +118,6 @@ const Command simulate_index_command = {
     .example = "--link tanh --dim 20 --label-noise 0.1 --out table.csv --truth theta.csv",
     .flags = index_flags,
     .create_options = planted_index_simulate_options_create,
-    .bulk_keys = "data",
     .run = run_index,
     .print = print,
 };

@@ -90,8 +90,6 @@ const Command sweep_command = {
     .flags = flags,
     .create_options = planted_sweep_options_create,
     .uses_team = true,
-    .bulk_keys = "case_keys|keys|settings|summary_columns|summary|steps|trajectory|plot_x|plot_y|"
-                 "plot_phase|plot_panels|plot_title|plot_log|plot_statistic",
     .run = run,
     .print = print,
 };

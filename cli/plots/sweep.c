@@ -301,7 +301,9 @@ static planted_status plot_paths(const planted_result *sweep, const char *path) 
                                       records,
                                       false};
         draw_trajectories(page.figure.pen, panel_box(&page, c), names.names[names.of_cell[c]],
-                          "overlap", steps, paths);
+                          "overlap", steps, paths,
+                          (const double *)planted_result_matrix(sweep, "median_trajectory").data +
+                              c * records);
     }
     const Chart corner = {page.figure.pen, .box = {0, 0, page.right, 0}};
     chart_legend(&corner, 0, faded(blue, 0.5), "one trial");

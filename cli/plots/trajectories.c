@@ -1,19 +1,17 @@
 #include "plots/trajectories.h"
 
-#include "report.h"
+#include <math.h>
 
 enum { DRAWN_MAX = 128 };
 
 Chart draw_trajectories(cairo_t *pen, Box box, const char *title, const char *label,
-                        const double *steps, planted_matrix paths) {
+                        const double *steps, planted_matrix paths, const double *medians) {
     Axis y = {0, 1, .label = label};
-    double *path = TAKE(double, paths.rows), *medians = TAKE(double, paths.rows),
-           *moment = TAKE(double, paths.columns);
+    double *path = TAKE(double, paths.rows), *moment = TAKE(double, paths.columns);
     for (int64_t i = 0; i < paths.rows; i++) {
         for (int64_t trial = 0; trial < paths.columns; trial++)
             moment[trial] = planted_matrix_at(&paths, i, trial);
         axis_include(&y, moment, paths.columns);
-        medians[i] = median(moment, paths.columns);
     }
     const Chart chart =
         chart_begin(pen, box, title, (Axis){0, fmax(1, steps[paths.rows - 1]), .label = "step"},

@@ -6,6 +6,6 @@
 
 /* `paths` has a row for each of the `steps` and a column for each trial. */
 Chart draw_trajectories(cairo_t *pen, Box box, const char *title, const char *label,
-                        const double *steps, planted_matrix paths);
+                        const double *steps, planted_matrix paths, const double *medians);
 
 #endif

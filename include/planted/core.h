@@ -43,8 +43,9 @@ typedef struct {
     planted_type type;
     int64_t rows, columns;
     int64_t row_stride, column_stride; /* in entries, not bytes */
-    /* Nonzero only if `data` is a read-only mapping of a file, with positive strides. Pages are
-     * then given back as soon as they are read, so the matrix need not fit in memory. */
+    /* Set it if `data` is a read-only mapping of a file, with positive strides. Pages are then
+     * given back as soon as they are read, so the matrix need not fit in memory. Other memory is
+     * kept. */
     int streamed;
 } planted_matrix;
 

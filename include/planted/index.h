@@ -10,16 +10,98 @@ PLANTED_BEGIN_DECLARATIONS
 
 typedef struct planted_model planted_model;
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   table                 The target and the columns that may explain it
+ * Options:
+ *   target                The column to explain (required)
+ *   columns               The columns to use, separated by commas (default: all others)
+ *   ignore                Columns to leave out
+ *   link                  A known link (default: a fitted spline): linear, relu, abs, square,
+ *                         tanh, sigmoid, erf, sin, cos, softplus, hermiteJ, hermite:c0,c1,...,
+ *                         gegenbauerJ, or an expression in t such as t^3-3*t
+ *   method                auto fits direction and link together; sgd is spherical SGD on the
+ *                         link exactly as given (auto|sir|save|phd|sgd; default: auto)
+ *   family                The likelihood; auto is binomial for a 0/1 target, and gaussian
+ *                         otherwise (auto|gaussian|binomial|poisson; default: auto)
+ *   screen                Leave out rows with a cell that looks like a typing error (true|false;
+ *                         default: true)
+ *   step                  The first step of sgd (default: an eighth of the critical step)
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   target                The column to explain (text)
+ *   rows                  The rows that were fitted (integer)
+ *   rows_dropped          The rows with a missing value (integer)
+ *   missing_columns       The columns that have missing values (texts)
+ *   missing_counts        How many each has (vector)
+ *   set_aside             The columns that were not used (texts)
+ *   set_aside_reasons     Why each was not (texts)
+ *   finding               The result in one sentence (text)
+ *   method                The method (text)
+ *   family                The likelihood (text)
+ *   success               The level of a text target that counts as 1 (text)
+ *   link                  spline, or the link that was given (text)
+ *   columns               The fitted columns; a factor gives one for each level but its first
+ *                         (texts)
+ *   direction             The unit direction, in the columns' own units (vector)
+ *   r2                    The share of the target's variance that the fit explains (number)
+ *   residual_sd           The standard deviation of the residuals (number)
+ *   index                 Each fitted row's index (vector)
+ *   fitted                Each fitted row's mean (vector)
+ *   residuals             The target less that mean (vector)
+ *   curve                 Rows of the index, the link's mean there, and the two sides of its
+ *                         band (matrix)
+ *   direction_per_sd      Unless sgd: the unit direction for standardised columns (vector)
+ *   r2_linear             Unless sgd: the linear model's r2 (number)
+ *   link_freedom          Unless sgd: the link's degrees of freedom (number)
+ *   shrinkage             Unless sgd: none, ridge or selection (text)
+ *   stray_cells           Unless sgd: the cells that look like typing errors (texts)
+ *   verdict               With auto: found, linear_is_enough, needs_more_indices or no_signal
+ *                         (text)
+ *   p_value               With auto: the chance of such a fit if the columns say nothing of the
+ *                         target (number)
+ *   linearity_p_value     With auto: against a straight link (number)
+ *   second_index_p_value  With auto: against one index being enough (number)
+ *   r2_held_out           With auto: r2 on rows that the fit did not see (number)
+ *   std_error             With auto: the direction's standard errors, or the single number NaN
+ *                         if they are withheld (vector)
+ *   lower                 The lower ends of its 95% intervals (vector)
+ *   upper                 The upper ends (vector)
+ *   std_error_per_sd      The same for direction_per_sd (vector)
+ *   lower_per_sd          The lower ends of its 95% intervals (vector)
+ *   upper_per_sd          The upper ends (vector)
+ *   std_error_withheld    Why there are no standard errors (text)
+ *   step                  With sgd: the first step (number)
+ *   data_passes           With sgd: the passes over the rows (integer) */
+PLANTED_API planted_options *planted_index_options_create(void);
+
 /* Explains the column named by the option "target" with the others. Gives the unit vector
  * "direction", in the order of the texts "columns", and the report. `model` may be NULL. */
-PLANTED_API planted_options *planted_index_options_create(void);
 PLANTED_API planted_status planted_index_fit(const planted_table *table,
                                              const planted_options *options, planted_model **model,
                                              planted_result **result, planted_error *error);
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   model                 A fitted model
+ *   table                 The rows to predict
+ * Options:
+ *   level                 The share of new responses that the intervals should hold (default:
+ *                         0.95)
+ * Keys:
+ *   target                The column that the model explains (text)
+ *   rows                  The table's rows (integer)
+ *   prediction            Each row's mean; NaN where a value is missing or a level unknown
+ *                         (vector)
+ *   lower                 The lower end of each row's interval (vector)
+ *   upper                 The upper end (vector)
+ *   index                 Each row's index (vector)
+ *   extrapolated          1 for a row beyond the fitted ranges, and otherwise 0 (vector) */
+PLANTED_API planted_options *planted_predict_options_create(void);
+
 /* Finds the model's columns by name. Gives the vectors "prediction", "lower" and "upper", with an
  * entry for each row; a row with a missing value or an unknown level gets NaN. */
-PLANTED_API planted_options *planted_predict_options_create(void);
 PLANTED_API planted_status planted_predict(const planted_model *model, const planted_table *table,
                                            const planted_options *options, planted_result **result,
                                            planted_error *error);
@@ -31,8 +113,26 @@ PLANTED_API planted_status planted_model_load(const char *path, planted_model **
                                               planted_error *error);
 PLANTED_API void planted_model_free(planted_model *model);
 
-/* Gives the matrix "data", whose last column holds the labels, and the vector "truth". */
+/* From the schema, by `make docs`.
+ * Options:
+ *   link                  The link (required): linear, relu, abs, square, tanh, sigmoid, erf,
+ *                         sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or an
+ *                         expression in t such as t^3-3*t
+ *   inputs                The law of the inputs: gaussian, sphere, ball, student:DOF, cube,
+ *                         rademacher or laplace (default: gaussian)
+ *   dim                   The number of input columns (required)
+ *   samples               Rows to draw (default: 2000)
+ *   label-noise           Standard deviation of Gaussian noise on the labels (default: 0)
+ *   direction             Where the true direction lies (random|axis; default: random)
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   model                 index (text)
+ *   truth                 The direction (vector)
+ *   data                  The inputs, and the label in the last column (matrix) */
 PLANTED_API planted_options *planted_index_simulate_options_create(void);
+
+/* Gives the matrix "data", whose last column holds the labels, and the vector "truth". */
 PLANTED_API planted_status planted_index_simulate(const planted_options *options,
                                                   planted_result **result, planted_error *error);
 

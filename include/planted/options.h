@@ -1,10 +1,10 @@
 /* Named settings. Each job has its own `planted_JOB_options_create`, which returns NULL only when
- * memory runs out. The names are the command line's flags, listed in docs/reference.md.
+ * memory runs out. The names are the command line's flags, and are listed above that function.
  * A job takes NULL for its defaults, and refuses an option that it would have to ignore. */
 #ifndef PLANTED_OPTIONS_H
 #define PLANTED_OPTIONS_H
 
-#include "planted/core.h"
+#include "planted/result.h"
 
 PLANTED_BEGIN_DECLARATIONS
 
@@ -16,8 +16,23 @@ PLANTED_API planted_status planted_options_set(planted_options *options, const c
 PLANTED_API planted_status planted_options_set_number(planted_options *options, const char *name,
                                                       double value, planted_error *error);
 
+/* Gives one of the job's optional arrays, or with NULL takes it away. The view is copied, and its
+ * numbers are borrowed. */
+PLANTED_API planted_status planted_options_set_input(planted_options *options, const char *name,
+                                                     const planted_matrix *input,
+                                                     planted_error *error);
+
 /* The value as it was set, or else the default, or else NULL. */
 PLANTED_API const char *planted_options_get(const planted_options *options, const char *name);
+
+/* How errors and warnings name an option. */
+typedef enum {
+    PLANTED_SPELL_FLAGS = 0,  /* --noise-model white, --no-center; the default */
+    PLANTED_SPELL_PYTHON = 1, /* noise_model='white', center=False */
+    PLANTED_SPELL_R = 2,      /* noise_model = "white", center = FALSE */
+    PLANTED_SPELL_JSON = 3    /* "noise-model": "white", "center": false */
+} planted_spelling;
+PLANTED_API void planted_options_set_spelling(planted_options *options, planted_spelling spelling);
 
 /* Called now and then on the job's calling thread, with the share of `stage` that is done.
  * A nonzero return cancels the job. */
@@ -37,9 +52,21 @@ typedef struct {
     const char *help;
 } planted_option_info;
 
-/* Describes option number `position`, from 0; NULL past the last. */
+/* Owned by the library. Later versions may add fields at the end. */
+typedef struct {
+    const char *name;
+    const char *help;
+    int is_argument; /* of the job's function; otherwise `planted_options_set_input` takes it */
+} planted_input_info;
+
+/* These describe the job's options, its inputs, and the keys that its result may have. `position`
+ * counts from 0, and past the last they give NULL. */
 PLANTED_API const planted_option_info *planted_options_describe(const planted_options *options,
                                                                 int position);
+PLANTED_API const planted_input_info *planted_options_describe_input(const planted_options *options,
+                                                                     int position);
+PLANTED_API const planted_key_info *planted_options_describe_key(const planted_options *options,
+                                                                 int position);
 
 PLANTED_API void planted_options_free(planted_options *options);
 

@@ -9,25 +9,61 @@ PLANTED_BEGIN_DECLARATIONS
 
 typedef struct planted_prior planted_prior;
 
+/* From the schema, by `make docs`.
+ * Options:
+ *   activations           A state dict's activations, one a layer, as in relu,sigmoid */
+PLANTED_API planted_options *planted_prior_load_options_create(void);
+
 /* Reads a decoder (.onnx), or a state dict of dense layers (.npz, .safetensors), or a saved prior.
  */
-PLANTED_API planted_options *planted_prior_load_options_create(void);
 PLANTED_API planted_status planted_prior_load(const char *path, const planted_options *options,
                                               planted_prior **prior, planted_error *error);
 
-/* Learns a prior from examples, one in each row. The result is that of `planted_prior_describe`. */
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   examples              One signal in each row
+ *   groups                A label for each example's source, such as a person, so that whole
+ *                         sources are held out (by planted_options_set_input)
+ * Options:
+ *   kind                  A mixture of low-rank Gaussians, or a dense variational autoencoder
+ *                         (mixture|vae; default: mixture)
+ *   shape                 The shape of one example, such as 28x28, for later pictures
+ *   clusters              Clusters (default: chosen on held-out examples)
+ *   rank                  Factors in each cluster (default: chosen on held-out examples)
+ *   latent-dim            Latent dimensions (default: 20)
+ *   hidden                Units in the hidden layer (default: 256)
+ *   epochs                Passes over the examples (default: 20, or more for a small set)
+ *   hold-out              Judge the fit on random rows, or on runs of rows, which keep a
+ *                         source's examples together; auto takes runs if neighbouring rows are
+ *                         alike (auto|rows|runs; default: auto)
+ *   shifts                Also learn from copies moved by up to this many places, along both
+ *                         axes of an image (default: 0)
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   kind                  mixture, vae, decoder, homogeneous (a bias-free ReLU network) or
+ *                         callback (text)
+ *   length                The numbers in a signal (integer)
+ *   shape                 The shape of a signal (vector)
+ *   misfit                The share of a new signal's energy that the prior misses (number)
+ *   examples              The examples that it was fitted to; NaN if it was not fitted here
+ *                         (integer)
+ *   clusters              A mixture's clusters (integer)
+ *   rank                  The factors in each of them (integer)
+ *   latent_dim            A generator's latent dimension (integer)
+ *   layers                A network's layers (texts)
+ *   weights               A network's weights (integer)
+ *   external_files        The files that hold an ONNX model's weights (texts)
+ *   hold_out              What was held out to judge the fit: rows, runs or groups (text)
+ *   groups                With groups: how many there are (number)
+ *   shifts                With shifts: how far copies were moved (number)
+ *   epochs                For vae: the passes over the examples (integer) */
 PLANTED_API planted_options *planted_prior_fit_options_create(void);
+
+/* Learns a prior from examples, one in each row. The result is that of `planted_prior_describe`. */
 PLANTED_API planted_status planted_prior_fit(const planted_matrix *examples,
                                              const planted_options *options, planted_prior **prior,
                                              planted_result **result, planted_error *error);
-
-/* The same, for examples that share sources, such as people. `groups` is one row or column with a
- * number for each example, or NULL. Held-out examples never share a number with fitted ones. */
-PLANTED_API planted_status planted_prior_fit_grouped(const planted_matrix *examples,
-                                                     const planted_matrix *groups,
-                                                     const planted_options *options,
-                                                     planted_prior **prior, planted_result **result,
-                                                     planted_error *error);
 
 /* Gives the "kind", the "misfit" and the sizes. */
 PLANTED_API planted_status planted_prior_describe(const planted_prior *prior,
@@ -54,9 +90,22 @@ PLANTED_API planted_status planted_prior_from_generator(planted_generator genera
 PLANTED_API planted_status planted_prior_save(const planted_prior *prior, const char *path,
                                               planted_error *error);
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   prior                 The prior
+ *   latents               Decode these, one in each row, instead of random ones
+ * Options:
+ *   count                 Signals to draw, when no latents are given (default: 16)
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   count                 The signals drawn (integer)
+ *   length                The numbers in each (integer)
+ *   samples               One flat, unnormalised signal in each row (matrix) */
+PLANTED_API planted_options *planted_prior_sample_options_create(void);
+
 /* Gives the matrix "samples": one flat, unnormalised output for each row of `latents`, or for
  * random latents if that is NULL. */
-PLANTED_API planted_options *planted_prior_sample_options_create(void);
 PLANTED_API planted_status planted_prior_sample(const planted_prior *prior,
                                                 const planted_matrix *latents,
                                                 const planted_options *options,

@@ -6,9 +6,61 @@
 
 PLANTED_BEGIN_DECLARATIONS
 
+/* From the schema, by `make docs`.
+ * Options:
+ *   link                  The teacher's link (required): linear, relu, abs, square, tanh,
+ *                         sigmoid, erf, sin, cos, softplus, hermiteJ, hermite:c0,c1,...,
+ *                         gegenbauerJ, or an expression in t such as t^3-3*t
+ *   student               The link that SGD fits (default: the teacher's)
+ *   inputs                The law of the inputs: gaussian, sphere, ball, student:DOF, cube,
+ *                         rademacher or laplace (default: gaussian)
+ *   dim                   The dimension (required)
+ *   trials                Independent runs, each with a fresh direction (default: 16)
+ *   first-trial           The number of the first run, to repeat or extend a set (default: 1)
+ *   steps                 Steps in a run, each on a fresh sample (default: 100000)
+ *   stop                  End a run soon after its overlap reaches 0.5, or 0.99
+ *                         (never|weak|strong; default: never)
+ *   step                  The step size (default: the paper's two phases, from the information
+ *                         exponent)
+ *   later-step            The step size after weak recovery (default: the first step, if that is
+ *                         given)
+ *   label-noise           Standard deviation of Gaussian noise on the labels (default: 0)
+ *   clip                  The longest tangent step (default: no limit)
+ *   start-overlap         The overlap at the start (default: uniform on the half-sphere)
+ *   direction             Where the true direction lies (random|axis; default: random)
+ *   engine                full simulates every coordinate; reduced only the overlap, exactly,
+ *                         for a spherically symmetric law; auto takes reduced where it can
+ *                         (auto|full|reduced; default: auto)
+ *   track-sparsity        Report each run's largest squared 4-norm of theta (true|false;
+ *                         default: false)
+ *   records               Evenly spaced times at which to record the overlaps
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   engine                full or reduced (text)
+ *   information_exponent  The first degree that the student and the teacher share (integer)
+ *   critical_step         The step above which runs wander (number)
+ *   step                  The step up to weak recovery (number)
+ *   later_step            The step after it (number)
+ *   recovered             The share of trials that end at an overlap of 0.99 or more in size
+ *                         (number)
+ *   final_overlap         Each trial's last overlap (vector)
+ *   hitting_time          Each trial's first step at overlap 0.5; NaN if there is none (vector)
+ *   strong_hitting_time   The same for 0.99 (vector)
+ *   median_final_overlap  The median over the trials (number)
+ *   median_hitting_time   The median over the trials; NaN unless most get there (number)
+ *   median_strong_hitting_time The same for 0.99 (number)
+ *   final_sparsity        On the full engine: each trial's last squared 4-norm of theta (vector)
+ *   largest_sparsity      With track-sparsity: each trial's largest (vector)
+ *   median_largest_sparsity The median of that over the trials (number)
+ *   trajectory_steps      With records: the steps at which overlaps were recorded (vector)
+ *   trajectory            With records: a row for each of them, and a column for each trial
+ *                         (matrix)
+ *   median_trajectory     With records: the median of each row (vector) */
+PLANTED_API planted_options *planted_sgd_options_create(void);
+
 /* Runs independent trials on samples drawn on the fly. Gives "final_overlap" and "hitting_time",
  * with one entry a trial. A trial's path depends on the seed and its own number alone. */
-PLANTED_API planted_options *planted_sgd_options_create(void);
 PLANTED_API planted_status planted_sgd_run(const planted_options *options, planted_result **result,
                                            planted_error *error);
 
@@ -16,6 +68,19 @@ PLANTED_API planted_status planted_sgd_run(const planted_options *options, plant
  * How the samples are cut into batches does not change the result. */
 typedef struct planted_stream planted_stream;
 
+/* From the schema, by `make docs`.
+ * Options:
+ *   link                  The link (required): linear, relu, abs, square, tanh, sigmoid, erf,
+ *                         sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or an
+ *                         expression in t such as t^3-3*t
+ *   step                  A constant step (default: an eighth of the critical step, falling as
+ *                         1/t)
+ *   seed                  Seed of the random numbers (default: 0)
+ * Keys:
+ *   direction             The unit direction of the best start (vector)
+ *   loss                  Its recent mean squared error (number)
+ *   samples               The samples seen (integer)
+ *   state                 All that is needed to go on later (vector) */
 PLANTED_API planted_options *planted_stream_options_create(void);
 PLANTED_API planted_status planted_stream_create(int64_t dim, const planted_options *options,
                                                  planted_stream **stream, planted_error *error);

@@ -9,6 +9,99 @@
 
 PLANTED_BEGIN_DECLARATIONS
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   data                  Samples in rows, or for wigner one symmetric matrix; NaN is a missing
+ *                         cell
+ *   prior                 What the spike should look like, if that is known
+ *   background            Rows of the noise alone, such as blanks or baselines: they teach the
+ *                         noise, and give an exact test (by planted_options_set_input)
+ *   truth                 The true spike, to score the estimates against (by
+ *                         planted_options_set_input)
+ * Options:
+ *   model                 wishart: rows are samples; wigner: one symmetric matrix
+ *                         (wishart|wigner; default: wishart)
+ *   method                auto runs pca without a prior, mm for a bias-free ReLU network and amp
+ *                         otherwise, and adds a p-value and a verdict
+ *                         (auto|amp|map|mm|lbfgs|descent|pca|lamp|power|nonneg|sparse|mean;
+ *                         default: auto)
+ *   strength              varying: each sample holds the signal at a random strength; steady:
+ *                         all hold it alike, as with an evoked response (varying|steady;
+ *                         default: varying)
+ *   shape                 The shape of one sample, such as 28x28 (default: the data's or the
+ *                         prior's)
+ *   noise                 The noise level sigma or nu (default: estimated)
+ *   center                Subtract each column's mean (true|false; default: true)
+ *   noise-model           How the noise is correlated: not at all, between neighbours, or by
+ *                         factors that a background shows; auto tests for each
+ *                         (auto|white|stationary|factors; default: auto)
+ *   row-noise             Whether rows differ in noise; auto tests for it (auto|even|uneven;
+ *                         default: auto)
+ *   column-noise          Whether columns differ in noise; auto tests for it (auto|even|uneven;
+ *                         default: auto)
+ *   keep-outliers         Keep wild cells, and rows of one value throughout (true|false;
+ *                         default: false)
+ *   step                  Step of descent, from starts of norm 1 (default: both scaled to the
+ *                         data)
+ *   iterations            Most iterations (default: the method's own)
+ *   starts                Starts, in opposite pairs (default: 2, or 4 for map)
+ *   misfit                Share of a spike's energy outside a decoder's range (default: as
+ *                         measured by prior fit, or 0.1)
+ *   sparsity              Entries that the method sparse keeps (default: a quarter)
+ *   compare               Also run every other method that applies (true|false; default: false)
+ *   with-pca              Also run plain PCA, as a truth or a comparison does (true|false;
+ *                         default: false)
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   finding               The result in one sentence (text)
+ *   verdict               With auto: found, no_signal, prior_mismatch or undecided (text)
+ *   test                  With auto: the test behind the verdict (text)
+ *   p_value               With auto: the chance of such evidence in pure noise; NaN if undecided
+ *                         (number)
+ *   eigenvalue_p_value    With auto: the part of it for a spike of any shape (number)
+ *   prior_p_value         With auto and a prior: the part for a spike like the prior's signals
+ *                         (number)
+ *   model                 wishart or wigner (text)
+ *   method                The method that gave the estimate (text)
+ *   amplitude             The estimate's norm (number)
+ *   predicted_cosine      With auto, amp or pca: the expected cosine with the truth (number)
+ *   estimate              The spike, with its amplitude (vector)
+ *   uncertainty           Beside a predicted cosine: each coordinate's expected error, as a
+ *                         standard deviation (vector)
+ *   score_weights         Their product with a centred row is its least-squares score along the
+ *                         estimate (vector)
+ *   average               For a steady signal: the rows' plain average (vector)
+ *   samples               The data's rows (integer)
+ *   columns               The data's columns (integer)
+ *   constant_columns      Columns that hold one value, where the estimate comes from the prior
+ *                         (integer)
+ *   missing_cells         Cells that are NaN (integer)
+ *   dropped_rows          The first 1,000 rows that were left out, counted from 1 (vector)
+ *   wild_cells            The row and column of the first 1,000 cells that were left out,
+ *                         counted from 1 (matrix)
+ *   data_passes           Passes over the data (integer)
+ *   noise                 The noise level sigma or nu (number)
+ *   noise_model           white, stationary, factors or stationary+factors (text)
+ *   noise_summary         What was found in the noise, and what was done about it (text)
+ *   strength              For wishart: varying or steady (text)
+ *   row_noise             For wishart: even or uneven (text)
+ *   column_noise          For wishart: even or uneven (text)
+ *   noise_factors         For wishart: the shared factors that were whitened (integer)
+ *   background_rows       For wishart: the background's rows (integer)
+ *   column_means          For wishart: the mean of each column of the data (vector)
+ *   background_means      The mean of each column of the background (vector)
+ *   cosine                With a truth: the estimate's cosine with it (number)
+ *   pca_cosine            The same for PCA, unless that is the method (number)
+ *   average_cosine        The same for a steady signal's plain average (number)
+ *   pca_agreement         Where PCA was run too: its cosine with the estimate (number)
+ *   pca_estimate          PCA's estimate, with the sign that agrees with the estimate (vector)
+ *   comparison_method     With compare: the methods, from the one that gave the estimate (texts)
+ *   comparison_cosine     Each one's cosine with the truth; NaN without a truth (vector)
+ *   comparison_agreement  Each one's cosine with the estimate (vector)
+ *   comparison_amplitude  Each one's amplitude (vector)
+ *   comparison_seconds    Each one's time (vector)
+ *   comparison_estimates  Each one's estimate, with the sign that agrees with the first (matrix) */
 PLANTED_API planted_options *planted_spike_options_create(void);
 
 /* Gives the vector "estimate", which is y with its amplitude, and the report. `prior` may be NULL.
@@ -18,21 +111,15 @@ PLANTED_API planted_status planted_spike_recover(const planted_matrix *data,
                                                  const planted_options *options,
                                                  planted_result **result, planted_error *error);
 
-/* The same, beside rows that hold the noise alone. They teach the noise, and give a permutation
- * test. `background` has the data's columns, or is NULL. */
-PLANTED_API planted_status planted_spike_recover_against(
-    const planted_matrix *data, const planted_matrix *background, const planted_prior *prior,
-    const planted_options *options, planted_result **result, planted_error *error);
-
 /* Replaces each of the values by its sum over all processes, which must all get the same bits. A
  * nonzero return cancels the job. */
 typedef int (*planted_sum)(void *context, double *values, int64_t count);
 
 /* The same recovery of Wishart data whose rows are split between processes. Each calls it with its
  * own rows, which start at `first_row` (from 0) of the whole, and otherwise with the same arguments
- * and kernels. All get the same result. If each share starts at a multiple of
- * PLANTED_SHARE_ROWS, the result is that of one process, to rounding; otherwise a resampled p-value
- * may come from other random draws. */
+ * and kernels, and with the whole background. All get the same result. If each share starts at a
+ * multiple of PLANTED_SHARE_ROWS, the result is that of one process, to rounding; otherwise a
+ * resampled p-value may come from other random draws. */
 enum { PLANTED_SHARE_ROWS = 16 };
 PLANTED_API planted_status planted_spike_recover_share(const planted_matrix *rows,
                                                        int64_t first_row, planted_sum sum,
@@ -40,12 +127,6 @@ PLANTED_API planted_status planted_spike_recover_share(const planted_matrix *row
                                                        const planted_options *options,
                                                        planted_result **result,
                                                        planted_error *error);
-
-/* Each process passes the whole background. */
-PLANTED_API planted_status planted_spike_recover_share_against(
-    const planted_matrix *rows, int64_t first_row, planted_sum sum, void *context,
-    const planted_matrix *background, const planted_prior *prior, const planted_options *options,
-    planted_result **result, planted_error *error);
 
 /* Writes A v to `out` for each of the `count` contiguous rows v of `in`. A is the covariance of the
  * samples (wishart) or Y itself (wigner). A nonzero return cancels the job. */
@@ -58,10 +139,43 @@ PLANTED_API planted_status planted_spike_recover_operator(
     const planted_prior *prior, const planted_options *options, planted_result **result,
     planted_error *error);
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   prior                 Draw the spike from this prior
+ *   spike                 Or plant this one
+ * Options:
+ *   model                 wishart: rows are samples; wigner: one symmetric matrix
+ *                         (wishart|wigner; default: wishart)
+ *   samples               Rows to draw (default: 200)
+ *   noise                 The noise level sigma or nu (default: 1)
+ *   amplitude             The spike's norm (default: a given spike's own, or else 1)
+ *   strength              Each sample holds the spike times a standard normal, or times 1
+ *                         (varying|steady; default: varying)
+ *   noise-law             gaussian, student:DOF, counts:RATE or binary:RATE; each is centred,
+ *                         and scaled to the noise level (default: gaussian)
+ *   correlation           The noise's correlation between neighbours in a sample, along both
+ *                         axes of an image (default: 0)
+ *   shape                 The shape of a sample (default: the spike's own)
+ *   row-spread            Standard deviation of the log of a row's noise level (default: 0)
+ *   column-spread         Standard deviation of the log of a column's noise level (default: 0)
+ *   missing-share         The share of cells that are NaN (default: 0)
+ *   gap-length            Missing cells come in runs of this length (default: 1)
+ *   background-rows       Also draw this many rows of the same noise without the spike
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   model                 wishart or wigner (text)
+ *   amplitude             The spike's norm (number)
+ *   noise                 The noise level (number)
+ *   shape                 The shape of a sample (vector)
+ *   data                  The data (matrix)
+ *   truth                 The spike (vector)
+ *   background            With background-rows: rows of the noise alone (matrix) */
+PLANTED_API planted_options *planted_spike_simulate_options_create(void);
+
 /* Gives the matrix "data" and the vector "truth". The spike is `spike`, a row or a column, or else
  * a draw from `prior`: give exactly one of them. The option "background-rows" adds the matrix
  * "background". */
-PLANTED_API planted_options *planted_spike_simulate_options_create(void);
 PLANTED_API planted_status planted_spike_simulate(const planted_prior *prior,
                                                   const planted_matrix *spike,
                                                   const planted_options *options,

@@ -7,28 +7,165 @@
 
 PLANTED_BEGIN_DECLARATIONS
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   inputs                Your own samples, one in each row, in place of a law and a dimension
+ * Options:
+ *   link                  The link (required): linear, relu, abs, square, tanh, sigmoid, erf,
+ *                         sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or an
+ *                         expression in t such as t^3-3*t
+ *   inputs                The law of the inputs: gaussian, sphere, ball, student:DOF, cube,
+ *                         rademacher or laplace (default: gaussian)
+ *   dim                   The dimension (required)
+ *   step                  The step size to predict times for (default: the paper's two phases)
+ *   start-overlap         The overlap to predict times from (default: up to 2/sqrt(dim) above
+ *                         the basin's edge)
+ *   points                Overlaps from -1 to 1 at which to give the curves (default: 101)
+ *   samples               Monte Carlo samples (default: 200,000, or fewer above 10,000
+ *                         dimensions)
+ *   direction             Where the true direction lies, which matters only without spherical
+ *                         symmetry (random|axis; default: random)
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   dim                   The dimension (integer)
+ *   information_exponent  The first degree s at which the link correlates with a polynomial of
+ *                         one coordinate (integer)
+ *   critical_step         The step above which runs wander (number)
+ *   step                  The step up to weak recovery (number)
+ *   later_step            The step after it (number)
+ *   start_overlap         The overlap from which the times are predicted (number)
+ *   hitting_time          The steps from there to overlap 0.5: the integral of dm / (step x
+ *                         drift) (number)
+ *   strong_hitting_time   The same to 0.99 (number)
+ *   method                quadrature, or monte_carlo for inputs without spherical symmetry
+ *                         (text)
+ *   overlap               The overlaps m at which the curves are given (vector)
+ *   loss                  l(m) = E (phi(x . theta) - phi(x . theta*))^2 (vector)
+ *   drift                 -(1 - m^2) l'(m): the mean change of m in a step, divided by the step
+ *                         (vector)
+ *   hermite               The link's Hermite coefficients, up to degree 32 (vector)
+ *   gegenbauer            The energies beta_j in l(m) = 2 sum beta_j (1 - P_j(m)) (vector)
+ *   link_energy           E phi^2, which is the sum of all beta_j (number)
+ *   basin_edge            b, the largest zero of the drift in [0, 1). Above it, small steps lead
+ *                         to theta* (number)
+ *   basin_chance          The exact chance that a start on the half-sphere lies above b (number)
+ *   lpg_order             The order of local polynomial growth (number)
+ *   lpg_constant          The largest C with drift >= C (1 - m) (m - b)^(order - 1) above b
+ *                         (number)
+ *   lpg_tail              The sum over degrees above s that Proposition 4.3 needs to be small,
+ *                         up to degree 32 (number)
+ *   samples               By Monte Carlo, as are the rest: the samples used (integer)
+ *   loss_error            The loss's standard errors (vector)
+ *   drift_error           The drift's standard errors (vector)
+ *   gaussian_loss         The loss for Gaussian inputs (vector)
+ *   gaussian_drift        The drift for Gaussian inputs (vector)
+ *   loss_gap              The largest distance from the Gaussian loss; judge it against
+ *                         loss_error (number)
+ *   drift_gap             The same for the drift (number)
+ *   chi                   The largest sum of the squared 4-norms of theta and theta* on the
+ *                         circle (number)
+ *   wasserstein_bound     A lower bound on the paper's projected distance from Gaussian inputs
+ *                         (number)
+ *   wasserstein_gaussian  The same for as many Gaussian samples, which is what sampling alone
+ *                         gives (number) */
+PLANTED_API planted_options *planted_index_landscape_options_create(void);
+
 /* Gives the vectors "overlap", "loss" and "drift", the link's spectra, and what follows from them.
  * `inputs` are the caller's own samples of x, one in each row, or NULL for the option "inputs". */
-PLANTED_API planted_options *planted_index_landscape_options_create(void);
 PLANTED_API planted_status planted_index_landscape(const planted_matrix *inputs,
                                                    const planted_options *options,
                                                    planted_result **result, planted_error *error);
 
-/* Gives the "step", the "steps" and the "restarts" for a run of SGD. */
+/* From the schema, by `make docs`.
+ * Options:
+ *   link                  The link (required): linear, relu, abs, square, tanh, sigmoid, erf,
+ *                         sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or an
+ *                         expression in t such as t^3-3*t
+ *   inputs                The law of the inputs: gaussian, sphere, ball, student:DOF, cube,
+ *                         rademacher or laplace (default: gaussian)
+ *   dim                   The dimension (required)
+ *   step                  The step size to predict times for (default: the paper's two phases)
+ *   start-overlap         The least start that the run should serve (default: a typical one
+ *                         inside the basin)
+ *   confidence            The chance that at least one of the restarts begins that well
+ *                         (default: 0.95)
+ * Keys:
+ *   dim                   The dimension (integer)
+ *   information_exponent  The first degree s at which the link correlates with a polynomial of
+ *                         one coordinate (integer)
+ *   critical_step         The step above which runs wander (number)
+ *   step                  The step up to weak recovery (number)
+ *   later_step            The step after it (number)
+ *   start_overlap         The overlap from which the times are predicted (number)
+ *   hitting_time          The steps from there to overlap 0.5: the integral of dm / (step x
+ *                         drift) (number)
+ *   strong_hitting_time   The same to 0.99 (number)
+ *   steps                 The steps that a median run needs to reach overlap 0.99 (integer)
+ *   start_chance          The chance that a random start is as good as start_overlap (number)
+ *   restarts              The starts that make at least one that good, at the given confidence
+ *                         (integer) */
 PLANTED_API planted_options *planted_sgd_plan_options_create(void);
+
+/* Gives the "step", the "steps" and the "restarts" for a run of SGD. */
 PLANTED_API planted_status planted_sgd_plan(const planted_options *options, planted_result **result,
                                             planted_error *error);
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   prior                 A bias-free ReLU network
+ * Options:
+ *   points                Grid points along each side of the plane (default: 81)
+ *   reach                 Half the plane's side, in units of the true latent's length (default:
+ *                         1.3)
+ *   pairs                 Pairs of inputs on which to sample each layer's weight distribution
+ *                         (default: 16)
+ *   seed                  Seed of the random numbers (default: 0)
+ *   threads               Threads to use (default: all); results do not depend on it
+ * Keys:
+ *   depth                 The network's layers (integer)
+ *   rho                   The expected objective has a flat saddle at -rho x*; it is 1/pi at
+ *                         depth 2, and rises to 1 with depth (number)
+ *   grid                  Positions along each side of a random plane through the true latent x*
+ *                         (vector)
+ *   objective             This network's values on the grid; rows run across x* (matrix)
+ *   expected              The limit for wide Gaussian layers of the same depth (matrix)
+ *   expansivity           Each layer's outputs over its inputs. The theorems need this to be
+ *                         large (vector)
+ *   weight_distribution   For each layer, a lower bound on the paper's epsilon; NaN above 1,024
+ *                         inputs (vector) */
+PLANTED_API planted_options *planted_spike_landscape_options_create(void);
+
 /* Gives the matrices "objective" and "expected" on a plane through the true latent, and each
  * layer's "expansivity" and "weight_distribution". The prior must be a bias-free ReLU network. */
-PLANTED_API planted_options *planted_spike_landscape_options_create(void);
 PLANTED_API planted_status planted_spike_landscape(const planted_prior *prior,
                                                    const planted_options *options,
                                                    planted_result **result, planted_error *error);
 
+/* From the schema, by `make docs`.
+ * Inputs:
+ *   prior                 Take the sizes from this prior
+ * Options:
+ *   model                 wishart counts samples; wigner counts independent matrices to average
+ *                         (wishart|wigner; default: wishart)
+ *   error                 The target distance between the estimated and the true unit directions
+ *                         (default: 0.2)
+ *   length                The spike's length (required without a prior)
+ *   latent-dim            The prior's latent dimension (required without a prior)
+ *   amplitude             The spike's norm (default: 1)
+ *   noise                 The noise level sigma or nu (default: 1)
+ * Keys:
+ *   model                 wishart or wigner (text)
+ *   cosine                The cosine that the target error amounts to (number)
+ *   samples               The samples that it needs with the prior (integer)
+ *   pca_samples           The samples that PCA needs (integer)
+ *   pca_threshold         The samples below which PCA finds nothing (integer)
+ *   largest_noise         For wigner: the largest noise at which one matrix will do (number)
+ *   pca_largest_noise     The same for PCA (number) */
+PLANTED_API planted_options *planted_spike_plan_options_create(void);
+
 /* Gives the "samples" and "pca_samples" that a target error needs. With `prior` NULL, the options
  * give the sizes. */
-PLANTED_API planted_options *planted_spike_plan_options_create(void);
 PLANTED_API planted_status planted_spike_plan(const planted_prior *prior,
                                               const planted_options *options,
                                               planted_result **result, planted_error *error);

@@ -3,7 +3,6 @@
 import ctypes
 import inspect
 import itertools
-import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -11,34 +10,25 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ._library import Error, Handle, OptionInfo, library
+from ._library import Error, Handle, OptionInfo, library, view
 from ._results import Result, read_result
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _IO_FAILED, _NO_MEMORY = 3, 4
+_SPELL_PYTHON = 1
 
 
 class PlantedWarning(UserWarning):
     """Something that a job noticed about the data, or about what its result is worth."""
 
 
-def in_python_words(message: str) -> str:
-    """The library names options as flags. Quoted text is the user's own."""
-
-    def reword(match: re.Match[str]) -> str:
-        if not match["name"]:
-            return match[0]
-        return match["name"].replace("-", "_") + ("=False" if match["no"] else "")
-
-    return re.sub(r"\B'[^']*'|\B--(?P<no>no-)?(?P<name>[a-z][a-z-]*)", reword, message)
-
-
 def call(name: str, *arguments: Any) -> None:
     """Calls `planted_NAME`, without the GIL."""
     error = Error()
     status = getattr(library, f"planted_{name}")(*arguments, error)
-    message = in_python_words(error.message.decode(errors="replace"))
+    message = error.message.decode(errors="replace")
     if status == _IO_FAILED:
         raise OSError(error.system_code, message)
     if status:
@@ -64,6 +54,7 @@ def create_options(job: str, keywords: Mapping[str, Any]) -> Handle:
     options.slot[0] = create()
     if not options.slot[0]:
         raise MemoryError
+    library.planted_options_set_spelling(options, _SPELL_PYTHON)
     known = [info.name.decode().replace("-", "_") for info in _describe(options)]
     for keyword, value in keywords.items():
         if keyword not in known:
@@ -71,6 +62,12 @@ def create_options(job: str, keywords: Mapping[str, Any]) -> Handle:
         if value is not None:
             call("options_set", options, keyword.replace("_", "-").encode(), _spell(value).encode())
     return options
+
+
+def set_input(options: Handle, name: str, values: ArrayLike) -> None:
+    matrix = view(values)
+    options.borrowed.append(matrix)
+    call("options_set_input", options, name.encode(), matrix)
 
 
 def _warn(message: str) -> None:
@@ -96,7 +93,6 @@ def run(name: str, *inputs: Any, options: Handle, makes: Handle | None = None) -
         library.planted_options_cancel(options)
         executor.shutdown(wait=bool(wait([job], timeout=0.5).done))
     report = read_result(result)
-    report["warnings"] = [in_python_words(message) for message in report["warnings"]]
     for message in report["warnings"]:
         _warn(message)
     return report
@@ -117,9 +113,7 @@ def lists_options(*jobs: str) -> Callable[[Function], Function]:
                 kind = f"{{{choices.replace('|', ', ')}}}" if "|" in choices else kind
                 default = f", default {info.default.decode()}" if info.default else ""
                 lines.append(f"{info.name.decode().replace('-', '_')} : {kind}{default}{scope}")
-                lines.append(
-                    textwrap.indent(textwrap.fill(in_python_words(info.help.decode())), "    ")
-                )
+                lines.append(textwrap.indent(textwrap.fill(info.help.decode()), "    "))
         function.__doc__ = inspect.cleandoc(function.__doc__ or "") + "\n".join(lines)
         return function
 

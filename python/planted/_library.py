@@ -32,6 +32,16 @@ class OptionInfo(ctypes.Structure):
     _fields_ = tuple((name, c_char_p) for name in ("name", "placeholder", "default", "help"))
 
 
+class KeyInfo(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("help", c_char_p),
+        ("kind", c_int),
+        ("is_integer", c_int),
+        ("is_bulk", c_int),
+    )
+
+
 def _declare(name: str, result: Any, *arguments: Any) -> None:
     function = getattr(library, f"planted_{name}")
     function.restype, function.argtypes = result, arguments
@@ -40,13 +50,14 @@ def _declare(name: str, result: Any, *arguments: Any) -> None:
 _HANDLE, _OUT, _MATRIX, _TEXTS = c_void_p, POINTER(c_void_p), POINTER(Matrix), POINTER(c_char_p)
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "options_set": (_HANDLE, c_char_p, c_char_p),
+    "options_set_input": (_HANDLE, c_char_p, _MATRIX),
     "prior_load": (c_char_p, _HANDLE, _OUT),
-    "prior_fit_grouped": (_MATRIX, _MATRIX, _HANDLE, _OUT, _OUT),
+    "prior_fit": (_MATRIX, _HANDLE, _OUT, _OUT),
     "prior_random": (POINTER(c_int64), c_int, c_uint64, _OUT),
     "prior_describe": (_HANDLE, _OUT),
     "prior_save": (_HANDLE, c_char_p),
     "prior_sample": (_HANDLE, _MATRIX, _HANDLE, _OUT),
-    "spike_recover_against": (_MATRIX, _MATRIX, _HANDLE, _HANDLE, _OUT),
+    "spike_recover": (_MATRIX, _HANDLE, _HANDLE, _OUT),
     "spike_simulate": (_HANDLE, _MATRIX, _HANDLE, _OUT),
     "spike_landscape": (_HANDLE, _HANDLE, _OUT),
     "spike_plan": (_HANDLE, _HANDLE, _OUT),
@@ -75,6 +86,8 @@ for _name in ("options", "prior", "table", "model", "stream", "result"):
 _declare("version", c_char_p)
 _declare("options_cancel", None, _HANDLE)
 _declare("options_describe", POINTER(OptionInfo), _HANDLE, c_int)
+_declare("options_set_spelling", None, _HANDLE, c_int)
+_declare("result_describe", POINTER(KeyInfo), _HANDLE, c_char_p)
 _declare("result_key", c_char_p, _HANDLE, c_int)
 _declare("result_kind", c_int, _HANDLE, c_char_p)
 _declare("result_number", c_double, _HANDLE, c_char_p)

@@ -1,7 +1,7 @@
 """Pictures, in colours that colour-blind readers can tell apart."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -9,13 +9,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from ._results import Result
-from ._summary import Summary, evidence
+from ._summary import Summary, finding
+
+Report = Mapping[str, Any]
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#1a1a1a")
 BLUE, VERMILION = COLOURS[:2]
 DOTS_MAX, WEIGHTS_MAX, TRIALS_MAX, TICKS_MAX = 4000, 20, 128, 6
-REMARK_SIZE = 8
+REMARK_SIZE, TITLE_LETTERS = 8, 56
 
 
 def _literal(text: object) -> str:
@@ -27,7 +28,7 @@ def _or_new(ax: Axes | None) -> Axes:
     return ax or plt.subplots(layout="constrained")[1]
 
 
-def plot_spike(estimate: NDArray[np.float64], report: Result, ax: Axes | None) -> Axes:
+def plot_spike(estimate: NDArray[np.float64], report: Report, ax: Axes | None) -> Axes:
     ax, signal, verdict = _or_new(ax), np.squeeze(estimate), report.get("verdict")
     opacity = 0.3 if verdict in ("no_signal", "undecided") else 1.0
     if signal.ndim == 3 and 3 in (signal.shape[0], signal.shape[2]):
@@ -42,12 +43,12 @@ def plot_spike(estimate: NDArray[np.float64], report: Result, ax: Axes | None) -
         _plot_curve(signal, report, opacity, ax)
     predicted = report.get("predicted_cosine", 0)
     promise = f"\npredicted cosine {predicted:.2f}" if predicted > 0 and opacity == 1 else ""
-    ax.set_title(_spike_finding(report) + promise)
+    ax.set_title(textwrap.fill(finding(report), TITLE_LETTERS) + promise)
     _write_remarks(report, ax)
     return ax
 
 
-def _plot_curve(signal: NDArray[np.float64], report: Result, opacity: float, ax: Axes) -> None:
+def _plot_curve(signal: NDArray[np.float64], report: Report, opacity: float, ax: Axes) -> None:
     places = np.arange(1, len(signal) + 1)
     ax.plot(places, signal, color=BLUE, alpha=opacity, label="estimate", zorder=3)
     if report.get("predicted_cosine", 0) > 0 and opacity == 1:
@@ -62,7 +63,7 @@ def _plot_curve(signal: NDArray[np.float64], report: Result, opacity: float, ax:
     ax.set(xlabel="coordinate", ylabel="estimate")
 
 
-def _write_remarks(report: Result, ax: Axes) -> None:
+def _write_remarks(report: Report, ax: Axes) -> None:
     """Below the axes: the noise model, unless it is the plain one, and every warning."""
     noise, missing = report.get("noise_summary", "white"), report.get("missing_cells", 0)
     remarks = [f"Noise: {noise}"] * (noise != "white")
@@ -90,22 +91,7 @@ def _write_remarks(report: Result, ax: Axes) -> None:
     )
 
 
-def _spike_finding(report: Result) -> str:
-    verdict = report.get("verdict")
-    if verdict is None:
-        return f"An estimate by {report['method']}, untested"
-    if verdict == "undecided":
-        return "Undecided: no test is valid in this noise"
-    signal = "steady signal" if report.get("strength") == "steady" else "spike"
-    findings = {
-        "found": f"Found a {signal}",
-        "prior_mismatch": f"Found a {signal} that is unlike the prior",
-        "no_signal": "Not a finding: noise alone gives this",
-    }
-    return f"{findings[verdict]} ({evidence(report['p_value'], 2e-3)})"
-
-
-def plot_fit(report: Result, summary: Summary, axes: Sequence[Any] | None) -> NDArray[np.object_]:
+def plot_fit(report: Report, summary: Summary, axes: Sequence[Any] | None) -> NDArray[np.object_]:
     if axes is None:
         figure, axes = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
         figure.suptitle(_literal(summary.finding))
@@ -136,15 +122,16 @@ def plot_fit(report: Result, summary: Summary, axes: Sequence[Any] | None) -> ND
     return np.array(axes, object)
 
 
-def _plot_trajectories(result: Result, ax: Axes) -> None:
+def _plot_trajectories(result: Report, ax: Axes) -> None:
     steps, paths = result["trajectory_steps"], result["trajectory"]
     ax.plot(steps, paths[:, :TRIALS_MAX], color=BLUE, alpha=0.3, lw=0.8)[0].set_label("one trial")
-    ax.plot(steps, np.median(paths, axis=1), color=VERMILION, label=f"median of {paths.shape[1]}")
+    median = result.get("median_trajectory", np.full_like(steps, np.nan))
+    ax.plot(steps, median, color=VERMILION, label=f"median of {paths.shape[1]}")
     ax.set(xlabel="step", ylabel="overlap with the true direction")
     ax.legend()
 
 
-def _plot_drift(result: Result, ax: Axes) -> None:
+def _plot_drift(result: Report, ax: Axes) -> None:
     ax.axhline(0, color="0.45", ls="--", lw=0.8)
     for key, colour in (("loss", BLUE), ("drift", VERMILION)):
         ax.plot(result["overlap"], result[key], color=colour, label=key)
@@ -152,7 +139,7 @@ def _plot_drift(result: Result, ax: Axes) -> None:
     ax.legend()
 
 
-def _plot_objective(result: Result, ax: Axes) -> None:
+def _plot_objective(result: Report, ax: Axes) -> None:
     grid, levels = result["grid"], np.linspace(0, 0.4, 17)
     filled = ax.contourf(grid, grid, result["objective"], levels, cmap="Blues_r", extend="max")
     ax.contour(grid, grid, result["expected"], levels[1::2], colors=VERMILION, linewidths=0.7)
@@ -160,7 +147,7 @@ def _plot_objective(result: Result, ax: Axes) -> None:
     ax.set(xlabel="along the true latent", ylabel="across it", aspect="equal")
 
 
-def _plot_sweep(result: Result, ax: Axes) -> None:
+def _plot_sweep(result: Report, ax: Axes) -> None:
     cells, x, measure = result["summary"], result.get("plot_x", "cell"), result["plot_y"]
     center = f"{measure}_{'median' if result['plot_statistic'] == 'median' else 'mean'}"
     label = f"{result['plot_statistic']} {measure}".replace("_", " ")
@@ -210,7 +197,7 @@ def _plot_sweep(result: Result, ax: Axes) -> None:
     ax.legend(title="95% intervals; dashes: theory" if numeric else "95% intervals")
 
 
-def plot_result(result: Result, ax: Axes | None) -> Axes:
+def plot_result(result: Report, ax: Axes | None) -> Axes:
     drawers = {
         "summary": _plot_sweep,
         "trajectory_steps": _plot_trajectories,

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ._calls import call, create_options, lists_options, run
+from ._calls import call, create_options, lists_options, run, set_input
 from ._library import Handle, view
 from ._results import Result, read_result
 
@@ -77,8 +77,9 @@ class Prior:
         """
         handle, examples = Handle("prior"), np.asarray(examples)
         settings = create_options("prior_fit", {"shape": examples.shape[1:] or None, **options})
-        codes = None if groups is None else view(_group_codes(groups))
-        run("prior_fit_grouped", view(examples), codes, options=settings, makes=handle)
+        if groups is not None:
+            set_input(settings, "groups", _group_codes(groups))
+        run("prior_fit", view(examples), options=settings, makes=handle)
         return cls(handle)
 
     @classmethod

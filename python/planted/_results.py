@@ -14,11 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _NUMBER, _TEXT, _VECTOR, _TEXTS = 1, 2, 3, 4
-_COUNTS = frozenset(
-    "cells clusters constant_columns count data_passes depth dim epochs examples latent_dim length "
-    "information_exponent pca_samples pca_threshold rank restarts rows rows_dropped samples steps "
-    "trials_resumed trials_run weights columns background_rows missing_cells noise_factors".split()
-)
 # The vectors that share a length with the first, by job.
 _FRAMES = (
     "final_overlap hitting_time strong_hitting_time final_sparsity largest_sparsity",
@@ -80,7 +75,8 @@ def _read_entry(result: Handle, key: bytes) -> Any:
     kind = library.planted_result_kind(result, key)
     if kind == _NUMBER:
         number = library.planted_result_number(result, key)
-        return int(number) if key.decode() in _COUNTS and math.isfinite(number) else number
+        is_integer = library.planted_result_describe(result, key).contents.is_integer
+        return int(number) if is_integer and math.isfinite(number) else number
     if kind == _TEXT:
         return library.planted_result_text(result, key).decode(errors="replace")
     if kind == _TEXTS:

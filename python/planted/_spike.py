@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from . import _conventions
-from ._calls import create_options, run
+from ._calls import create_options, run, set_input
 from ._library import view
 from ._prior import FilePath, Prior, as_prior
 
@@ -48,6 +48,8 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         The shape of one sample, if neither X nor the prior shows it.
     step, iterations, starts, misfit, sparsity : optional
         Settings of single methods, as the flags of the same names.
+    compare, with_pca : bool, default False
+        Also run every other method that applies, or plain PCA alone, for `report_`.
     random_state : int, RandomState or None, default 0
         An integer is the command line's ``--seed``.
     threads : int, optional
@@ -75,7 +77,7 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     # Pickles of release 0.1 lack these.
     strength = "varying"
     noise_model = row_noise = "auto"
-    keep_outliers = False
+    keep_outliers = compare = with_pca = False
     shape: Sequence[int] | None = None
 
     def __init__(
@@ -97,6 +99,8 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         starts: int | None = None,
         misfit: float | None = None,
         sparsity: int | None = None,
+        compare: bool = False,
+        with_pca: bool = False,
         random_state: int | np.random.RandomState | None = 0,
         threads: int | None = None,
     ) -> None:
@@ -116,11 +120,17 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.starts = starts
         self.misfit = misfit
         self.sparsity = sparsity
+        self.compare = compare
+        self.with_pca = with_pca
         self.random_state = random_state
         self.threads = threads
 
     def fit(
-        self, X: ArrayLike, y: object = None, background: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: object = None,
+        background: ArrayLike | None = None,
+        truth: ArrayLike | None = None,
     ) -> "SpikeRecovery":
         """Recover the spike.
 
@@ -131,6 +141,8 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         y : ignored
         background : array-like of shape (n_background, ...), optional
             Rows of the noise alone. They teach the noise, and give an exact test.
+        truth : array-like, optional
+            The true spike. `report_` then scores the estimates against it.
 
         Returns
         -------
@@ -145,9 +157,12 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if data.ndim > 2:
             options["shape"] = shape
         _conventions.remember_features(self, _conventions.column_names(X), data[0].size)
-        noise = None if background is None else view(self._as_samples(background))
         settings = create_options("spike", options)
-        report = run("spike_recover_against", view(data), noise, prior, options=settings)
+        if background is not None:
+            set_input(settings, "background", self._as_samples(background))
+        if truth is not None:
+            set_input(settings, "truth", np.ravel(truth))
+        report = run("spike_recover", view(data), prior, options=settings)
         self.report_, estimate = report, report["estimate"]
         self.estimate_ = estimate.reshape(shape)
         self.components_ = estimate[None] / report["amplitude"]

@@ -1,19 +1,13 @@
 """A table fit, in words."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
-from ._results import Result
-
 _COLUMNS = "direction std_error direction_per_sd lower_per_sd upper_per_sd".split()
-_FINDINGS = {
-    "found": "Found a direction, through a curved link",
-    "linear_is_enough": "A linear model is enough: a curved link adds nothing clear",
-    "needs_more_indices": "One direction explains a part, but the residuals show a second",
-    "no_signal": "No signal: this direction is not a finding",
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,15 +21,13 @@ class Summary:
         return "\n".join([self.finding, "", table, "", *self.notes])
 
 
-def evidence(p_value: float, floor: float) -> str:
-    return f"p < {floor:g}" if p_value < floor else f"p = {p_value:.2g}"
+def finding(report: Mapping[str, Any]) -> str:
+    """A stream's report has no sentence, and nor has one that release 0.1 pickled."""
+    return report.get("finding", report.get("verdict", "untested").replace("_", " ").capitalize())
 
 
-def summarise(report: Result) -> Summary:
+def summarise(report: Mapping[str, Any]) -> Summary:
     vectors = {key: report[key] for key in _COLUMNS if hasattr(report.get(key), "shape")}
-    finding = f"A direction by {report['method']}, untested"
-    if "verdict" in report:
-        finding = f"{_FINDINGS[report['verdict']]} ({evidence(report['p_value'], 1e-4)})"
     figures = {
         "R^2": report.get("r2", math.nan),
         "R^2 of the linear model": report.get("r2_linear", math.nan),
@@ -45,6 +37,4 @@ def summarise(report: Result) -> Summary:
     notes = [f"{name}: {value:.3f}" for name, value in figures.items() if not math.isnan(value)]
     notes += [f"Link: {report['link']}; rows used: {report['rows']}"]
     notes += [f"Warning: {message}" for message in report["warnings"]]
-    return Summary(
-        f"{report['target']}: {finding}", pd.DataFrame(vectors, report["columns"]), notes
-    )
+    return Summary(finding(report), pd.DataFrame(vectors, report["columns"]), notes)

@@ -2,7 +2,7 @@
 #ifndef PLANTED_BASE_ERROR_H
 #define PLANTED_BASE_ERROR_H
 
-#include "planted/core.h"
+#include "base/spelling.h"
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 

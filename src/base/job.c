@@ -2,29 +2,41 @@
 
 #include <omp.h>
 
-planted_status job_begin(Job *job, const OptionTable *table, const planted_options *options,
+/* Most jobs have the options "seed" and "threads", each in its own struct. */
+static int64_t common_integer(const planted_options *options, const char *name) {
+    const OptionSpec *spec = option_named(options->schema, name);
+    return spec ? *(const int64_t *)(options->values + spec->value_at) : 0;
+}
+
+planted_status job_begin(Job *job, const Schema *schema, const planted_options *options,
                          planted_result **result, planted_error *error) {
-    *job = (Job){.error = error,
-                 .defaults = {.table = table},
-                 .destination = result,
-                 .started = omp_get_wtime()};
+    *job = (Job){options, error, .destination = result, .started = omp_get_wtime()};
     job->scratch = &job->arena;
-    job->options = options ? options : &job->defaults;
     if (!result) return BAD_CALL(error, "the pointer for the result is NULL");
     *result = NULL;
-    TRY(options_check(job->options, table, error));
-    job->seed = (uint64_t)option_integer(job->options, "seed");
-    job->threads = (int)option_number_or(job->options, "threads", omp_get_max_threads());
+    if (!options) job->options = job->defaults = options_create(schema);
+    if (!job->options) return NO_MEMORY(error);
+    TRY(options_check(job->options, schema, error));
+    const int threads = (int)common_integer(job->options, "threads");
+    job->threads = threads ? threads : omp_get_max_threads();
+    job->seed = (uint64_t)common_integer(job->options, "seed");
     job->result = handle_create(sizeof *job->result);
     return job->result ? PLANTED_OK : NO_MEMORY(error);
 }
 
+void job_stop_clock(const Job *job) {
+    if (!planted_result_has(job->result, seconds_key.info.name))
+        result_number(job->result, &seconds_key, omp_get_wtime() - job->started);
+}
+
 planted_status job_end(Job *job, planted_status status) {
     if (status == PLANTED_OK) {
-        result_number(job->result, "seconds", omp_get_wtime() - job->started);
-        result_list(job->result, "warnings");
+        job_stop_clock(job);
+        result_spell_warnings(job->result, job->options->spelling);
         status = job_memory(job);
     }
+    options_spell_error(job->options, status, job->error);
+    planted_options_free(job->defaults);
     arena_release(job->scratch);
     if (status == PLANTED_OK)
         *job->destination = job->result;

@@ -15,14 +15,17 @@ typedef struct {
     int threads;
 
     Arena arena;
-    planted_options defaults;
+    planted_options *defaults; /* if the caller gave no options */
     planted_result **destination;
     double started;
 } Job;
 
 /* Always pair with `job_end`, even after a failure. `options` may be NULL. */
-planted_status job_begin(Job *job, const OptionTable *table, const planted_options *options,
+planted_status job_begin(Job *job, const Schema *schema, const planted_options *options,
                          planted_result **result, planted_error *error);
+
+/* Reports "seconds". `job_end` does so if the job has not. */
+void job_stop_clock(const Job *job);
 
 /* Hands the result over if all went well, and releases everything else. */
 planted_status job_end(Job *job, planted_status status);

@@ -1,93 +1,54 @@
-/* Option tables. A job's table drives its C setters, its flags and the reference page. */
+/* A caller's options. Each is parsed as it is set, into the typed struct of the job's schema. */
 #ifndef PLANTED_BASE_OPTIONS_H
 #define PLANTED_BASE_OPTIONS_H
 
 #include "base/arena.h"
-#include "planted/options.h"
+#include "base/schema.h"
 
-#include <math.h>
 #include <stdatomic.h>
-
-typedef enum {
-    OPTION_TEXT,
-    OPTION_CHOICE,
-    OPTION_SWITCH,
-    OPTION_INTEGER,
-    OPTION_NUMBER
-} OptionKind;
-
-typedef struct {
-    planted_option_info info;
-    OptionKind kind;
-    double low, high;
-    /* The option may be given only while the option `needs` has one of the values `among`. */
-    const char *needs, *among;
-} OptionSpec;
-
-typedef struct {
-    const char *job;
-    const OptionSpec *specs;
-    int count;
-} OptionTable;
-
-#define TEXT_OPTION(name, placeholder, preset, help) \
-    .info = {name, placeholder, preset, help}, .kind = OPTION_TEXT
-#define CHOICE_OPTION(name, choices, preset, help) \
-    .info = {name, choices, preset, help}, .kind = OPTION_CHOICE
-#define SWITCH_OPTION(name, preset, help) .info = {name, NULL, preset, help}, .kind = OPTION_SWITCH
-#define INTEGER_OPTION(name, least, most, preset, help) \
-    .info = {name, "N", preset, help}, .kind = OPTION_INTEGER, .low = (least), .high = (most)
-#define NUMBER_OPTION(name, least, most, preset, help) \
-    .info = {name, "X", preset, help}, .kind = OPTION_NUMBER, .low = (least), .high = (most)
-
-/* A constant as the text of a default. */
-#define SPELT(constant) SPELT_OUT(constant)
-#define SPELT_OUT(constant) #constant
-
-/* The bounds of an option that must be above zero. */
-#define POSITIVE 1e-300
-#define UNBOUNDED 1e300
-
-#define SEED_MAX 9007199254740991.0
-#define SEED_OPTION INTEGER_OPTION("seed", 0, SEED_MAX, "0", "Seed of the random streams")
-#define THREADS_OPTION                       \
-    INTEGER_OPTION("threads", 1, 1024, NULL, \
-                   "Threads to use (default: all); results do not depend on it")
-
-enum { OPTIONS_MAX = 32 };
 
 struct planted_options {
     Arena arena;
-    const OptionTable *table;
-    const char *given[OPTIONS_MAX];
+    const Schema *schema;
+    char *values;       /* the schema's struct */
+    const char **texts; /* each option as it was given, or NULL */
+    planted_spelling spelling;
     planted_progress progress;
     void *progress_context;
     atomic_bool cancelled;
 };
 
-planted_options *options_create(const OptionTable *table);
+/* For a job that has none. */
+extern const Schema no_options;
 
-/* Refuses the options of another job, and any that is given but does not apply. */
-planted_status options_check(const planted_options *options, const OptionTable *table,
+/* NULL if memory runs out. */
+planted_options *options_create(const Schema *schema);
+
+/* Refuses the options of another job, a missing one, and any that is given but does not apply. */
+planted_status options_check(const planted_options *options, const Schema *schema,
                              planted_error *error);
-planted_status option_require(const planted_options *options, const char *name,
-                              planted_error *error);
 
-bool option_given(const planted_options *options, const char *name);
-bool option_is(const planted_options *options, const char *name, const char *value);
+/* The option of this name, or NULL. */
+const OptionSpec *option_named(const Schema *schema, const char *name);
 
-/* The position of the value among the option's choices. */
-int option_choice(const planted_options *options, const char *name);
+/* The value of an option that has no default of its own, or else `otherwise`. */
+#define GIVEN_OR(options, field, otherwise) \
+    ((options)->given.field ? (options)->field : (otherwise))
 
-/* `otherwise` stands in for an option that has neither a value nor a default. */
-double option_number_or(const planted_options *options, const char *name, double otherwise);
+/* One job sets another's options by field, as in FIELD(SgdOptions, steps), and not by name. */
+#define FIELD(Options, field) offsetof(Options, field)
+planted_status option_set(planted_options *options, size_t field, const char *value,
+                          planted_error *error);
+planted_status option_set_number(planted_options *options, size_t field, double value,
+                                 planted_error *error);
+planted_status option_set_input(planted_options *options, size_t field, const planted_matrix *input,
+                                planted_error *error);
+/* Sets the option if it is given in `from`, which has the same schema. */
+planted_status option_copy(planted_options *options, const planted_options *from, size_t field,
+                           planted_error *error);
 
-static inline double option_number(const planted_options *options, const char *name) {
-    return option_number_or(options, name, NAN);
-}
-
-static inline int64_t option_integer(const planted_options *options, const char *name) {
-    return (int64_t)option_number_or(options, name, 0);
-}
+/* `spell_error` in the options' spelling. They may be NULL. */
+planted_status options_spell_error(const planted_options *options, planted_status status,
+                                   planted_error *error);
 
 #endif

@@ -1,6 +1,8 @@
 #include "base/order.h"
 
-#include <math.h>
+#include "base/numbers.h"
+
+#include <stdlib.h>
 
 /* Hoare's selection. */
 double order_statistic(double *values, int64_t count, double share) {
@@ -23,4 +25,13 @@ double order_statistic(double *values, int64_t count, double share) {
         if (rank < up) high = down;
     }
     return values[rank];
+}
+
+double censored_median(const double *values, int64_t count, double *scratch) {
+    int64_t seen = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (!isnan(values[i])) scratch[seen++] = values[i];
+    if (count / 2 >= seen) return NAN;
+    qsort(scratch, (size_t)seen, sizeof *scratch, ascending);
+    return (scratch[(count - 1) / 2] + scratch[count / 2]) / 2;
 }

@@ -8,4 +8,8 @@
  * none. It reorders the values, none of which may be NaN. */
 double order_statistic(double *values, int64_t count, double share);
 
+/* The median, with NaN counting as later than any time seen; so it is NaN unless most values are
+ * numbers. `scratch` has room for `count` values, and may be `values` itself. */
+double censored_median(const double *values, int64_t count, double *scratch);
+
 #endif

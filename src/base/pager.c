@@ -2,6 +2,8 @@
 
 #include "base/numbers.h"
 
+#include <stddef.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,17 +17,50 @@ int64_t pager_rows(const planted_matrix *matrix) {
     return larger(4, WINDOW_BYTES / (matrix->columns * entry_size(matrix)));
 }
 
-static void advise(const Pager *pager, int advice) {
-    const planted_matrix *m = pager->matrix;
+typedef struct {
+    uintptr_t start, end;
+} Span;
+
+static Span span_of_rows(const planted_matrix *m, int64_t first, int64_t end) {
     const int64_t entries =
-        (pager->end - pager->first - 1) * m->row_stride + (m->columns - 1) * m->column_stride + 1;
-    char *start = (char *)m->data + pager->first * m->row_stride * entry_size(m);
-    const size_t lead = (uintptr_t)start % (size_t)getpagesize();
-    madvise(start - lead, lead + (size_t)(entries * entry_size(m)), advice);
+        (end - first - 1) * m->row_stride + (m->columns - 1) * m->column_stride + 1;
+    const uintptr_t start = (uintptr_t)m->data + (uintptr_t)(first * m->row_stride * entry_size(m));
+    return (Span){start, start + (uintptr_t)(entries * entry_size(m))};
+}
+
+/* A page that is given back is next read from its file. Ordinary memory has none and would come
+ * back as zeros, and a private mapping that can be written would lose its changes. */
+static bool is_safe_to_release(const planted_matrix *m) {
+    const Span matrix = span_of_rows(m, 0, m->rows);
+    FILE *maps =
+        m->row_stride >= 0 && m->column_stride >= 0 ? fopen("/proc/self/maps", "re") : NULL;
+    if (!maps) return false;
+    Span mapping = {0};
+    char access[5] = "";
+    unsigned long long inode = 0;
+    while (mapping.end <= matrix.start &&
+           // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers
+           fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s %*s %*s %llu%*[^\n]", &mapping.start,
+                  &mapping.end, access, &inode) == 4)
+        continue;
+    fclose(maps);
+    const bool is_shared = access[3] == 's', is_read_only_file = inode != 0 && access[1] != 'w';
+    return mapping.start <= matrix.start && matrix.end <= mapping.end &&
+           (is_shared || is_read_only_file);
+}
+
+static void advise(const Pager *pager, int advice) {
+    const Span rows = span_of_rows(pager->matrix, pager->first, pager->end);
+    const uintptr_t page = rows.start - rows.start % (uintptr_t)getpagesize();
+    madvise((char *)pager->matrix->data + (ptrdiff_t)(page - (uintptr_t)pager->matrix->data),
+            rows.end - page, advice);
 }
 
 void pager_leave(Pager *pager) {
-    if (pager->end > pager->first) advise(pager, MADV_DONTNEED);
+    if (pager->end == pager->first) return;
+    if (!pager->is_checked) pager->may_release = is_safe_to_release(pager->matrix);
+    pager->is_checked = true;
+    if (pager->may_release) advise(pager, MADV_DONTNEED);
     pager->first = pager->end = 0;
 }
 

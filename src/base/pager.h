@@ -5,9 +5,12 @@
 
 #include "planted/core.h"
 
+#include <stdbool.h>
+
 typedef struct {
     const planted_matrix *matrix;
     int64_t first, end; /* the rows held */
+    bool is_checked, may_release;
 } Pager;
 
 /* The rows that a window holds. */

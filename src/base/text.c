@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -67,4 +68,11 @@ bool text_alike(const char *a, const char *b) {
 bool text_ends_with(const char *text, const char *ending) {
     size_t length = strlen(text), tail = strlen(ending);
     return length >= tail && strcasecmp(text + length - tail, ending) == 0;
+}
+
+NumberText p_value_text(double p_value, double floor) {
+    NumberText out;
+    snprintf(out.text, sizeof out.text, p_value < floor ? "p < %.2g" : "p = %.2g",
+             fmax(p_value, floor));
+    return out;
 }

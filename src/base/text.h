@@ -22,6 +22,9 @@ typedef struct {
 /* The fewest digits, from 15, that `text_number` reads back exactly. */
 NumberText number_text(double value);
 
+/* As in "p = 0.03", or below the floor "p < 0.002". */
+NumberText p_value_text(double p_value, double floor);
+
 /* The position of `word` in a list such as "a|b|c", or -1. */
 int text_choice(const char *choices, const char *word);
 

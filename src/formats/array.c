@@ -5,18 +5,12 @@
 #include "base/options.h"
 #include "formats/idx.h"
 #include "formats/npy.h"
+#include "formats/schemas.h"
 
 #include <sys/mman.h>
 
-static const OptionSpec specs[] = {
-    {NUMBER_OPTION(
-        "stream-above", 0, UNBOUNDED, "700",
-        "Stream a float32 or float64 .npy file of more MB than this, instead of holding it")},
-};
-static const OptionTable table = {"array load", specs, COUNT_OF(specs)};
-
 planted_options *planted_array_load_options_create(void) {
-    return options_create(&table);
+    return options_create(&array_load_schema);
 }
 
 struct planted_array {
@@ -63,7 +57,7 @@ static planted_status adopt(planted_array *array, const Stored *stored, double r
 
 static planted_status load(const char *path, const planted_options *options, planted_array *array,
                            planted_error *error) {
-    TRY(options_check(options, &table, error));
+    TRY(options_check(options, &array_load_schema, error));
     Stored stored;
     TRY(file_map(path, &array->file, error));
     Arena unpacked = {0};
@@ -71,7 +65,7 @@ static planted_status load(const char *path, const planted_options *options, pla
                                 ? idx_read(path, array->file.size, &stored, &unpacked, error)
                                 : npy_parse(array->file, &stored, error);
     if (status == PLANTED_OK)
-        status = adopt(array, &stored, 1e6 * option_number(options, "stream-above"),
+        status = adopt(array, &stored, 1e6 * array_load_options(options)->stream_above,
                        error); /* IDX is big-endian, so it is copied */
     arena_release(&unpacked);
     return status;
@@ -81,9 +75,11 @@ planted_status planted_array_load(const char *path, const planted_options *optio
                                   planted_array **array, planted_error *error) {
     if (!path || !array) return BAD_CALL(error, "the path or the pointer for the array is NULL");
     *array = handle_create(sizeof **array);
-    planted_status status =
-        *array ? load(path, options ? options : &(planted_options){.table = &table}, *array, error)
-               : NO_MEMORY(error);
+    planted_options *defaults = options ? NULL : options_create(&array_load_schema);
+    if (!options) options = defaults;
+    const planted_status status =
+        *array && options ? load(path, options, *array, error) : NO_MEMORY(error);
+    planted_options_free(defaults);
     if (status == PLANTED_OK) return status;
     planted_array_free(*array);
     *array = NULL;

@@ -129,11 +129,12 @@ static planted_status read_model(json_t *json, planted_model *m, planted_error *
                        &link, "uncertainty", "freedom", &m->freedom, "spread", &spread,
                        "link_error", &link_error) != 0)
         return BAD_DATA(error, "it is damaged: %s", fault.text);
-    if (text_choice(FAMILY_NAMES, family) < 0) return BAD_DATA(error, "its \"family\" is unknown");
+    const int known_family = choice_value(CHOICES(FAMILIES), family);
+    if (known_family < 0) return BAD_DATA(error, "its \"family\" is unknown");
     if (!(m->freedom >= 1) || !read_numbers(spread, MODEL_GRID, m->spread) ||
         !read_numbers(link_error, MODEL_GRID, m->curve_error))
         return BAD_DATA(error, "its \"uncertainty\" is damaged");
-    m->family = (Family)text_choice(FAMILY_NAMES, family);
+    m->family = (Family)known_family;
     m->target = arena_print(&m->arena, "%s", target);
     if (success) m->success = arena_print(&m->arena, "%s", success);
     m->input_count = (int64_t)json_array_size(inputs);

@@ -4,22 +4,17 @@
 #include "base/text.h"
 #include "formats/mixture_file.h"
 #include "formats/onnx/onnx.h"
+#include "formats/schemas.h"
 #include "formats/state_dict.h"
 
 #define FORMAT_VERSION "1"
 #define METADATA_KEYS "planted_prior|kind|shape|activations|examples|misfit"
 
-static const OptionSpec specs[] = {
-    {TEXT_OPTION("activations", "LIST", NULL,
-                 "A state dict's activations, one a layer, as in relu,sigmoid")},
-};
-static const OptionTable table = {"prior load", specs, COUNT_OF(specs)};
-
 planted_options *planted_prior_load_options_create(void) {
-    return options_create(&table);
+    return options_create(&prior_load_schema);
 }
 
-static double number_in(const Tensors *tensors, const char *key) {
+static double metadata_number(const Tensors *tensors, const char *key) {
     const char *text = tensors_metadata(tensors, key), *end = NULL;
     return text ? text_number(text, &end) : 0;
 }
@@ -36,7 +31,8 @@ static planted_status read_saved(Tensors *tensors, planted_prior *prior, Arena *
             version);
     if (!shape || !shape_parse(shape, &prior->shape))
         return BAD_DATA(error, "its shape is missing or damaged");
-    const double examples = number_in(tensors, "examples"), misfit = number_in(tensors, "misfit");
+    const double examples = metadata_number(tensors, "examples"),
+                 misfit = metadata_number(tensors, "misfit");
     if (!(examples >= 0 && examples < 1e15 && misfit >= 0 && misfit <= 4))
         return BAD_DATA(error, "its count of examples or its misfit is damaged");
     prior->examples = (int64_t)examples;
@@ -49,7 +45,8 @@ static planted_status read_saved(Tensors *tensors, planted_prior *prior, Arena *
 
 static planted_status parse(const char *path, Bytes bytes, const char *activations,
                             planted_prior *prior, Arena *scratch, planted_error *error) {
-    static const char needless[] = "it names its own activations; leave --activations out";
+    static const char needless[] =
+        "it names its own activations; leave " OPTION("activations") " out";
     Tensors tensors;
     if (text_ends_with(path, ".onnx"))
         return activations ? BAD_CALL(error, needless)
@@ -72,17 +69,18 @@ planted_status planted_prior_load(const char *path, const planted_options *optio
                                   planted_prior **prior, planted_error *error) {
     if (!path || !prior) return BAD_CALL(error, "the path or the pointer for the prior is NULL");
     *prior = NULL;
-    if (options) TRY(options_check(options, &table, error));
+    if (options) TRY(options_check(options, &prior_load_schema, error));
     planted_prior *made = handle_create(sizeof *made);
     if (!made) return NO_MEMORY(error);
     Arena scratch = {0};
     Bytes bytes;
     planted_status status = file_map(path, &bytes, error);
     if (status == PLANTED_OK)
-        status = parse(path, bytes, options ? planted_options_get(options, "activations") : NULL,
-                       made, &scratch, error);
+        status = parse(path, bytes, options ? prior_load_options(options)->activations : NULL, made,
+                       &scratch, error);
     file_unmap(&bytes);
     arena_release(&scratch);
+    status = options_spell_error(options, status, error);
     return prior_hand_over(error_context(status, error, path), made, prior);
 }
 

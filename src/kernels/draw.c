@@ -12,30 +12,30 @@ INLINE void draw_normal_blocks(Sampler *sampler, float *out, int64_t blocks) {
         const Pair pair = normal_pair(flip(root(magnitude(energy)), (Words)energy),
                                       signed_uniform(next_words(&sampler->second)));
         store(out + at, pair.first);
-        store(out + at + STREAM_LANES, pair.second);
+        store(out + at + RNG_LANES, pair.second);
     }
 }
 
-static void draw_blocks(LaneStreams *streams, Draw draw, float *out, int64_t blocks) {
-    for (int lane = 0; lane < STREAM_LANES; lane += LANES) {
-        Sampler sampler = sampler_load(streams, lane);
+static void draw_blocks(LaneRngs *rngs, Draw draw, float *out, int64_t blocks) {
+    for (int lane = 0; lane < RNG_LANES; lane += LANES) {
+        Sampler sampler = sampler_load(rngs, lane);
         if (draw == DRAW_NORMAL)
             draw_normal_blocks(&sampler, out + lane, blocks);
         else
             for (int64_t block = 0; block < blocks; block++) {
                 Pair pair = draw_pair(&sampler, draw);
                 store(out + block * DRAW_BLOCK + lane, pair.first);
-                store(out + block * DRAW_BLOCK + STREAM_LANES + lane, pair.second);
+                store(out + block * DRAW_BLOCK + RNG_LANES + lane, pair.second);
             }
-        sampler_store(&sampler, streams, lane);
+        sampler_store(&sampler, rngs, lane);
     }
 }
 
-void KERNEL(draw)(LaneStreams *streams, Draw draw, float *out, int64_t n) {
+void KERNEL(draw)(LaneRngs *rngs, Draw draw, float *out, int64_t n) {
     int64_t rest = n % DRAW_BLOCK;
-    draw_blocks(streams, draw, out, n / DRAW_BLOCK);
+    draw_blocks(rngs, draw, out, n / DRAW_BLOCK);
     if (rest == 0) return;
     float last[DRAW_BLOCK];
-    draw_blocks(streams, draw, last, 1);
+    draw_blocks(rngs, draw, last, 1);
     memcpy(out + n - rest, last, (size_t)rest * sizeof *out);
 }

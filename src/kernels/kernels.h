@@ -62,10 +62,10 @@ typedef struct {
 
 /* Sixteen lanes of two xoshiro128+ generators each. The count is the same for every instruction
  * set, so that all of them draw the same numbers. */
-enum { STREAM_LANES = 16, DRAW_BLOCK = 2 * STREAM_LANES };
+enum { RNG_LANES = 16, DRAW_BLOCK = 2 * RNG_LANES };
 typedef struct {
-    uint32_t word[2][4][STREAM_LANES];
-} LaneStreams;
+    uint32_t word[2][4][RNG_LANES];
+} LaneRngs;
 
 /* Laws of mean 0 and variance 1. */
 typedef enum { DRAW_NORMAL, DRAW_UNIFORM, DRAW_SIGN, DRAW_LAPLACE } Draw;
@@ -84,11 +84,11 @@ typedef struct {
 #define WEAK_OVERLAP 0.5f
 #define STRONG_OVERLAP 0.99f
 
-/* For each lane: the sweeps of the latest call that found it not yet recovered, and whether it has
- * been (all bits set). */
+/* For each lane: the iterations of the latest call that found it not yet recovered, and whether it
+ * has been (all bits set). */
 typedef struct {
-    int32_t before_weak[STREAM_LANES], before_strong[STREAM_LANES];
-    int32_t weak[STREAM_LANES], strong[STREAM_LANES];
+    int32_t before_weak[RNG_LANES], before_strong[RNG_LANES];
+    int32_t weak[RNG_LANES], strong[RNG_LANES];
 } Milestones;
 
 enum { PIPELINE_VECTORS = 9 };
@@ -98,20 +98,21 @@ enum { PIPELINE_VECTORS = 9 };
  */
 typedef struct {
     float *iterate, *truth, *sample, *carry;
-    LaneStreams streams;
-    float keep[STREAM_LANES], move[STREAM_LANES]; /* the update that the next sweep applies */
-    float overlap[STREAM_LANES];                  /* as the last sweep measured it */
+    LaneRngs rngs;
+    float keep[RNG_LANES], move[RNG_LANES]; /* the update that the next iteration applies */
+    float overlap[RNG_LANES];               /* as the last iteration measured it */
     Milestones milestones;
-    /* If not NULL: each sweep's factor on the sample and noise on the label, at [sweep * w + t]. */
+    /* If not NULL: each iteration's factor on the sample and noise on the label, at [iteration * w
+     * + t]. */
     float *radii, *label_noise;
     bool has_drawn; /* and so holds draws in the making */
-    _Alignas(64) float pipeline[PIPELINE_VECTORS * STREAM_LANES];
+    _Alignas(64) float pipeline[PIPELINE_VECTORS * RNG_LANES];
 } SgdBlock;
 
-/* STREAM_LANES trials, of which only the overlaps are kept. Each sweep reads a block of DRAW_BLOCK
+/* RNG_LANES trials, of which only the overlaps are kept. Each iteration reads a block of DRAW_BLOCK
  * normals, and a row of each other array. */
 typedef struct {
-    double overlap[STREAM_LANES], measured[STREAM_LANES]; /* after and before the last update */
+    double overlap[RNG_LANES], measured[RNG_LANES]; /* after and before the last update */
     Milestones milestones;
     const float *normals, *rests; /* the rests are chi-squared with dim - 2 degrees of freedom */
     const float *radii, *label_noise; /* may be NULL */
@@ -119,11 +120,11 @@ typedef struct {
 
 enum { REDUCED_BLOCKS_MAX = 4 }; /* in one call */
 
-/* SGD on given samples, from STREAM_LANES starts at once. */
+/* SGD on given samples, from RNG_LANES starts at once. */
 typedef struct {
     const LinkProgram *link;
-    float *iterates;          /* coordinate i of start s is at [i * STREAM_LANES + s] */
-    float loss[STREAM_LANES]; /* a running mean of the squared error before each step */
+    float *iterates;       /* coordinate i of start s is at [i * RNG_LANES + s] */
+    float loss[RNG_LANES]; /* a running mean of the squared error before each step */
     float clip;
 } SgdStarts;
 
@@ -172,12 +173,13 @@ typedef struct {
                           const float *out_gradient, float *in_gradient, int64_t n);
 
     /* Uses whole blocks of DRAW_BLOCK draws, and discards what is left of the last. */
-    void (*draw)(LaneStreams *streams, Draw draw, float *out, int64_t n);
+    void (*draw)(LaneRngs *rngs, Draw draw, float *out, int64_t n);
 
-    /* Each sweep applies the pending update, measures the overlap and prepares the next update. */
-    void (*sgd_sweeps)(const SgdRule *rule, SgdBlock *blocks, int count, int sweeps);
+    /* Each iteration applies the pending update, measures the overlap and prepares the next update.
+     */
+    void (*sgd_full)(const SgdRule *rule, SgdBlock *blocks, int count, int iterations);
     void (*sgd_rows)(SgdStarts *starts, const Rows *inputs, const SgdRowPlan *plans);
-    void (*sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int sweeps);
+    void (*sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int iterations);
 } Kernels;
 
 const Kernels *kernels(void);

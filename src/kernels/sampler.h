@@ -19,21 +19,21 @@ typedef struct {
     Floats first, second;
 } Pair;
 
-INLINE Sampler sampler_load(const LaneStreams *streams, int lane) {
+INLINE Sampler sampler_load(const LaneRngs *rngs, int lane) {
     Sampler sampler;
     UNROLL
     for (int i = 0; i < 4; i++) {
-        sampler.first.s[i] = (Words)load_ints(&streams->word[0][i][lane]);
-        sampler.second.s[i] = (Words)load_ints(&streams->word[1][i][lane]);
+        sampler.first.s[i] = (Words)load_ints(&rngs->word[0][i][lane]);
+        sampler.second.s[i] = (Words)load_ints(&rngs->word[1][i][lane]);
     }
     return sampler;
 }
 
-INLINE void sampler_store(const Sampler *sampler, LaneStreams *streams, int lane) {
+INLINE void sampler_store(const Sampler *sampler, LaneRngs *rngs, int lane) {
     UNROLL
     for (int i = 0; i < 4; i++) {
-        store_ints(&streams->word[0][i][lane], (Ints)sampler->first.s[i]);
-        store_ints(&streams->word[1][i][lane], (Ints)sampler->second.s[i]);
+        store_ints(&rngs->word[0][i][lane], (Ints)sampler->first.s[i]);
+        store_ints(&rngs->word[1][i][lane], (Ints)sampler->second.s[i]);
     }
 }
 

@@ -12,12 +12,11 @@ typedef struct {
     Floats overlap, along, across, tangent_energy, label, move, growth, shrink;
 } Step;
 
-INLINE void take_sample(const SgdRule *rule, ReducedBlock *block, int64_t sweep, int lane,
+INLINE void take_sample(const SgdRule *rule, ReducedBlock *block, int64_t iteration, int lane,
                         Step *step) {
-    const int64_t at = sweep * STREAM_LANES + lane;
-    const float *normals = block->normals + sweep * DRAW_BLOCK + lane;
-    const Floats a = load(normals), b = load(normals + STREAM_LANES),
-                 rest = load(block->rests + at);
+    const int64_t at = iteration * RNG_LANES + lane;
+    const float *normals = block->normals + iteration * DRAW_BLOCK + lane;
+    const Floats a = load(normals), b = load(normals + RNG_LANES), rest = load(block->rests + at);
     Floats radius = block->radii ? load(block->radii + at) : splat(1);
     if (rule->on_sphere) radius *= root((float)rule->dim / (a * a + b * b + rest));
 
@@ -60,14 +59,14 @@ INLINE void advance(double *overlap, const Step *step) {
 }
 
 /* A step is one long chain of dependent operations, so all trials take each stage in turn. */
-void KERNEL(sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int sweeps) {
-    enum { VECTORS = STREAM_LANES / LANES };
+void KERNEL(sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int iterations) {
+    enum { VECTORS = RNG_LANES / LANES };
     Step steps[REDUCED_BLOCKS_MAX * VECTORS];
     for (int i = 0; i < count; i++)
         restart_counts(&blocks[i].milestones);
-    for (int sweep = 0; sweep < sweeps; sweep++) {
+    for (int iteration = 0; iteration < iterations; iteration++) {
         for (int i = 0; i < count * VECTORS; i++)
-            take_sample(rule, blocks + i / VECTORS, sweep, i % VECTORS * LANES, steps + i);
+            take_sample(rule, blocks + i / VECTORS, iteration, i % VECTORS * LANES, steps + i);
         for (int i = 0; i < count * VECTORS; i++)
             choose_move(rule, blocks + i / VECTORS, i % VECTORS * LANES, steps + i);
         for (int i = 0; i < count * VECTORS; i++)

@@ -7,7 +7,7 @@ static void step_lanes(SgdStarts *starts, int lane, const float *x, int64_t dim,
     Floats index = {0}, energy = {0};
     float sample_energy = 0;
     for (int64_t i = 0; i < dim; i++) {
-        Floats entry = load(theta + i * STREAM_LANES);
+        Floats entry = load(theta + i * RNG_LANES);
         index += entry * x[i];
         energy += entry * entry;
         sample_energy += x[i] * x[i];
@@ -23,12 +23,12 @@ static void step_lanes(SgdStarts *starts, int lane, const float *x, int64_t dim,
 
     Floats keep = (1.0f + c * a) * inverse_norm;
     for (int64_t i = 0; i < dim; i++)
-        store(theta + i * STREAM_LANES, keep * load(theta + i * STREAM_LANES) - c * x[i]);
+        store(theta + i * RNG_LANES, keep * load(theta + i * RNG_LANES) - c * x[i]);
 }
 
 void KERNEL(sgd_rows)(SgdStarts *starts, const Rows *inputs, const SgdRowPlan *plans) {
     for (int64_t row = 0; row < inputs->count; row++)
-        for (int lane = 0; lane < STREAM_LANES; lane += LANES)
+        for (int lane = 0; lane < RNG_LANES; lane += LANES)
             step_lanes(starts, lane, inputs->data + row * inputs->stride, inputs->width,
                        plans[row]);
 }

@@ -82,7 +82,7 @@ INLINE void restart_counts(Milestones *milestones) {
     memset(milestones->before_strong, 0, sizeof milestones->before_strong);
 }
 
-/* Marks the lanes that have reached `threshold`, and counts this sweep for the others. */
+/* Marks the lanes that have reached `threshold`, and counts this iteration for the others. */
 INLINE Ints track(Floats overlap, float threshold, int32_t *reached, int32_t *before) {
     Ints now = load_ints(reached) | (magnitude(overlap) >= threshold);
     store_ints(reached, now);

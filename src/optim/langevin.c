@@ -5,7 +5,7 @@
 /* The rate at which such chains mix fastest (Roberts and Rosenthal). */
 static const double best_acceptance = 0.57;
 
-planted_status chains_create(Chains *c, int64_t count, int64_t dim, StreamKey key, Arena *arena,
+planted_status chains_create(Chains *c, int64_t count, int64_t dim, RngKey key, Arena *arena,
                              planted_error *error) {
     *c = (Chains){count,
                   dim,
@@ -19,7 +19,7 @@ planted_status chains_create(Chains *c, int64_t count, int64_t dim, StreamKey ke
                   .proposal_values = NEW(arena, double, count),
                   .steps = NEW(arena, double, count),
                   .forward_costs = NEW(arena, double, count),
-                  .stream = stream_open(key)};
+                  .rng = rng_open(key)};
     TRY(arena_check(arena, error));
     for (int64_t i = 0; i < count; i++)
         c->steps[i] = 0.3;
@@ -36,7 +36,7 @@ planted_status chains_step(Chains *c, Objective objective, void *context) {
     for (int64_t i = 0; i < c->count; i++) {
         c->forward_costs[i] = 0;
         for (int64_t j = 0, at = i * c->dim; j < c->dim; j++, at++) {
-            double variance = c->steps[i] * c->spreads[j], kick = stream_normal(&c->stream);
+            double variance = c->steps[i] * c->spreads[j], kick = rng_normal(&c->rng);
             c->proposals[at] =
                 (float)(c->points[at] - variance / 2 * c->gradients[at] + sqrt(variance) * kick);
             c->forward_costs[i] += square(kick) / 2;
@@ -53,7 +53,7 @@ planted_status chains_step(Chains *c, Objective objective, void *context) {
         }
         double chance = isnan(log_ratio) ? 0 : exp(fmin(log_ratio, 0));
         c->steps[i] *= exp(0.2 * (chance - best_acceptance));
-        c->accepted[i] = stream_uniform(&c->stream) < chance;
+        c->accepted[i] = rng_uniform(&c->rng) < chance;
         if (!c->accepted[i]) continue;
         c->values[i] = c->proposal_values[i];
         COPY(c->points + i * c->dim, c->proposals + i * c->dim, c->dim);

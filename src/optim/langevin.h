@@ -3,7 +3,7 @@
 #define PLANTED_OPTIM_LANGEVIN_H
 
 #include "optim/lbfgs.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 typedef struct {
     int64_t count, dim;
@@ -13,11 +13,11 @@ typedef struct {
 
     float *gradients, *proposals, *proposal_gradients;
     double *values, *proposal_values, *steps, *forward_costs;
-    Stream stream;
+    Rng rng;
 } Chains;
 
-planted_status chains_create(Chains *chains, int64_t count, int64_t dim, StreamKey key,
-                             Arena *arena, planted_error *error);
+planted_status chains_create(Chains *chains, int64_t count, int64_t dim, RngKey key, Arena *arena,
+                             planted_error *error);
 
 /* The objective is the negative log density. Restart whenever it or the points have changed. */
 planted_status chains_restart(Chains *chains, Objective objective, void *context);

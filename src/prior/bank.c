@@ -8,7 +8,7 @@ enum { BANK_FLOATS = 1 << 23, COUNT_MIN = 64 };
 planted_status bank_draw(const Job *job, const planted_prior *prior, const Whitener *whitener,
                          int64_t wanted, Bank *bank) {
     const int64_t n = prior->length, count = smaller(wanted, larger(COUNT_MIN, BANK_FLOATS / n));
-    const StreamKey key = {job->seed, PURPOSE_BANK, 0};
+    const RngKey key = {job->seed, PURPOSE_BANK, 0};
     *bank = (Bank){prior,
                    whitener,
                    count,

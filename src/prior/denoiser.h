@@ -20,7 +20,7 @@ typedef struct {
                               Posterior *posterior);
     /* Writes POSTERIOR_DRAWS rows: the signal less its remainder, drawn from the latest posterior.
      */
-    void (*draw)(void *state, Stream *stream, float *draws);
+    void (*draw)(void *state, Rng *rng, float *draws);
     void *state;
 } Denoiser;
 

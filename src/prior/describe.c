@@ -1,6 +1,7 @@
 #include "prior/describe.h"
 
 #include "base/job.h"
+#include "prior/schemas.h"
 
 static void describe_network(const Network *network, planted_result *result) {
     static const char *const names[] = {[NODE_INPUT] = "latents",
@@ -16,45 +17,44 @@ static void describe_network(const Network *network, planted_result *result) {
         const char *activation =
             node->kind == NODE_FUNCTION ? activation_name(node->function) : NULL;
         if (activation)
-            result_append(result, "layers", "%s", activation);
+            result_append(result, &prior_keys.layers, "%s", activation);
         else
-            result_append(result, "layers", "%s%s %" PRId64,
+            result_append(result, &prior_keys.layers, "%s%s %" PRId64,
                           node->convolution && node->convolution->transposed ? "transposed " : "",
                           names[node->kind], node->size);
         if (node->kind == NODE_DENSE || node->kind == NODE_CONVOLUTION)
             weights += node_weight_count(network, node);
     }
-    result_number(result, "weights", (double)weights);
+    result_number(result, &prior_keys.weights, (double)weights);
 }
 
 void prior_describe(const planted_prior *prior, planted_result *result) {
     const bool is_mixture = prior->kind == PRIOR_MIXTURE;
-    result_text(result, "kind",
+    result_text(result, &prior_keys.kind,
                 is_mixture                      ? "mixture"
                 : prior->kind == PRIOR_CALLBACK ? "callback"
                 : prior->examples               ? "vae"
                 : prior->homogeneous            ? "homogeneous"
                                                 : "decoder");
-    result_number(result, "length", (double)prior->length);
-    double *shape = result_new_vector(result, "shape", prior->shape.axes);
+    result_number(result, &prior_keys.length, (double)prior->length);
+    double *shape = result_new_vector(result, &prior_keys.shape, prior->shape.axes);
     for (int axis = 0; shape && axis < prior->shape.axes; axis++)
         shape[axis] = (double)prior->shape.extent[axis];
-    result_number(result, "misfit", prior_misfit(prior));
-    result_number(result, "examples", prior->examples ? (double)prior->examples : NAN);
+    result_number(result, &prior_keys.misfit, prior_misfit(prior));
+    result_number(result, &prior_keys.examples, prior->examples ? (double)prior->examples : NAN);
     if (is_mixture) {
-        result_number(result, "clusters", (double)prior->mixture.clusters);
-        result_number(result, "rank", (double)prior->mixture.rank);
+        result_number(result, &prior_keys.clusters, (double)prior->mixture.clusters);
+        result_number(result, &prior_keys.rank, (double)prior->mixture.rank);
     } else {
-        result_number(result, "latent_dim", (double)prior->latent_dim);
+        result_number(result, &prior_keys.latent_dim, (double)prior->latent_dim);
     }
     if (prior->kind == PRIOR_NETWORK) describe_network(&prior->network, result);
     for (const Sidecar *file = prior->sidecars; file; file = file->next)
-        result_append(result, "external_files", "%s", file->name);
+        result_append(result, &prior_keys.external_files, "%s", file->name);
 }
 
 planted_status planted_prior_describe(const planted_prior *prior, planted_result **result,
                                       planted_error *error) {
-    static const OptionTable no_options = {"prior info", NULL, 0};
     Job job;
     planted_status status = job_begin(&job, &no_options, NULL, result, error);
     if (status == PLANTED_OK && !prior) status = BAD_CALL(error, "the prior is NULL");

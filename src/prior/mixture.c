@@ -18,17 +18,16 @@ static double excess(const Mixture *m, int64_t cluster, int64_t factor) {
     return fmax(0, m->variances[cluster * m->rank + factor] - m->remainders[cluster]);
 }
 
-void mixture_draw(const Mixture *m, StreamKey key, int64_t count, float *signals) {
-    Stream choices = stream_open(key);
-    LaneStreams normals = lanes_open(key);
+void mixture_draw(const Mixture *m, RngKey key, int64_t count, float *signals) {
+    Rng choices = rng_open(key);
+    LaneRngs normals = lanes_open(key);
     for (float *signal = signals; signal < signals + count * m->length; signal += m->length) {
         int64_t j = 0;
-        for (double left = stream_uniform(&choices); j + 1 < m->clusters && left > m->weights[j];
-             j++)
+        for (double left = rng_uniform(&choices); j + 1 < m->clusters && left > m->weights[j]; j++)
             left -= m->weights[j];
         float scores[RANK_MAX];
         for (int64_t l = 0; l < m->rank; l++)
-            scores[l] = (float)(sqrt(excess(m, j, l)) * stream_normal(&choices));
+            scores[l] = (float)(sqrt(excess(m, j, l)) * rng_normal(&choices));
         kernels()->draw(&normals, DRAW_NORMAL, signal, m->length);
         mix_f32(signal, sqrtf(m->remainders[j]), signal, 1, m->means + j * m->length, m->length);
         Rows factors = mixture_factors(m, j);

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "linalg/whitener.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 enum { CLUSTERS_MAX = 1024, RANK_MAX = 256 };
 
@@ -22,7 +22,7 @@ static inline Rows mixture_factors(const Mixture *m, int64_t cluster) {
     return (Rows){m->factors + cluster * m->rank * m->length, m->rank, m->length, m->length};
 }
 
-void mixture_draw(const Mixture *mixture, StreamKey key, int64_t count, float *signals);
+void mixture_draw(const Mixture *mixture, RngKey key, int64_t count, float *signals);
 
 /* The mixture of the whitened signals, each cluster brought back to unit energy. The remainder is
  * no longer isotropic, and an isotropic one of the same energy stands in for it. */

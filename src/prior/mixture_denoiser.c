@@ -111,11 +111,11 @@ static planted_status denoise(void *state, const float *f, double noise_variance
 
 /* Clusters by systematic sampling, and in each a pair of opposite deviations, so that a few draws
  * already have nearly the right mean. */
-static void draw(void *state, Stream *stream, float *draws) {
+static void draw(void *state, Rng *rng, float *draws) {
     const State *s = state;
     const Mixture *m = &s->mixture;
     const int64_t n = m->length, pairs = POSTERIOR_DRAWS / 2;
-    const double offset = stream_uniform(stream);
+    const double offset = rng_uniform(rng);
     double passed = s->chances[0];
     for (int64_t pair = 0, j = 0; pair < pairs; pair++) {
         while (j + 1 < m->clusters && passed * (double)pairs < (double)pair + offset)
@@ -127,7 +127,7 @@ static void draw(void *state, Stream *stream, float *draws) {
             const double own =
                              fmax(0, square(s->mu) * m->variances[j * m->rank + l] - s->outside[j]),
                          gain = own / (own + rest), center = gain * s->scores[j * m->rank + l],
-                         deviation = sqrt(gain * rest) * stream_normal(stream);
+                         deviation = sqrt(gain * rest) * rng_normal(rng);
             scores[0][l] = (float)(center + deviation);
             scores[1][l] = (float)(center - deviation);
         }

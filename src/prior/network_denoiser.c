@@ -122,7 +122,7 @@ static planted_status denoise(void *state, const float *f, double noise_variance
     return PLANTED_OK;
 }
 
-static void draw(void *state, Stream *unused, float *draws) {
+static void draw(void *state, Rng *unused, float *draws) {
     const State *s = state;
     (void)unused;
     scale_f32(draws, s->mu, s->current, CHAINS * s->bank->length);
@@ -133,7 +133,7 @@ static planted_status measure_sensitivities(const Job *job, State *s) {
     const int64_t dim = s->chains.dim,
                   batches = smaller(SENSITIVITY_BATCHES, s->bank->count / CHAINS);
     for (int64_t batch = 0; batch < batches; batch++) {
-        draw_normals((StreamKey){job->seed, PURPOSE_BANK, (uint64_t)batch + 1}, s->cotangents,
+        draw_normals((RngKey){job->seed, PURPOSE_BANK, (uint64_t)batch + 1}, s->cotangents,
                      CHAINS * s->bank->length);
         TRY(generator_unit_forward(s->generator, s->bank->latents + batch * CHAINS * dim, CHAINS,
                                    s->proposed));
@@ -160,7 +160,7 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
                  .cotangents = NEW(arena, float, block),
                  .scores = NEW(arena, float, bank->count),
                  .chances = NEW(arena, double, bank->count)};
-    TRY(chains_create(&s->chains, CHAINS, dim, (StreamKey){job->seed, PURPOSE_CHAINS, 0}, arena,
+    TRY(chains_create(&s->chains, CHAINS, dim, (RngKey){job->seed, PURPOSE_CHAINS, 0}, arena,
                       job->error));
     *denoiser = (Denoiser){denoise, draw, s};
     return measure_sensitivities(job, s);

@@ -1,7 +1,7 @@
 #include "prior/prior.h"
 
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 planted_status prior_finish_network(planted_prior *prior, int output, planted_error *error) {
     TRY(network_finish(&prior->network, output, &prior->arena, error));
@@ -39,7 +39,7 @@ static planted_status draw_network(const int64_t *widths, int count, uint64_t se
         int64_t outputs = widths[layer], size = widths[layer - 1] * outputs;
         float *weights = NEW(&prior->arena, float, size);
         TRY(arena_check(&prior->arena, error));
-        draw_normals((StreamKey){seed, PURPOSE_WEIGHTS, (uint64_t)layer}, weights, size);
+        draw_normals((RngKey){seed, PURPOSE_WEIGHTS, (uint64_t)layer}, weights, size);
         scale_f32(weights, sqrt(2.0 / (double)outputs), weights, size);
         TRY(network_add(network,
                         (Node){NODE_DENSE, network->count - 1, .size = outputs, .weights = weights},
@@ -66,7 +66,7 @@ static planted_status probe_homogeneity(planted_prior *prior, planted_error *err
     float *latents = NEW(&prior->arena, float, 2 * dim),
           *outputs = NEW(&prior->arena, float, 2 * n);
     TRY(arena_check(&prior->arena, error));
-    draw_normals((StreamKey){0, PURPOSE_LATENTS, 0}, latents, dim);
+    draw_normals((RngKey){0, PURPOSE_LATENTS, 0}, latents, dim);
     scale_f32(latents + dim, 2, latents, dim);
     if (prior->callback(prior->context, latents, NULL, 2, outputs))
         return FAIL(error, PLANTED_CANCELLED, "the generator's callback asked to stop");

@@ -4,9 +4,9 @@
 
 #include "base/job.h"
 #include "prior/prior.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
-planted_status prior_draw(const Job *job, const planted_prior *prior, StreamKey key, int64_t count,
+planted_status prior_draw(const Job *job, const planted_prior *prior, RngKey key, int64_t count,
                           float *signals);
 
 #endif

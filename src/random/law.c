@@ -15,7 +15,7 @@ planted_status law_parse(const char *text, int64_t dim, Law *law, planted_error 
         freedom = text_number(text + strlen(student), &end);
         if (*end) freedom = 0;
     }
-    if (kind < 0) return BAD_CALL(error, "--inputs takes " LAW_NAMES ", not '%s'", text);
+    if (kind < 0) return BAD_CALL(error, OPTION("inputs") " takes " LAW_NAMES ", not '%s'", text);
     if (kind == LAW_STUDENT && !(freedom > 2 && isfinite(freedom)))
         return BAD_CALL(error,
                         "Student's law needs more than 2 degrees of freedom to have a variance, as "
@@ -30,15 +30,15 @@ planted_status law_parse(const char *text, int64_t dim, Law *law, planted_error 
     return PLANTED_OK;
 }
 
-double law_radius(const Law *law, Stream *radii) {
+double law_radius(const Law *law, Rng *radii) {
     double dim = (double)law->dim;
-    if (law->kind == LAW_BALL) return sqrt((dim + 2) / dim) * pow(stream_uniform(radii), 1 / dim);
+    if (law->kind == LAW_BALL) return sqrt((dim + 2) / dim) * pow(rng_uniform(radii), 1 / dim);
     if (law->kind == LAW_STUDENT)
-        return sqrt((law->freedom - 2) / stream_chi_squared(radii, law->freedom));
+        return sqrt((law->freedom - 2) / rng_chi_squared(radii, law->freedom));
     return 1;
 }
 
-void law_sample(const Law *law, LaneStreams *entries, Stream *radii, float *sample) {
+void law_sample(const Law *law, LaneRngs *entries, Rng *radii, float *sample) {
     const Kernels *kernel = kernels();
     kernel->draw(entries, law->draw, sample, law->dim);
     double factor = law_radius(law, radii);

@@ -3,7 +3,7 @@
 #define PLANTED_RANDOM_LAW_H
 
 #include "base/error.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 #define LAW_NAMES "gaussian, sphere, ball, student:DOF, cube, rademacher or laplace"
 
@@ -32,7 +32,7 @@ static inline bool law_is_symmetric(const Law *law) {
     return law->draw == DRAW_NORMAL;
 }
 
-double law_radius(const Law *law, Stream *radii);
-void law_sample(const Law *law, LaneStreams *entries, Stream *radii, float *sample);
+double law_radius(const Law *law, Rng *radii);
+void law_sample(const Law *law, LaneRngs *entries, Rng *radii, float *sample);
 
 #endif

@@ -1,9 +1,9 @@
 #include "regression/evidence.h"
 
+#include "linalg/dense.h"
+#include "random/rng.h"
 #include "regression/search.h"
 #include "regression/starts.h"
-#include "linalg/dense.h"
-#include "random/stream.h"
 #include "special/tails.h"
 
 enum {
@@ -126,8 +126,8 @@ static planted_status cross_validate(const Frame *frame, int swarms, bool search
     for (int i = 0; i < STRATEGY_COUNT; i++)
         v.predictions[i] = NEW(job->scratch, double, n);
     TRY(job_memory(job));
-    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_SHUFFLE, 0});
-    stream_permutation(&stream, order, n);
+    Rng rng = rng_open((RngKey){job->seed, PURPOSE_SHUFFLE, 0});
+    rng_permutation(&rng, order, n);
     for (int fold = 0; fold < FOLDS; fold++)
         TRY(validate_fold(frame, order, fold, swarms, &v));
 

@@ -2,15 +2,17 @@
 #ifndef PLANTED_REGRESSION_FAMILY_H
 #define PLANTED_REGRESSION_FAMILY_H
 
+#include "base/choice.h"
 #include "base/numbers.h"
 
-#define FAMILY_NAMES "gaussian|binomial|poisson"
-typedef enum { FAMILY_GAUSSIAN, FAMILY_BINOMIAL, FAMILY_POISSON } Family;
+#define FAMILIES(X) \
+    X(FAMILY_GAUSSIAN, "gaussian") X(FAMILY_BINOMIAL, "binomial") X(FAMILY_POISSON, "poisson")
+/* Only an option holds FAMILY_AUTO; a fit settles it first. */
+#define FAMILY_CHOICES(X) X(FAMILY_AUTO, "auto") FAMILIES(X)
+typedef enum { FAMILIES(AS_CONSTANT) FAMILY_AUTO } Family;
 
 static inline const char *family_name(Family family) {
-    return family == FAMILY_GAUSSIAN   ? "gaussian"
-           : family == FAMILY_BINOMIAL ? "binomial"
-                                       : "poisson";
+    return choice_name(CHOICES(FAMILIES), (int)family);
 }
 
 static inline double family_mean(Family family, double value) {

@@ -1,5 +1,7 @@
 #include "regression/model.h"
 
+#include "regression/schemas.h"
+
 enum { CURVE_POINTS = 201, SPREAD_ROWS_MIN = 40, SPREAD_PRIOR_ROWS = 8 };
 
 void planted_model_free(planted_model *model) {
@@ -118,7 +120,8 @@ static void tabulate_curve_error(const FitSummary *fit, planted_model *model) {
 }
 
 static planted_status report_curve(const Job *job, const planted_model *model) {
-    double *rows = result_new_matrix(job->result, "curve", PLANTED_FLOAT64, 4, CURVE_POINTS);
+    double *rows =
+        result_new_matrix(job->result, &index_keys.curve, PLANTED_FLOAT64, 4, CURVE_POINTS);
     TRY(job_memory(job));
     for (int at = 0; at < CURVE_POINTS; at++) {
         const double index = along_curve(&model->curve, at, CURVE_POINTS),
@@ -136,9 +139,9 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
                               planted_model *model) {
     const int64_t n = design->rows;
     const Term target = {.column = design->target, .level = design->success_level};
-    double *fitted = result_new_vector(job->result, "fitted", n),
-           *misses = result_new_vector(job->result, "residuals", n), mean = 0, total = 0;
-    result_vector(job->result, "index", fit->index, n);
+    double *fitted = result_new_vector(job->result, &index_keys.fitted, n),
+           *misses = result_new_vector(job->result, &index_keys.residuals, n), mean = 0, total = 0;
+    result_vector(job->result, &index_keys.index, fit->index, n);
     TRY(job_memory(job));
     for (int64_t i = 0; i < n; i++) {
         fitted[i] = family_mean(model->family, curve_predict(&model->curve, fit->index[i]));
@@ -151,13 +154,14 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
     tabulate_spread(design, fit, misses, model);
     tabulate_curve_error(fit, model);
 
-    result_text(job->result, "family", family_name(model->family));
-    if (model->success) result_text(job->result, "success", model->success);
-    result_text(job->result, "link", model->link_text ? model->link_text : "spline");
-    result_number(job->result, "rows", (double)n);
-    result_number(job->result, "r2", 1 - dot(misses, misses, n) / total);
-    result_number(job->result, "residual_sd", sqrt(dot(misses, misses, n) / model->freedom));
+    result_text(job->result, &index_keys.family, family_name(model->family));
+    if (model->success) result_text(job->result, &index_keys.success, model->success);
+    result_text(job->result, &index_keys.link, model->link_text ? model->link_text : "spline");
+    result_number(job->result, &index_keys.rows, (double)n);
+    result_number(job->result, &index_keys.r2, 1 - dot(misses, misses, n) / total);
+    result_number(job->result, &index_keys.residual_sd,
+                  sqrt(dot(misses, misses, n) / model->freedom));
     for (int64_t j = 0; j < design->width; j++)
-        result_append(job->result, "columns", "%s", design->terms[j].name);
+        result_append(job->result, &index_keys.columns, "%s", design->terms[j].name);
     return report_curve(job, model);
 }

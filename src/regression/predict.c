@@ -1,15 +1,10 @@
 /* The prediction job. */
 #include "regression/model.h"
+#include "regression/schemas.h"
 #include "special/tails.h"
 
-static const OptionSpec specs[] = {
-    {NUMBER_OPTION("level", 0.01, 0.999999, "0.95",
-                   "The share of new responses that the intervals should hold")},
-};
-static const OptionTable options_table = {"predict", specs, COUNT_OF(specs)};
-
 planted_options *planted_predict_options_create(void) {
-    return options_create(&options_table);
+    return options_create(&predict_schema);
 }
 
 /* How far past the fitted range, as a share of it, a value may lie without a warning. */
@@ -104,11 +99,11 @@ static planted_status predict(const Job *job, const planted_model *model,
                               const planted_table *table) {
     if (!model || !table) return BAD_CALL(job->error, "the model or the table is NULL");
     const int64_t n = table->rows;
-    double *predictions = result_new_vector(job->result, "prediction", n),
-           *lower = result_new_vector(job->result, "lower", n),
-           *upper = result_new_vector(job->result, "upper", n);
-    const Scoring s = {job, table, result_new_vector(job->result, "index", n),
-                       result_new_vector(job->result, "extrapolated", n)};
+    double *predictions = result_new_vector(job->result, &predict_keys.prediction, n),
+           *lower = result_new_vector(job->result, &predict_keys.lower, n),
+           *upper = result_new_vector(job->result, &predict_keys.upper, n);
+    const Scoring s = {job, table, result_new_vector(job->result, &predict_keys.index, n),
+                       result_new_vector(job->result, &predict_keys.extrapolated, n)};
     TRY(job_memory(job));
     for (const ModelInput *input = model->inputs; input < model->inputs + model->input_count;
          input++) {
@@ -117,7 +112,7 @@ static planted_status predict(const Job *job, const planted_model *model,
         TRY((input->level_count ? add_levels : add_numbers)(&s, input, column));
     }
     const Curve *curve = &model->curve;
-    const double reach = student_quantile((1 - option_number(job->options, "level")) / 2,
+    const double reach = student_quantile((1 - predict_options(job->options)->level) / 2,
                                           model->freedom),
                  slack = 1e-4 * (curve->high - curve->low);
     int64_t unpredicted = 0, beyond = 0;
@@ -141,8 +136,8 @@ static planted_status predict(const Job *job, const planted_model *model,
             "%" PRId64
             " of the rows get no prediction, because of a missing value or an unknown level",
             unpredicted);
-    result_text(job->result, "target", model->target);
-    result_number(job->result, "rows", (double)n);
+    result_text(job->result, &predict_keys.target, model->target);
+    result_number(job->result, &predict_keys.rows, (double)n);
     return PLANTED_OK;
 }
 
@@ -150,6 +145,6 @@ planted_status planted_predict(const planted_model *model, const planted_table *
                                const planted_options *options, planted_result **result,
                                planted_error *error) {
     Job job;
-    planted_status status = job_begin(&job, &options_table, options, result, error);
+    planted_status status = job_begin(&job, &predict_schema, options, result, error);
     return job_end(&job, status == PLANTED_OK ? predict(&job, model, table) : status);
 }

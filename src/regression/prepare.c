@@ -2,6 +2,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
+#include "regression/schemas.h"
 
 /* A column of which earlier ones leave less than this share is their combination, to rounding. */
 static const double alias_tolerance = 1e-12;
@@ -12,17 +13,14 @@ planted_status choose_family(const Job *job, const Design *design, Family *famil
         if (design->y[i] != 0 && design->y[i] != 1) not_binary = i;
         if (design->y[i] < 0 || design->y[i] != floor(design->y[i])) not_count = i;
     }
-    const int choice = option_choice(job->options, "family");
-    *family = choice > 0       ? (Family)(choice - 1)
-              : not_binary < 0 ? FAMILY_BINOMIAL
-                               : FAMILY_GAUSSIAN;
+    const Family choice = index_options(job->options)->family;
+    *family = choice != FAMILY_AUTO ? choice : not_binary < 0 ? FAMILY_BINOMIAL : FAMILY_GAUSSIAN;
     const int64_t misfit = *family == FAMILY_BINOMIAL  ? not_binary
                            : *family == FAMILY_POISSON ? not_count
                                                        : -1;
     if (misfit < 0) return PLANTED_OK;
-    return BAD_DATA(job->error, "--family %s needs %s, but %s of '%s' holds %g",
-                    planted_options_get(job->options, "family"),
-                    *family == FAMILY_BINOMIAL ? "0 or 1" : "counts",
+    return BAD_DATA(job->error, OPTION("family %s") " needs %s, but %s of '%s' holds %g",
+                    family_name(*family), *family == FAMILY_BINOMIAL ? "0 or 1" : "counts",
                     table_row_name(design->table, design->table_rows[misfit]).text,
                     design->target->name, design->y[misfit]);
 }
@@ -186,7 +184,8 @@ void warn_of_leaks(const Standardised *data, const Design *design) {
     matrix_vector(frame->x, frame->rows, frame->width, TRANSPOSED, frame->y, along);
     for (int64_t j = 0; j < frame->width; j++)
         if (square(along[j] / n) > 0.9995 * variance && frame->width > 1)
-            result_warn(frame->job->result,
-                        "column '%s' merely repeats the target '%s'; leave it out with --ignore",
-                        design->terms[j].name, design->target->name);
+            result_warn(
+                frame->job->result,
+                "column '%s' merely repeats the target '%s'; leave it out with " OPTION("ignore"),
+                design->terms[j].name, design->target->name);
 }

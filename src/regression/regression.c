@@ -1,5 +1,6 @@
 #include "regression/regression.h"
 
+#include "regression/schemas.h"
 #include "regression/starts.h"
 #include "regression/strays.h"
 
@@ -7,21 +8,22 @@
 enum { RANK_LIMIT = 8192 };
 
 static planted_status fit_classic(Regression *r) {
+    static const Classic classics[] = {
+        [INDEX_SIR] = CLASSIC_SIR, [INDEX_SAVE] = CLASSIC_SAVE, [INDEX_PHD] = CLASSIC_PHD};
     Estimate *estimate = &r->estimate;
     const Sample *s = &r->sample;
     if (2 * s->rank > s->response.rows)
         return BAD_DATA(
             r->job->error,
-            "this method needs at least twice as many rows as columns; use --method auto");
+            "this method needs at least twice as many rows as columns; use " OPTION("method auto"));
     *estimate = (Estimate){
         .coefficients = estimate->coefficients,
         .sample = *s,
         .candidate = {NEW(r->job->scratch, double, s->rank),
                       smooth_begin(&s->response, segments_for(s->response.rows), 1e-2), 0}};
     TRY(estimate_begin(estimate));
-    TRY(classic_direction(
-        s, (Classic)text_choice("sir|save|phd", planted_options_get(r->job->options, "method")),
-        estimate->candidate.direction));
+    TRY(classic_direction(s, classics[index_options(r->job->options)->method],
+                          estimate->candidate.direction));
     newton_place(estimate->newton, &estimate->candidate, true);
     sample_coefficients(s, estimate->candidate.direction, estimate->coefficients, r->design->width);
     return PLANTED_OK;
@@ -34,7 +36,7 @@ static planted_status fit_rows(Regression *r, Family family) {
     r->estimate.coefficients = NEW(r->job->scratch, double, frame->width);
     r->evidence = (Evidence){NAN, NAN, NAN};
     TRY(sample_whiten(frame, whole_frame(frame), &r->sample));
-    return option_is(r->job->options, "method", "auto")
+    return index_options(r->job->options)->method == INDEX_AUTO
                ? estimate_with_evidence(frame, &r->sample, &r->estimate, &r->evidence)
                : fit_classic(r);
 }
@@ -101,15 +103,16 @@ static planted_status impose_link(Regression *r, const Link *link) {
     newton_project(estimate->newton, candidate->direction);
     smooth_adopt_link(&estimate->sample.response, estimate->newton->index, link,
                       &candidate->smooth);
-    newton_descend(estimate->newton, candidate,
-                   (Effort){option_is(r->job->options, "method", "auto") ? 40 : 0, 1e-7, false});
+    newton_descend(
+        estimate->newton, candidate,
+        (Effort){index_options(r->job->options)->method == INDEX_AUTO ? 40 : 0, 1e-7, false});
     if (!isfinite(candidate->smooth.objective))
         return BAD_DATA(r->job->error,
                         "the link is undefined on these rows at every scale and shift tried");
     if (smooth_score(candidate->smooth.deviance, candidate->smooth.freedom, 0, n) >
         (1.05 + 20 / (double)n) * free_score)
         result_warn(r->job->result,
-                    "a free curve fits clearly better than this link; try without --link");
+                    "a free curve fits clearly better than this link; try without " OPTION("link"));
     sample_coefficients(&estimate->sample, candidate->direction, estimate->coefficients,
                         r->design->width);
     return PLANTED_OK;
@@ -131,14 +134,14 @@ static void fix_sign(Regression *r) {
 
 planted_status regress(const Job *job, Design *design, planted_model *model) {
     Regression r = {.job = job, .design = design};
-    const bool screens = option_is(job->options, "screen", "true");
+    const bool screens = index_options(job->options)->screen;
     if (smaller(design->rows, design->width) > RANK_LIMIT)
         return BAD_DATA(job->error,
                         "both the rows and the columns pass the limit of %d; choose columns, or "
-                        "use --method sgd",
+                        "use " OPTION("method sgd"),
                         RANK_LIMIT);
     TRY(choose_family(job, design, &model->family));
-    result_list(job->result, "stray_cells");
+    result_list(job->result, &index_keys.stray_cells);
     if (screens) TRY(drop_stray_inputs(job, design));
     TRY(screens && model->family != FAMILY_BINOMIAL ? fit_screened(&r, model->family)
                                                     : fit_rows(&r, model->family));

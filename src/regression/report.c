@@ -1,41 +1,69 @@
 #include "regression/inference.h"
 #include "regression/regression.h"
+#include "regression/schemas.h"
 #include "special/tails.h"
 
 static const double significance = 0.05, structure_significance = 0.01;
 
+static const char *finding(const Regression *r, IndexVerdict verdict) {
+    const double p_floor = 1e-4; /* the test's tail is an approximation, untested beyond this */
+    Arena *arena = r->job->scratch;
+    const char *target = r->design->target->name;
+    const NumberText p = p_value_text(r->evidence.p_value, p_floor);
+    switch (verdict) {
+    case INDEX_FOUND:
+        return arena_print(arena, "Found a direction that explains %s, through a curved link (%s)",
+                           target, p.text);
+    case INDEX_LINEAR_IS_ENOUGH:
+        return arena_print(
+            arena, "A %s model is enough for %s (%s): a curved link adds nothing clear",
+            r->data.frame.family == FAMILY_GAUSSIAN ? "linear" : "generalised linear", target,
+            p.text);
+    case INDEX_NEEDS_MORE_INDICES:
+        return arena_print(
+            arena, "One direction explains part of %s (%s), but the residuals show a second",
+            target, p.text);
+    default:
+        return arena_print(
+            arena,
+            "No signal: the columns do not explain %s (%s), and this direction is not a finding",
+            target, p.text);
+    }
+}
+
 static planted_status decide_verdict(const Regression *r, const double *residuals,
-                                     const char **verdict) {
+                                     IndexVerdict *verdict) {
     planted_result *result = r->job->result;
     double straight = NAN, single = NAN;
-    *verdict = "no_signal";
+    *verdict = INDEX_NO_SIGNAL;
     if (r->evidence.p_value < significance) {
         TRY(test_linearity(&r->estimate, &r->evidence, &straight));
         TRY(test_second_index(&r->estimate, residuals, &single));
         /* A spline cannot follow an exact kink, which would pass for structure where there is no
          * noise. */
-        bool matters = planted_result_number(result, "r2") < 0.999;
-        *verdict = single < structure_significance && matters ? "needs_more_indices"
-                   : straight > structure_significance        ? "linear_is_enough"
-                                                              : "found";
+        bool matters = number_in(result, &index_keys.r2) < 0.999;
+        *verdict = single < structure_significance && matters ? INDEX_NEEDS_MORE_INDICES
+                   : straight > structure_significance        ? INDEX_LINEAR_IS_ENOUGH
+                                                              : INDEX_FOUND;
     } else {
         result_warn(
             result,
             "the columns show no relation to '%s' (p = %.2g), so the direction is not a finding",
             r->design->target->name, r->evidence.p_value);
     }
-    result_text(result, "verdict", *verdict);
-    result_number(result, "p_value", r->evidence.p_value);
-    result_number(result, "linearity_p_value", straight);
-    result_number(result, "second_index_p_value", single);
-    result_number(result, "r2_held_out", r->evidence.held_out_r2);
+    result_text(result, &index_keys.verdict, choice_name(CHOICES(INDEX_VERDICTS), *verdict));
+    result_sentence(result, &index_keys.finding, r->job->options->spelling, finding(r, *verdict));
+    result_number(result, &index_keys.p_value, r->evidence.p_value);
+    result_number(result, &index_keys.linearity_p_value, straight);
+    result_number(result, &index_keys.second_index_p_value, single);
+    result_number(result, &index_keys.r2_held_out, r->evidence.held_out_r2);
     return PLANTED_OK;
 }
 
 /* Why standard errors would mislead, or NULL. */
-static const char *reason_to_withhold(const Regression *r, const char *verdict) {
+static const char *reason_to_withhold(const Regression *r, IndexVerdict verdict) {
     const Estimate *e = &r->estimate;
-    if (text_is(verdict, "no_signal"))
+    if (verdict == INDEX_NO_SIGNAL)
         return "with no signal there is no direction to be uncertain about";
     if (e->strategy == STRATEGY_SPARSE) return "the columns were chosen on these same rows";
     if (e->candidate.ridge > 0)
@@ -50,7 +78,7 @@ static const char *reason_to_withhold(const Regression *r, const char *verdict) 
     return NULL;
 }
 
-static planted_status find_covariance(const Regression *r, const char *verdict,
+static planted_status find_covariance(const Regression *r, IndexVerdict verdict,
                                       double **covariance) {
     const char *reason = reason_to_withhold(r, verdict);
     double deciding_rows = NAN, squared_angle = 0;
@@ -66,13 +94,13 @@ static planted_status find_covariance(const Regression *r, const char *verdict,
                     r->design->target->name);
     if (!reason) return PLANTED_OK;
     *covariance = NULL;
-    result_text(r->job->result, "std_error_withheld", reason);
+    result_text(r->job->result, &index_keys.std_error_withheld, reason);
     result_warn(r->job->result, "standard errors are withheld: %s", reason);
     return PLANTED_OK;
 }
 
 typedef struct {
-    const char *direction, *error, *lower, *upper;
+    const VectorKey *direction, *error, *lower, *upper;
 } Keys;
 
 static planted_status report_direction(const Regression *r, Keys keys, const double *units,
@@ -85,8 +113,8 @@ static planted_status report_direction(const Regression *r, Keys keys, const dou
            *upper = covariance ? result_new_vector(result, keys.upper, width) : NULL;
     TRY(job_memory(r->job));
     TRY(unit_direction(&r->estimate, width, units, covariance, direction, errors));
-    if (!errors && option_is(r->job->options, "method", "auto"))
-        result_number(result, keys.error, NAN);
+    if (!errors && index_options(r->job->options)->method == INDEX_AUTO)
+        result_withhold(result, keys.error);
     const double reach =
         student_quantile(0.025, fmax(1, (double)r->design->rows - r->estimate.freedom -
                                             r->estimate.candidate.smooth.freedom));
@@ -103,22 +131,26 @@ planted_status report_regression(const Regression *r, const double *residuals) {
     double *covariance = NULL, *units = NEW(r->job->scratch, double, r->design->width);
     TRY(job_memory(r->job));
     /* With as many columns as rows, least squares fits anything. */
-    result_number(result, "r2_linear",
+    result_number(result, &index_keys.r2_linear,
                   e->sample.rank < r->design->rows - 2 ? linear_r2(&e->sample) : NAN);
-    result_number(result, "link_freedom", e->candidate.smooth.freedom);
-    result_text(result, "shrinkage",
+    result_number(result, &index_keys.link_freedom, e->candidate.smooth.freedom);
+    result_text(result, &index_keys.shrinkage,
                 e->strategy == STRATEGY_SPARSE ? "selection"
                 : e->candidate.ridge > 0       ? "ridge"
                                                : "none");
-    if (option_is(r->job->options, "method", "auto")) {
-        const char *verdict = NULL;
+    if (index_options(r->job->options)->method == INDEX_AUTO) {
+        IndexVerdict verdict = INDEX_NO_SIGNAL;
         TRY(decide_verdict(r, residuals, &verdict));
         TRY(find_covariance(r, verdict, &covariance));
     }
     for (int64_t j = 0; j < r->design->width; j++)
         units[j] = 1 / r->data.scales[j];
-    TRY(report_direction(r, (Keys){"direction", "std_error", "lower", "upper"}, units, covariance));
-    return report_direction(
-        r, (Keys){"direction_per_sd", "std_error_per_sd", "lower_per_sd", "upper_per_sd"}, NULL,
-        covariance);
+    TRY(report_direction(
+        r,
+        (Keys){&index_keys.direction, &index_keys.std_error, &index_keys.lower, &index_keys.upper},
+        units, covariance));
+    return report_direction(r,
+                            (Keys){&index_keys.direction_per_sd, &index_keys.std_error_per_sd,
+                                   &index_keys.lower_per_sd, &index_keys.upper_per_sd},
+                            NULL, covariance);
 }

@@ -2,7 +2,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 enum { TILE = 256 };
 
@@ -107,9 +107,9 @@ planted_status sample_thin(const Sample *s, int64_t count, int64_t rank, Sample 
     float *z = NEW(s->job->scratch, float, count *rank);
     double *y = NEW(s->job->scratch, double, count);
     TRY(job_memory(s->job));
-    Stream stream = stream_open((StreamKey){s->job->seed, PURPOSE_SHUFFLE, (uint64_t)count});
+    Rng rng = rng_open((RngKey){s->job->seed, PURPOSE_SHUFFLE, (uint64_t)count});
     for (int64_t i = 0, taken = 0; taken < count; i++) {
-        if (stream_below(&stream, s->response.rows - i) >= count - taken) continue;
+        if (rng_below(&rng, s->response.rows - i) >= count - taken) continue;
         COPY(z + taken * rank, s->z + i * s->rank, rank);
         y[taken++] = s->response.y[i];
     }

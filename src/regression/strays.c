@@ -1,5 +1,7 @@
 #include "regression/strays.h"
 
+#include "regression/schemas.h"
+
 #include <stdlib.h>
 
 enum { FENCE_SAMPLE = 1000, WARNINGS_MAX = 5, NEIGHBOURHOODS = 8 };
@@ -48,14 +50,15 @@ Fence fence_around(const double *values, int64_t stride, int64_t count) {
 void report_stray(const Job *job, const Design *design, const Column *column, int64_t table_row,
                   const char *why) {
     int64_t earlier = 0;
-    planted_result_texts(job->result, "stray_cells", &earlier);
+    texts_in(job->result, &index_keys.stray_cells, &earlier);
     const char *cell = arena_print(job->scratch, "%s of column '%s' holds %.6g",
                                    table_row_name(design->table, table_row).text, column->name,
                                    column_cell(column, table_row));
     if (!cell) return;
-    result_append(job->result, "stray_cells", "%s", cell);
+    result_append(job->result, &index_keys.stray_cells, "%s", cell);
     if (earlier < WARNINGS_MAX)
-        result_warn(job->result, "%s, %s; the row is left out (--no-screen keeps it)", cell, why);
+        result_warn(job->result,
+                    "%s, %s; the row is left out (" OPTION("screen false") " keeps it)", cell, why);
     if (earlier == WARNINGS_MAX)
         result_warn(
             job->result,

@@ -1,6 +1,6 @@
-#include "regression/starts.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
+#include "regression/starts.h"
 
 enum { SWARM = 32, CLIMBS = 25, DEGREE = 7 };
 
@@ -62,7 +62,7 @@ planted_status swarm_starts(const Sample *s, int round, double *starts) {
         h.rise[k] = 1 / h.root[k];
         h.fall[k] = sqrtf((float)(k - 1)) / h.root[k];
     }
-    draw_normals((StreamKey){s->job->seed, PURPOSE_START, (uint64_t)round}, members, SWARM * r);
+    draw_normals((RngKey){s->job->seed, PURPOSE_START, (uint64_t)round}, members, SWARM * r);
     for (int climb = 0;; climb++) {
         for (int m = 0; m < SWARM; m++)
             normalise_f32(members + m * r, r);

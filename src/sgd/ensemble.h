@@ -4,15 +4,12 @@
 
 #include "base/job.h"
 #include "sgd/link_profile.h"
+#include "sgd/schemas.h"
 
 /* Up to here the full engine runs a trial in each lane, which stays in the first-level cache and
  * hides the latency of the link. The layout depends on the dimension alone, so a trial's path does
  * too. */
 enum { ACROSS_DIM_MAX = 512 };
-
-#define DEFAULT_STEPS 100000
-
-typedef enum { STOP_NEVER, STOP_WEAK, STOP_STRONG } Stop;
 
 static inline double record_step(double steps, int64_t record, int64_t records) {
     return record ? round(steps * ((double)record / (double)(records - 1))) : 0;
@@ -52,31 +49,31 @@ typedef struct {
 } Reading;
 
 /* An engine advances blocks of `width` trials. Lanes past the last trial run further trials, whose
- * results are dropped. No call of `advance` crosses a multiple of `chunk` sweeps. */
+ * results are dropped. No call of `advance` crosses a multiple of `chunk` iterations. */
 typedef struct {
     int64_t width, chunk,
-        sweep_size; /* the last is the coordinates that a sweep of one trial visits */
-    void *(*new_worker)(const Ensemble *ensemble, int64_t width);
-    void (*begin)(void *worker, int64_t first_trial);
-    void (*advance)(void *worker, int sweeps);
-    Reading (*read)(const void *worker, int64_t trial_in_block, bool is_last);
+        iteration_size; /* the last is the coordinates that an iteration of one trial visits */
+    void *(*new_state)(const Ensemble *ensemble, int64_t width);
+    void (*begin)(void *state, int64_t first_trial);
+    void (*advance)(void *state, int iterations);
+    Reading (*read)(const void *state, int64_t trial_in_block, bool is_last);
 } Engine;
 
 planted_status ensemble_run(Ensemble *ensemble, const Engine *engine);
 SgdRule ensemble_rule(const Ensemble *ensemble);
 
-static inline StreamKey trial_key(const Ensemble *e, Purpose purpose, int64_t trial) {
-    return (StreamKey){e->job->seed, purpose, (uint64_t)(e->first_trial + trial)};
+static inline RngKey trial_key(const Ensemble *e, Purpose purpose, int64_t trial) {
+    return (RngKey){e->job->seed, purpose, (uint64_t)(e->first_trial + trial)};
 }
 
 /* The draws that only some runs need: a factor on each sample, and noise on each label. */
 typedef struct {
-    Stream radius_streams[STREAM_LANES], noise_streams[STREAM_LANES];
+    Rng radius_rngs[RNG_LANES], noise_rngs[RNG_LANES];
     float *radii, *label_noise; /* NULL if not needed */
 } Extras;
 
 void extras_allocate(const Ensemble *ensemble, int64_t size, Arena *arena, Extras *extras);
 void extras_begin(const Ensemble *ensemble, int64_t first_trial, Extras *extras);
-void extras_draw(const Ensemble *ensemble, int64_t width, int sweeps, Extras *extras);
+void extras_draw(const Ensemble *ensemble, int64_t width, int iterations, Extras *extras);
 
 #endif

@@ -2,7 +2,7 @@
 
 enum {
 
-    SWEEPS_MAX = 1024,       /* in one call of the kernel */
+    ITERATIONS_MAX = 1024,   /* in one call of the kernel */
     WORK_PER_CALL = 1 << 22, /* coordinates between chances to cancel */
     SPARSITY_INTERVAL = 32,
     BLOCKS_MAX = 2,
@@ -17,48 +17,48 @@ typedef struct {
     int count;
     int64_t width, size; /* trials in a block, and floats in each of its arrays */
     double *truth, *start;
-} Worker;
+} State;
 
 static int64_t block_width(const Ensemble *e) {
     return e->law.dim > ACROSS_DIM_MAX ? 1 : kernels()->lanes;
 }
 
-static void *new_worker(const Ensemble *e, int64_t trials) {
+static void *new_state(const Ensemble *e, int64_t trials) {
     Arena *arena = e->job->scratch;
     const int64_t dim = e->law.dim, width = block_width(e),
                   size = round_up(dim, DRAW_BLOCK) * width;
-    Worker *w = NEW(arena, Worker, 1);
-    if (!w) return NULL;
-    *w = (Worker){.rule = ensemble_rule(e),
-                  .ensemble = e,
-                  .count = (int)(trials / width),
-                  .width = width,
-                  .size = size,
-                  .truth = NEW(arena, double, dim),
-                  .start = NEW(arena, double, dim)};
-    w->rule.along = width == 1;
+    State *s = NEW(arena, State, 1);
+    if (!s) return NULL;
+    *s = (State){.rule = ensemble_rule(e),
+                 .ensemble = e,
+                 .count = (int)(trials / width),
+                 .width = width,
+                 .size = size,
+                 .truth = NEW(arena, double, dim),
+                 .start = NEW(arena, double, dim)};
+    s->rule.along = width == 1;
     /* A step moves a coordinate by about step * sqrt(dim) of its size; float32 resolves 6e-8. */
-    w->rule.compensated = fmin(e->step.first, e->step.later) * sqrt((double)dim) < 1e-5;
-    for (int i = 0; i < w->count; i++) {
-        w->blocks[i] = (SgdBlock){.iterate = NEW(arena, float, size),
+    s->rule.compensated = fmin(e->step.first, e->step.later) * sqrt((double)dim) < 1e-5;
+    for (int i = 0; i < s->count; i++) {
+        s->blocks[i] = (SgdBlock){.iterate = NEW(arena, float, size),
                                   .truth = NEW(arena, float, size),
                                   .sample = NEW(arena, float, size),
-                                  .carry = w->rule.compensated ? NEW(arena, float, size) : NULL};
-        extras_allocate(e, SWEEPS_MAX * width, arena, &w->extras[i]);
+                                  .carry = s->rule.compensated ? NEW(arena, float, size) : NULL};
+        extras_allocate(e, ITERATIONS_MAX * width, arena, &s->extras[i]);
     }
-    return w;
+    return s;
 }
 
 static void draw_truth_and_start(const Ensemble *e, int64_t trial, double *truth, double *start) {
     const int64_t dim = e->law.dim;
-    Stream direction = stream_open(trial_key(e, PURPOSE_DIRECTION, trial)),
-           starts = stream_open(trial_key(e, PURPOSE_START, trial));
+    Rng direction = rng_open(trial_key(e, PURPOSE_DIRECTION, trial)),
+        starts = rng_open(trial_key(e, PURPOSE_START, trial));
     ZERO(truth, dim);
     if (e->axis_direction)
         truth[0] = 1;
     else
-        stream_unit_vector(&direction, truth, dim);
-    stream_unit_vector(&starts, start, dim);
+        rng_unit_vector(&direction, truth, dim);
+    rng_unit_vector(&starts, start, dim);
     double drawn = dot(start, truth, dim),
            overlap = isnan(e->start_overlap) ? fabs(drawn) : e->start_overlap;
     add_scaled(start, -drawn, truth, dim);
@@ -67,8 +67,8 @@ static void draw_truth_and_start(const Ensemble *e, int64_t trial, double *truth
     add_scaled(start, overlap, truth, dim);
 }
 
-static void begin_block(Worker *w, SgdBlock *block, Extras *extras, int64_t first) {
-    const Ensemble *e = w->ensemble;
+static void begin_block(State *s, SgdBlock *block, Extras *extras, int64_t first) {
+    const Ensemble *e = s->ensemble;
     *block = (SgdBlock){block->iterate,
                         block->truth,
                         block->sample,
@@ -76,41 +76,41 @@ static void begin_block(Worker *w, SgdBlock *block, Extras *extras, int64_t firs
                         lanes_open(trial_key(e, PURPOSE_INPUTS, first)),
                         .radii = extras->radii,
                         .label_noise = extras->label_noise};
-    ZERO(block->sample, w->size);
-    ZERO(block->iterate, w->size);
-    if (block->carry) ZERO(block->carry, w->size);
+    ZERO(block->sample, s->size);
+    ZERO(block->iterate, s->size);
+    if (block->carry) ZERO(block->carry, s->size);
     extras_begin(e, first, extras);
-    for (int lane = 0; lane < STREAM_LANES; lane++)
-        block->keep[lane] = w->rule.compensated ? 0 : 1;
-    for (int lane = 0; lane < w->width; lane++) {
-        lanes_rekey(&block->streams, lane, trial_key(e, PURPOSE_INPUTS, first + lane));
-        draw_truth_and_start(e, first + lane, w->truth, w->start);
+    for (int lane = 0; lane < RNG_LANES; lane++)
+        block->keep[lane] = s->rule.compensated ? 0 : 1;
+    for (int lane = 0; lane < s->width; lane++) {
+        lanes_rekey(&block->rngs, lane, trial_key(e, PURPOSE_INPUTS, first + lane));
+        draw_truth_and_start(e, first + lane, s->truth, s->start);
         for (int64_t i = 0; i < e->law.dim; i++) {
-            block->truth[i * w->width + lane] = (float)w->truth[i];
-            block->iterate[i * w->width + lane] = (float)w->start[i];
+            block->truth[i * s->width + lane] = (float)s->truth[i];
+            block->iterate[i * s->width + lane] = (float)s->start[i];
         }
     }
 }
 
-static void begin(void *worker, int64_t first) {
-    Worker *w = worker;
-    for (int i = 0; i < w->count; i++)
-        begin_block(w, &w->blocks[i], &w->extras[i], first + i * w->width);
+static void begin(void *state, int64_t first) {
+    State *s = state;
+    for (int i = 0; i < s->count; i++)
+        begin_block(s, &s->blocks[i], &s->extras[i], first + i * s->width);
 }
 
-static void advance(void *worker, int sweeps) {
-    Worker *w = worker;
-    for (int i = 0; i < w->count; i++)
-        extras_draw(w->ensemble, w->width, sweeps, &w->extras[i]);
-    kernels()->sgd_sweeps(&w->rule, w->blocks, w->count, sweeps);
+static void advance(void *state, int iterations) {
+    State *s = state;
+    for (int i = 0; i < s->count; i++)
+        extras_draw(s->ensemble, s->width, iterations, &s->extras[i]);
+    kernels()->sgd_full(&s->rule, s->blocks, s->count, iterations);
 }
 
-static Reading read(const void *worker, int64_t trial, bool is_last) {
-    const Worker *w = worker;
-    const SgdBlock *block = &w->blocks[trial / w->width];
-    const int lane = (int)(trial % w->width);
+static Reading read(const void *state, int64_t trial, bool is_last) {
+    const State *s = state;
+    const SgdBlock *block = &s->blocks[trial / s->width];
+    const int lane = (int)(trial % s->width);
     double energy = 0, fourth = 0;
-    for (int64_t i = lane; (is_last || w->ensemble->sparsity) && i < w->size; i += w->width) {
+    for (int64_t i = lane; (is_last || s->ensemble->sparsity) && i < s->size; i += s->width) {
         energy += square(block->iterate[i]);
         fourth += square(square(block->iterate[i]));
     }
@@ -120,10 +120,10 @@ static Reading read(const void *worker, int64_t trial, bool is_last) {
 
 planted_status run_full_engine(Ensemble *e) {
     const int64_t chunk = larger(
-        1, smaller(e->sparsity ? SPARSITY_INTERVAL : SWEEPS_MAX, WORK_PER_CALL / e->law.dim));
+        1, smaller(e->sparsity ? SPARSITY_INTERVAL : ITERATIONS_MAX, WORK_PER_CALL / e->law.dim));
     const int64_t width = block_width(e);
     const bool pairs =
         e->law.dim * width <= PAIRED_FLOATS_MAX && e->trials >= 2 * width * e->job->threads;
-    return ensemble_run(e, &(Engine){(pairs ? BLOCKS_MAX : 1) * width, chunk, e->law.dim,
-                                     new_worker, begin, advance, read});
+    return ensemble_run(e, &(Engine){(pairs ? BLOCKS_MAX : 1) * width, chunk, e->law.dim, new_state,
+                                     begin, advance, read});
 }

@@ -19,13 +19,13 @@ planted_status learner_begin(Learner *learner, const char *link, int64_t dim, do
         learner->step = profile.critical_step / 8;
     }
     learner->starts =
-        (SgdStarts){&learner->link, NEW(arena, float, dim *STREAM_LANES), .clip = longest_step};
+        (SgdStarts){&learner->link, NEW(arena, float, dim *RNG_LANES), .clip = longest_step};
     learner->rows = NEW(arena, float, QUEUE_ROWS *dim);
     learner->plans = NEW(arena, SgdRowPlan, QUEUE_ROWS);
     TRY(arena_check(arena, error));
-    Stream stream = stream_open((StreamKey){seed, PURPOSE_START, 0});
-    for (int64_t i = 0; i < dim * STREAM_LANES; i += 2) {
-        learner->starts.iterates[i] = (float)stream_normal(&stream);
+    Rng rng = rng_open((RngKey){seed, PURPOSE_START, 0});
+    for (int64_t i = 0; i < dim * RNG_LANES; i += 2) {
+        learner->starts.iterates[i] = (float)rng_normal(&rng);
         learner->starts.iterates[i + 1] = -learner->starts.iterates[i];
     }
     return PLANTED_OK;
@@ -56,6 +56,6 @@ void learner_flush(Learner *learner) {
 
 void learner_direction(const Learner *learner, int start, double *direction) {
     for (int64_t i = 0; i < learner->dim; i++)
-        direction[i] = learner->starts.iterates[i * STREAM_LANES + start];
+        direction[i] = learner->starts.iterates[i * RNG_LANES + start];
     normalise(direction, learner->dim);
 }

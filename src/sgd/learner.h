@@ -26,7 +26,7 @@ void learner_take(Learner *learner, const planted_matrix *inputs, int64_t row, d
                   double decay);
 void learner_flush(Learner *learner);
 
-/* The unit direction that one of the STREAM_LANES starts has reached. */
+/* The unit direction that one of the RNG_LANES starts has reached. */
 void learner_direction(const Learner *learner, int start, double *direction);
 
 #endif

@@ -74,7 +74,7 @@ planted_status profile_link(const Link *teacher, const Link *student, const Law 
         known = profile_under((Marginal){INFINITY}, teacher, student, law->dim, profile);
     if (!known)
         return BAD_CALL(error, "the link or its slope is undefined or too large on part of the "
-                               "real line, so no step can be chosen for it; give --step");
+                               "real line, so no step can be chosen for it; give " OPTION("step"));
     if (!isfinite(profile->critical_step))
         return BAD_CALL(error, "the link is constant, so labels say nothing about the direction");
     return PLANTED_OK;

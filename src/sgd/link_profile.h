@@ -36,4 +36,7 @@ typedef struct {
  */
 Steps paper_steps(const LinkProfile *profile, int64_t dim);
 
+/* The median of |Z| for a standard normal Z. A random start's overlap is about |Z| / sqrt(dim). */
+#define MEDIAN_ABSOLUTE_NORMAL 0.6745
+
 #endif

@@ -1,10 +1,10 @@
 #include "sgd/ensemble.h"
 
-enum { SWEEPS_MAX = 64, DRAWS = SWEEPS_MAX * STREAM_LANES };
+enum { ITERATIONS_MAX = 64, DRAWS = ITERATIONS_MAX * RNG_LANES };
 
 typedef struct {
-    LaneStreams streams;
-    Stream retries[STREAM_LANES];
+    LaneRngs rngs;
+    Rng retries[RNG_LANES];
     Extras extras;
     _Alignas(64) float normals[2 * DRAWS], rests[DRAWS], trials[2 * DRAWS];
 } Draws;
@@ -14,74 +14,74 @@ typedef struct {
     Draws draws[REDUCED_BLOCKS_MAX];
     SgdRule rule;
     const Ensemble *ensemble;
-    int count, used; /* blocks, and sweeps taken from the present draws */
-} Worker;
+    int count, used; /* blocks, and iterations taken from the present draws */
+} State;
 
-static void *new_worker(const Ensemble *e, int64_t width) {
-    Worker *w = NEW(e->job->scratch, Worker, 1);
-    if (!w) return NULL;
-    w->rule = ensemble_rule(e);
-    w->ensemble = e;
-    w->count = (int)(width / STREAM_LANES);
-    for (int i = 0; i < w->count; i++)
-        extras_allocate(e, DRAWS, e->job->scratch, &w->draws[i].extras);
-    return w;
+static void *new_state(const Ensemble *e, int64_t width) {
+    State *s = NEW(e->job->scratch, State, 1);
+    if (!s) return NULL;
+    s->rule = ensemble_rule(e);
+    s->ensemble = e;
+    s->count = (int)(width / RNG_LANES);
+    for (int i = 0; i < s->count; i++)
+        extras_allocate(e, DRAWS, e->job->scratch, &s->draws[i].extras);
+    return s;
 }
 
-static void begin(void *worker, int64_t first) {
-    Worker *w = worker;
-    const Ensemble *e = w->ensemble;
-    w->used = SWEEPS_MAX;
-    for (int i = 0; i < w->count; i++, first += STREAM_LANES) {
-        w->blocks[i] = (ReducedBlock){.normals = NULL};
-        extras_begin(e, first, &w->draws[i].extras);
-        for (int lane = 0; lane < STREAM_LANES; lane++) {
-            Stream *stream = &w->draws[i].retries[lane];
-            *stream = stream_open(trial_key(e, PURPOSE_START, first + lane));
-            lanes_rekey(&w->draws[i].streams, lane, trial_key(e, PURPOSE_INPUTS, first + lane));
-            const double along = fabs(stream_normal(stream)),
-                         rest = stream_chi_squared(stream, (double)(e->law.dim - 1));
-            w->blocks[i].overlap[lane] =
+static void begin(void *state, int64_t first) {
+    State *s = state;
+    const Ensemble *e = s->ensemble;
+    s->used = ITERATIONS_MAX;
+    for (int i = 0; i < s->count; i++, first += RNG_LANES) {
+        s->blocks[i] = (ReducedBlock){.normals = NULL};
+        extras_begin(e, first, &s->draws[i].extras);
+        for (int lane = 0; lane < RNG_LANES; lane++) {
+            Rng *rng = &s->draws[i].retries[lane];
+            *rng = rng_open(trial_key(e, PURPOSE_START, first + lane));
+            lanes_rekey(&s->draws[i].rngs, lane, trial_key(e, PURPOSE_INPUTS, first + lane));
+            const double along = fabs(rng_normal(rng)),
+                         rest = rng_chi_squared(rng, (double)(e->law.dim - 1));
+            s->blocks[i].overlap[lane] =
                 isnan(e->start_overlap) ? along / sqrt(square(along) + rest) : e->start_overlap;
         }
     }
 }
 
 /* Draws come in whole chunks, so that recording a trajectory does not change it. */
-static void advance(void *worker, int sweeps) {
-    Worker *w = worker;
-    const bool refill = w->used == SWEEPS_MAX;
-    if (refill) w->used = 0;
-    for (int i = 0; i < w->count; i++) {
-        Draws *draws = &w->draws[i];
-        const int64_t at = (int64_t)w->used * STREAM_LANES;
+static void advance(void *state, int iterations) {
+    State *s = state;
+    const bool refill = s->used == ITERATIONS_MAX;
+    if (refill) s->used = 0;
+    for (int i = 0; i < s->count; i++) {
+        Draws *draws = &s->draws[i];
+        const int64_t at = (int64_t)s->used * RNG_LANES;
         if (refill) {
-            kernels()->draw(&draws->streams, DRAW_NORMAL, draws->normals, COUNT_OF(draws->normals));
-            lanes_chi_squared(&draws->streams, draws->retries, (double)(w->rule.dim - 2),
+            kernels()->draw(&draws->rngs, DRAW_NORMAL, draws->normals, COUNT_OF(draws->normals));
+            lanes_chi_squared(&draws->rngs, draws->retries, (double)(s->rule.dim - 2),
                               draws->trials, draws->rests, DRAWS);
-            extras_draw(w->ensemble, STREAM_LANES, SWEEPS_MAX, &draws->extras);
+            extras_draw(s->ensemble, RNG_LANES, ITERATIONS_MAX, &draws->extras);
         }
-        w->blocks[i].normals = draws->normals + 2 * at;
-        w->blocks[i].rests = draws->rests + at;
-        w->blocks[i].radii = draws->extras.radii ? draws->extras.radii + at : NULL;
-        w->blocks[i].label_noise =
+        s->blocks[i].normals = draws->normals + 2 * at;
+        s->blocks[i].rests = draws->rests + at;
+        s->blocks[i].radii = draws->extras.radii ? draws->extras.radii + at : NULL;
+        s->blocks[i].label_noise =
             draws->extras.label_noise ? draws->extras.label_noise + at : NULL;
     }
-    kernels()->sgd_reduced(&w->rule, w->blocks, w->count, sweeps);
-    w->used += sweeps;
+    kernels()->sgd_reduced(&s->rule, s->blocks, s->count, iterations);
+    s->used += iterations;
 }
 
-static Reading read(const void *worker, int64_t trial, bool is_last) {
-    const ReducedBlock *block = &((const Worker *)worker)->blocks[trial / STREAM_LANES];
+static Reading read(const void *state, int64_t trial, bool is_last) {
+    const ReducedBlock *block = &((const State *)state)->blocks[trial / RNG_LANES];
     (void)is_last;
-    return (Reading){block->measured[trial % STREAM_LANES], &block->milestones,
-                     (int)(trial % STREAM_LANES), 0};
+    return (Reading){block->measured[trial % RNG_LANES], &block->milestones,
+                     (int)(trial % RNG_LANES), 0};
 }
 
 planted_status run_reduced_engine(Ensemble *e) {
     int64_t blocks = REDUCED_BLOCKS_MAX;
-    while (blocks > 1 && e->trials <= blocks / 2 * e->job->threads * STREAM_LANES)
+    while (blocks > 1 && e->trials <= blocks / 2 * e->job->threads * RNG_LANES)
         blocks /= 2;
     return ensemble_run(
-        e, &(Engine){blocks * STREAM_LANES, SWEEPS_MAX, 1, new_worker, begin, advance, read});
+        e, &(Engine){blocks * RNG_LANES, ITERATIONS_MAX, 1, new_state, begin, advance, read});
 }

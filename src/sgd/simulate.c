@@ -1,27 +1,15 @@
 /* Samples from a single-index model. */
-#include "base/crew.h"
+#include "base/pool.h"
 #include "link/link.h"
 #include "planted/index.h"
 #include "random/law.h"
-
-static const OptionSpec specs[] = {
-    {TEXT_OPTION("link", "LINK", NULL, "The link (required): " LINK_NAMES)},
-    {TEXT_OPTION("inputs", "LAW", "gaussian", "The law of the inputs: " LAW_NAMES)},
-    {INTEGER_OPTION("dim", 1, 1e9, NULL, "The number of input columns (required)")},
-    {INTEGER_OPTION("samples", 1, 1e12, "2000", "Rows to draw")},
-    {NUMBER_OPTION("label-noise", 0, 1e30, "0",
-                   "Standard deviation of Gaussian noise on the labels")},
-    {CHOICE_OPTION("direction", "random|axis", "random", "Where the true direction lies")},
-    {SEED_OPTION},
-    {THREADS_OPTION},
-};
-static const OptionTable table = {"simulate index", specs, COUNT_OF(specs)};
+#include "sgd/schemas.h"
 
 planted_options *planted_index_simulate_options_create(void) {
-    return options_create(&table);
+    return options_create(&index_simulate_schema);
 }
 
-enum { ROWS_PER_STREAM = 256 };
+enum { ROWS_PER_RNG = 256 };
 
 typedef struct {
     uint64_t seed;
@@ -32,50 +20,49 @@ typedef struct {
     float *data;
 } Simulation;
 
-static planted_status draw_rows(void *context, int64_t task, Hand *hand) {
+static planted_status draw_rows(void *context, int64_t task, Worker *worker) {
     const Simulation *s = context;
-    const int64_t dim = s->law.dim, first = task * ROWS_PER_STREAM;
-    LaneStreams entries = lanes_open((StreamKey){s->seed, PURPOSE_INPUTS, (uint64_t)first});
-    Stream radii = stream_open((StreamKey){s->seed, PURPOSE_RADII, (uint64_t)first});
-    Stream noise = stream_open((StreamKey){s->seed, PURPOSE_NOISE, (uint64_t)first});
-    for (int64_t i = first; i < smaller(s->rows, first + ROWS_PER_STREAM); i++) {
+    const int64_t dim = s->law.dim, first = task * ROWS_PER_RNG;
+    LaneRngs entries = lanes_open((RngKey){s->seed, PURPOSE_INPUTS, (uint64_t)first});
+    Rng radii = rng_open((RngKey){s->seed, PURPOSE_RADII, (uint64_t)first});
+    Rng noise = rng_open((RngKey){s->seed, PURPOSE_NOISE, (uint64_t)first});
+    for (int64_t i = first; i < smaller(s->rows, first + ROWS_PER_RNG); i++) {
         float *row = s->data + i * (dim + 1);
         double index = 0;
         law_sample(&s->law, &entries, &radii, row);
         for (int64_t j = 0; j < dim; j++)
             index += row[j] * s->truth[j];
-        row[dim] = (float)(link_at(&s->link, index, NULL) + s->label_noise * stream_normal(&noise));
+        row[dim] = (float)(link_at(&s->link, index, NULL) + s->label_noise * rng_normal(&noise));
         if (!isfinite(row[dim]))
-            return BAD_CALL(&hand->error,
+            return BAD_CALL(&worker->error,
                             "the link is undefined or overflows on some of the samples");
     }
-    return hand_advance(hand, ROWS_PER_STREAM);
+    return worker_advance(worker, ROWS_PER_RNG);
 }
 
 static planted_status simulate(const Job *job) {
-    const planted_options *options = job->options;
-    TRY(option_require(options, "link", job->error));
-    TRY(option_require(options, "dim", job->error));
-    const int64_t dim = option_integer(options, "dim"), rows = option_integer(options, "samples");
-    Simulation s = {job->seed, .label_noise = option_number(options, "label-noise"), .rows = rows};
-    TRY(link_parse(planted_options_get(options, "link"), dim, &s.link, job->error));
-    TRY(law_parse(planted_options_get(options, "inputs"), dim, &s.law, job->error));
-    s.data = result_new_matrix(job->result, "data", PLANTED_FLOAT32, rows, dim + 1);
-    s.truth = result_new_vector(job->result, "truth", dim);
-    result_text(job->result, "model", "index");
+    const IndexSimulateOptions *options = index_simulate_options(job->options);
+    const int64_t dim = options->dim, rows = options->samples;
+    Simulation s = {job->seed, .label_noise = options->label_noise, .rows = rows};
+    TRY(link_parse(options->link, dim, &s.link, job->error));
+    TRY(law_parse(options->inputs, dim, &s.law, job->error));
+    s.data =
+        result_new_matrix(job->result, &index_simulate_keys.data, PLANTED_FLOAT32, rows, dim + 1);
+    s.truth = result_new_vector(job->result, &index_simulate_keys.truth, dim);
+    result_text(job->result, &index_simulate_keys.model, "index");
     TRY(job_memory(job));
-    Stream direction = stream_open((StreamKey){job->seed, PURPOSE_DIRECTION, 0});
-    if (option_is(options, "direction", "axis"))
+    Rng direction = rng_open((RngKey){job->seed, PURPOSE_DIRECTION, 0});
+    if (options->direction == DIRECTION_AXIS)
         s.truth[0] = 1;
     else
-        stream_unit_vector(&direction, s.truth, dim);
-    return crew_run(
-        job, &(Tasks){"drawing", divide_up(rows, ROWS_PER_STREAM), (double)rows, draw_rows, &s});
+        rng_unit_vector(&direction, s.truth, dim);
+    return pool_run(
+        job, &(Tasks){"drawing", divide_up(rows, ROWS_PER_RNG), (double)rows, draw_rows, &s});
 }
 
 planted_status planted_index_simulate(const planted_options *options, planted_result **result,
                                       planted_error *error) {
     Job job;
-    planted_status status = job_begin(&job, &table, options, result, error);
+    planted_status status = job_begin(&job, &index_simulate_schema, options, result, error);
     return job_end(&job, status == PLANTED_OK ? simulate(&job) : status);
 }

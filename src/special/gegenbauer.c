@@ -34,13 +34,6 @@ double gegenbauer_dip(int degree, double dim) {
     return -values[degree];
 }
 
-double log_harmonic_count(int degree, double dim) {
-    double count = degree ? log((2 * degree + dim - 2) / degree) : 0;
-    for (int i = 1; i < degree; i++)
-        count += log((dim - 2 + i) / i);
-    return count;
-}
-
 double overlap_tail(double overlap, double dim) {
     const double share = overlap * overlap; /* near zero, 1 - share would lose its digits */
     return (share * dim < 3 ? 1 - incomplete_beta(share, 0.5, (dim - 1) / 2)

@@ -12,9 +12,6 @@ double gegenbauer_largest_root(int degree, double dim);
 /* Minus the least value of P_degree on [0, 1]. */
 double gegenbauer_dip(int degree, double dim);
 
-/* The logarithm of N(j, d), the number of spherical harmonics of that degree. */
-double log_harmonic_count(int degree, double dim);
-
 /* The chance that one coordinate of a uniform unit vector is at least `overlap` >= 0. */
 double overlap_tail(double overlap, double dim);
 

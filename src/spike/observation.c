@@ -2,7 +2,7 @@
 
 #include "base/matrix.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 #include "spike/data/symmetry.h"
 
 /* Float32 products cannot tell a smaller share of the energy from zero. */
@@ -64,11 +64,12 @@ static planted_status prepare_wishart(const Job *job, const SampleSource *source
 static planted_status take_given_noise(Observation *o) {
     o->noise = o->settings->noise / (o->model == MODEL_WIGNER ? square(o->unit) : o->unit);
     if (o->noise > 100)
-        return BAD_DATA(o->job->error, "--noise is %.3g times what the data show; check its units",
+        return BAD_DATA(o->job->error,
+                        OPTION("noise") " is %.3g times what the data show; check its units",
                         o->noise);
     if (o->noise > 1.2)
-        result_warn(o->job->result, "--noise is %.3g times what the data show, signal included",
-                    o->noise);
+        result_warn(o->job->result,
+                    OPTION("noise") " is %.3g times what the data show, signal included", o->noise);
     if (o->model == MODEL_WIGNER) o->noise *= sqrt(o->noise_model.kept_share);
     o->noise = fmax(o->noise, sqrt(noise_floor));
     return PLANTED_OK;
@@ -162,7 +163,7 @@ planted_status observation_top(Observation *o) {
         return PLANTED_OK;
     }
     TRY(observation_expect(o, 30));
-    draw_normals((StreamKey){o->job->seed, PURPOSE_START, 0}, o->top.vector, o->length);
+    draw_normals((RngKey){o->job->seed, PURPOSE_START, 0}, o->top.vector, o->length);
     if (known->found) /* a good start, and enough of the rest to show a second spike */
         mix_f32(o->top.vector, 0.1 / sqrt((double)o->length), o->top.vector, 1, known->vectors,
                 o->length);

@@ -9,6 +9,7 @@
 
 #include "linalg/lanczos.h"
 #include "spike/noise/model.h"
+#include "spike/schemas.h"
 #include "spike/settings.h"
 
 typedef struct {
@@ -32,9 +33,6 @@ typedef struct {
     int64_t calls;
     double factor; /* takes the products of a Wigner matrix or an operator to internal units */
 } Observation;
-
-/* The most vectors that one call of `observation_apply` takes. */
-enum { BLOCK_MAX = 64 };
 
 /* `shape` is that of one sample. */
 planted_status observe_matrix(const Job *job, const SpikeSettings *settings,
@@ -64,7 +62,7 @@ static inline int64_t observation_passes(const Observation *o) {
 /* Whether the internal noise is white and Gaussian, so that random matrix theory holds for it. */
 bool observation_is_ideal(const Observation *observation);
 
-/* out = M v for each of the `count` rows v of `in`. */
+/* out = M v for each of the `count` rows v of `in`, up to BLOCK_MAX. */
 planted_status observation_apply(Observation *observation, const float *in, int64_t count,
                                  float *out);
 

@@ -1,13 +1,18 @@
-/* What can be said of a call of the spike job before there are any data. */
+/* One recovery: prepare the data, run a method, and report in the user's units. */
 #ifndef PLANTED_SPIKE_RECOVER_H
 #define PLANTED_SPIKE_RECOVER_H
 
-#include "planted/spike.h"
+#include "spike/data/matrix.h"
 
-#include <stdbool.h>
+/* The data: rows, or else an operator that gives their products. */
+typedef struct {
+    const planted_matrix *rows;
+    Share share;
+    planted_operator apply;
+    void *context;
+    int64_t length, freedom;
+} Source;
 
-/* Whether the method suits the prior, the options and signals of this length. */
-planted_status spike_check(const planted_options *options, const planted_prior *prior,
-                           int64_t length, bool has_background, planted_error *error);
+planted_status recover(const Job *job, const Source *source, const planted_prior *prior);
 
 #endif

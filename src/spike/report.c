@@ -4,6 +4,7 @@
 #include "prior/sample.h"
 #include "spike/noise/holes.h"
 #include "spike/report_samples.h"
+#include "spike/schemas.h"
 #include "spike/solvers/solvers.h"
 
 enum { REGRESSION_DRAWS = 256 };
@@ -25,7 +26,7 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
     if (solution->latent)
         TRY(generate(problem->prior, solution->latent, 1, draws, 1, job->scratch, job->error));
     else
-        TRY(prior_draw(job, problem->prior, (StreamKey){job->seed, PURPOSE_BANK, 0}, count, draws));
+        TRY(prior_draw(job, problem->prior, (RngKey){job->seed, PURPOSE_BANK, 0}, count, draws));
     for (int64_t i = 0; i < count; i++)
         normalise_f32(draws + i * n, n);
     for (int64_t i = 0; i < count * n; i++)
@@ -67,7 +68,7 @@ static planted_status report_uncertainty(const Observation *o, const Solution *s
                                          double energy) {
     const Estimate *e = &solution->estimate;
     const int64_t n = o->length;
-    double *spread = result_new_vector(o->job->result, "uncertainty", n);
+    double *spread = result_new_vector(o->job->result, &spike_keys.uncertainty, n);
     TRY(job_memory(o->job));
     /* Holes that were filled with the estimate hold no more of the spike, but they do hold noise.
      */
@@ -83,7 +84,7 @@ static planted_status report_uncertainty(const Observation *o, const Solution *s
         spread[j] = column_is_live(o, j)
                         ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance)
                         : NAN;
-    result_number(o->job->result, "predicted_cosine", cosine);
+    result_number(o->job->result, &spike_keys.predicted_cosine, cosine);
     if (cosine > 0 && o->noise_model.rare_events)
         result_warn(o->job->result,
                     "the data are rare events, so a signal brings noise of its own; the predicted "
@@ -106,7 +107,7 @@ static planted_status report_score_weights(const Observation *o, const double *e
     const Job *job = o->job;
     const int64_t n = o->length;
     float *unit = NEW(job->scratch, float, n), *white = NEW(job->scratch, float, n);
-    double *weights = result_new_vector(job->result, "score_weights", n),
+    double *weights = result_new_vector(job->result, &spike_keys.score_weights, n),
            *direction = CLONE(job->scratch, double, estimate, n);
     TRY(job_memory(job));
     normalise(direction, n);
@@ -122,7 +123,7 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     Observation *o = problem->observation;
     const int64_t n = o->length;
-    double *estimate = result_new_vector(job->result, "estimate", n), share = 1;
+    double *estimate = result_new_vector(job->result, &spike_keys.estimate, n), share = 1;
     TRY(job_memory(job));
     if (!solution->estimate.mean) TRY(restore(problem, solution));
     TRY(seen_share(o, solution, &share));
@@ -132,13 +133,17 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     if (o->live < n && (solution->latent || solution->described))
         TRY(fill_constant_columns(problem, solution, estimate));
     TRY(report_score_weights(o, estimate));
-    result_text(job->result, "model", planted_options_get(job->options, "model"));
-    result_text(job->result, "method", solution->method);
-    result_number(job->result, "amplitude", o->unit * sqrt(dot(estimate, estimate, n)));
+    if (!o->settings->judged)
+        result_sentence(job->result, &spike_keys.finding, job->options->spelling,
+                        "An estimate, untested: only " OPTION(
+                            "method auto") " checks that there is a spike at all");
+    result_text(job->result, &spike_keys.model, choice_name(CHOICES(SPIKE_MODELS), o->model));
+    result_text(job->result, &spike_keys.method, solution->method);
+    result_number(job->result, &spike_keys.amplitude, o->unit * sqrt(dot(estimate, estimate, n)));
     rescale(estimate, o->unit, n);
-    result_number(job->result, "noise", noise_in_user_units(o, o->unit * sqrt(energy)));
-    result_number(job->result, "constant_columns", (double)(n - o->live));
-    result_number(job->result, "data_passes", (double)observation_passes(o));
+    result_number(job->result, &spike_keys.noise, noise_in_user_units(o, o->unit * sqrt(energy)));
+    result_number(job->result, &spike_keys.constant_columns, (double)(n - o->live));
+    result_number(job->result, &spike_keys.data_passes, (double)observation_passes(o));
     TRY(samples_dither(&o->samples, NULL));
     TRY(report_samples(o));
     return solution->cosine > 0 || o->settings->judged ? report_uncertainty(o, solution, energy)

@@ -1,18 +1,20 @@
 #include "spike/report_samples.h"
 
+#include "spike/schemas.h"
+
 void warn_of_noise(const Observation *o) {
     const NoiseModel *m = &o->noise_model;
     planted_result *result = o->job->result;
     if (m->uneven_columns && m->settings.columns == LEVELS_AUTO)
         result_warn(result, "the noise differs between columns, so each was scaled by its own "
-                            "level; --column-noise even turns this off");
+                            "level; " OPTION("column-noise even") " turns this off");
     if (m->clipped)
-        result_warn(result, "the noise has heavy tails, so large entries were clipped; "
-                            "--keep-outliers turns this off");
+        result_warn(result, "the noise has heavy tails, so large entries were clipped; " OPTION(
+                                "keep-outliers true") " turns this off");
     if (m->unmodelled && !o->settings->judged)
         result_warn(result,
                     "the noise is correlated or uneven, which this method does not allow for, so "
-                    "its estimate may be the noise's own; use --method auto");
+                    "its estimate may be the noise's own; use " OPTION("method auto"));
 }
 
 static const char *model_name(const NoiseModel *m) {
@@ -44,10 +46,11 @@ static const char *summary(Arena *arena, const Observation *o) {
 
 static planted_status report_flaws(const Job *job, const Flaws *flaws) {
     const int64_t wild = smaller(flaws->wild_cells, FLAWS_LISTED_MAX);
-    result_number(job->result, "missing_cells", (double)flaws->missing_cells);
-    result_vector(job->result, "dropped_rows", flaws->dropped_list,
+    result_number(job->result, &spike_keys.missing_cells, (double)flaws->missing_cells);
+    result_vector(job->result, &spike_keys.dropped_rows, flaws->dropped_list,
                   smaller(flaws->dropped_rows, FLAWS_LISTED_MAX));
-    double *cells = result_new_matrix(job->result, "wild_cells", PLANTED_FLOAT64, wild, 2);
+    double *cells =
+        result_new_matrix(job->result, &spike_keys.wild_cells, PLANTED_FLOAT64, wild, 2);
     TRY(job_memory(job));
     if (wild) COPY(cells, flaws->wild_list, 2 * wild);
     return PLANTED_OK;
@@ -57,20 +60,20 @@ planted_status report_samples(const Observation *o) {
     planted_result *result = o->job->result;
     const Samples *s = &o->samples;
     const NoiseModel *m = &o->noise_model;
-    result_number(result, "columns", (double)o->length);
-    result_text(result, "noise_model", model_name(m));
-    result_text(result, "noise_summary", summary(o->job->scratch, o));
+    result_number(result, &spike_keys.columns, (double)o->length);
+    result_text(result, &spike_keys.noise_model, model_name(m));
+    result_text(result, &spike_keys.noise_summary, summary(o->job->scratch, o));
     if (o->callback) return PLANTED_OK;
-    result_number(result, "samples", (double)s->sets[DATA].all_rows);
+    result_number(result, &spike_keys.samples, (double)s->sets[DATA].all_rows);
     TRY(report_flaws(o->job, &s->flaws[DATA]));
     if (o->model == MODEL_WIGNER) return PLANTED_OK;
-    result_text(result, "strength", o->settings->steady ? "steady" : "varying");
-    result_text(result, "row_noise", m->uneven_rows ? "uneven" : "even");
-    result_text(result, "column_noise", m->uneven_columns ? "uneven" : "even");
-    result_number(result, "noise_factors", m->whitener.factor_count);
-    result_number(result, "background_rows", (double)s->sets[BACKGROUND].all_rows);
-    result_vector(result, "column_means", s->sets[DATA].mean, o->length);
+    result_text(result, &spike_keys.strength, o->settings->steady ? "steady" : "varying");
+    result_text(result, &spike_keys.row_noise, m->uneven_rows ? "uneven" : "even");
+    result_text(result, &spike_keys.column_noise, m->uneven_columns ? "uneven" : "even");
+    result_number(result, &spike_keys.noise_factors, m->whitener.factor_count);
+    result_number(result, &spike_keys.background_rows, (double)s->sets[BACKGROUND].all_rows);
+    result_vector(result, &spike_keys.column_means, s->sets[DATA].mean, o->length);
     if (s->set_count > 1)
-        result_vector(result, "background_means", s->sets[BACKGROUND].mean, o->length);
+        result_vector(result, &spike_keys.background_means, s->sets[BACKGROUND].mean, o->length);
     return PLANTED_OK;
 }

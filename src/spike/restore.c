@@ -67,7 +67,7 @@ static planted_status noise_spectrum(const Observation *o, const Whitener *w, do
                   count = larger(NOISE_DRAWS_MIN, smaller(NOISE_DRAWS, NOISE_FLOATS_MAX / n));
     float *draws = NEW(job->scratch, float, 2 * count * n);
     TRY(job_memory(job));
-    draw_normals((StreamKey){job->seed, PURPOSE_POSTERIOR, 1}, draws, count * n);
+    draw_normals((RngKey){job->seed, PURPOSE_POSTERIOR, 1}, draws, count * n);
     unwhiten_rows(w, draws, count, draws + count * n);
     TRY(cosine_transform(&o->samples.shape, TO_COSINES, draws, count, job->scratch, job->error));
     for (int64_t i = 0; i < count; i++)

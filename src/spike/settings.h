@@ -1,8 +1,9 @@
-/* The spike job's options that bear on the data and their noise, read once. */
+/* What the spike job's options mean for the data and their noise, and which of them go together. */
 #ifndef PLANTED_SPIKE_SETTINGS_H
 #define PLANTED_SPIKE_SETTINGS_H
 
 #include "spike/noise/model.h"
+#include "spike/schemas.h"
 
 typedef struct {
     SpikeModel model;
@@ -11,5 +12,11 @@ typedef struct {
     bool center, steady;
     bool judged; /* the method gives a verdict */
 } SpikeSettings;
+
+SpikeSettings spike_settings(const SpikeOptions *options);
+
+/* Whether the options suit each other, the prior and signals of this length. */
+planted_status spike_check(const SpikeOptions *options, const planted_prior *prior, int64_t length,
+                           planted_error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "spike/data/visit.h"
 #include "spike/detection/evidence.h"
 #include "spike/detection/surrogates.h"
+#include "spike/schemas.h"
 #include "spike/smooth.h"
 
 enum { UNITS_MAX = 256, UNIT_CELLS_MAX = 1 << 22 };
@@ -326,7 +327,7 @@ static void add_observed(const void *unused, const Tile *tile) {
 /* The plain average of the observed cells, for comparison. */
 static planted_status report_average(Observation *o) {
     const int64_t n = o->length;
-    double *average = result_new_vector(o->job->result, "average", n),
+    double *average = result_new_vector(o->job->result, &spike_keys.average, n),
            *sums = NEW(o->job->scratch, double, 2 * n);
     TRY(job_memory(o->job));
     for (int set = 0; set < o->samples.set_count; set++) {
@@ -390,7 +391,8 @@ planted_status suggest_steady(const Problem *problem) {
         best = fmax(best, square(dot_f32(bank.data + j * n, white, n)));
     if (best - square(dot_f32(offset, white, n)) > least_gain * variance &&
         best > least_share * (dot_f32(white, white, n) - (double)o->live * variance))
-        result_warn(o->job->result, "the rows' mean resembles the prior; if every sample holds the "
-                                    "signal, as with an evoked response, use --strength steady");
+        result_warn(o->job->result,
+                    "the rows' mean resembles the prior; if every sample holds the "
+                    "signal, as with an evoked response, use " OPTION("strength steady"));
     return PLANTED_OK;
 }

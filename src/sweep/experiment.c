@@ -2,13 +2,14 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "random/stream.h"
+#include "formats/schemas.h"
+#include "random/rng.h"
 
 #include <zlib.h>
 
 uint64_t derived_seed(uint64_t seed, int64_t number) {
-    Stream stream = stream_open((StreamKey){seed, PURPOSE_SWEEP, (uint64_t)number});
-    return stream_bits(&stream) >> 11;
+    Rng rng = rng_open((RngKey){seed, PURPOSE_SWEEP, (uint64_t)number});
+    return rng_bits(&rng) >> 11;
 }
 
 /* A batch of several trials is one job, whose progress is the batch's. */
@@ -17,18 +18,36 @@ static int pass_progress_on(void *context, const char *stage, double fraction) {
     const double gain =
         batch->count > 1 || text_is(stage, "running") ? fraction - batch->reported : 0;
     batch->reported += gain;
-    return hand_advance(batch->hand, gain * (double)batch->count * batch->cell->cost) != PLANTED_OK;
+    return worker_advance(batch->worker, gain * (double)batch->count * batch->cell->cost) !=
+           PLANTED_OK;
 }
 
-planted_status batch_options(Batch *batch, int slot, planted_options *options, const char *keys) {
+const char *experiment_settings(const Experiment *experiment, Arena *arena) {
+    const char *list = experiment->own_settings;
+    for (int j = 0; j < COUNT_OF(experiment->jobs) && experiment->jobs[j]; j++)
+        for (const OptionSpec *spec = experiment->jobs[j]->options; list && spec->info.name; spec++)
+            if (!spec->not_swept && text_choice(list, spec->info.name) < 0)
+                list = arena_print(arena, "%s%s%s", list, *list ? "|" : "", spec->info.name);
+    return list;
+}
+
+planted_options *spec_options(const Schema *schema) {
+    planted_options *options = options_create(schema);
+    if (options) planted_options_set_spelling(options, PLANTED_SPELL_JSON);
+    return options;
+}
+
+planted_status batch_options(Batch *batch, int slot, const Schema *schema) {
     const Sweep *sweep = batch->sweep;
-    batch->options[slot] = options;
+    planted_options *options = batch->options[slot] = spec_options(schema);
     if (!options) return NO_MEMORY(batch->error);
-    for (int k = 0; k < sweep->key_count; k++)
-        if (batch->cell->values[k] && text_choice(keys, sweep->keys[k]) >= 0)
-            TRY(planted_options_set(options, sweep->keys[k], batch->cell->values[k], batch->error));
-    if (!planted_options_get(options, "seed")) return PLANTED_OK;
-    if (batch->hand) planted_options_set_progress(options, pass_progress_on, batch);
+    for (int k = 0; k < sweep->key_count; k++) {
+        const OptionSpec *spec = option_named(schema, sweep->keys[k]);
+        if (batch->cell->values[k] && spec && !spec->not_swept)
+            TRY(option_set(options, spec->value_at, batch->cell->values[k], batch->error));
+    }
+    if (!option_named(schema, "seed")) return PLANTED_OK;
+    if (batch->worker) planted_options_set_progress(options, pass_progress_on, batch);
     TRY(planted_options_set(options, "threads", "1", batch->error));
     const uint64_t seed = derived_seed(batch->cell->seed, 2 * batch->first + slot);
     return planted_options_set_number(options, "seed", (double)seed, batch->error);
@@ -45,10 +64,11 @@ void batch_release(Batch *batch) {
 }
 
 static planted_status load_prior(InputFile *file, const char *path, planted_error *error) {
-    planted_options *options = planted_prior_load_options_create();
+    planted_options *options = spec_options(&prior_load_schema);
     planted_status status = options ? PLANTED_OK : NO_MEMORY(error);
     if (options && file->activations)
-        status = planted_options_set(options, "activations", file->activations, error);
+        status =
+            option_set(options, FIELD(PriorLoadOptions, activations), file->activations, error);
     if (status == PLANTED_OK) status = planted_prior_load(path, options, &file->prior, error);
     planted_options_free(options);
     return status;
@@ -82,9 +102,9 @@ planted_status cell_file(Sweep *sweep, const Cell *cell, const char *key, const 
     return PLANTED_OK;
 }
 
-double cosine_with(const planted_result *result, const char *key, const double *truth) {
+double cosine_with(const planted_result *result, const VectorKey *key, const double *truth) {
     int64_t n = 0;
-    const double *found = planted_result_vector(result, key, &n);
+    const double *found = vector_in(result, key, &n);
     return fmin(1, fabs(dot(found, truth, n)) /
                        sqrt(dot(found, found, n) * dot(truth, truth, n) + 1e-300));
 }

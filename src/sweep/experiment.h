@@ -11,7 +11,7 @@ typedef struct {
     int64_t first, count;
     double *rows; /* start as NaN */
     planted_error *error;
-    Hand *hand;      /* NULL while cells are checked */
+    Worker *worker;  /* NULL while cells are checked */
     double reported; /* the share of the batch */
     Arena arena;
     planted_options *options[2];
@@ -22,7 +22,9 @@ typedef struct {
 
 struct Experiment {
     const char *name;
-    const char *keys; /* as in "a|b" */
+    /* Its settings are its own, as in "a|b", and the options of its jobs that may be swept. */
+    const char *own_settings;
+    const Schema *jobs[2];
     const Measure *measures;
     int measure_count;
     const char *curve_measure, *phase_measure; /* what figures show by default */
@@ -35,9 +37,15 @@ struct Experiment {
 
 extern const Experiment sgd_experiment, spike_experiment, index_experiment;
 
-/* Keeps new options in a slot, with the cell's values of `keys`. If they have a seed, it becomes
- * the batch's own; they use one thread, and stop when the sweep does. */
-planted_status batch_options(Batch *batch, int slot, planted_options *options, const char *keys);
+/* As in "a|b". NULL if memory runs out. */
+const char *experiment_settings(const Experiment *experiment, Arena *arena);
+
+/* Options whose messages name them as a spec does. NULL if memory runs out. */
+planted_options *spec_options(const Schema *schema);
+
+/* Keeps a job's options in a slot, with the cell's values. If they have a seed, it becomes the
+ * batch's own; they use one thread, and stop when the sweep does. */
+planted_status batch_options(Batch *batch, int slot, const Schema *schema);
 void batch_release(Batch *batch);
 
 /* A seed of 53 bits for part `number` of whatever has `seed`. */
@@ -56,6 +64,6 @@ struct InputFile {
 planted_status cell_file(Sweep *sweep, const Cell *cell, const char *key, const InputFile **found);
 
 /* The cosine, in size, of a result's vector with another of the same length. */
-double cosine_with(const planted_result *result, const char *key, const double *truth);
+double cosine_with(const planted_result *result, const VectorKey *key, const double *truth);
 
 #endif

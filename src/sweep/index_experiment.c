@@ -1,10 +1,9 @@
 /* Table fits on simulated tables. */
 #include "base/text.h"
+#include "regression/schemas.h"
 #include "sgd/link_profile.h"
+#include "sgd/schemas.h"
 #include "sweep/experiment.h"
-
-#define TABLE_KEYS "link|inputs|dim|samples|label-noise|direction"
-#define FIT_KEYS "method|family|screen|step"
 
 enum { COSINE, ERROR, R2, P_VALUE, RECOVERED };
 
@@ -17,48 +16,51 @@ static const Measure measures[] = {{"cosine", MEASURE_PLAIN},
 static const double recovered_cosine = 0.95;
 
 static planted_status set_options(Batch *batch) {
-    TRY(batch_options(batch, 0, planted_index_simulate_options_create(), TABLE_KEYS));
-    TRY(batch_options(batch, 1, planted_index_options_create(), FIT_KEYS));
+    TRY(batch_options(batch, 0, &index_simulate_schema));
+    TRY(batch_options(batch, 1, &index_schema));
     const char *known = cell_value(batch->sweep, batch->cell, "known-link"),
-               *link = planted_options_get(batch->options[0], "link");
+               *link = index_simulate_options(batch->options[0])->link;
     if (known && text_choice("true|false", known) < 0)
         return BAD_CALL(batch->error, "\"known-link\" takes true or false, not '%s'", known);
-    if (link && (text_is(known, "true") || option_is(batch->options[1], "method", "sgd")))
-        TRY(planted_options_set(batch->options[1], "link", link, batch->error));
-    return options_check(batch->options[1], batch->options[1]->table, batch->error);
+    if (link && (text_is(known, "true") || index_options(batch->options[1])->method == INDEX_SGD))
+        TRY(option_set(batch->options[1], FIELD(IndexOptions, link), link, batch->error));
+    TRY(option_set(batch->options[1], FIELD(IndexOptions, target), "y", batch->error));
+    return options_check(batch->options[1], &index_schema, batch->error);
 }
 
 static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
     (void)sweep;
     TRY(set_options(batch));
-    const double rows = option_number(batch->options[0], "samples"),
-                 dim = option_number(batch->options[0], "dim");
+    const double rows = (double)index_simulate_options(batch->options[0])->samples,
+                 dim = (double)index_simulate_options(batch->options[0])->dim;
     cell->cost = 1e5 + 100 * fmin(rows, 5000) * (dim + 20) + 20 * rows * dim;
     cell->block = 1;
-    TRY(planted_options_set(batch->options[0], "samples", "1", batch->error));
+    TRY(option_set(batch->options[0], FIELD(IndexSimulateOptions, samples), "1", batch->error));
     return planted_index_simulate(batch->options[0], &batch->results[0], batch->error);
 }
 
 static planted_status run(Batch *batch) {
     TRY(set_options(batch));
     TRY(planted_index_simulate(batch->options[0], &batch->results[0], batch->error));
-    const planted_matrix data = planted_result_matrix(batch->results[0], "data");
+    const planted_matrix data = matrix_in(batch->results[0], &index_simulate_keys.data);
     const char **names = NEW(&batch->arena, const char *, data.columns);
     TRY(arena_check(&batch->arena, batch->error));
     names[data.columns - 1] = "y";
     TRY(planted_table_create(data.rows, &batch->table, batch->error));
     TRY(planted_table_add_numbers(batch->table, names, &data, batch->error));
-    TRY(planted_options_set(batch->options[1], "target", "y", batch->error));
+
     TRY(planted_index_fit(batch->table, batch->options[1], NULL, &batch->results[1], batch->error));
     const planted_result *fit = batch->results[1];
-    if (planted_result_matrix(fit, "direction").columns != data.columns - 1)
+    int64_t count = 0;
+    vector_in(fit, &index_keys.direction, &count);
+    if (count != data.columns - 1)
         return BAD_DATA(batch->error, "some of the table's columns were set aside");
     double *row = batch->rows;
-    row[COSINE] =
-        cosine_with(fit, "direction", planted_result_vector(batch->results[0], "truth", NULL));
+    row[COSINE] = cosine_with(fit, &index_keys.direction,
+                              vector_in(batch->results[0], &index_simulate_keys.truth, NULL));
     row[ERROR] = sqrt(2 - 2 * row[COSINE]);
-    row[R2] = planted_result_number(fit, "r2");
-    row[P_VALUE] = planted_result_number(fit, "p_value");
+    row[R2] = number_in(fit, &index_keys.r2);
+    row[P_VALUE] = number_in(fit, &index_keys.p_value);
     row[RECOVERED] = row[COSINE] >= recovered_cosine;
     return PLANTED_OK;
 }
@@ -66,25 +68,29 @@ static planted_status run(Batch *batch) {
 /* The Cramer-Rao bound: each tangent direction gets the information samples E[phi'^2] / noise^2. */
 static planted_status predict(Batch *batch) {
     TRY(set_options(batch));
-    const planted_options *options = batch->options[0];
-    const int64_t dim = option_integer(options, "dim");
+    const IndexSimulateOptions *options = index_simulate_options(batch->options[0]);
+    const int64_t dim = options->dim;
     Link link;
     Law law;
     LinkProfile profile;
-    TRY(link_parse(planted_options_get(options, "link"), dim, &link, batch->error));
-    TRY(law_parse(planted_options_get(options, "inputs"), dim, &law, batch->error));
-    if (option_number(options, "label-noise") == 0 ||
-        profile_link(&link, &link, &law, &profile, NULL) != PLANTED_OK)
+    TRY(link_parse(options->link, dim, &link, batch->error));
+    TRY(law_parse(options->inputs, dim, &law, batch->error));
+    if (options->label_noise == 0 || profile_link(&link, &link, &law, &profile, NULL) != PLANTED_OK)
         return PLANTED_OK;
-    const double tangent = (double)(dim - 1) * square(option_number(options, "label-noise")) /
-                           (option_number(options, "samples") * profile.slope_energy);
+    const double tangent = (double)(dim - 1) * square(options->label_noise) /
+                           ((double)options->samples * profile.slope_energy);
     batch->rows[COSINE] = 1 / sqrt(1 + tangent);
     batch->rows[ERROR] = sqrt(2 - 2 * batch->rows[COSINE]);
     return PLANTED_OK;
 }
 
-const Experiment index_experiment = {"index",  TABLE_KEYS "|" FIT_KEYS "|known-link",
-                                     measures, COUNT_OF(measures),
-                                     "cosine", "recovered",
-                                     prepare,  run,
+const Experiment index_experiment = {"index",
+                                     "known-link",
+                                     {&index_simulate_schema, &index_schema},
+                                     measures,
+                                     COUNT_OF(measures),
+                                     "cosine",
+                                     "recovered",
+                                     prepare,
+                                     run,
                                      predict};

@@ -1,18 +1,10 @@
 /* The sweep job: cut the cells into tasks, run those that are this process's and not yet done. */
 #include "sweep/experiment.h"
 #include "sweep/journal.h"
+#include "sweep/schemas.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
-
-static const OptionSpec specs[] = {
-    {TEXT_OPTION("shard", "I/N", NULL,
-                 "Run only part I of N, and write no tables; I may count from 0 or from 1")},
-    {SWITCH_OPTION("merge", "false", "Run nothing: write the tables from finished shards")},
-    {INTEGER_OPTION("seed", 0, SEED_MAX, NULL, "Seed of the random streams (default: the spec's)")},
-    {THREADS_OPTION},
-};
-static const OptionTable table = {"sweep", specs, COUNT_OF(specs)};
 
 enum { SHARDS_MAX = 100000 };
 
@@ -20,7 +12,7 @@ enum { SHARDS_MAX = 100000 };
 static const double theory_cost = 1e7;
 
 planted_options *planted_sweep_options_create(void) {
-    return options_create(&table);
+    return options_create(&sweep_schema);
 }
 
 /* The trial after a cell's last stands for its theory. */
@@ -38,19 +30,20 @@ typedef struct {
 } Run;
 
 static planted_status read_shard(const Job *job, Run *run) {
-    const char *text = planted_options_get(job->options, "shard");
+    const char *text = sweep_options(job->options)->shard;
     char *end = NULL;
     run->shards = 1;
     if (!text) return PLANTED_OK;
-    if (option_is(job->options, "merge", "true"))
-        return BAD_CALL(job->error, "--merge joins all shards, so it excludes --shard");
+    if (sweep_options(job->options)->merge)
+        return BAD_CALL(job->error,
+                        OPTION("merge true") " joins all shards, so it excludes " OPTION("shard"));
     run->shard = strtoll(text, &end, 10);
     run->shards = end > text && *end == '/' ? strtoll(end + 1, &end, 10) : 0;
     if (*end || run->shards < 1 || run->shards > SHARDS_MAX || run->shard < 0 ||
         run->shard > run->shards)
         return BAD_CALL(
             job->error,
-            "--shard takes I/N, such as 3/8, with I at most N and N at most %d; got '%s'",
+            OPTION("shard") " takes I/N, such as 3/8, with I at most N and N at most %d; got '%s'",
             SHARDS_MAX, text);
     run->shard %= run->shards;
     return PLANTED_OK;
@@ -117,7 +110,7 @@ static planted_status keep_own_unfinished(Run *run) {
     return PLANTED_OK;
 }
 
-static planted_status run_task(void *context, int64_t number, Hand *hand) {
+static planted_status run_task(void *context, int64_t number, Worker *worker) {
     Run *run = context;
     const Sweep *sweep = &run->sweep;
     const Task *task = &run->tasks[number];
@@ -126,8 +119,8 @@ static planted_status run_task(void *context, int64_t number, Hand *hand) {
                    task->first,
                    task->count,
                    sweep_row(sweep, task->cell, task->first),
-                   &hand->error,
-                   .hand = hand};
+                   &worker->error,
+                   .worker = worker};
     for (int64_t i = 0; i < task->count * sweep_width(sweep); i++)
         batch.rows[i] = NAN;
     const planted_status status =
@@ -138,10 +131,10 @@ static planted_status run_task(void *context, int64_t number, Hand *hand) {
         TRY(status);
     else if (!atomic_flag_test_and_set(&run->has_warned))
         result_warn(sweep->job->result, "trial %" PRId64 " of cell %" PRId64 " failed: %s",
-                    task->first + 1, task->cell + 1, hand->error.message);
-    TRY(journal_append(&run->journal, first_row(sweep, task), task->count, &hand->error));
+                    task->first + 1, task->cell + 1, worker->error.message);
+    TRY(journal_append(&run->journal, first_row(sweep, task), task->count, &worker->error));
     memset(sweep->done + first_row(sweep, task), true, (size_t)task->count);
-    return hand_advance(hand, (1 - batch.reported) * task->cost);
+    return worker_advance(worker, (1 - batch.reported) * task->cost);
 }
 
 static double trials_done(const Sweep *sweep) {
@@ -160,23 +153,23 @@ static planted_status run_sweep(const Job *job, Run *run, const char *folder) {
     TRY(journal_open(sweep, folder, &run->journal));
     TRY(keep_own_unfinished(run));
     const double before = trials_done(sweep), all = (double)(sweep->cell_count * sweep->trials);
-    if (run->count > 0 && option_is(job->options, "merge", "true"))
+    if (run->count > 0 && sweep_options(job->options)->merge)
         return BAD_DATA(job->error,
                         "%s is unfinished, with %.0f of %.0f trials; run the missing shards, or "
-                        "leave out --merge to finish here",
+                        "leave out " OPTION("merge true") " to finish here",
                         folder, before, all);
     Tasks tasks = {"sweeping", run->count, 0, run_task, run};
     for (int64_t i = 0; i < run->count; i++)
         tasks.work += run->tasks[i].cost;
-    const planted_status status = crew_run(job, &tasks);
+    const planted_status status = pool_run(job, &tasks);
     journal_close(&run->journal);
     TRY(status);
-    result_text(job->result, "experiment", sweep->experiment->name);
-    result_number(job->result, "cells", (double)sweep->cell_count);
-    result_number(job->result, "trials", (double)sweep->trials);
-    result_number(job->result, "trials_resumed", before);
-    result_number(job->result, "trials_run", trials_done(sweep) - before);
-    if (option_given(job->options, "shard")) return PLANTED_OK;
+    result_text(job->result, &sweep_keys.experiment, sweep->experiment->name);
+    result_number(job->result, &sweep_keys.cells, (double)sweep->cell_count);
+    result_number(job->result, &sweep_keys.trials, (double)sweep->trials);
+    result_number(job->result, &sweep_keys.trials_resumed, before);
+    result_number(job->result, &sweep_keys.trials_run, trials_done(sweep) - before);
+    if (sweep_options(job->options)->given.shard) return PLANTED_OK;
     TRY(journal_compact(&run->journal));
     return sweep_write_tables(sweep, folder);
 }
@@ -186,7 +179,7 @@ planted_status planted_sweep_run(const char *spec, const char *spec_folder, cons
                                  planted_error *error) {
     Job job;
     Run run = {.has_warned = ATOMIC_FLAG_INIT};
-    planted_status status = job_begin(&job, &table, options, result, error);
+    planted_status status = job_begin(&job, &sweep_schema, options, result, error);
     if (status == PLANTED_OK)
         status = spec && folder ? sweep_read(&job, spec, spec_folder, &run.sweep)
                                 : BAD_CALL(error, "the spec or the folder is NULL");

@@ -3,10 +3,6 @@
 #include "sgd/ensemble.h"
 #include "sweep/experiment.h"
 
-#define KEYS                                                                                  \
-    "link|student|inputs|dim|steps|step|later-step|label-noise|clip|start-overlap|direction|" \
-    "engine|stop|track-sparsity|records"
-
 enum {
     FINAL_OVERLAP,
     HITTING_TIME,
@@ -22,45 +18,53 @@ static const Measure measures[] = {
     {"largest_sparsity", MEASURE_PLAIN},   {"sparsity_ratio", MEASURE_PLAIN}};
 
 static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
-    TRY(batch_options(batch, 0, planted_sgd_options_create(), KEYS));
+    TRY(batch_options(batch, 0, &sgd_schema));
     planted_options *options = batch->options[0];
-    const int64_t steps = option_integer(options, "steps"), dim = option_integer(options, "dim"),
-                  records = option_integer(options, "records");
+    const int64_t steps = sgd_options(options)->steps, dim = sgd_options(options)->dim,
+                  records = sgd_options(options)->records;
     if (records > steps + 1) return BAD_CALL(batch->error, "there are more records than steps");
     if (cell > sweep->cells && records != sweep->records)
         return BAD_CALL(batch->error, "\"records\" must be the same in every cell");
-    TRY(planted_options_set(options, "steps", "0", batch->error));
-    TRY(planted_options_set(options, "trials", "1", batch->error));
+    TRY(option_set(options, FIELD(SgdOptions, steps), "0", batch->error));
+    TRY(option_set(options, FIELD(SgdOptions, trials), "1", batch->error));
     TRY(planted_sgd_run(options, &batch->results[0], batch->error));
-    const bool reduced = text_is(planted_result_text(batch->results[0], "engine"), "reduced");
+    const bool reduced = text_is(text_in(batch->results[0], &sgd_keys.engine), "reduced");
     cell->cost = (double)(steps + 1) * (reduced ? 5 : 3 + 0.3 * (double)dim);
-    cell->block = reduced ? 2 * STREAM_LANES : dim > ACROSS_DIM_MAX ? 1 : STREAM_LANES;
+    cell->block = reduced ? 2 * RNG_LANES : dim > ACROSS_DIM_MAX ? 1 : RNG_LANES;
     sweep->records = records;
     const int measured =
-        option_is(options, "track-sparsity", "true") ? COUNT_OF(measures) : LARGEST_SPARSITY;
+        sgd_options(options)->track_sparsity ? COUNT_OF(measures) : LARGEST_SPARSITY;
     if (cell == sweep->cells || measured > sweep->measure_count) sweep->measure_count = measured;
     return PLANTED_OK;
 }
 
 static planted_status run(Batch *batch) {
+    const VectorKey *const keys[COUNT_OF(measures)] = {
+        [FINAL_OVERLAP] = &sgd_keys.final_overlap,
+        [HITTING_TIME] = &sgd_keys.hitting_time,
+        [STRONG_HITTING_TIME] = &sgd_keys.strong_hitting_time,
+        [LARGEST_SPARSITY] = &sgd_keys.largest_sparsity};
     const Sweep *sweep = batch->sweep;
-    TRY(batch_options(batch, 0, planted_sgd_options_create(), KEYS));
+    TRY(batch_options(batch, 0, &sgd_schema));
     planted_options *options = batch->options[0];
-    TRY(planted_options_set_number(options, "seed", (double)batch->cell->seed, batch->error));
-    TRY(planted_options_set_number(options, "first-trial", (double)batch->first + 1, batch->error));
-    TRY(planted_options_set_number(options, "trials", (double)batch->count, batch->error));
+    TRY(option_set_number(options, FIELD(SgdOptions, seed), (double)batch->cell->seed,
+                          batch->error));
+    TRY(option_set_number(options, FIELD(SgdOptions, first_trial), (double)batch->first + 1,
+                          batch->error));
+    TRY(option_set_number(options, FIELD(SgdOptions, trials), (double)batch->count, batch->error));
     TRY(planted_sgd_run(options, &batch->results[0], batch->error));
-    const planted_matrix paths = planted_result_matrix(batch->results[0], "trajectory");
+    const planted_matrix paths = matrix_in(batch->results[0], &sgd_keys.trajectory);
     for (int64_t i = 0; i < batch->count; i++) {
         double *row = batch->rows + i * sweep_width(sweep);
         for (int m = 0; m < sweep->measure_count; m++) {
-            const double *values = planted_result_vector(batch->results[0], measures[m].name, NULL);
+            const double *values = keys[m] ? vector_in(batch->results[0], keys[m], NULL) : NULL;
             if (values) row[m] = values[i];
         }
         row[RECOVERED] = fabs(row[FINAL_OVERLAP]) >= STRONG_OVERLAP;
         if (sweep->measure_count > SPARSITY_RATIO)
-            row[SPARSITY_RATIO] = option_number(options, "dim") * square(row[LARGEST_SPARSITY]) /
-                                  log(fmax(2, option_number(options, "steps")));
+            row[SPARSITY_RATIO] = (double)sgd_options(options)->dim *
+                                  square(row[LARGEST_SPARSITY]) /
+                                  log(fmax(2, (double)sgd_options(options)->steps));
         for (int64_t r = 0; r < paths.rows; r++)
             row[sweep->measure_count + r] = planted_matrix_at(&paths, r, i);
     }
@@ -69,24 +73,25 @@ static planted_status run(Batch *batch) {
 
 /* The drift's time from the given start, or from the median of the half-sphere. */
 static planted_status predict(Batch *batch) {
-    const Sweep *sweep = batch->sweep;
-    const Cell *cell = batch->cell;
-    if (cell_value(sweep, cell, "student") || cell_value(sweep, cell, "clip")) return PLANTED_OK;
-    const double start = cell_number(sweep, cell, "start-overlap",
-                                     0.6745 / sqrt(cell_number(sweep, cell, "dim", NAN)));
-    TRY(batch_options(batch, 0, planted_sgd_plan_options_create(), "link|inputs|dim|step"));
-    planted_status status =
-        planted_options_set_number(batch->options[0], "start-overlap", start, batch->error);
+    TRY(batch_options(batch, 1, &sgd_schema));
+    const SgdOptions *run = sgd_options(batch->options[1]);
+    if (run->given.student || run->given.clip) return PLANTED_OK;
+    const double start =
+        GIVEN_OR(run, start_overlap, MEDIAN_ABSOLUTE_NORMAL / sqrt((double)run->dim));
+    TRY(batch_options(batch, 0, &sgd_plan_schema));
+    planted_status status = option_set_number(
+        batch->options[0], FIELD(SgdPlanOptions, start_overlap), start, batch->error);
     if (status == PLANTED_OK)
         status = planted_sgd_plan(batch->options[0], &batch->results[0], batch->error);
     if (status != PLANTED_OK)
         return status == PLANTED_BAD_CALL ? PLANTED_OK : status; /* no theory */
-    batch->rows[HITTING_TIME] = planted_result_number(batch->results[0], "hitting_time");
-    if (!cell_value(sweep, cell, "later-step"))
+    batch->rows[HITTING_TIME] = number_in(batch->results[0], &prediction_keys.hitting_time);
+    if (!run->given.later_step)
         batch->rows[STRONG_HITTING_TIME] =
-            planted_result_number(batch->results[0], "strong_hitting_time");
+            number_in(batch->results[0], &prediction_keys.strong_hitting_time);
     return PLANTED_OK;
 }
 
 const Experiment sgd_experiment = {
-    "sgd", KEYS, measures, COUNT_OF(measures), "hitting_time", "recovered", prepare, run, predict};
+    "sgd",          "",          {&sgd_schema}, measures, COUNT_OF(measures),
+    "hitting_time", "recovered", prepare,       run,      predict};

@@ -6,43 +6,11 @@
 
 #define SPEC_FIELDS "experiment|trials|seed|fixed|grid|cases|plot|version"
 
-enum { SPEC_BYTES_MAX = 4 << 20, SPEC_VERSION = 1 };
+enum { SPEC_BYTES_MAX = 4 << 20 };
 
-static const OptionSpec header_specs[] = {
-    {CHOICE_OPTION("experiment", "sgd|spike|index", NULL, "")},
-    {INTEGER_OPTION("trials", 1, 1e7, "20", "")},
-    {INTEGER_OPTION("version", 1, SPEC_VERSION, "1", "")},
-    {SEED_OPTION},
-};
-static const OptionTable header_table = {"a spec", header_specs, COUNT_OF(header_specs)};
-static const Experiment *const experiments[] = {&sgd_experiment, &spike_experiment,
-                                                &index_experiment};
-
-int sweep_key(const Sweep *sweep, const char *name) {
-    for (int k = 0; k < sweep->key_count; k++)
-        if (text_is(name, sweep->keys[k])) return k;
-    return -1;
-}
-
-const char *cell_value(const Sweep *sweep, const Cell *cell, const char *name) {
-    const int key = sweep_key(sweep, name);
-    return key < 0 ? NULL : cell->values[key];
-}
-
-double cell_number(const Sweep *sweep, const Cell *cell, const char *name, double otherwise) {
-    const char *text = cell_value(sweep, cell, name), *end = NULL;
-    const double number = text ? text_number(text, &end) : otherwise;
-    return text && (end == text || *end) ? NAN : number;
-}
-
-const char *cell_name(const Sweep *sweep, const Cell *cell) {
-    const char *name = "";
-    for (int k = 0; name && k < sweep->varying_count; k++)
-        if (cell->values[k])
-            name = arena_print(sweep->job->scratch, "%s%s%s = %.40s", name, *name ? ", " : "",
-                               sweep->keys[k], cell->values[k]);
-    return name && *name ? name : "\"fixed\"";
-}
+static const Experiment *const experiments[] = {[EXPERIMENT_SGD] = &sgd_experiment,
+                                                [EXPERIMENT_SPIKE] = &spike_experiment,
+                                                [EXPERIMENT_INDEX] = &index_experiment};
 
 /* A value as the command line would take it. A list of numbers is joined by commas. */
 static planted_status value_text(const Job *job, const char *key, const json_t *value,
@@ -68,35 +36,34 @@ static planted_status set_option(const Job *job, planted_options *options, const
     return text ? planted_options_set(options, key, text, job->error) : PLANTED_OK;
 }
 
+static planted_status read_field(const Sweep *sweep, const char *key, const json_t *value) {
+    const Job *job = sweep->job;
+    if (text_choice(SPEC_FIELDS, key) < 0)
+        return BAD_CALL(job->error, "it has no field \"%.60s\"; the fields are " SPEC_FIELDS, key);
+    if (text_choice("fixed|grid|plot", key) >= 0)
+        return json_is_object(value) ? PLANTED_OK
+                                     : BAD_CALL(job->error, "\"%s\" must be an object", key);
+    if (text_is(key, "cases"))
+        return json_array_size(value) ? PLANTED_OK
+                                      : BAD_CALL(job->error, "\"cases\" must be a list of objects");
+    return set_option(job, sweep->header, key, value);
+}
+
 static planted_status read_header(Sweep *sweep, json_t *spec, uint64_t *seed) {
     const Job *job = sweep->job;
-    planted_options header = {.table = &header_table};
+    const HeaderOptions *header = header_options(sweep->header);
     const char *key = NULL;
     json_t *value = NULL;
-    planted_status status =
-        json_is_object(spec) ? PLANTED_OK : BAD_CALL(job->error, "it must be a JSON object");
-    json_object_foreach (spec, key, value) {
-        if (status != PLANTED_OK) break;
-        if (text_choice(SPEC_FIELDS, key) < 0)
-            status =
-                BAD_CALL(job->error, "it has no field \"%.60s\"; the fields are " SPEC_FIELDS, key);
-        else if (text_choice("fixed|grid|plot", key) >= 0)
-            status = json_is_object(value) ? PLANTED_OK
-                                           : BAD_CALL(job->error, "\"%s\" must be an object", key);
-        else if (text_is(key, "cases"))
-            status = json_array_size(value)
-                         ? PLANTED_OK
-                         : BAD_CALL(job->error, "\"cases\" must be a list of objects");
-        else
-            status = set_option(job, &header, key, value);
-    }
-    if (status == PLANTED_OK && !option_given(&header, "experiment"))
-        status = BAD_CALL(job->error, "it needs an \"experiment\": sgd, spike or index");
-    if (status == PLANTED_OK) sweep->experiment = experiments[option_choice(&header, "experiment")];
-    sweep->trials = option_integer(&header, "trials");
-    *seed = (uint64_t)option_integer(&header, "seed");
-    arena_release(&header.arena);
-    return status;
+    if (!json_is_object(spec)) return BAD_CALL(job->error, "it must be a JSON object");
+    json_object_foreach (spec, key, value)
+        TRY(read_field(sweep, key, value));
+    if (!header->given.experiment)
+        return BAD_CALL(job->error, "it needs an \"experiment\": sgd, spike or index");
+    sweep->experiment = experiments[header->experiment];
+    sweep->settings = experiment_settings(sweep->experiment, job->scratch);
+    sweep->trials = header->trials;
+    *seed = (uint64_t)header->seed;
+    return job_memory(job);
 }
 
 /* A key may recur among the cases, and a case may override "fixed"; nothing else may repeat. */
@@ -106,9 +73,11 @@ static planted_status add_keys(Sweep *sweep, json_t *settings, int first_exclusi
     json_t *value = NULL;
     json_object_foreach (settings, key, value) {
         const int known = sweep_key(sweep, key);
-        if (text_choice(sweep->experiment->keys, key) < 0 && !(is_case && text_is(key, "label")))
+        if (text_choice(sweep->settings, key) < 0 && !(is_case && text_is(key, "label")))
             return BAD_CALL(job->error, "the %s experiment has no setting \"%.60s\"; it has %s",
-                            sweep->experiment->name, key, sweep->experiment->keys);
+                            sweep->experiment->name, key, sweep->settings);
+        if (known < 0 && sweep->key_count == KEYS_MAX)
+            return BAD_CALL(job->error, "it has more than the limit of %d settings", KEYS_MAX);
         if (known >= first_exclusive)
             return BAD_CALL(job->error, "\"%s\" is in \"grid\" and elsewhere too", key);
         if (known < 0) sweep->keys[sweep->key_count++] = arena_print(job->scratch, "%s", key);
@@ -190,7 +159,7 @@ static planted_status read_spec(Sweep *sweep, json_t *spec) {
     TRY(read_header(sweep, spec, &seed));
     TRY(collect_keys(sweep, json_object_get(spec, "cases"), json_object_get(spec, "grid"),
                      json_object_get(spec, "fixed")));
-    if (option_given(job->options, "seed")) seed = job->seed;
+    if (sweep_options(job->options)->given.seed) seed = job->seed;
     sweep->measure_count = sweep->experiment->measure_count;
     sweep->cells = NEW(job->scratch, Cell, sweep->cell_count);
     const char **values = NEW(job->scratch, const char *, sweep->cell_count * sweep->key_count),
@@ -217,8 +186,9 @@ static planted_status read_spec(Sweep *sweep, json_t *spec) {
 }
 
 planted_status sweep_read(const Job *job, const char *text, const char *spec_folder, Sweep *sweep) {
-    *sweep = (Sweep){job, .spec_folder = spec_folder, .plot = plot_options_create()};
-    if (!sweep->plot) return NO_MEMORY(job->error);
+    *sweep = (Sweep){job, .spec_folder = spec_folder, .header = spec_options(&header_schema),
+                     .plot = spec_options(&plot_schema)};
+    if (!sweep->header || !sweep->plot) return NO_MEMORY(job->error);
     if (strnlen(text, SPEC_BYTES_MAX + 1) > SPEC_BYTES_MAX)
         return BAD_CALL(job->error, "the spec passes the limit of %d MB", SPEC_BYTES_MAX >> 20);
     if (strncmp(text, BYTE_ORDER_MARK, 3) == 0) text += 3;
@@ -229,10 +199,12 @@ planted_status sweep_read(const Job *job, const char *text, const char *spec_fol
              : BAD_CALL(job->error, "line %d, column %d is not valid JSON: %s", fault.line,
                         fault.column, fault.text);
     json_decref(spec);
+    spell_error(PLANTED_SPELL_JSON, status, job->error);
     return status == PLANTED_BAD_CALL ? error_context(status, job->error, "the spec") : status;
 }
 
 void sweep_release(Sweep *sweep) {
+    planted_options_free(sweep->header);
     planted_options_free(sweep->plot);
     for (InputFile *file = sweep->files; file; file = file->next) {
         planted_prior_free(file->prior);

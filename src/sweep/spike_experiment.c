@@ -2,19 +2,11 @@
 #include "base/matrix.h"
 #include "base/text.h"
 #include "prior/prior.h"
+#include "spike/settings.h"
 #include "spike/simulation/bartlett.h"
-#include "spike/recover.h"
 #include "spike/simulation/noise.h"
 #include "spike/theory/spiked_matrix.h"
 #include "sweep/experiment.h"
-
-#define NOISE_KEYS                                                                              \
-    "noise-law|correlation|shape|row-spread|column-spread|missing-share|gap-length|background-" \
-    "rows"
-#define DATA_KEYS "model|samples|noise|amplitude|strength|" NOISE_KEYS
-#define METHOD_KEYS                                                                           \
-    "model|method|center|column-noise|noise-model|row-noise|strength|step|iterations|starts|" \
-    "misfit|sparsity"
 
 enum { COSINE, ERROR, AMPLITUDE, P_VALUE, DETECTED, PREDICTED_COSINE, DATA_PASSES };
 
@@ -34,8 +26,16 @@ typedef struct {
     bool textbook; /* plain noise and a varying strength, as the theory and Bartlett assume */
 } Sources;
 
+static const SpikeSimulateOptions *data_options(const Batch *batch) {
+    return spike_simulate_options(batch->options[0]);
+}
+
+static const SpikeOptions *method_options(const Batch *batch) {
+    return spike_options(batch->options[1]);
+}
+
 static bool is_wigner(const Batch *batch) {
-    return option_is(batch->options[0], "model", "wigner");
+    return data_options(batch)->model == MODEL_WIGNER;
 }
 
 /* The paper's control parameter is sqrt(k D / N), or nu sqrt(k D / n), where
@@ -44,7 +44,8 @@ static planted_status apply_theta(Batch *batch, const Sources *sources) {
     const Shape *widths = &sources->widths;
     const char *replaced = is_wigner(batch) ? "noise" : "samples";
     const double theta = cell_number(batch->sweep, batch->cell, "theta", NAN);
-    if (!(theta > 0) || !widths->axes || option_given(batch->options[0], replaced))
+    if (!(theta > 0) || !widths->axes ||
+        (is_wigner(batch) ? data_options(batch)->given.noise : data_options(batch)->given.samples))
         return BAD_CALL(
             batch->error,
             "\"theta\" is a positive number, needs \"network\", and takes the place of \"%s\"",
@@ -53,21 +54,23 @@ static planted_status apply_theta(Batch *batch, const Sources *sources) {
     for (int i = 1; i < widths->axes; i++)
         complexity +=
             (double)(widths->extent[0] * (widths->axes - i)) * log((double)widths->extent[i]);
-    return planted_options_set_number(batch->options[0], replaced,
-                                      is_wigner(batch)
-                                          ? theta * sqrt((double)sources->length / complexity)
-                                          : round(complexity / square(theta)),
-                                      batch->error);
+    return option_set_number(batch->options[0],
+                             is_wigner(batch) ? FIELD(SpikeSimulateOptions, noise)
+                                              : FIELD(SpikeSimulateOptions, samples),
+                             is_wigner(batch) ? theta * sqrt((double)sources->length / complexity)
+                                              : round(complexity / square(theta)),
+                             batch->error);
 }
 
 static planted_status set_options(Batch *batch, const Sources *sources) {
-    TRY(batch_options(batch, 0, planted_spike_simulate_options_create(), DATA_KEYS));
-    TRY(batch_options(batch, 1, planted_spike_options_create(), METHOD_KEYS));
-    if (!option_given(batch->options[0], "shape"))
-        TRY(planted_options_set(batch->options[0], "shape", shape_text(&sources->shape).text,
-                                batch->error));
-    if (!option_given(batch->options[0], "amplitude"))
-        TRY(planted_options_set(batch->options[0], "amplitude", "1", batch->error));
+    TRY(batch_options(batch, 0, &spike_simulate_schema));
+    TRY(batch_options(batch, 1, &spike_schema));
+    if (!data_options(batch)->given.shape)
+        TRY(option_set(batch->options[0], FIELD(SpikeSimulateOptions, shape),
+                       shape_text(&sources->shape).text, batch->error));
+    if (!data_options(batch)->given.amplitude)
+        TRY(option_set(batch->options[0], FIELD(SpikeSimulateOptions, amplitude), "1",
+                       batch->error));
     return cell_value(batch->sweep, batch->cell, "theta") ? apply_theta(batch, sources)
                                                           : PLANTED_OK;
 }
@@ -76,8 +79,7 @@ static planted_status choose_prior(Batch *batch, const Sources *sources,
                                    const planted_prior **prior) {
     if (sources->widths.axes)
         TRY(planted_prior_random(sources->widths.extent, sources->widths.axes,
-                                 (uint64_t)option_integer(batch->options[0], "seed"), &batch->prior,
-                                 batch->error));
+                                 (uint64_t)data_options(batch)->seed, &batch->prior, batch->error));
     *prior = sources->prior ? sources->prior->prior : batch->prior;
     return PLANTED_OK;
 }
@@ -85,14 +87,13 @@ static planted_status choose_prior(Batch *batch, const Sources *sources,
 /* With this many samples the covariance is drawn directly, and the noise level is as good as known.
  */
 static bool draws_covariance(const Batch *batch, const Sources *sources) {
-    static const char *const needing_rows[] = {"center", "column-noise", "noise-model", "row-noise",
-                                               "strength"};
-    for (int i = 0; i < COUNT_OF(needing_rows); i++)
-        if (option_given(batch->options[1], needing_rows[i])) return false;
-    return !is_wigner(batch) && sources->textbook &&
-           !option_integer(batch->options[0], "background-rows") &&
-           option_integer(batch->options[0], "samples") > larger(4 * sources->length, 2000) &&
-           option_number(batch->options[0], "noise") > 0;
+    const SpikeOptions *method = method_options(batch);
+    if (method->given.center || method->given.column_noise || method->given.noise_model ||
+        method->given.row_noise || method->given.strength || method->given.keep_outliers)
+        return false;
+    return !is_wigner(batch) && sources->textbook && !data_options(batch)->background_rows &&
+           data_options(batch)->samples > larger(4 * sources->length, 2000) &&
+           data_options(batch)->noise > 0;
 }
 
 static planted_status find_sources(Sweep *sweep, const Cell *cell, Sources *sources) {
@@ -140,24 +141,27 @@ static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
     TRY(find_sources(sweep, cell, sources));
     sources->shape = signal_shape(sources);
     TRY(set_options(batch, sources));
-    TRY(options_check(batch->options[0], batch->options[0]->table, batch->error));
+    TRY(options_check(batch->options[0], &spike_simulate_schema, batch->error));
     SimulatedNoise noise;
-    TRY(simulated_noise_read(batch->options[0], sources->shape, &noise, batch->error));
+    TRY(simulated_noise_read(data_options(batch), sources->shape, &noise, batch->error));
     sources->textbook =
-        simulated_noise_is_plain(&noise) && option_is(batch->options[0], "strength", "varying");
+        simulated_noise_is_plain(&noise) && data_options(batch)->strength == STRENGTH_VARYING;
     /* Drawing each cell's network would make a large grid slow to check. */
     const planted_prior undrawn = {
         .kind = PRIOR_NETWORK, .length = sources->length, .homogeneous = true};
     const planted_prior *prior = sources->prior         ? sources->prior->prior
                                  : sources->widths.axes ? &undrawn
                                                         : NULL;
-    TRY(spike_check(batch->options[1], prior, sources->length,
-                    option_integer(batch->options[0], "background-rows") > 0, batch->error));
+    SpikeOptions method = *method_options(batch);
+    const planted_matrix undrawn_background = {0};
+    if (data_options(batch)->background_rows) method.background = &undrawn_background;
+    TRY(options_check(batch->options[1], &spike_schema, batch->error));
+    TRY(spike_check(&method, prior, sources->length, batch->error));
     const double n = (double)sources->length,
                  rows = is_wigner(batch) || draws_covariance(batch, sources)
                             ? n
-                            : option_number(batch->options[0], "samples");
-    cell->cost = 1e6 + rows * n * (option_is(batch->options[1], "method", "mm") ? 2 : 10);
+                            : (double)data_options(batch)->samples;
+    cell->cost = 1e6 + rows * n * (method_options(batch)->method == METHOD_MM ? 2 : 10);
     cell->block = 1;
     cell->inputs = sources;
     return PLANTED_OK;
@@ -176,33 +180,37 @@ static planted_status choose_spike(Batch *batch, const Sources *sources, planted
 }
 
 static planted_status simulate_and_recover(Batch *batch, const Sources *sources) {
-    planted_options *data_options = batch->options[0], *options = batch->options[1];
+
     const planted_prior *prior = NULL;
     planted_matrix spike;
     TRY(choose_prior(batch, sources, &prior));
     if (sources->spikes) TRY(choose_spike(batch, sources, &spike));
     const bool directly = draws_covariance(batch, sources);
-    const int64_t freedom = option_integer(data_options, "samples") - 1;
-    if (directly) TRY(planted_options_set(data_options, "samples", "1", batch->error));
+    const int64_t freedom = data_options(batch)->samples - 1;
+    if (directly)
+        TRY(option_set(batch->options[0], FIELD(SpikeSimulateOptions, samples), "1", batch->error));
     TRY(planted_spike_simulate(sources->spikes ? NULL : prior, sources->spikes ? &spike : NULL,
-                               data_options, &batch->results[0], batch->error));
-    const planted_matrix data = planted_result_matrix(batch->results[0], "data");
-    const planted_matrix background = planted_result_matrix(batch->results[0], "background");
+                               batch->options[0], &batch->results[0], batch->error));
+    const planted_matrix data = matrix_in(batch->results[0], &spike_simulate_keys.data);
+    const planted_matrix background = matrix_in(batch->results[0], &spike_simulate_keys.background);
     if (!directly && !is_wigner(batch))
-        TRY(planted_options_set(options, "shape", planted_options_get(data_options, "shape"),
-                                batch->error));
+        TRY(option_set(batch->options[1], FIELD(SpikeOptions, shape), data_options(batch)->shape,
+                       batch->error));
+    if (background.data)
+        TRY(option_set_input(batch->options[1], FIELD(SpikeOptions, background), &background,
+                             batch->error));
     if (!directly)
-        return planted_spike_recover_against(&data, background.data ? &background : NULL, prior,
-                                             options, &batch->results[1], batch->error);
+        return planted_spike_recover(&data, prior, batch->options[1], &batch->results[1],
+                                     batch->error);
     Covariance covariance = {sources->length, freedom, NULL};
-    TRY(covariance_draw(&covariance, planted_result_vector(batch->results[0], "truth", NULL),
-                        option_number(data_options, "noise"),
-                        (uint64_t)option_integer(data_options, "seed"), &batch->arena,
-                        batch->error));
-    TRY(planted_options_set(options, "noise", planted_options_get(data_options, "noise"),
-                            batch->error));
+    TRY(covariance_draw(&covariance, vector_in(batch->results[0], &spike_simulate_keys.truth, NULL),
+                        data_options(batch)->noise, (uint64_t)data_options(batch)->seed,
+                        &batch->arena, batch->error));
+    TRY(option_set_number(batch->options[1], FIELD(SpikeOptions, noise), data_options(batch)->noise,
+                          batch->error));
     return planted_spike_recover_operator(covariance_apply, &covariance, sources->length, freedom,
-                                          prior, options, &batch->results[1], batch->error);
+                                          prior, batch->options[1], &batch->results[1],
+                                          batch->error);
 }
 
 static planted_status run(Batch *batch) {
@@ -210,17 +218,17 @@ static planted_status run(Batch *batch) {
     TRY(simulate_and_recover(batch, batch->cell->inputs));
     const planted_result *found = batch->results[1];
     double *row = batch->rows;
-    row[COSINE] =
-        cosine_with(found, "estimate", planted_result_vector(batch->results[0], "truth", NULL));
-    row[AMPLITUDE] = planted_result_number(found, "amplitude");
-    const double ratio = row[AMPLITUDE] / option_number(batch->options[0], "amplitude");
+    row[COSINE] = cosine_with(found, &spike_keys.estimate,
+                              vector_in(batch->results[0], &spike_simulate_keys.truth, NULL));
+    row[AMPLITUDE] = number_in(found, &spike_keys.amplitude);
+    const double ratio = row[AMPLITUDE] / data_options(batch)->amplitude;
     row[ERROR] = sqrt(square(ratio - 1) + 2 * ratio * (1 - row[COSINE]));
-    row[P_VALUE] = planted_result_number(found, "p_value");
-    const char *verdict = planted_result_text(found, "verdict");
-    if (!isnan(row[P_VALUE]) || text_is(verdict, "undecided"))
-        row[DETECTED] = text_is(verdict, "found") || text_is(verdict, "prior_mismatch");
-    row[PREDICTED_COSINE] = planted_result_number(found, "predicted_cosine");
-    row[DATA_PASSES] = planted_result_number(found, "data_passes");
+    row[P_VALUE] = number_in(found, &spike_keys.p_value);
+    const int verdict = choice_value(CHOICES(SPIKE_VERDICTS), text_in(found, &spike_keys.verdict));
+    if (!isnan(row[P_VALUE]) || verdict == SPIKE_UNDECIDED)
+        row[DETECTED] = verdict == SPIKE_FOUND || verdict == SPIKE_PRIOR_MISMATCH;
+    row[PREDICTED_COSINE] = number_in(found, &spike_keys.predicted_cosine);
+    row[DATA_PASSES] = number_in(found, &spike_keys.data_passes);
     return PLANTED_OK;
 }
 
@@ -230,18 +238,16 @@ static planted_status predict(Batch *batch) {
     const Sources *sources = batch->cell->inputs;
     if (!sources->textbook) return PLANTED_OK;
     TRY(set_options(batch, sources));
-    const planted_options *data = batch->options[0];
-    const char *method = planted_options_get(batch->options[1], "method");
-    const Setting setting = {is_wigner(batch) ? MODEL_WIGNER : MODEL_WISHART,
-                             (double)sources->length, option_number(data, "samples") - 1,
-                             option_number(data, "noise")};
-    const double spike = square(option_number(data, "amplitude")),
-                 latents = (double)sources->widths.extent[0];
-    if (text_is(method, "pca") ||
-        (text_is(method, "auto") && !sources->prior && !sources->widths.axes)) {
+    const SpikeSimulateOptions *data = data_options(batch);
+    const SpikeMethod method = method_options(batch)->method;
+    const Setting setting = {data->model, (double)sources->length, (double)data->samples - 1,
+                             data->noise};
+    const double spike = square(data->amplitude), latents = (double)sources->widths.extent[0];
+    if (method == METHOD_PCA ||
+        (method == METHOD_AUTO && !sources->prior && !sources->widths.axes)) {
         batch->rows[COSINE] = pca_cosine(setting, spike);
         if (batch->rows[COSINE] > 0) batch->rows[ERROR] = sqrt(2 - 2 * batch->rows[COSINE]);
-    } else if (sources->widths.axes && text_choice("auto|mm|lbfgs|descent|map", method) >= 0) {
+    } else if (sources->widths.axes && (IS(method) & (IS(METHOD_AUTO) | LATENT_SEARCHES))) {
         batch->rows[COSINE] = range_cosine(setting, latents, spike);
         batch->rows[ERROR] =
             sqrt((latents - 0.5 * is_wigner(batch)) * error_per_parameter(setting, spike));
@@ -249,13 +255,13 @@ static planted_status predict(Batch *batch) {
     return PLANTED_OK;
 }
 
-const Experiment spike_experiment = {
-    "spike",
-    "network|prior|activations|spike|theta|samples|noise|amplitude|" NOISE_KEYS "|" METHOD_KEYS,
-    measures,
-    COUNT_OF(measures),
-    "cosine",
-    "cosine",
-    prepare,
-    run,
-    predict};
+const Experiment spike_experiment = {"spike",
+                                     "network|prior|activations|spike|theta",
+                                     {&spike_simulate_schema, &spike_schema},
+                                     measures,
+                                     COUNT_OF(measures),
+                                     "cosine",
+                                     "cosine",
+                                     prepare,
+                                     run,
+                                     predict};

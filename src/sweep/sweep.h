@@ -2,10 +2,11 @@
 #ifndef PLANTED_SWEEP_SWEEP_H
 #define PLANTED_SWEEP_SWEEP_H
 
-#include "base/crew.h"
+#include "base/pool.h"
 #include "planted/planted.h"
+#include "sweep/schemas.h"
 
-enum { KEYS_MAX = 32, MEASURES_MAX = 8, CELLS_MAX = 100000, VALUES_MAX = 1 << 27 };
+enum { KEYS_MAX = 64, MEASURES_MAX = 8, CELLS_MAX = 100000, VALUES_MAX = 1 << 27 };
 
 typedef enum {
     MEASURE_PLAIN, /* NaN is a missing value */
@@ -33,12 +34,13 @@ typedef struct InputFile InputFile;
 typedef struct {
     const Job *job;
     const Experiment *experiment;
+    const char *settings; /* that the experiment has, as in "a|b" */
     const char *spec_folder;
     int64_t trials, cell_count;
     int case_keys, varying_count, key_count; /* where the keys of the cases, grid and rest end */
     const char *keys[KEYS_MAX];
     Cell *cells;
-    planted_options *plot;
+    planted_options *header, *plot;
     InputFile *files;
     const char *identity; /* JSON of all that decides the trials */
     int measure_count;
@@ -69,7 +71,7 @@ double cell_number(const Sweep *sweep, const Cell *cell, const char *name, doubl
 const char *cell_name(const Sweep *sweep, const Cell *cell);
 
 /* Decides what the figure shows, and reports that. */
-planted_options *plot_options_create(void);
+
 planted_status sweep_choose_view(const Sweep *sweep);
 
 /* Writes the tables of a finished sweep, and reports its summary. */

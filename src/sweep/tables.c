@@ -1,8 +1,10 @@
 /* The tidy tables of a finished sweep, and the summary in its result. */
 #include "base/file.h"
+#include "base/order.h"
 #include "base/text.h"
 #include "sgd/ensemble.h"
 #include "sweep/experiment.h"
+#include "sweep/schemas.h"
 #include "sweep/statistics.h"
 
 static const char *const statistic_names[STATISTICS] = {
@@ -75,8 +77,8 @@ static void write_trajectories(FILE *stream, const void *content) {
 static void write_summary(FILE *stream, const void *content) {
     const Sweep *sweep = content;
     int64_t count = 0;
-    const char *const *names = planted_result_texts(sweep->job->result, "summary_columns", &count);
-    const double *summary = planted_result_matrix(sweep->job->result, "summary").data;
+    const char *const *names = texts_in(sweep->job->result, &sweep_keys.summary_columns, &count);
+    const double *summary = matrix_in(sweep->job->result, &sweep_keys.summary).data;
     print_cell(stream, sweep, NULL);
     fputs(",trials,seed", stream);
     for (int64_t j = 0; j < count; j++)
@@ -94,21 +96,21 @@ static void write_summary(FILE *stream, const void *content) {
 static planted_status report_summary(const Sweep *sweep) {
     const Job *job = sweep->job;
     const Measure *measures = sweep->experiment->measures;
-    double *summary = result_new_matrix(job->result, "summary", PLANTED_FLOAT64, sweep->cell_count,
-                                        sweep->measure_count * STATISTICS),
+    double *summary = result_new_matrix(job->result, &sweep_keys.summary, PLANTED_FLOAT64,
+                                        sweep->cell_count, sweep->measure_count * STATISTICS),
            *values = NEW(job->scratch, double, sweep->trials), failed = 0;
     TRY(job_memory(job));
     for (int i = 0; i < sweep->measure_count * STATISTICS; i++)
-        result_append(job->result, "summary_columns", "%s_%s", measures[i / STATISTICS].name,
-                      statistic_names[i % STATISTICS]);
-    result_number(job->result, "case_keys", sweep->case_keys);
-    result_list(job->result, "keys");
-    result_list(job->result, "settings");
+        result_append(job->result, &sweep_keys.summary_columns, "%s_%s",
+                      measures[i / STATISTICS].name, statistic_names[i % STATISTICS]);
+    result_number(job->result, &sweep_keys.case_keys, sweep->case_keys);
+    result_list(job->result, &sweep_keys.keys);
+    result_list(job->result, &sweep_keys.settings);
     for (int k = 0; k < sweep->varying_count; k++)
-        result_append(job->result, "keys", "%s", sweep->keys[k]);
+        result_append(job->result, &sweep_keys.keys, "%s", sweep->keys[k]);
     for (int64_t c = 0; c < sweep->cell_count; c++) {
         for (int k = 0; k < sweep->varying_count; k++)
-            result_append(job->result, "settings", "%s",
+            result_append(job->result, &sweep_keys.settings, "%s",
                           sweep->cells[c].values[k] ? sweep->cells[c].values[k] : "");
         for (int m = 0; m < sweep->measure_count; m++, summary += STATISTICS) {
             for (int64_t trial = 0; trial < sweep->trials; trial++)
@@ -126,14 +128,22 @@ static planted_status report_summary(const Sweep *sweep) {
 
 static planted_status report_trajectories(const Sweep *sweep) {
     const Job *job = sweep->job;
-    double *steps = result_new_vector(job->result, "steps", sweep->cell_count),
-           *paths = result_new_matrix(job->result, "trajectory", PLANTED_FLOAT64,
-                                      sweep->cell_count * sweep->trials, sweep->records);
+    double *steps = result_new_vector(job->result, &sweep_keys.steps, sweep->cell_count),
+           *paths = result_new_matrix(job->result, &sweep_keys.trajectory, PLANTED_FLOAT64,
+                                      sweep->cell_count * sweep->trials, sweep->records),
+           *medians = result_new_matrix(job->result, &sweep_keys.median_trajectory, PLANTED_FLOAT64,
+                                        sweep->cell_count, sweep->records),
+           *moment = NEW(job->scratch, double, sweep->trials);
     TRY(job_memory(job));
     for (int64_t c = 0; c < sweep->cell_count; c++) {
         steps[c] = cell_steps(sweep, c);
         for (int64_t trial = 0; trial < sweep->trials; trial++, paths += sweep->records)
             COPY(paths, sweep_row(sweep, c, trial) + sweep->measure_count, sweep->records);
+        for (int64_t r = 0; r < sweep->records; r++) {
+            for (int64_t trial = 0; trial < sweep->trials; trial++)
+                moment[trial] = sweep_row(sweep, c, trial)[sweep->measure_count + r];
+            *medians++ = censored_median(moment, sweep->trials, moment);
+        }
     }
     return PLANTED_OK;
 }

@@ -1,23 +1,10 @@
 /* What a sweep's figure shows: what "plot" asks for, and a guess for the rest. */
 #include "base/text.h"
 #include "sweep/experiment.h"
-
-static const OptionSpec specs[] = {
-    {TEXT_OPTION("x", "KEY", NULL, "")},
-    {TEXT_OPTION("y", "MEASURE", NULL, "")},
-    {TEXT_OPTION("phase", "KEY", NULL, "")},
-    {TEXT_OPTION("panels", "KEY", NULL, "")},
-    {TEXT_OPTION("title", "TEXT", NULL, "")},
-    {CHOICE_OPTION("log", "auto|none|x|y|xy", "auto", "")},
-};
-static const OptionTable table = {"\"plot\"", specs, COUNT_OF(specs)};
+#include "sweep/schemas.h"
 
 /* A guessed phase diagram needs this many values on each axis. */
 enum { PHASE_SIDE_MIN = 4, COUNTED_MAX = 64 };
-
-planted_options *plot_options_create(void) {
-    return options_create(&table);
-}
 
 /* Its distinct values, up to a limit; negative unless all are numbers. */
 static int count_values(const Sweep *sweep, int key) {
@@ -34,8 +21,7 @@ static int count_values(const Sweep *sweep, int key) {
     return sign * count;
 }
 
-static planted_status find_key(const Sweep *sweep, const char *role, int *key) {
-    const char *name = planted_options_get(sweep->plot, role);
+static planted_status find_key(const Sweep *sweep, const char *role, const char *name, int *key) {
     *key = name ? sweep_key(sweep, name) : -1;
     if (!name || (*key >= 0 && *key < sweep->varying_count)) return PLANTED_OK;
     return BAD_CALL(sweep->job->error,
@@ -45,14 +31,14 @@ static planted_status find_key(const Sweep *sweep, const char *role, int *key) {
 
 static planted_status report_measure(const Sweep *sweep, bool is_phase) {
     const Experiment *experiment = sweep->experiment;
-    const char *name = planted_options_get(sweep->plot, "y"), *names = "";
+    const char *name = plot_options(sweep->plot)->y, *names = "";
     if (!name) name = is_phase ? experiment->phase_measure : experiment->curve_measure;
     for (const Measure *m = experiment->measures;
          names && m < experiment->measures + sweep->measure_count; m++) {
         names = arena_print(sweep->job->scratch, "%s%s%s", names, *names ? "|" : "", m->name);
         if (!text_is(name, m->name)) continue;
-        result_text(sweep->job->result, "plot_y", name);
-        result_text(sweep->job->result, "plot_statistic",
+        result_text(sweep->job->result, &sweep_keys.plot_y, name);
+        result_text(sweep->job->result, &sweep_keys.plot_statistic,
                     m->kind == MEASURE_TIME    ? "median"
                     : m->kind == MEASURE_SHARE ? "share"
                                                : "mean");
@@ -64,10 +50,11 @@ static planted_status report_measure(const Sweep *sweep, bool is_phase) {
 
 planted_status sweep_choose_view(const Sweep *sweep) {
     planted_result *result = sweep->job->result;
+    const PlotOptions *plot = plot_options(sweep->plot);
     int x = -1, phase = -1, panels = -1, counts[KEYS_MAX] = {0};
-    TRY(find_key(sweep, "x", &x));
-    TRY(find_key(sweep, "phase", &phase));
-    TRY(find_key(sweep, "panels", &panels));
+    TRY(find_key(sweep, "x", plot->x, &x));
+    TRY(find_key(sweep, "phase", plot->phase, &phase));
+    TRY(find_key(sweep, "panels", plot->panels, &panels));
     const bool guesses = x < 0;
     for (int k = 0; k < sweep->varying_count; k++) {
         counts[k] = count_values(sweep, k);
@@ -81,11 +68,10 @@ planted_status sweep_choose_view(const Sweep *sweep) {
     if ((phase >= 0 && (x < 0 || phase == x || phase == panels)) || (x >= 0 && x == panels))
         return BAD_CALL(sweep->job->error,
                         "\"x\", \"phase\" and \"panels\" in \"plot\" must be different keys");
-    if (x >= 0) result_text(result, "plot_x", sweep->keys[x]);
-    if (phase >= 0) result_text(result, "plot_phase", sweep->keys[phase]);
-    if (panels >= 0) result_text(result, "plot_panels", sweep->keys[panels]);
-    if (option_given(sweep->plot, "title"))
-        result_text(result, "plot_title", planted_options_get(sweep->plot, "title"));
-    result_text(result, "plot_log", planted_options_get(sweep->plot, "log"));
+    if (x >= 0) result_text(result, &sweep_keys.plot_x, sweep->keys[x]);
+    if (phase >= 0) result_text(result, &sweep_keys.plot_phase, sweep->keys[phase]);
+    if (panels >= 0) result_text(result, &sweep_keys.plot_panels, sweep->keys[panels]);
+    if (plot->title) result_text(result, &sweep_keys.plot_title, plot->title);
+    result_text(result, &sweep_keys.plot_log, choice_name(CHOICES(LOG_AXES), plot->log));
     return report_measure(sweep, phase >= 0);
 }

@@ -1,6 +1,7 @@
 #include "table/design.h"
 
 #include "base/text.h"
+#include "table/schemas.h"
 
 #include <stdlib.h>
 
@@ -14,15 +15,14 @@ typedef enum {
 } Use; /* CHOSEN: named by the user, so never taken for an identifier */
 
 void design_set_aside(const Job *job, const char *name, const char *reason) {
-    result_append(job->result, "set_aside", "%s", name);
-    result_append(job->result, "set_aside_reasons", "%s", reason);
+    result_append(job->result, &design_keys.set_aside, "%s", name);
+    result_append(job->result, &design_keys.set_aside_reasons, "%s", reason);
     result_warn(job->result, "column '%s' is set aside: %s", name, reason);
 }
 
 /* A name that itself holds a comma is taken whole. */
-static planted_status mark_listed(const Job *job, const planted_table *table, const char *option,
+static planted_status mark_listed(const Job *job, const planted_table *table, const char *list,
                                   Use use, Use *uses) {
-    const char *list = planted_options_get(job->options, option);
     const Column *column = NULL;
     int count = 1;
     if (!list) return PLANTED_OK;
@@ -88,17 +88,18 @@ static const char *fault_of(const Column *column, int64_t rows, bool trusted, do
         column->level_count <= larger(2, smaller(LEVELS_MAX, filled / ROWS_PER_LEVEL));
     return trusted || few_levels ? NULL
                                  : "it is text with too many different values for a factor; name "
-                                   "it in --columns to use it";
+                                   "it in " OPTION("columns") " to use it";
 }
 
 static planted_status choose_columns(const Job *job, const planted_table *table,
-                                     const Column *target, Use *uses) {
+                                     const DesignRequest *request, const Column *target,
+                                     Use *uses) {
     double *scratch = NEW(job->scratch, double, table->rows);
     TRY(job_memory(job));
     for (int64_t j = 0; j < table->count; j++)
-        uses[j] = option_given(job->options, "columns") ? UNUSED : USED;
-    TRY(mark_listed(job, table, "columns", CHOSEN, uses));
-    TRY(mark_listed(job, table, "ignore", UNUSED, uses));
+        uses[j] = request->columns ? UNUSED : USED;
+    TRY(mark_listed(job, table, request->columns, CHOSEN, uses));
+    TRY(mark_listed(job, table, request->ignore, UNUSED, uses));
     uses[target - table->columns] = UNUSED;
     const bool alone = is_only_input(uses, table->count);
     for (int64_t j = 0; j < table->count; j++) {
@@ -166,12 +167,12 @@ static planted_status choose_rows(const Job *job, const planted_table *table, co
     TRY(job_memory(job));
     int64_t listed = 0;
     const char *tally = "";
-    result_list(job->result, "missing_columns");
+    result_list(job->result, &design_keys.missing_columns);
     TRY(mark_missing(job, table, uses, design->target, dropped, counts));
     for (const Column *column = table->columns; column < table->columns + table->count; column++) {
         counts[listed] = counts[column - table->columns];
         if (counts[listed] == 0) continue;
-        result_append(job->result, "missing_columns", "%s", column->name);
+        result_append(job->result, &design_keys.missing_columns, "%s", column->name);
         if (listed < 8)
             tally = arena_print(job->scratch, "%s%s%s %.0f", tally, listed ? ", " : "",
                                 column->name, counts[listed]);
@@ -180,9 +181,9 @@ static planted_status choose_rows(const Job *job, const planted_table *table, co
     }
     for (int64_t i = 0; i < table->rows; i++)
         if (!dropped[i]) design->table_rows[design->rows++] = i;
-    result_vector(job->result, "missing_counts", counts, listed);
-    result_number(job->result, "rows", (double)design->rows);
-    result_number(job->result, "rows_dropped", (double)(table->rows - design->rows));
+    result_vector(job->result, &design_keys.missing_counts, counts, listed);
+    result_number(job->result, &design_keys.rows, (double)design->rows);
+    result_number(job->result, &design_keys.rows_dropped, (double)(table->rows - design->rows));
     if (design->rows < ROWS_MIN)
         return BAD_DATA(
             job->error, "a fit needs at least %d complete rows, and there are %" PRId64 "%s%s",
@@ -343,18 +344,17 @@ void design_keep_rows(Design *design, const bool *kept) {
     if (design->rows < before) design_fill(design);
 }
 
-planted_status design_build(const Job *job, const planted_table *table, Design *design) {
+planted_status design_build(const Job *job, const planted_table *table,
+                            const DesignRequest *request, Design *design) {
     *design = (Design){.table = table};
     if (!table) return BAD_CALL(job->error, "the table is NULL");
-    TRY(option_require(job->options, "target", job->error));
-    TRY(table_find(table, planted_options_get(job->options, "target"), &design->target,
-                   job->error));
+    TRY(table_find(table, request->target, &design->target, job->error));
     Use *uses = NEW(job->scratch, Use, table->count);
-    result_text(job->result, "target", design->target->name);
-    result_list(job->result, "set_aside");
-    result_list(job->result, "set_aside_reasons");
+    result_text(job->result, &design_keys.target, design->target->name);
+    result_list(job->result, &design_keys.set_aside);
+    result_list(job->result, &design_keys.set_aside_reasons);
     TRY(job_memory(job));
-    TRY(choose_columns(job, table, design->target, uses));
+    TRY(choose_columns(job, table, request, design->target, uses));
     TRY(choose_rows(job, table, uses, design));
     TRY(check_target(job, design));
     TRY(refuse_namesakes(job, table, uses));

@@ -23,8 +23,13 @@ typedef struct {
     int32_t success_level; /* the level of a text target that counts as 1 */
 } Design;
 
-/* Reads the options "target", "columns" and "ignore". */
-planted_status design_build(const Job *job, const planted_table *table, Design *design);
+/* Names of columns; the two lists have commas between them, and may be NULL. */
+typedef struct {
+    const char *target, *columns, *ignore;
+} DesignRequest;
+
+planted_status design_build(const Job *job, const planted_table *table,
+                            const DesignRequest *request, Design *design);
 
 /* Reports a column as unused, with the reason. */
 void design_set_aside(const Job *job, const char *name, const char *reason);

@@ -140,6 +140,7 @@ TEST(spikes) {
                                           "method descent iterations 2",
                                           "method lbfgs iterations 3",
                                           "method lamp",
+                                          "method pca compare true",
                                           "method power iterations 1",
                                           "method sparse iterations 2"};
     for (int i = 0; i < COUNT_OF(methods); i++)
@@ -163,9 +164,10 @@ static planted_status recover_from_noise(const char *settings) {
     const planted_matrix data = planted_result_matrix(held.results[0], "data"),
                          background = planted_result_matrix(held.results[0], "background");
     TRY(set(1, planted_spike_options_create(), own));
-    return planted_spike_recover_against(&data, background.data ? &background : NULL,
-                                         strstr(own, "seed") ? held.priors[0] : NULL,
-                                         held.options[1], &held.results[1], &error);
+    if (background.data)
+        TRY(planted_options_set_input(held.options[1], "background", &background, &error));
+    return planted_spike_recover(&data, strstr(own, "seed") ? held.priors[0] : NULL,
+                                 held.options[1], &held.results[1], &error);
 }
 
 TEST(noise_models) {

@@ -41,4 +41,12 @@ TEST(no_values_give_nan) {
     assert_true(isnan(order_statistic(NULL, 0, 0.5)));
 }
 
-RUN_TESTS(CASE(random_tied_and_sorted_values), CASE(no_values_give_nan))
+TEST(a_time_that_never_came_counts_as_the_latest) {
+    double scratch[4];
+    assert_close(censored_median((double[]){NAN, 7, 1}, 3, scratch), 7, 0);
+    assert_close(censored_median((double[]){9, NAN, 1, 2}, 4, scratch), 5.5, 0);
+    assert_true(isnan(censored_median((double[]){NAN, 2, NAN, 1}, 4, scratch)));
+}
+
+RUN_TESTS(CASE(a_time_that_never_came_counts_as_the_latest), CASE(random_tied_and_sorted_values),
+          CASE(no_values_give_nan))

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import BUILD, DATA, words
+from helpers import BUILD, DATA, IS_SANITISED, words
 from test_onnx import random, save
 
-# AddressSanitizer reserves terabytes of addresses for itself.
-IS_SANITISED = "PLANTED_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
 
 
 def confine():
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+    # AddressSanitizer reserves terabytes of addresses for itself.
     if not IS_SANITISED:
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "regression/model.h"
 #include "prior/generator.h"
-#include "random/stream.h"
+#include "random/rng.h"
+#include "regression/model.h"
 #include "sweep/sweep.h"
 
 #include <stdlib.h>
@@ -53,9 +53,9 @@ static planted_status use_prior(const char *path, Arena *arena, planted_error *e
     if (is_small(prior)) {
         float *latents = NEW(arena, float, BATCH * prior->latent_dim),
               *signals = NEW(arena, float, BATCH * prior->length);
-        draw_normals((StreamKey){0}, latents, BATCH * prior->latent_dim);
+        draw_normals((RngKey){0}, latents, BATCH * prior->latent_dim);
         if (prior->kind == PRIOR_MIXTURE)
-            mixture_draw(&prior->mixture, (StreamKey){0}, BATCH, signals);
+            mixture_draw(&prior->mixture, (RngKey){0}, BATCH, signals);
         for (int count = 1; prior->kind == PRIOR_NETWORK && count <= BATCH; count += 2) {
             Generator *generator = generator_create(arena, prior, NULL, count, NULL);
             generator_forward(generator, latents, count, signals);
@@ -96,7 +96,7 @@ static planted_status use_spec(const char *text, const char *folder, planted_err
     Job job;
     Sweep sweep;
     planted_options_set_progress(options, stop_soon, &calls);
-    job_begin(&job, options->table, options, &result, error);
+    job_begin(&job, options->schema, options, &result, error);
     const planted_status status = sweep_read(&job, text, folder, &sweep);
     sweep_release(&sweep);
     job_end(&job, PLANTED_CANCELLED);

@@ -4,10 +4,10 @@
 
 #include "checks.h"
 
-static inline uint32_t plain_word(LaneStreams *streams, int half, int lane) {
+static inline uint32_t plain_word(LaneRngs *rngs, int half, int lane) {
     uint32_t s[4];
     for (int i = 0; i < 4; i++)
-        s[i] = streams->word[half][i][lane];
+        s[i] = rngs->word[half][i][lane];
     uint32_t result = s[0] + s[3], shifted = s[1] << 9;
     s[2] ^= s[0];
     s[3] ^= s[1];
@@ -16,14 +16,14 @@ static inline uint32_t plain_word(LaneStreams *streams, int half, int lane) {
     s[2] ^= shifted;
     s[3] = s[3] << 11 | s[3] >> 21;
     for (int i = 0; i < 4; i++)
-        streams->word[half][i][lane] = s[i];
+        rngs->word[half][i][lane] = s[i];
     return result;
 }
 
-static inline void plain_pair(LaneStreams *streams, int lane, Draw draw, double *pair) {
+static inline void plain_pair(LaneRngs *rngs, int lane, Draw draw, double *pair) {
     double signs[2], uniforms[2], exponentials[2];
     for (int half = 0; half < 2; half++) {
-        uint32_t word = plain_word(streams, half, lane);
+        uint32_t word = plain_word(rngs, half, lane);
         signs[half] = word >> 31 ? -1 : 1;
         uniforms[half] = (int32_t)word / 0x1p31;
         exponentials[half] = -log(((word & 0x7fffffff) | 1) / 0x1p31);
@@ -37,13 +37,13 @@ static inline void plain_pair(LaneStreams *streams, int lane, Draw draw, double 
 }
 
 /* Fills whole blocks, as the `draw` kernel lays them out. */
-static inline void plain_blocks(LaneStreams *streams, Draw draw, double *out, int64_t count) {
+static inline void plain_blocks(LaneRngs *rngs, Draw draw, double *out, int64_t count) {
     for (int64_t first = 0; first < count; first += DRAW_BLOCK)
-        for (int lane = 0; lane < STREAM_LANES; lane++) {
+        for (int lane = 0; lane < RNG_LANES; lane++) {
             double pair[2];
-            plain_pair(streams, lane, draw, pair);
+            plain_pair(rngs, lane, draw, pair);
             out[first + lane] = pair[0];
-            out[first + STREAM_LANES + lane] = pair[1];
+            out[first + RNG_LANES + lane] = pair[1];
         }
 }
 

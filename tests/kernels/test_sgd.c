@@ -15,23 +15,21 @@ static void plain_step(double *theta, const double *x, double label, const Link 
     normalise(theta, DIM);
 }
 
-static void plain_sample(const SgdRule *rule, LaneStreams *streams, int lane, double *x) {
-    if (rule->along) plain_blocks(streams, rule->draw, x, DIM);
+static void plain_sample(const SgdRule *rule, LaneRngs *rngs, int lane, double *x) {
+    if (rule->along) plain_blocks(rngs, rule->draw, x, DIM);
     for (int i = 0; !rule->along && i < DIM; i += 2)
-        plain_pair(streams, lane, rule->draw, x + i);
+        plain_pair(rngs, lane, rule->draw, x + i);
     if (rule->on_sphere) rescale(x, sqrt(DIM / dot(x, x, DIM)), DIM);
 }
 
 /* Follows the block's last trial, and returns the largest gap in a coordinate of theta. */
 static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
     const int width = rule.along ? 1 : kernel->lanes, lane = width - 1;
-    SgdBlock block = {NEW(&memory, float, PADDED *width),
-                      NEW(&memory, float, PADDED *width),
-                      NEW(&memory, float, PADDED *width),
-                      NEW(&memory, float, PADDED *width),
-                      lanes_open((StreamKey){5, PURPOSE_INPUTS, 0}),
-                      .radii = normals((steps + 1) * width),
-                      .label_noise = normals((steps + 1) * width)};
+    SgdBlock block = {
+        NEW(&memory, float, PADDED *width),         NEW(&memory, float, PADDED *width),
+        NEW(&memory, float, PADDED *width),         NEW(&memory, float, PADDED *width),
+        lanes_open((RngKey){5, PURPOSE_INPUTS, 0}), .radii = normals((steps + 1) * width),
+        .label_noise = normals((steps + 1) * width)};
     double theta[DIM], truth[DIM], reached[DIM], x[PADDED];
     widen(truth, normals(DIM), DIM);
     widen(theta, normals(DIM), DIM);
@@ -42,16 +40,16 @@ static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
         block.truth[i] = (float)truth[i / width];
         block.iterate[i] = (float)theta[i / width];
     }
-    for (int i = 0; i < STREAM_LANES; i++)
+    for (int i = 0; i < RNG_LANES; i++)
         block.keep[i] = rule.compensated ? 0 : 1;
-    LaneStreams streams = block.streams;
-    kernel->sgd_sweeps(&rule, &block, 1, steps + 1);
+    LaneRngs rngs = block.rngs;
+    kernel->sgd_full(&rule, &block, 1, steps + 1);
 
     int before_weak = 0;
     for (int t = 0; t <= steps; t++) {
         before_weak += before_weak == t && fabs(dot(theta, truth, DIM)) < 0.5;
         if (t == steps) break;
-        plain_sample(&rule, &streams, lane, x);
+        plain_sample(&rule, &rngs, lane, x);
         rescale(x, block.radii[t * width + lane], DIM);
         double label =
             link_at(rule.teacher, dot(x, truth, DIM), NULL) + block.label_noise[t * width + lane];
@@ -69,7 +67,7 @@ static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
     return gap;
 }
 
-TEST(sweeps_follow_the_paper) {
+TEST(iterations_follow_the_paper) {
     Link teacher, student;
     assert_ok(link_parse("hermite:0,1,0.2,0.02", DIM, &teacher, &error));
     assert_ok(link_parse("tanh(t) + t/(2 + cos(t)) - t^2/20", DIM, &student, &error));
@@ -101,17 +99,17 @@ TEST(given_rows_follow_the_paper) {
     FOR_EACH_KERNEL
     {
         const float *rows = normals(ROWS * DIM), *labels = normals(ROWS),
-                    *first = normals(DIM * STREAM_LANES);
-        SgdStarts starts = {&link, CLONE(&memory, float, first, DIM *STREAM_LANES), .clip = 0.02f};
+                    *first = normals(DIM * RNG_LANES);
+        SgdStarts starts = {&link, CLONE(&memory, float, first, DIM *RNG_LANES), .clip = 0.02f};
         SgdRowPlan plans[ROWS];
         for (int i = 0; i < ROWS; i++)
             plans[i] = (SgdRowPlan){labels[i], 1e-3f, 1.0f / (float)(i + 1)};
         kernel->sgd_rows(&starts, &(Rows){rows, ROWS, DIM, DIM}, plans);
-        for (int lane = 0; lane < STREAM_LANES; lane++) {
+        for (int lane = 0; lane < RNG_LANES; lane++) {
             double theta[DIM], reached[DIM], x[DIM], loss = 0;
             for (int i = 0; i < DIM; i++) {
-                theta[i] = first[i * STREAM_LANES + lane];
-                reached[i] = starts.iterates[i * STREAM_LANES + lane];
+                theta[i] = first[i * RNG_LANES + lane];
+                reached[i] = starts.iterates[i * RNG_LANES + lane];
             }
             normalise(theta, DIM);
             normalise(reached, DIM);
@@ -128,7 +126,7 @@ TEST(given_rows_follow_the_paper) {
 }
 
 TEST(the_reduced_chain_follows_its_formula) {
-    enum { STEPS = 300, SIZE = STEPS * STREAM_LANES };
+    enum { STEPS = 300, SIZE = STEPS * RNG_LANES };
     Link link;
     assert_ok(link_parse("hermite2", DIM, &link, &error));
     FOR_EACH_KERNEL
@@ -138,16 +136,16 @@ TEST(the_reduced_chain_follows_its_formula) {
             rests[i] = 35 + 5 * rests[i];
         ReducedBlock block = {
             .normals = normals(2 * SIZE), .rests = rests, .label_noise = normals(SIZE)};
-        for (int lane = 0; lane < STREAM_LANES; lane++)
+        for (int lane = 0; lane < RNG_LANES; lane++)
             block.overlap[lane] = 0.05 * lane;
         kernel->sgd_reduced(&(SgdRule){&link, &link, DIM, .on_sphere = true, .first_step = 1e-3f,
                                        .later_step = 1e-3f},
                             &block, 1, STEPS);
-        for (int lane = 0; lane < STREAM_LANES; lane++) {
+        for (int lane = 0; lane < RNG_LANES; lane++) {
             double m = 0.05 * lane, slope = 0;
-            for (int at = lane; at < SIZE; at += STREAM_LANES) {
+            for (int at = lane; at < SIZE; at += RNG_LANES) {
                 double a = block.normals[2 * at - lane],
-                       b = block.normals[2 * at - lane + STREAM_LANES], o = sqrt(1 - m * m),
+                       b = block.normals[2 * at - lane + RNG_LANES], o = sqrt(1 - m * m),
                        r = sqrt(DIM / (a * a + b * b + rests[at]));
                 double miss = link_at(&link, r * a, &slope) -
                               link_at(&link, r * (m * a + o * b), NULL) - block.label_noise[at],
@@ -159,5 +157,5 @@ TEST(the_reduced_chain_follows_its_formula) {
     }
 }
 
-RUN_TESTS(CASE(the_reduced_chain_follows_its_formula), CASE(sweeps_follow_the_paper),
+RUN_TESTS(CASE(the_reduced_chain_follows_its_formula), CASE(iterations_follow_the_paper),
           CASE(compensation_keeps_steps_below_rounding), CASE(given_rows_follow_the_paper))

@@ -15,8 +15,7 @@ static planted_status gaussian(void *context __attribute__((unused)), const floa
 TEST(chains_have_the_targets_moments) {
     enum { CHAINS = 16, STEPS = 4000 };
     Chains chains;
-    assert_ok(
-        chains_create(&chains, CHAINS, 2, (StreamKey){1, PURPOSE_CHAINS, 0}, &memory, &error));
+    assert_ok(chains_create(&chains, CHAINS, 2, (RngKey){1, PURPOSE_CHAINS, 0}, &memory, &error));
     chains.spreads[0] = 1;
     chains.spreads[1] = 0.02;
     assert_ok(chains_restart(&chains, gaussian, NULL));

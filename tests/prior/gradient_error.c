@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "linalg/vectors.h"
 #include "prior/generator.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 #include <stdio.h>
 
@@ -16,9 +16,9 @@ static double error_at(Arena *arena, const planted_prior *prior, int64_t batch, 
     float *taps = NEW(arena, float, 2 * n), *x = NEW(arena, float, batch *k),
           *gradients = NEW(arena, float, batch *k);
     float *out = NEW(arena, float, batch *n), *cotangents = NEW(arena, float, batch *n);
-    draw_normals((StreamKey){seed, PURPOSE_WEIGHTS, 0}, taps, 2 * n);
-    draw_normals((StreamKey){seed, PURPOSE_LATENTS, 0}, x, batch * k);
-    draw_normals((StreamKey){seed, PURPOSE_NOISE, 0}, cotangents, batch * n);
+    draw_normals((RngKey){seed, PURPOSE_WEIGHTS, 0}, taps, 2 * n);
+    draw_normals((RngKey){seed, PURPOSE_LATENTS, 0}, x, batch * k);
+    draw_normals((RngKey){seed, PURPOSE_NOISE, 0}, cotangents, batch * n);
     const Whitener whitener = {n, 2, {0, 1}, .taps = taps};
     Generator *generator = generator_create(arena, prior, &whitener, batch, NULL);
     planted_status (*forward)(Generator *, const float *, int64_t, float *) =

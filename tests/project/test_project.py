@@ -2,12 +2,13 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import BUILD, DATA, DECODER, ROOT, planted
+from helpers import BUILD, DATA, DECODER, IS_SANITISED, ROOT, planted
 
 
 @pytest.mark.parametrize("library", [["-D", "libplanted.so"], ["-g", "libplanted.a"]])
@@ -22,14 +23,13 @@ def test_the_libraries_export_the_headers_functions_and_nothing_else(library):
     assert declared == set((DATA / "symbols.txt").read_text().split())
 
 
-def test_the_reference_page_lists_todays_flags():
-    page = (ROOT / "docs/reference.md").read_text()
-    Path("page.md").write_text(page)
-    subprocess.run(
-        [sys.executable, ROOT / "scripts/reference_page.py", BUILD / "planted", "page.md"],
-        check=True,
-    )
-    assert Path("page.md").read_text() == page, "run: make docs"
+@pytest.mark.skipif(IS_SANITISED, reason="Python cannot load a sanitised library")
+def test_the_reference_page_and_the_headers_show_todays_schemas():
+    for folder in ("docs", "include"):
+        shutil.copytree(ROOT / folder, folder)
+    subprocess.run([sys.executable, ROOT / "scripts/write_docs.py", BUILD, "."], check=True)
+    for path in (Path("docs/reference.md"), *Path("include/planted").iterdir()):
+        assert path.read_text() == (ROOT / path).read_text(), "run: make docs"
 
 
 @pytest.mark.parametrize(

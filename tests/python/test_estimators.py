@@ -45,7 +45,7 @@ def test_a_frame_brings_names_factors_and_missing_values():
     lower, upper = model.predict_interval(frame, 0.8).T
     assert np.mean((lower < y) & (y < upper)) == pytest.approx(0.8, abs=0.06)
     assert model.summary().coefficients["std_error"].tolist() == model.std_error_.tolist()
-    assert "outcome: Found" in repr(model.summary())
+    assert "Found a direction that explains outcome" in repr(model.summary())
     assert [ax.get_title() for ax in model.plot()] == ["Link", "Direction", "Residuals"]
 
 
@@ -84,7 +84,7 @@ def test_noise_is_not_drawn_as_a_finding():
     with pytest.warns(planted.PlantedWarning, match="pure noise"):
         recovery = planted.SpikeRecovery(DECODER).fit(noise)
     assert recovery.verdict_ == "no_signal" and recovery.estimate_.shape == (28, 28)
-    assert recovery.plot().get_title().startswith("Not a finding")
+    assert recovery.plot().get_title().startswith("No signal")
 
 
 @pytest.mark.parametrize("order", "CF")

@@ -9,7 +9,7 @@ TEST(every_instruction_set_draws_the_plain_samplers_numbers) {
     float got[COUNT];
     FOR_EACH_KERNEL
     for (Draw draw = DRAW_NORMAL; draw <= DRAW_LAPLACE; draw++) {
-        LaneStreams fast = lanes_open((StreamKey){1, PURPOSE_INPUTS, draw}), plain = fast;
+        LaneRngs fast = lanes_open((RngKey){1, PURPOSE_INPUTS, draw}), plain = fast;
         kernel->draw(&fast, draw, got, COUNT);
         plain_blocks(&plain, draw, wanted, COUNT);
         for (int i = 0; i < COUNT; i++)
@@ -25,7 +25,7 @@ static void check_share(int64_t hits, int64_t count, double chance) {
 TEST(normal_tails_and_independence) {
     enum { COUNT = 1 << 23 };
     float *z = NEW(&memory, float, COUNT);
-    draw_normals((StreamKey){2, PURPOSE_NOISE, 0}, z, COUNT);
+    draw_normals((RngKey){2, PURPOSE_NOISE, 0}, z, COUNT);
     for (int half_sigmas = -9; half_sigmas <= 9; half_sigmas += 3) {
         int64_t beyond = 0;
         for (int i = 0; i < COUNT; i++)
@@ -33,7 +33,7 @@ TEST(normal_tails_and_independence) {
                 half_sigmas < 0 ? 2 * z[i] < (float)half_sigmas : 2 * z[i] > (float)half_sigmas;
         check_share(beyond, COUNT, normal_tail(fabs(half_sigmas / 2.0)));
     }
-    static const int lags[] = {1, STREAM_LANES, DRAW_BLOCK};
+    static const int lags[] = {1, RNG_LANES, DRAW_BLOCK};
     for (int i = 0; i < COUNT_OF(lags); i++)
         assert_close(plain_dot(z, z + lags[i], COUNT - lags[i]) / COUNT, 0, 5 / sqrt(COUNT));
 }
@@ -49,8 +49,8 @@ TEST(every_law_has_identity_covariance_and_its_own_kurtosis) {
     for (int i = 0; i < COUNT_OF(laws); i++) {
         Law law;
         assert_ok(law_parse(laws[i].name, DIM, &law, &error));
-        LaneStreams entries = lanes_open((StreamKey){3, PURPOSE_INPUTS, 0});
-        Stream radii = stream_open((StreamKey){3, PURPOSE_RADII, 0});
+        LaneRngs entries = lanes_open((RngKey){3, PURPOSE_INPUTS, 0});
+        Rng radii = rng_open((RngKey){3, PURPOSE_RADII, 0});
         double mean = 0, variance = 0, cross = 0, fourth = 0, eighth = 0;
         for (int sample = 0; sample < COUNT; sample++) {
             float x[DIM];
@@ -71,19 +71,19 @@ TEST(every_law_has_identity_covariance_and_its_own_kurtosis) {
 TEST(chi_squared_tails) {
     enum { COUNT = 100000 };
     static const double freedoms[] = {1, 2.5, 30, 1e6};
-    Stream stream = stream_open((StreamKey){4, PURPOSE_RADII, 0});
+    Rng rng = rng_open((RngKey){4, PURPOSE_RADII, 0});
     for (int i = 0; i < COUNT_OF(freedoms); i++) {
         double cut = freedoms[i] + 2 * sqrt(2 * freedoms[i]);
         int64_t beyond = 0;
         for (int draw = 0; draw < COUNT; draw++)
-            beyond += stream_chi_squared(&stream, freedoms[i]) > cut;
+            beyond += rng_chi_squared(&rng, freedoms[i]) > cut;
         check_share(beyond, COUNT, chi_squared_tail(cut, freedoms[i]));
 
-        LaneStreams lanes = lanes_open((StreamKey){4, PURPOSE_INPUTS, 0});
-        Stream retries[STREAM_LANES];
+        LaneRngs lanes = lanes_open((RngKey){4, PURPOSE_INPUTS, 0});
+        Rng retries[RNG_LANES];
         float *draws = NEW(&memory, float, 3 * COUNT);
-        for (int lane = 0; lane < STREAM_LANES; lane++)
-            retries[lane] = stream_open((StreamKey){4, PURPOSE_START, (uint64_t)lane});
+        for (int lane = 0; lane < RNG_LANES; lane++)
+            retries[lane] = rng_open((RngKey){4, PURPOSE_START, (uint64_t)lane});
         lanes_chi_squared(&lanes, retries, freedoms[i], draws + COUNT, draws, COUNT);
         int64_t low = 0, high = 0;
         for (int draw = 0; draw < COUNT; draw++) {
@@ -97,9 +97,9 @@ TEST(chi_squared_tails) {
 
 TEST(keys_are_philox) {
     /* The published answer of Philox4x64-10 for a zero counter and key starts 16554d9eca36314c. */
-    LaneStreams streams = lanes_open((StreamKey){0});
-    assert_int_equal(streams.word[1][0][0], 0x16554d9e);
-    assert_int_equal(streams.word[0][0][0], 0xca36314c);
+    LaneRngs rngs = lanes_open((RngKey){0});
+    assert_int_equal(rngs.word[1][0][0], 0x16554d9e);
+    assert_int_equal(rngs.word[0][0][0], 0xca36314c);
 }
 
 RUN_TESTS(CASE(every_instruction_set_draws_the_plain_samplers_numbers),

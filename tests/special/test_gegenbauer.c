@@ -11,12 +11,6 @@ TEST(values_and_slopes_match_the_reference) {
     }
 }
 
-TEST(harmonic_counts_match_the_reference) {
-    FOR_EACH_ENTRY ("harmonic_dimension")
-        assert_close(log_harmonic_count((int)field(entry, "j"), field(entry, "d")),
-                     field(entry, "logN"), CLOSED_FORM);
-}
-
 TEST(roots_and_minima_match_the_reference) {
     FOR_EACH_ENTRY ("gegenbauer_roots_minima") {
         const int degree = (int)field(entry, "j");
@@ -36,6 +30,5 @@ TEST(the_tail_of_a_random_overlap_matches_the_reference) {
     }
 }
 
-RUN_TESTS(CASE(values_and_slopes_match_the_reference), CASE(harmonic_counts_match_the_reference),
-          CASE(roots_and_minima_match_the_reference),
+RUN_TESTS(CASE(values_and_slopes_match_the_reference), CASE(roots_and_minima_match_the_reference),
           CASE(the_tail_of_a_random_overlap_matches_the_reference))

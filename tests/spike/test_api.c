@@ -117,5 +117,26 @@ TEST(wrong_options_are_refused) {
     planted_options_free(options);
 }
 
-RUN_TESTS(CASE(callbacks_and_strided_views_give_one_answer), CASE(every_callback_can_cancel),
+/* Stands for a second process whose kernels have another name of the same length. */
+static int sum_with_other_kernels(void *context, double *values, int64_t count) {
+    (void)context;
+    const double first = values[0];
+    for (int64_t i = 0; i < count; i++)
+        values[i] += values[i] == first           ? first + 1
+                     : values[i] == square(first) ? square(first + 1)
+                                                  : values[i];
+    return 0;
+}
+
+TEST(shares_on_unlike_kernels_are_refused) {
+    const planted_matrix rows = planted_matrix_f32(normals(SAMPLES * LENGTH), SAMPLES, LENGTH);
+    planted_result *result = NULL;
+    assert_int_equal(planted_spike_recover_share(&rows, 0, sum_with_other_kernels, NULL, NULL, NULL,
+                                                 &result, &error),
+                     PLANTED_BAD_CALL);
+    assert_non_null(strstr(error.message, "PLANTED_KERNELS"));
+}
+
+RUN_TESTS(CASE(shares_on_unlike_kernels_are_refused),
+          CASE(callbacks_and_strided_views_give_one_answer), CASE(every_callback_can_cancel),
           CASE(wrong_options_are_refused))

@@ -41,7 +41,7 @@ planted_status autoencoder_create(const Job *job, int64_t length, int64_t hidden
     for (int i = 0; i < LAYER_COUNT; i++) {
         const AutoencoderLayer *layer = &net->layers[i];
         float *weights = net->adam.parameters + layer->offset;
-        draw_normals((StreamKey){job->seed, PURPOSE_WEIGHTS, (uint64_t)i}, weights,
+        draw_normals((RngKey){job->seed, PURPOSE_WEIGHTS, (uint64_t)i}, weights,
                      layer->inputs * layer->outputs);
         scale_f32(weights, 0.5 / sqrt((double)layer->inputs), weights,
                   layer->inputs * layer->outputs);

@@ -4,7 +4,7 @@
 
 #include "base/job.h"
 #include "optim/adam.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 enum { ENCODER_HIDDEN, ENCODER_OUT, DECODER_HIDDEN, DECODER_OUT, LAYER_COUNT, BATCH = 128 };
 

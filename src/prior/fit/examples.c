@@ -3,7 +3,8 @@
 #include "prior/fit/examples.h"
 
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "prior/schemas.h"
+#include "random/rng.h"
 
 /* Copies fill at most 128 MiB, unless the examples themselves take more. */
 enum { COPIED_FLOATS_MAX = 1 << 25 };
@@ -12,11 +13,12 @@ planted_status plan_shifts(const Job *job, const Shape *shape, Examples *e) {
     const SpatialAxes axes = shape_spatial_axes(shape);
     const int64_t extent = shape->extent[axes.axis[axes.count - 1]];
     e->shape = *shape;
-    e->shift = option_integer(job->options, "shifts");
+    e->shift = prior_fit_options(job->options)->shifts;
     if (e->shift >= extent)
-        return BAD_CALL(job->error, "--shifts must be below %" PRId64 " for examples of shape %s",
+        return BAD_CALL(job->error,
+                        OPTION("shifts") " must be below %" PRId64 " for examples of shape %s",
                         extent, shape_text(shape).text);
-    if (e->shift) result_number(job->result, "shifts", (double)e->shift);
+    if (e->shift) result_number(job->result, &prior_fit_keys.shifts, (double)e->shift);
     return PLANTED_OK;
 }
 
@@ -72,8 +74,8 @@ static planted_status gather(const Job *job, const Examples *e, const int64_t *c
             COPY(gathered + i * n, row, n);
             continue;
         }
-        Stream stream = stream_open((StreamKey){job->seed, PURPOSE_INPUTS, (uint64_t)chosen[i]});
-        const int64_t start = stream_below(&stream, shifts);
+        Rng rng = rng_open((RngKey){job->seed, PURPOSE_INPUTS, (uint64_t)chosen[i]});
+        const int64_t start = rng_below(&rng, shifts);
         for (int64_t copy = 0; copy < copies; copy++)
             shifted_copy(e, row, (start + copy * shifts / copies) % shifts, scratch,
                          gathered + (copy * count + i) * n);

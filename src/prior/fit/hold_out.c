@@ -3,6 +3,7 @@
 #include "base/matrix.h"
 #include "linalg/vectors.h"
 #include "prior/fit/examples.h"
+#include "prior/schemas.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -125,14 +126,15 @@ static void hold_out_runs(const Sequence *s, Examples *e) {
 static planted_status hold_out_by_order(const Job *job, int64_t given, Examples *e) {
     Sequence s;
     TRY(restore_order(job, e, given, &s));
-    bool runs = option_is(job->options, "hold-out", "runs");
-    if (option_is(job->options, "hold-out", "auto")) {
+    bool runs = prior_fit_options(job->options)->hold_out == HOLD_OUT_RUNS;
+    if (prior_fit_options(job->options)->hold_out == HOLD_OUT_AUTO) {
         const Likeness neighbours = likeness_at(&s, 1);
         runs = neighbours.z > likeness_z_min;
         if (runs && likeness_at(&s, e->count / RUNS).mean > long_block_likeness * neighbours.mean) {
-            result_warn(job->result,
-                        "the examples come in a few long blocks, which are taken for classes that "
-                        "new signals share; if they are sources, such as people, give --groups");
+            result_warn(
+                job->result,
+                "the examples come in a few long blocks, which are taken for classes that "
+                "new signals share; if they are sources, such as people, give " OPTION("groups"));
             runs = e->count < PLENTY;
         }
     }
@@ -140,7 +142,7 @@ static planted_status hold_out_by_order(const Job *job, int64_t given, Examples 
         hold_out_runs(&s, e);
     else
         hold_out_rows(e);
-    result_text(job->result, "hold_out", runs ? "runs" : "rows");
+    result_text(job->result, &prior_fit_keys.hold_out, runs ? "runs" : "rows");
     return PLANTED_OK;
 }
 
@@ -168,8 +170,8 @@ static double label_of(const planted_matrix *groups, int64_t row) {
 
 static planted_status check_groups(const Job *job, const planted_matrix *groups, int64_t given) {
     TRY(matrix_check(groups, "the groups", job->error));
-    if (option_given(job->options, "hold-out"))
-        return BAD_CALL(job->error, "--hold-out does not apply with --groups");
+    if (prior_fit_options(job->options)->given.hold_out)
+        return BAD_CALL(job->error, OPTION("hold-out") " does not apply with " OPTION("groups"));
     if (groups->rows > 1 && groups->columns > 1)
         return BAD_DATA(job->error,
                         "the groups must be one label for each example, not a table of %" PRId64
@@ -220,8 +222,8 @@ static planted_status hold_out_groups(const Job *job, const planted_matrix *grou
                     "with %" PRId64 " groups, the misfit on a new one is a rough guess", count);
     e->folds = (int)smaller(count, FOLDS);
     e->share_sources = true;
-    result_text(job->result, "hold_out", "groups");
-    result_number(job->result, "groups", (double)count);
+    result_text(job->result, &prior_fit_keys.hold_out, "groups");
+    result_number(job->result, &prior_fit_keys.groups, (double)count);
     return PLANTED_OK;
 }
 

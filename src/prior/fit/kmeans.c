@@ -17,12 +17,12 @@ typedef struct {
 
 /* k-means++ (Arthur and Vassilvitskii), for unit rows. */
 static void seed_centers(Centers *c, Rows rows, double *distances) {
-    Stream stream = stream_open((StreamKey){c->job->seed, PURPOSE_START, (uint64_t)c->count});
+    Rng rng = rng_open((RngKey){c->job->seed, PURPOSE_START, (uint64_t)c->count});
     for (int64_t i = 0; i < rows.count; i++)
         distances[i] = 4;
     for (int64_t j = 0; j < c->count; j++) {
         int64_t pick = 0;
-        double left = stream_uniform(&stream) * mean_of(distances, rows.count) * (double)rows.count;
+        double left = rng_uniform(&rng) * mean_of(distances, rows.count) * (double)rows.count;
         for (; pick + 1 < rows.count && left > distances[pick]; pick++)
             left -= distances[pick];
         COPY(c->centers + j * c->length, rows.data + pick * rows.stride, c->length);

@@ -3,6 +3,7 @@
 #include "linalg/subspace.h"
 #include "linalg/vectors.h"
 #include "prior/fit/fit.h"
+#include "prior/schemas.h"
 
 #include <omp.h>
 
@@ -170,8 +171,8 @@ static planted_status judge_ranks(const Job *job, const Mixture *m, Rows held_ou
     double *scratch = NEW(job->scratch, double, 2 * held_out.count);
     int64_t *nearest = NEW(job->scratch, int64_t, held_out.count);
     TRY(view_rows(job, m, held_out, &views));
-    for (int64_t rank = m->rank; rank >= (option_given(job->options, "rank") ? m->rank : 1);
-         rank = rank * 2 / 3) {
+    for (int64_t rank = m->rank;
+         rank >= (prior_fit_options(job->options)->given.rank ? m->rank : 1); rank = rank * 2 / 3) {
         Choice choice = {.rank = rank};
         judge(m, &views, scratch, nearest, &choice);
         judge(m, &views, scratch, nearest, &choice); /* now with the shortfall made good */
@@ -279,13 +280,14 @@ static planted_status fit_once(const Job *job, const Examples *examples, Mixture
 planted_status fit_mixture(const Job *job, const Examples *examples, planted_prior *prior) {
     const int64_t n = examples->length, trained = fewest_training_rows(examples);
     const int64_t rank =
-        (int64_t)option_number_or(job->options, "rank", (double)smaller(DEFAULT_RANK_MAX, n / 2));
+        GIVEN_OR(prior_fit_options(job->options), rank, smaller(DEFAULT_RANK_MAX, n / 2));
     if (rank >= n)
-        return BAD_CALL(job->error, "--rank must be below the examples' length, %" PRId64, n);
+        return BAD_CALL(job->error, OPTION("rank") " must be below the examples' length, %" PRId64,
+                        n);
     const int64_t most =
         larger(1, smaller(smaller(DEFAULT_CLUSTERS_MAX, trained / ROWS_PER_CLUSTER),
                           DEFAULT_FLOATS_MAX / (rank * n)));
-    Mixture m = {.clusters = (int64_t)option_number_or(job->options, "clusters", (double)most),
+    Mixture m = {.clusters = GIVEN_OR(prior_fit_options(job->options), clusters, most),
                  .rank = rank,
                  .length = n};
     if (m.clusters > trained / 4)
@@ -295,8 +297,8 @@ planted_status fit_mixture(const Job *job, const Examples *examples, planted_pri
         return fit_once(job, examples, m, prior);
     Choice choice = {0};
     Rows rows;
-    TRY((option_given(job->options, "clusters") ? cross_validate : choose_clusters)(job, examples,
-                                                                                    m, &choice));
+    TRY((prior_fit_options(job->options)->given.clusters ? cross_validate : choose_clusters)(
+        job, examples, m, &choice));
     m.clusters = choice.clusters;
     TRY(all_examples(job, examples, &rows));
     TRY(fit_clusters(job, rows, &m));

@@ -2,13 +2,14 @@
 #include "linalg/vectors.h"
 #include "prior/fit/autoencoder.h"
 #include "prior/fit/fit.h"
+#include "prior/schemas.h"
 
 enum { DEFAULT_EPOCHS = 20, STEPS_MIN = 2000, WARM_UP_STEPS = 100 };
 static const double peak_rate = 1.5e-3;
 
 /* `order` may be NULL. Returns the size of the batch. */
 static int64_t load_batch(Autoencoder *net, Rows rows, const int64_t *order, int64_t first,
-                          LaneStreams *kicks) {
+                          LaneRngs *kicks) {
     const int64_t size = smaller(BATCH, rows.count - first), n = rows.width;
     for (int64_t i = 0; i < size; i++)
         scale_f32(net->inputs + i * n, sqrt((double)n),
@@ -21,8 +22,7 @@ static int64_t load_batch(Autoencoder *net, Rows rows, const int64_t *order, int
 }
 
 static double held_out_loss(const Job *job, Autoencoder *net, Rows rows) {
-    LaneStreams kicks =
-        lanes_open((StreamKey){job->seed, PURPOSE_LATENTS, 1}); /* the same each epoch */
+    LaneRngs kicks = lanes_open((RngKey){job->seed, PURPOSE_LATENTS, 1}); /* the same each epoch */
     double loss = 0;
     for (int64_t first = 0; first < rows.count; first += BATCH)
         loss += autoencoder_forward(net, load_batch(net, rows, NULL, first, &kicks));
@@ -48,16 +48,16 @@ static double held_out_misfit(Autoencoder *net, Rows rows) {
 static planted_status train(const Job *job, const Split *split, Autoencoder *net) {
     const Rows rows = split->training;
     const int64_t batches = divide_up(rows.count, BATCH);
-    const int64_t epochs = (int64_t)option_number_or(
-        job->options, "epochs", (double)larger(DEFAULT_EPOCHS, STEPS_MIN / batches));
+    const int64_t epochs = GIVEN_OR(prior_fit_options(job->options), epochs,
+                                    larger(DEFAULT_EPOCHS, STEPS_MIN / batches));
     int64_t *order = NEW(job->scratch, int64_t, rows.count);
     float *best = NEW(job->scratch, float, net->adam.size);
     TRY(job_memory(job));
-    Stream shuffles = stream_open((StreamKey){job->seed, PURPOSE_SHUFFLE, 1});
-    LaneStreams kicks = lanes_open((StreamKey){job->seed, PURPOSE_LATENTS, 0});
+    Rng shuffles = rng_open((RngKey){job->seed, PURPOSE_SHUFFLE, 1});
+    LaneRngs kicks = lanes_open((RngKey){job->seed, PURPOSE_LATENTS, 0});
     double least = INFINITY;
     for (int64_t epoch = 0; epoch < epochs; epoch++) {
-        stream_permutation(&shuffles, order, rows.count);
+        rng_permutation(&shuffles, order, rows.count);
         for (int64_t first = 0; first < rows.count; first += BATCH) {
             const double step = (double)net->adam.steps, done = step / (double)(epochs * batches);
             int64_t size = load_batch(net, rows, order, first, &kicks);
@@ -73,9 +73,10 @@ static planted_status train(const Job *job, const Split *split, Autoencoder *net
         least = fmin(least, loss);
     }
     COPY(net->adam.parameters, best, net->adam.size);
-    result_number(job->result, "epochs", (double)epochs);
-    return isfinite(least) ? PLANTED_OK
-                           : BAD_DATA(job->error, "the training diverged; try --kind mixture");
+    result_number(job->result, &prior_fit_keys.epochs, (double)epochs);
+    return isfinite(least)
+               ? PLANTED_OK
+               : BAD_DATA(job->error, "the training diverged; try " OPTION("kind mixture"));
 }
 
 static planted_status keep_decoder(const Job *job, const Autoencoder *net, planted_prior *prior) {
@@ -98,8 +99,8 @@ planted_status fit_vae(const Job *job, const Examples *examples, planted_prior *
         has_negatives |= examples->rows[i] < 0;
     Autoencoder net;
     TRY(autoencoder_create(
-        job, examples->length, option_integer(job->options, "hidden"),
-        option_integer(job->options, "latent-dim"),
+        job, examples->length, prior_fit_options(job->options)->hidden,
+        prior_fit_options(job->options)->latent_dim,
         (Function){.kind = has_negatives ? FUNCTION_IDENTITY : FUNCTION_SOFTPLUS}, &net));
     /* Training is too slow to repeat for each fold. The last one never has the largest group. */
     Split split;

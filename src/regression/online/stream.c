@@ -1,16 +1,9 @@
 #include "base/job.h"
 #include "base/matrix.h"
-#include "sgd/learner.h"
-#include "regression/model.h"
 #include "planted/sgd.h"
-
-static const OptionSpec specs[] = {
-    {TEXT_OPTION("link", "LINK", NULL, "The link (required): " LINK_NAMES)},
-    {NUMBER_OPTION("step", POSITIVE, 1e30, NULL,
-                   "A constant step (default: an eighth of the critical step, falling as 1/t)")},
-    {SEED_OPTION},
-};
-static const OptionTable table = {"stream", specs, COUNT_OF(specs)};
+#include "regression/model.h"
+#include "regression/schemas.h"
+#include "sgd/learner.h"
 
 /* Samples a dimension over which the step halves: long enough for a hard link's search. */
 enum { PATIENCE = 1000 };
@@ -21,7 +14,7 @@ enum {
     STATE_SEEN,
     STATE_POWER,
     STATE_LOSSES,
-    STATE_ITERATES = STATE_LOSSES + STREAM_LANES
+    STATE_ITERATES = STATE_LOSSES + RNG_LANES
 };
 enum { FORMAT_VERSION = 1 };
 
@@ -32,7 +25,7 @@ struct planted_stream {
 };
 
 planted_options *planted_stream_options_create(void) {
-    return options_create(&table);
+    return options_create(&stream_schema);
 }
 
 planted_status planted_stream_create(int64_t dim, const planted_options *options,
@@ -42,19 +35,18 @@ planted_status planted_stream_create(int64_t dim, const planted_options *options
     *stream = NULL;
     if (dim < 1 || dim > INT32_MAX)
         return BAD_CALL(error, "the dimension must be from 1 to 2^31 - 1");
-    TRY(options_check(options, &table, error));
-    TRY(option_require(options, "link", error));
+    TRY(options_spell_error(options, options_check(options, &stream_schema, error), error));
+    const StreamOptions *given = stream_options(options);
     planted_stream *made = handle_create(sizeof *made);
     if (!made) return NO_MEMORY(error);
-    made->link = arena_print(&made->arena, "%s", planted_options_get(options, "link"));
-    planted_status status = learner_begin(
-        &made->learner, planted_options_get(options, "link"), dim, option_number(options, "step"),
-        (uint64_t)option_integer(options, "seed"), &made->arena, error);
+    made->link = arena_print(&made->arena, "%s", given->link);
+    planted_status status = learner_begin(&made->learner, given->link, dim, given->step,
+                                          (uint64_t)given->seed, &made->arena, error);
     if (status == PLANTED_OK)
         *stream = made;
     else
         planted_stream_free(made);
-    return status;
+    return options_spell_error(options, status, error);
 }
 
 planted_status planted_stream_feed(planted_stream *stream, const planted_matrix *inputs,
@@ -86,7 +78,7 @@ static planted_status find_best(const planted_stream *stream, Arena *arena, doub
     *direction = NEW(arena, double, learner->dim);
     TRY(arena_check(arena, error));
     int best = 0;
-    for (int start = 1; start < STREAM_LANES; start++)
+    for (int start = 1; start < RNG_LANES; start++)
         if (learner->starts.loss[start] < learner->starts.loss[best]) best = start;
     learner_direction(learner, best, *direction);
     *loss = learner->starts.loss[best];
@@ -99,24 +91,24 @@ static planted_status report(const Job *job, const planted_stream *stream) {
     double *direction = NULL, loss = 0;
     TRY(find_best(stream, job->scratch, &direction, &loss, job->error));
     const Learner *learner = &stream->learner;
-    result_vector(job->result, "direction", direction, learner->dim);
-    result_number(job->result, "loss", loss);
-    result_number(job->result, "samples", (double)learner->seen);
-    double *state =
-        result_new_vector(job->result, "state", STATE_ITERATES + STREAM_LANES * learner->dim);
+    result_vector(job->result, &stream_keys.direction, direction, learner->dim);
+    result_number(job->result, &stream_keys.loss, loss);
+    result_number(job->result, &stream_keys.samples, (double)learner->seen);
+    double *state = result_new_vector(job->result, &stream_keys.state,
+                                      STATE_ITERATES + RNG_LANES * learner->dim);
     TRY(job_memory(job));
     state[STATE_VERSION] = FORMAT_VERSION;
     state[STATE_SEEN] = (double)learner->seen;
     state[STATE_POWER] = learner->power;
-    widen(state + STATE_LOSSES, learner->starts.loss, STREAM_LANES);
-    widen(state + STATE_ITERATES, learner->starts.iterates, STREAM_LANES * learner->dim);
+    widen(state + STATE_LOSSES, learner->starts.loss, RNG_LANES);
+    widen(state + STATE_ITERATES, learner->starts.iterates, RNG_LANES * learner->dim);
     return PLANTED_OK;
 }
 
 planted_status planted_stream_result(const planted_stream *stream, planted_result **result,
                                      planted_error *error) {
     Job job;
-    planted_status status = job_begin(&job, &table, NULL, result, error);
+    planted_status status = job_begin(&job, &no_options, NULL, result, error);
     return job_end(&job, status == PLANTED_OK ? report(&job, stream) : status);
 }
 
@@ -127,15 +119,15 @@ planted_status planted_stream_restore(planted_stream *stream, const planted_matr
     planted_matrix row;
     TRY(matrix_as_row(state, "the state", &row, error));
     if (matrix_at(&row, 0, STATE_VERSION) != FORMAT_VERSION ||
-        row.columns != STATE_ITERATES + STREAM_LANES * learner->dim ||
+        row.columns != STATE_ITERATES + RNG_LANES * learner->dim ||
         !(matrix_at(&row, 0, STATE_SEEN) >= 1 && matrix_at(&row, 0, STATE_SEEN) < 1e18))
         return BAD_DATA(error,
                         "the state is damaged, or belongs to another dimension or a later release");
     learner->seen = (int64_t)matrix_at(&row, 0, STATE_SEEN);
     learner->power = matrix_at(&row, 0, STATE_POWER);
-    for (int64_t i = 0; i < STREAM_LANES; i++)
+    for (int64_t i = 0; i < RNG_LANES; i++)
         learner->starts.loss[i] = (float)matrix_at(&row, 0, STATE_LOSSES + i);
-    for (int64_t i = 0; i < STREAM_LANES * learner->dim; i++)
+    for (int64_t i = 0; i < RNG_LANES * learner->dim; i++)
         learner->starts.iterates[i] = (float)matrix_at(&row, 0, STATE_ITERATES + i);
     return PLANTED_OK;
 }

@@ -62,7 +62,7 @@ static planted_status read_run(const Job *job, const Design *design, int64_t fir
     return PLANTED_OK;
 }
 
-planted_status stream_rows(const Job *job, const Design *design, Learner *learner, Stream *shuffle,
+planted_status stream_rows(const Job *job, const Design *design, Learner *learner, Rng *shuffle,
                            double decay, int64_t *used) {
     const ArenaBlock *mark = job->scratch->newest;
     const planted_table *whole = design->table->whole;
@@ -74,7 +74,7 @@ planted_status stream_rows(const Job *job, const Design *design, Learner *learne
     float *batch = NEW(job->scratch, float, capacity *(width + 1));
     TRY(job_memory(job));
     const planted_matrix inputs = {batch, PLANTED_FLOAT32, capacity, width, width + 1, 1, false};
-    stream_permutation(shuffle, run_order, runs);
+    rng_permutation(shuffle, run_order, runs);
     *used = 0;
     for (int64_t done = 0; done < runs;) {
         int64_t count = 0;
@@ -82,9 +82,9 @@ planted_status stream_rows(const Job *job, const Design *design, Learner *learne
             const int64_t first = run_order[done] * run;
             TRY(read_run(job, design, first, smaller(first + run, whole->rows), batch, &count));
             /* The system maps more than is read, and not only inside the run. */
-            pager_leave(&(Pager){&whole->bulk, 0, whole->rows});
+            pager_leave(&(Pager){&whole->bulk, .end = whole->rows});
         }
-        stream_permutation(shuffle, order, count);
+        rng_permutation(shuffle, order, count);
         for (int64_t i = 0; i < count; i++)
             learner_take(learner, &inputs, order[i], batch[order[i] * (width + 1) + width], decay);
         *used += count;

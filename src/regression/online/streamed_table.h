@@ -3,8 +3,8 @@
 #ifndef PLANTED_REGRESSION_ONLINE_STREAMED_TABLE_H
 #define PLANTED_REGRESSION_ONLINE_STREAMED_TABLE_H
 
-#include "table/design.h"
 #include "sgd/learner.h"
+#include "table/design.h"
 
 /* Gives the table itself unless it is streamed. */
 planted_status sample_if_streamed(const Job *job, const planted_table *table,
@@ -12,7 +12,7 @@ planted_status sample_if_streamed(const Job *job, const planted_table *table,
 
 /* One pass over the complete rows of the table that the design's is a sample of, in a shuffled
  * order. Counts them in `used`. */
-planted_status stream_rows(const Job *job, const Design *design, Learner *learner, Stream *shuffle,
+planted_status stream_rows(const Job *job, const Design *design, Learner *learner, Rng *shuffle,
                            double decay, int64_t *used);
 
 #endif

@@ -1,7 +1,8 @@
 #include "regression/online/table_sgd.h"
 
-#include "regression/online/streamed_table.h"
 #include "linalg/dense.h"
+#include "regression/online/streamed_table.h"
+#include "regression/schemas.h"
 
 enum {
     STAGES = 4, /* the step is quartered after each */
@@ -19,22 +20,23 @@ static planted_status run_stages(const Job *job, const Design *design, Learner *
     const int64_t passes = search + (STAGES - 1) * settle;
     int64_t *order = NEW(job->scratch, int64_t, design->rows);
     TRY(job_memory(job));
-    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_SHUFFLE, 0});
+    Rng rng = rng_open((RngKey){job->seed, PURPOSE_SHUFFLE, 0});
     for (int64_t pass = 0; pass < passes; pass++) {
         int64_t stage = pass < search ? 0 : 1 + (pass - search) / settle;
         double decay = pow(0.25, (double)stage);
         if (whole) {
-            TRY(stream_rows(job, design, learner, &stream, decay, used));
+            TRY(stream_rows(job, design, learner, &rng, decay, used));
             continue;
         }
-        stream_permutation(&stream, order, design->rows); /* files are often sorted */
+        rng_permutation(&rng, order, design->rows); /* files are often sorted */
         for (int64_t i = 0; i < design->rows; i++)
             learner_take(learner, &inputs, order[i], design->y[order[i]], decay);
         TRY(job_progress(job, "fitting", (double)(pass + 1) / (double)passes));
     }
     learner_flush(learner);
-    result_number(job->result, "step", learner->step / (learner->scales_step ? learner->power : 1));
-    result_number(job->result, "data_passes", (double)passes);
+    result_number(job->result, &index_keys.step,
+                  learner->step / (learner->scales_step ? learner->power : 1));
+    result_number(job->result, &index_keys.data_passes, (double)passes);
     return PLANTED_OK;
 }
 
@@ -51,25 +53,26 @@ static planted_status complete_model(const Job *job, const Design *design, const
         model->curve.high = fmax(model->curve.high, index[i]);
     }
     TRY(model_complete(job, design, &fit, model));
-    if (planted_result_number(job->result, "r2") < 0.05)
-        result_warn(job->result, "the link as given explains next to nothing; --method auto would "
-                                 "also fit its scale and shift");
+    if (number_in(job->result, &index_keys.r2) < 0.05)
+        result_warn(job->result, "the link as given explains next to nothing; " OPTION(
+                                     "method auto") " would "
+                                                    "also fit its scale and shift");
     return PLANTED_OK;
 }
 
 planted_status table_sgd(const Job *job, const Design *design, planted_model *model) {
     Learner learner;
-    double *direction = result_new_vector(job->result, "direction", design->width),
+    double *direction = result_new_vector(job->result, &index_keys.direction, design->width),
            least = INFINITY;
-    TRY(learner_begin(&learner, planted_options_get(job->options, "link"), design->width,
-                      option_number(job->options, "step"), job->seed, job->scratch, job->error));
+    TRY(learner_begin(&learner, index_options(job->options)->link, design->width,
+                      index_options(job->options)->step, job->seed, job->scratch, job->error));
     double *candidate = NEW(job->scratch, double, design->width),
            *index = NEW(job->scratch, double, design->rows);
     int64_t used = design->rows;
     TRY(job_memory(job));
     TRY(run_stages(job, design, &learner, &used));
 
-    for (int start = 0; start < STREAM_LANES; start++) {
+    for (int start = 0; start < RNG_LANES; start++) {
         double energy = 0;
         learner_direction(&learner, start, candidate);
         matrix_vector(design->x, design->rows, design->width, AS_IS, candidate, index);
@@ -89,8 +92,9 @@ planted_status table_sgd(const Job *job, const Design *design, planted_model *mo
                     "the 1 that it expects",
                     learner.power);
     TRY(complete_model(job, design, direction, index, model));
-    result_number(job->result, "rows", (double)used);
+    result_number(job->result, &index_keys.rows, (double)used);
     if (design->table->whole)
-        result_number(job->result, "rows_dropped", (double)(design->table->whole->rows - used));
+        result_number(job->result, &index_keys.rows_dropped,
+                      (double)(design->table->whole->rows - used));
     return PLANTED_OK;
 }

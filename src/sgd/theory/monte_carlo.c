@@ -2,6 +2,7 @@
 
 #include "base/matrix.h"
 #include "linalg/vectors.h"
+#include "sgd/schemas.h"
 #include "special/tails.h"
 
 enum { BINS = 4000, AXES_SEEN = 128 };
@@ -37,8 +38,8 @@ typedef struct {
     const Law *law;
     const planted_matrix *inputs;
     double *centers, *gains, *row;
-    LaneStreams entries;
-    Stream radii;
+    LaneRngs entries;
+    Rng radii;
 } Source;
 
 static planted_status measure_columns(const Job *job, Source *s) {
@@ -68,12 +69,12 @@ static void next_sample(Source *s, int64_t number, float *x) {
 /* Draws theta* and a unit vector across it, and reports the largest chi on their circle. */
 static void choose_plane(const Job *job, int64_t d, double *work, float *plane) {
     double *truth = work, *across = work + d, chi = 0, truth_sparsity = 0;
-    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_DIRECTION, 0});
-    if (option_is(job->options, "direction", "axis"))
+    Rng rng = rng_open((RngKey){job->seed, PURPOSE_DIRECTION, 0});
+    if (index_landscape_options(job->options)->direction == DIRECTION_AXIS)
         truth[0] = 1;
     else
-        stream_unit_vector(&stream, truth, d);
-    stream_unit_vector(&stream, across, d);
+        rng_unit_vector(&rng, truth, d);
+    rng_unit_vector(&rng, across, d);
     add_scaled(across, -dot(across, truth, d), truth, d);
     normalise(across, d);
     narrow(plane, work, 2 * d);
@@ -85,7 +86,7 @@ static void choose_plane(const Job *job, int64_t d, double *work, float *plane) 
         if (turn == 0) truth_sparsity = sqrt(fourth);
         chi = fmax(chi, truth_sparsity + sqrt(fourth));
     }
-    result_number(job->result, "chi", chi);
+    result_number(job->result, &index_landscape_keys.chi, chi);
 }
 
 /* Projects the samples on the plane, and compares them with the Gaussian there and along the axes.
@@ -100,7 +101,7 @@ static planted_status project_samples(const Job *job, Source *source, int64_t sa
     double *work = NEW(job->scratch, double, 2 * d);
     TRY(job_memory(job));
     choose_plane(job, d, work, plane);
-    LaneStreams gaussian = lanes_open((StreamKey){job->seed, PURPOSE_NULL, 0});
+    LaneRngs gaussian = lanes_open((RngKey){job->seed, PURPOSE_NULL, 0});
     for (int64_t i = 0; i < samples; i++) {
         next_sample(source, i, x);
         kernels()->draw(&gaussian, DRAW_NORMAL, normals, views);
@@ -113,9 +114,9 @@ static planted_status project_samples(const Job *job, Source *source, int64_t sa
         }
         if (i % 256 == 0) TRY(job_progress(job, "sampling", (double)i / (double)samples));
     }
-    result_number(job->result, "wasserstein_bound",
+    result_number(job->result, &index_landscape_keys.wasserstein_bound,
                   largest_distance_from_normal(seen, views, (double)samples));
-    result_number(job->result, "wasserstein_gaussian",
+    result_number(job->result, &index_landscape_keys.wasserstein_gaussian,
                   largest_distance_from_normal(seen + views, views, (double)samples));
     return PLANTED_OK;
 }
@@ -130,18 +131,18 @@ planted_status sample_landscape(const Job *job, const Link *link, const Law *law
     Arena *arena = job->scratch;
     const int64_t d = law->dim,
                   samples = inputs ? inputs->rows
-                                   : (int64_t)option_number_or(job->options, "samples",
-                                                               clamp(2e9 / (double)d, 2000, 2e5));
+                                   : GIVEN_OR(index_landscape_options(job->options), samples,
+                                              clamp(2e9 / (double)d, 2000, 2e5));
     Source source = {law,
                      inputs,
                      NEW(arena, double, d),
                      NEW(arena, double, d),
                      NEW(arena, double, d),
-                     lanes_open((StreamKey){job->seed, PURPOSE_INPUTS, 0}),
-                     stream_open((StreamKey){job->seed, PURPOSE_RADII, 0})};
+                     lanes_open((RngKey){job->seed, PURPOSE_INPUTS, 0}),
+                     rng_open((RngKey){job->seed, PURPOSE_RADII, 0})};
     double *projections = NEW(arena, double, 2 * samples), *labels = NEW(arena, double, samples);
-    double *loss_error = result_new_vector(job->result, "loss_error", points),
-           *drift_error = result_new_vector(job->result, "drift_error", points);
+    double *loss_error = result_new_vector(job->result, &index_landscape_keys.loss_error, points),
+           *drift_error = result_new_vector(job->result, &index_landscape_keys.drift_error, points);
     TRY(job_memory(job));
     if (inputs) TRY(measure_columns(job, &source));
     TRY(project_samples(job, &source, samples, projections));
@@ -165,6 +166,6 @@ planted_status sample_landscape(const Job *job, const Link *link, const Law *law
     for (int64_t point = 0; point + 1 < points; point++)
         if (overlaps[point] > 0 && drift[point] < -3 * drift_error[point])
             *basin_edge = overlaps[point];
-    result_number(job->result, "samples", (double)samples);
+    result_number(job->result, &index_landscape_keys.samples, (double)samples);
     return PLANTED_OK;
 }

@@ -3,7 +3,7 @@
 #include "base/matrix.h"
 #include "base/pager.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 #include <omp.h>
 
@@ -25,12 +25,12 @@ static void add_dither(const DataMatrix *data, int64_t i, float *row) {
     enum { CHUNK = 16 * DRAW_BLOCK };
     const Dither *dither = &data->dither;
     const int64_t n = data->matrix.columns;
-    LaneStreams streams = lanes_open((StreamKey){
-        dither->seed, PURPOSE_DITHER, 2 * (uint64_t)(data->share.first_row + i) + dither->set});
+    LaneRngs rngs = lanes_open((RngKey){dither->seed, PURPOSE_DITHER,
+                                        2 * (uint64_t)(data->share.first_row + i) + dither->set});
     for (int64_t first = 0; first < n; first += CHUNK) {
         const int64_t count = smaller(CHUNK, n - first);
         float noise[CHUNK];
-        kernels()->draw(&streams, DRAW_NORMAL, noise, count);
+        kernels()->draw(&rngs, DRAW_NORMAL, noise, count);
         scale_f32(noise, dither->gain / sqrt(data_weight(data, i)), noise, count);
         kernels()->multiply_add(row + first, noise, dither->levels + first, row + first, count);
     }

@@ -20,9 +20,9 @@ static planted_status check_strip(const planted_matrix *m, int64_t top, int64_t 
                                         ", column %" PRId64 " holds %g and its mirror image %g",
                                         i + 1, j + 1, above, below);
                 }
-        if (m->streamed) pager_leave(&(Pager){m, left, right});
+        if (m->streamed) pager_leave(&(Pager){m, left, .end = right});
     }
-    if (m->streamed) pager_leave(&(Pager){m, 0, m->rows});
+    if (m->streamed) pager_leave(&(Pager){m, .end = m->rows});
     return PLANTED_OK;
 }
 

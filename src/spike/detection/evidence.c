@@ -1,8 +1,10 @@
 #include "spike/detection/evidence.h"
 
+#include "base/text.h"
 #include "linalg/vectors.h"
 #include "spike/detection/hum.h"
 #include "spike/detection/surrogates.h"
+#include "spike/schemas.h"
 
 /* The two tests split the chance of a false alarm (Bonferroni). The prior's gets most of it,
  * because the eigenvalue's goes from blind to certain within a narrow range of amplitudes. */
@@ -224,6 +226,22 @@ void check_estimate(const Problem *problem, const Solution *solution, Evidence *
                           "than of the noise that was fitted to them";
 }
 
+static const char *finding(const Observation *o, SpikeVerdict verdict, double p_value) {
+    /* About the least that a resampled test can resolve. */
+    const double p_floor = 0.002;
+    Arena *arena = o->job->scratch;
+    const char *signal = o->settings->steady ? "steady signal" : "spike";
+    const NumberText p = p_value_text(p_value, p_floor);
+    switch (verdict) {
+    case SPIKE_FOUND: return arena_print(arena, "Found a %s (%s)", signal, p.text);
+    case SPIKE_PRIOR_MISMATCH:
+        return arena_print(arena, "Found a %s that is unlike the prior (%s)", signal, p.text);
+    case SPIKE_NO_SIGNAL:
+        return arena_print(arena, "No signal: these data look like pure noise (%s)", p.text);
+    default: return "Undecided: no test is valid in this noise";
+    }
+}
+
 bool report_verdict(const Problem *problem, const Evidence *evidence, bool mismatch) {
     planted_result *result = problem->job->result;
     const Observation *o = problem->observation;
@@ -231,22 +249,24 @@ bool report_verdict(const Problem *problem, const Evidence *evidence, bool misma
                                                          evidence->prior_p / (1 - general_share)))
                                           : evidence->general_p;
     const bool found = !evidence->doubt && p_value < significance;
-    result_number(result, "eigenvalue_p_value",
+    result_number(result, &spike_keys.eigenvalue_p_value,
                   evidence->doubt || o->settings->steady ? NAN : evidence->general_p);
     if (problem->prior)
-        result_number(result, "prior_p_value", evidence->doubt ? NAN : evidence->prior_p);
-    result_number(result, "p_value", evidence->doubt ? NAN : p_value);
-    result_text(result, "verdict",
-                evidence->doubt ? "undecided"
-                : !found        ? "no_signal"
-                : mismatch      ? "prior_mismatch"
-                                : "found");
-    result_text(result, "test", evidence->doubt ? "none" : evidence->test);
+        result_number(result, &spike_keys.prior_p_value, evidence->doubt ? NAN : evidence->prior_p);
+    result_number(result, &spike_keys.p_value, evidence->doubt ? NAN : p_value);
+    const SpikeVerdict verdict = evidence->doubt ? SPIKE_UNDECIDED
+                                 : !found        ? SPIKE_NO_SIGNAL
+                                 : mismatch      ? SPIKE_PRIOR_MISMATCH
+                                                 : SPIKE_FOUND;
+    result_text(result, &spike_keys.verdict, choice_name(CHOICES(SPIKE_VERDICTS), verdict));
+    result_sentence(result, &spike_keys.finding, problem->job->options->spelling,
+                    finding(o, verdict, p_value));
+    result_text(result, &spike_keys.test, evidence->doubt ? "none" : evidence->test);
     if (evidence->doubt)
         result_warn(result, "there is no p-value: %s%s", evidence->doubt,
                     o->model == MODEL_WISHART && o->samples.set_count == 1 &&
                             !o->noise_model.dependent_rows
-                        ? "; give rows of the noise alone with --background"
+                        ? "; give rows of the noise alone with " OPTION("background")
                         : "");
     else if (evidence->hum)
         result_warn(result, "%s, so it is not counted", hum);

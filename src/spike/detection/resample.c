@@ -1,7 +1,7 @@
 #include "spike/detection/resample.h"
 
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 planted_status units_create(const Job *job, Units *u) {
     u->features = NEW(job->scratch, double, u->units * u->versions * u->width);
@@ -59,19 +59,18 @@ static planted_status standardise(const Job *job, const Units *u, Standard *stan
     return PLANTED_OK;
 }
 
-/* Without a stream, the arrangement is the observed one. Returns how many rows to add. */
-static int64_t arrange(const Units *u, const Standard *s, Stream *stream, int32_t *picks,
-                       float *signs) {
+/* Without an RNG, the arrangement is the observed one. Returns how many rows to add. */
+static int64_t arrange(const Units *u, const Standard *s, Rng *rng, int32_t *picks, float *signs) {
     for (int64_t i = 0; i < s->units; i++) {
         picks[i] = (int32_t)(i * u->versions);
         signs[i] = 1;
-        if (stream && u->rearrangement == PICK_VERSIONS)
-            picks[i] += (int32_t)stream_below(stream, u->versions);
-        if (stream && u->rearrangement == FLIP_SIGNS && stream_bits(stream) >> 63) signs[i] = -1;
+        if (rng && u->rearrangement == PICK_VERSIONS)
+            picks[i] += (int32_t)rng_below(rng, u->versions);
+        if (rng && u->rearrangement == FLIP_SIGNS && rng_bits(rng) >> 63) signs[i] = -1;
     }
     if (u->rearrangement != PERMUTE_SETS) return s->units;
-    for (int64_t i = 0; stream && i < s->data_units; i++) {
-        const int64_t other = i + stream_below(stream, s->units - i);
+    for (int64_t i = 0; rng && i < s->data_units; i++) {
+        const int64_t other = i + rng_below(rng, s->units - i);
         const int32_t held = picks[other];
         picks[other] = picks[i];
         picks[i] = held;
@@ -95,10 +94,10 @@ planted_status resample(const Job *job, const Units *u, Replicates *replicates) 
     float *signs = NEW(job->scratch, float, u->units);
     Standard standard;
     TRY(standardise(job, u, &standard));
-    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_NULL, 1});
+    Rng rng = rng_open((RngKey){job->seed, PURPOSE_NULL, 1});
     for (int r = 0; r <= REPLICATES; r++) {
         Rows rows = standard.rows;
-        rows.count = arrange(u, &standard, r ? &stream : NULL, picks, signs);
+        rows.count = arrange(u, &standard, r ? &rng : NULL, picks, signs);
         kernels()->add_rows(&rows, picks, signs, scores + r * u->width);
     }
     *replicates = (Replicates){u->width, scores, exp(-log_arrangements(u, &standard))};

@@ -78,7 +78,7 @@ planted_status screen_bank(const Problem *problem) {
 }
 
 /* P'MP for pure noise, in units of the null spread. Wishart's comes from Bartlett's factor. */
-static void simulate_noise(Setting setting, int64_t rank, LaneStreams *normals, Stream *stream,
+static void simulate_noise(Setting setting, int64_t rank, LaneRngs *normals, Rng *rng,
                            float *packed) {
     float factor[PROBE_RANK_MAX * PROBE_RANK_MAX], matrix[PROBE_RANK_MAX * PROBE_RANK_MAX];
     kernels()->draw(normals, DRAW_NORMAL, factor, rank * rank);
@@ -91,7 +91,7 @@ static void simulate_noise(Setting setting, int64_t rank, LaneStreams *normals, 
     const int64_t rows = smaller(rank, (int64_t)setting.freedom);
     for (int64_t a = 0; a < rows; a++) {
         ZERO(factor + a * rank, a);
-        factor[a * rank + a] = (float)sqrt(stream_chi_squared(stream, setting.freedom - (double)a));
+        factor[a * rank + a] = (float)sqrt(rng_chi_squared(rng, setting.freedom - (double)a));
     }
     multiply((Product){rank, rank, rows, transposed(factor, rank), by_rows(factor, rank),
                        .out = matrix, .out_stride = rank},
@@ -107,12 +107,12 @@ planted_status screen_p_value(const Problem *problem, double *p_value) {
     float *packed = NEW(job->scratch, float, SIMULATION_BATCH *pairs),
           *z = NEW(job->scratch, float, SIMULATION_BATCH * screen->probes.count);
     TRY(job_memory(job));
-    LaneStreams normals = lanes_open((StreamKey){job->seed, PURPOSE_NULL, 0});
-    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_NULL, 0});
+    LaneRngs normals = lanes_open((RngKey){job->seed, PURPOSE_NULL, 0});
+    Rng rng = rng_open((RngKey){job->seed, PURPOSE_NULL, 0});
     int as_large = 1;
     for (int done = 0; done < REPLICATES; done += SIMULATION_BATCH) {
         for (int i = 0; i < SIMULATION_BATCH; i++)
-            simulate_noise(setting_of(problem->observation), screen->probes.rank, &normals, &stream,
+            simulate_noise(setting_of(problem->observation), screen->probes.rank, &normals, &rng,
                            packed + i * pairs);
         evaluate_forms(screen, packed, SIMULATION_BATCH, z, job->threads);
         for (int i = 0; i < SIMULATION_BATCH; i++)

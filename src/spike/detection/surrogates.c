@@ -1,7 +1,7 @@
 #include "spike/detection/surrogates.h"
 
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 #include "special/tails.h"
 #include "spike/data/visit.h"
 
@@ -61,7 +61,7 @@ typedef struct {
 /* The rows of one tile that count. */
 typedef struct {
     int64_t count, units[VISIT_ROWS];
-    Stream stream;
+    Rng rng;
     float *rows, *moved, *noise, *reduced;
     float *products; /* versions x VISIT_ROWS x probes */
 } Batch;
@@ -86,8 +86,8 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
                   sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)),
               entries, n);
     if (s->replaced || (task->shifts && s->samples->live < n))
-        draw_normals((StreamKey){s->samples->job->seed, PURPOSE_SURROGATES,
-                                 (uint64_t)(SETS_MAX * (tile->number + i) + task->set)},
+        draw_normals((RngKey){s->samples->job->seed, PURPOSE_SURROGATES,
+                              (uint64_t)(SETS_MAX * (tile->number + i) + task->set)},
                      noise, n + 1);
 
     whiten(w, entries, white);
@@ -110,7 +110,7 @@ static void shift_rows(const Shape *shape, int64_t n, Batch *batch) {
         int64_t steps[AXES_MAX] = {0};
         for (int axis = 0; axis < shape->axes; axis++)
             steps[axis] = shape->extent[axis] >= SHIFTED_EXTENT_MIN || shape->axes == 1
-                              ? stream_below(&batch->stream, shape->extent[axis])
+                              ? rng_below(&batch->rng, shape->extent[axis])
                               : 0;
         roll(shape, steps, batch->rows + i * n, batch->moved + i * n);
     }
@@ -127,7 +127,7 @@ static void shuffle_columns(int64_t n, bool observed, Batch *batch) {
             places[count] = i;
             count += !isnan(cells[count]);
         }
-        const int64_t turn = observed || count == 0 ? 0 : stream_below(&batch->stream, count);
+        const int64_t turn = observed || count == 0 ? 0 : rng_below(&batch->rng, count);
         ZERO(column, VISIT_ROWS);
         for (int i = 0; i < count; i++)
             column[places[i]] = cells[i + turn - (i + turn < count ? 0 : count)];
@@ -180,12 +180,11 @@ static void add_row(const Task *task, const float *products, int64_t unit) {
 static void measure_tile(const void *context, const Tile *tile) {
     const Task *task = context;
     const int64_t n = task->probes.length;
-    Batch batch = {
-        .stream = stream_open((StreamKey){task->surrogates->samples->job->seed, PURPOSE_SHUFFLE,
-                                          (uint64_t)(SETS_MAX * tile->number + task->set)}),
-        .rows = tile->scratch,
-        .moved = tile->scratch + VISIT_ROWS * n,
-        .noise = tile->scratch + 2 * VISIT_ROWS * n};
+    Batch batch = {.rng = rng_open((RngKey){task->surrogates->samples->job->seed, PURPOSE_SHUFFLE,
+                                            (uint64_t)(SETS_MAX * tile->number + task->set)}),
+                   .rows = tile->scratch,
+                   .moved = tile->scratch + VISIT_ROWS * n,
+                   .noise = tile->scratch + 2 * VISIT_ROWS * n};
     batch.reduced = batch.noise + n + 1;
     batch.products = batch.reduced + VISIT_ROWS * task->probes.rank;
     for (int64_t i = 0; i < tile->count; i++) {

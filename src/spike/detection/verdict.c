@@ -23,7 +23,7 @@ static planted_status draw_along_tangents(const Job *job, Rows tangents, Solutio
     TRY(job_memory(job));
     solution->posterior = (WhitenedPosterior){
         .energy = 1 / square(solution->cosine), .draws = draws, .draw_count = 2 * PAIRS};
-    draw_normals((StreamKey){job->seed, PURPOSE_POSTERIOR, 0}, normals, PAIRS * tangents.count);
+    draw_normals((RngKey){job->seed, PURPOSE_POSTERIOR, 0}, normals, PAIRS * tangents.count);
     for (int pair = 0; pair < PAIRS; pair++, draws += 2 * n) {
         kernels()->add_rows(&tangents, NULL, normals + pair * tangents.count, draws);
         mix_f32(draws + n, 1, solution->direction, -spread, draws, n);
@@ -117,7 +117,8 @@ planted_status solve_and_judge(const Problem *problem, Solution *solution) {
             "estimate may mix the two%s",
             sqrt(second / spike),
             o->model == MODEL_WISHART && o->samples.set_count == 1
-                ? ". If they may be shared noise, give rows of the noise alone with --background"
+                ? ". If they may be shared noise, give rows of the noise alone with " OPTION(
+                      "background")
                 : "");
     /* Where both tests fire, it takes a much clearer eigenvalue to overrule the prior. */
     if (prior && !evidence.doubt && general_test_rejects(&evidence) && top_is_spike(o) &&

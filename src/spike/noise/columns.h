@@ -2,9 +2,8 @@
 #ifndef PLANTED_SPIKE_NOISE_COLUMNS_H
 #define PLANTED_SPIKE_NOISE_COLUMNS_H
 
+#include "spike/choices.h"
 #include "spike/noise/components.h"
-
-typedef enum { LEVELS_AUTO, LEVELS_EVEN, LEVELS_UNEVEN } LevelChoice;
 
 /* A whitener that follows `base` by a scale for each column. */
 typedef struct {

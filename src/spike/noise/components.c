@@ -3,7 +3,7 @@
 #include "linalg/dense.h"
 #include "linalg/lanczos.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 #include "special/cosine.h"
 #include "spike/smooth.h"
 
@@ -59,7 +59,7 @@ planted_status find_components(Samples *s, Selection selection, const Whitener *
     const int64_t room = larger(1, smaller(s->live, (int64_t)covariance.freedom) / 4);
     RitzPairs pairs = {(int)smaller(c->capacity, room), c->values, .vectors = c->vectors};
     const int steps = STEPS_PER_COMPONENT * pairs.count;
-    draw_normals((StreamKey){job->seed, PURPOSE_START, 2}, c->vectors, s->length);
+    draw_normals((RngKey){job->seed, PURPOSE_START, 2}, c->vectors, s->length);
     times_f32(c->vectors, c->vectors, s->alive, s->length);
     TRY(lanczos_leading(&(Operator){s->length, apply_to_one, &covariance},
                         (Precision){1e-3, steps + SPARE_STEPS_MIN}, steps + SPARE_STEPS_MAX, &pairs,

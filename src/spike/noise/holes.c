@@ -1,7 +1,7 @@
 #include "spike/noise/holes.h"
 
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 #include "spike/data/visit.h"
 
 /* Each step of conjugate gradients lowers the whitened row's energy. Once two in a row gain less
@@ -62,10 +62,10 @@ static void fill_tile(const void *context, const Tile *tile) {
         if (holes->starts[row] == holes->starts[row + 1]) continue;
         const double level = task->level / sqrt(data_weight(tile->data, row));
         float *entries = tile->rows + i * n;
-        draw_normals((StreamKey){task->samples->job->seed, PURPOSE_FILL,
-                                 (uint64_t)(SETS_MAX * (holes->fillings * tile->data->all_rows +
-                                                        tile->number + i) +
-                                            task->set)},
+        draw_normals((RngKey){task->samples->job->seed, PURPOSE_FILL,
+                              (uint64_t)(SETS_MAX * (holes->fillings * tile->data->all_rows +
+                                                     tile->number + i) +
+                                         task->set)},
                      miss, n);
         whiten(task->whitener, entries, image);
         mix_f32(miss, level, miss, -1, image, n);

@@ -7,8 +7,6 @@
 
 #include "spike/noise/columns.h"
 
-typedef enum { NOISE_AUTO, NOISE_WHITE, NOISE_STATIONARY, NOISE_FACTORS } NoiseChoice;
-
 typedef struct {
     NoiseChoice model;
     LevelChoice rows, columns;

@@ -4,7 +4,7 @@
 
 #include "linalg/lanczos.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 #include "spike/data/visit.h"
 #include "spike/noise/survey.h"
 
@@ -39,7 +39,7 @@ static planted_status survey_beside_top(Fit *fit) {
     Samples *s = fit->samples;
     Components *top = &fit->top;
     RitzPairs pairs = {1, &fit->eigenvalue, .vectors = top->vectors};
-    draw_normals((StreamKey){s->job->seed, PURPOSE_START, 2}, top->vectors, s->length);
+    draw_normals((RngKey){s->job->seed, PURPOSE_START, 2}, top->vectors, s->length);
     TRY(lanczos_leading(&(Operator){s->length, apply_to_one, s}, (Precision){1e-3, STEPS_MIN},
                         STEPS_MAX, &pairs, s->job->scratch, s->job->error));
     const double n = (double)s->live, energy = mean_of(s->sets[DATA].energies, s->length) *

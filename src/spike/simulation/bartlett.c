@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 
 /* A triangular A gives white noise's scatter as A'A. The population's square root then colours it:
  * that is sigma I, stretched along the spike. */
@@ -15,12 +15,12 @@ planted_status covariance_draw(Covariance *c, const double *spike, double noise,
     narrow(direction, spike, n);
     const double stretch = hypot(noise, normalise_f32(direction, n)) - noise,
                  gain = 1 / sqrt((double)c->freedom);
-    LaneStreams normals = lanes_open((StreamKey){seed, PURPOSE_NOISE, 0});
-    Stream diagonal = stream_open((StreamKey){seed, PURPOSE_RADII, 0});
+    LaneRngs normals = lanes_open((RngKey){seed, PURPOSE_NOISE, 0});
+    Rng diagonal = rng_open((RngKey){seed, PURPOSE_RADII, 0});
     for (int64_t i = 0; i < n; i++) {
         float *row = c->factor + i * n;
         kernels()->draw(&normals, DRAW_NORMAL, row + i, n - i);
-        row[i] = (float)sqrt(stream_chi_squared(&diagonal, (double)(c->freedom - i)));
+        row[i] = (float)sqrt(rng_chi_squared(&diagonal, (double)(c->freedom - i)));
         mix_f32(row, gain * noise, row, gain * stretch * dot_f32(row, direction, n), direction, n);
     }
     return PLANTED_OK;

@@ -3,7 +3,8 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
+#include "spike/schemas.h"
 
 /* Counts are drawn by inversion from exp(-rate), which a double holds up to a rate of 700. They are
  * all but Gaussian long before. */
@@ -28,34 +29,36 @@ static planted_status read_law(const char *text, SimulatedNoise *noise, planted_
         noise->parameter = text_number(text + size, &end);
         if (!*end && noise->parameter > laws[law].above && noise->parameter < laws[law].below)
             return PLANTED_OK;
-        return BAD_CALL(error, "--noise-law '%.40s' needs %s", text, laws[law].rule);
+        return BAD_CALL(error, OPTION("noise-law") " '%.40s' needs %s", text, laws[law].rule);
     }
     return BAD_CALL(
-        error, "--noise-law takes gaussian, student:DOF, counts:RATE or binary:RATE, not '%.40s'",
+        error,
+        OPTION("noise-law") " takes gaussian, student:DOF, counts:RATE or binary:RATE, not '%.40s'",
         text);
 }
 
-planted_status simulated_noise_read(const planted_options *options, Shape shape,
+planted_status simulated_noise_read(const SpikeSimulateOptions *options, Shape shape,
                                     SimulatedNoise *noise, planted_error *error) {
-    const char *given_shape = planted_options_get(options, "shape");
-    *noise = (SimulatedNoise){.seed = (uint64_t)option_integer(options, "seed"),
-                              .correlation = option_number(options, "correlation"),
-                              .row_spread = option_number(options, "row-spread"),
-                              .column_spread = option_number(options, "column-spread"),
-                              .missing_share = option_number(options, "missing-share"),
-                              .gap_length = option_integer(options, "gap-length"),
+    const char *given_shape = options->shape;
+    *noise = (SimulatedNoise){.seed = (uint64_t)options->seed,
+                              .correlation = options->correlation,
+                              .row_spread = options->row_spread,
+                              .column_spread = options->column_spread,
+                              .missing_share = options->missing_share,
+                              .gap_length = options->gap_length,
                               .length = shape_size(&shape),
                               .shape = shape};
     if (given_shape &&
         !(shape_parse(given_shape, &noise->shape) && shape_size(&noise->shape) == noise->length))
-        return BAD_CALL(error, "--shape %.60s does not hold the %" PRId64 " numbers of the spike",
+        return BAD_CALL(error,
+                        OPTION("shape") " %.60s does not hold the %" PRId64 " numbers of the spike",
                         given_shape, noise->length);
-    if (option_given(options, "gap-length") && !option_given(options, "missing-share"))
-        return BAD_CALL(error, "--gap-length applies only with --missing-share");
+    if (options->given.gap_length && !options->given.missing_share)
+        return BAD_CALL(error, OPTION("gap-length") " applies only with " OPTION("missing-share"));
     if (noise->gap_length > noise->length)
-        return BAD_CALL(error, "--gap-length must be at most the spike's length, %" PRId64,
+        return BAD_CALL(error, OPTION("gap-length") " must be at most the spike's length, %" PRId64,
                         noise->length);
-    return read_law(planted_options_get(options, "noise-law"), noise, error);
+    return read_law(options->noise_law, noise, error);
 }
 
 bool simulated_noise_is_plain(const SimulatedNoise *noise) {
@@ -64,13 +67,13 @@ bool simulated_noise_is_plain(const SimulatedNoise *noise) {
 }
 
 /* Log-normal, with a mean square of 1. */
-static double draw_level(Stream *stream, double spread) {
-    return exp(spread * (stream_normal(stream) - spread));
+static double draw_level(Rng *rng, double spread) {
+    return exp(spread * (rng_normal(rng) - spread));
 }
 
-/* Stream 0 has the columns' levels, and stream i + 1 the level of row i. */
-static Stream level_stream(const SimulatedNoise *noise, uint64_t number) {
-    return stream_open((StreamKey){noise->seed, PURPOSE_RADII, number});
+/* RNG 0 has the columns' levels, and RNG i + 1 the level of row i. */
+static Rng level_rng(const SimulatedNoise *noise, uint64_t number) {
+    return rng_open((RngKey){noise->seed, PURPOSE_RADII, number});
 }
 
 planted_status simulated_noise_draw_levels(SimulatedNoise *noise, Arena *arena,
@@ -78,16 +81,16 @@ planted_status simulated_noise_draw_levels(SimulatedNoise *noise, Arena *arena,
     if (noise->column_spread == 0) return PLANTED_OK;
     float *levels = NEW(arena, float, noise->length);
     TRY(arena_check(arena, error));
-    Stream stream = level_stream(noise, 0);
+    Rng rng = level_rng(noise, 0);
     for (int64_t j = 0; j < noise->length; j++)
-        levels[j] = (float)draw_level(&stream, noise->column_spread);
+        levels[j] = (float)draw_level(&rng, noise->column_spread);
     noise->column_levels = levels;
     return PLANTED_OK;
 }
 
-static int draw_poisson(Stream *stream, double rate) {
+static int draw_poisson(Rng *rng, double rate) {
     int count = 0;
-    double chance = exp(-rate), left = stream_uniform(stream);
+    double chance = exp(-rate), left = rng_uniform(rng);
     /* Rounding can leave the chances short of 1, so the loop also ends when they vanish. */
     while (left > chance && chance > 0) {
         left -= chance;
@@ -96,25 +99,24 @@ static int draw_poisson(Stream *stream, double rate) {
     return count;
 }
 
-static double draw_standardised(Stream *stream, NoiseLaw law, double parameter) {
-    if (law == NOISE_COUNTS) return (draw_poisson(stream, parameter) - parameter) / sqrt(parameter);
+static double draw_standardised(Rng *rng, NoiseLaw law, double parameter) {
+    if (law == NOISE_COUNTS) return (draw_poisson(rng, parameter) - parameter) / sqrt(parameter);
     if (law == NOISE_BINARY)
-        return ((stream_uniform(stream) < parameter) - parameter) /
-               sqrt(parameter * (1 - parameter));
-    const double normal = stream_normal(stream);
-    return normal * sqrt((parameter - 2) / stream_chi_squared(stream, parameter));
+        return ((rng_uniform(rng) < parameter) - parameter) / sqrt(parameter * (1 - parameter));
+    const double normal = rng_normal(rng);
+    return normal * sqrt((parameter - 2) / rng_chi_squared(rng, parameter));
 }
 
 void simulated_noise_draw_cells(const SimulatedNoise *noise, uint64_t number, float *cells,
                                 int64_t count) {
-    const StreamKey key = {noise->seed, PURPOSE_NOISE, number};
+    const RngKey key = {noise->seed, PURPOSE_NOISE, number};
     if (noise->law == NOISE_GAUSSIAN) {
         draw_normals(key, cells, count);
         return;
     }
-    Stream stream = stream_open(key);
+    Rng rng = rng_open(key);
     for (int64_t j = 0; j < count; j++)
-        cells[j] = (float)draw_standardised(&stream, noise->law, noise->parameter);
+        cells[j] = (float)draw_standardised(&rng, noise->law, noise->parameter);
 }
 
 /* An autoregression of order 1. Its first cell has variance 1 already, so it starts stationary. */
@@ -136,8 +138,8 @@ void simulated_noise_draw_row(const SimulatedNoise *noise, uint64_t number, floa
     }
     if (noise->column_levels) times_f32(row, row, noise->column_levels, noise->length);
     if (noise->row_spread > 0) {
-        Stream stream = level_stream(noise, number + 1);
-        scale_f32(row, draw_level(&stream, noise->row_spread), row, noise->length);
+        Rng rng = level_rng(noise, number + 1);
+        scale_f32(row, draw_level(&rng, noise->row_spread), row, noise->length);
     }
 }
 
@@ -146,9 +148,9 @@ void simulated_noise_draw_row(const SimulatedNoise *noise, uint64_t number, floa
 void simulated_noise_cut_gaps(const SimulatedNoise *noise, uint64_t number, float *row) {
     if (noise->missing_share == 0) return;
     const double start_chance = 1 - pow(1 - noise->missing_share, 1 / (double)noise->gap_length);
-    Stream stream = stream_open((StreamKey){noise->seed, PURPOSE_SHUFFLE, number});
+    Rng rng = rng_open((RngKey){noise->seed, PURPOSE_SHUFFLE, number});
     for (int64_t j = 1 - noise->gap_length, gap_end = 0; j < noise->length; j++) {
-        if (stream_uniform(&stream) < start_chance) gap_end = j + noise->gap_length;
+        if (rng_uniform(&rng) < start_chance) gap_end = j + noise->gap_length;
         if (j >= 0 && j < gap_end) row[j] = NAN;
     }
 }

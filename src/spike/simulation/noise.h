@@ -2,8 +2,9 @@
 #ifndef PLANTED_SPIKE_SIMULATION_NOISE_H
 #define PLANTED_SPIKE_SIMULATION_NOISE_H
 
-#include "base/options.h"
+#include "base/arena.h"
 #include "base/shape.h"
+#include "spike/schemas.h"
 
 typedef enum { NOISE_GAUSSIAN, NOISE_STUDENT, NOISE_COUNTS, NOISE_BINARY } NoiseLaw;
 
@@ -18,7 +19,7 @@ typedef struct {
 } SimulatedNoise;
 
 /* Checks and reads the options of `simulate spike`. `shape` is a sample's, unless they give one. */
-planted_status simulated_noise_read(const planted_options *options, Shape shape,
+planted_status simulated_noise_read(const SpikeSimulateOptions *options, Shape shape,
                                     SimulatedNoise *noise, planted_error *error);
 
 /* Whether it is white, Gaussian, even and complete, as the theory assumes. */

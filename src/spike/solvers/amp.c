@@ -1,6 +1,7 @@
 /* Approximate message passing turns the matrix problem into repeated denoising of a vector, by
  * subtracting from each product the echo of the iterate before (the Onsager term). */
 #include "linalg/vectors.h"
+#include "spike/schemas.h"
 #include "spike/solvers/solvers.h"
 
 typedef struct {
@@ -83,7 +84,7 @@ static planted_status iterate(const Problem *problem, float *start, int64_t roun
 planted_status solve_amp(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     Observation *o = problem->observation;
-    const int64_t rounds = (int64_t)option_number_or(job->options, "iterations", 24);
+    const int64_t rounds = GIVEN_OR(spike_options(job->options), iterations, 24);
     float *start = NEW(job->scratch, float, o->length);
     TRY(observation_top(o));
     const double visible_spike = observation_settle_top(o);

@@ -1,6 +1,7 @@
 /* Simpler estimators from the literature, on the same operator, for comparison. */
 #include "linalg/vectors.h"
 #include "optim/lbfgs.h"
+#include "spike/schemas.h"
 #include "spike/solvers/solvers.h"
 
 #include <stdlib.h>
@@ -22,8 +23,8 @@ struct Power {
 static planted_status iterate(Power *power, int64_t default_rounds, Solution *solution) {
     const Job *job = power->problem->job;
     Observation *o = power->problem->observation;
-    const int64_t n = o->length, rounds = (int64_t)option_number_or(job->options, "iterations",
-                                                                    (double)default_rounds);
+    const int64_t n = o->length,
+                  rounds = GIVEN_OR(spike_options(job->options), iterations, default_rounds);
     float *v = solution->direction, *next = NEW(job->scratch, float, n);
     const Whitener *whitener = &o->noise_model.signal;
     const bool unwhitens = power->on_entries && !whitener_is_diagonal(whitener);
@@ -78,7 +79,7 @@ static planted_status keep_largest(Power *power, float *v) {
 planted_status solve_sparse(const Problem *problem, Solution *solution) {
     const int64_t n = problem->observation->length;
     const int64_t sparsity =
-        (int64_t)option_number_or(problem->job->options, "sparsity", (double)divide_up(n, 4));
+        GIVEN_OR(spike_options(problem->job->options), sparsity, divide_up(n, 4));
 
     TRY(solve_pca(problem, solution));
     solution->cosine = 0;

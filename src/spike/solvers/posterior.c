@@ -1,5 +1,6 @@
 /* Repeated denoising, whose later rounds are averaged into a solution. */
 #include "linalg/vectors.h"
+#include "spike/schemas.h"
 #include "spike/solvers/solvers.h"
 
 enum { BANK_SIZE = 4096, MIXTURE_BANK_SIZE = 512 };
@@ -22,7 +23,7 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
                             divide_up(rounds, 2),
                             .latest = {NEW(job->scratch, float, n), NEW(job->scratch, float, n),
                                        .variances = NEW(job->scratch, float, n)},
-                            .stream = stream_open((StreamKey){job->seed, PURPOSE_POSTERIOR, 0})};
+                            .rng = rng_open((RngKey){job->seed, PURPOSE_POSTERIOR, 0})};
     solution->described = NEW(job->scratch, float, n);
     solution->error_shares = NEW(job->scratch, float, n);
     solution->posterior.observed = NEW(job->scratch, float, n);
@@ -37,7 +38,7 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
                ? mixture_denoiser(job, problem->bank, &a->denoiser)
                : network_denoiser(
                      job, problem->bank,
-                     option_number_or(job->options, "misfit", prior_misfit(problem->prior)),
+                     GIVEN_OR(spike_options(job->options), misfit, prior_misfit(problem->prior)),
                      &a->denoiser);
 }
 
@@ -65,7 +66,7 @@ planted_status posterior_step(PosteriorAverage *a, const float *f, double noise_
     all->remainder += share * latest->remainder;
     if (left >= a->drawn) return PLANTED_OK;
     float *draws = all->draws + all->draw_count * n;
-    a->denoiser.draw(a->denoiser.state, &a->stream, draws);
+    a->denoiser.draw(a->denoiser.state, &a->rng, draws);
     scale_f32(draws, sign, draws, POSTERIOR_DRAWS * n);
     all->draw_count += POSTERIOR_DRAWS;
     return PLANTED_OK;

@@ -2,6 +2,7 @@
  * constant it is |g|^4/4 - g'Mg/2, and its gradient is J'(|g|^2 g - M g). */
 #include "linalg/vectors.h"
 #include "optim/lbfgs.h"
+#include "spike/schemas.h"
 #include "spike/solvers/solvers.h"
 
 enum { PILOT_STEPS = 30, POWER_STEPS = 10 };
@@ -42,7 +43,7 @@ static void set_start_norms(LatentSearch *s, double norm) {
  * scale is chosen to make the gain 1. */
 static planted_status begin(const Problem *problem, bool keep_units, Quartic *f) {
     LatentSearch *s = &f->search;
-    TRY(search_begin(problem, (int64_t)option_number_or(problem->job->options, "starts", 2), s));
+    TRY(search_begin(problem, GIVEN_OR(spike_options(problem->job->options), starts, 2), s));
     double gain = dot_f32(s->outputs, s->outputs, s->starts * s->length) /
                   dot_f32(s->points, s->points, s->starts * s->dim);
     f->scale = problem->prior->homogeneous && !keep_units ? 1 / sqrt(gain)
@@ -59,14 +60,14 @@ static planted_status finish(Quartic *f, Solution *solution) {
     double spike = square(f->scale * f->search.generator->norms[0]);
     if (!isfinite(spike))
         return BAD_DATA(problem->job->error,
-                        "the search diverged; use a smaller --step, or another method");
+                        "the search diverged; use a smaller " OPTION("step") ", or another method");
     if (problem->prior->homogeneous) {
         solution->spike = observation_settle(problem->observation, spike);
         return PLANTED_OK;
     }
     result_warn(problem->job->result,
                 "this method takes the decoder's own scale for the spike's, which suits only "
-                "bias-free ReLU networks; try --method auto");
+                "bias-free ReLU networks; try " OPTION("method auto"));
     TRY(measure_spike(problem, solution));
     solution->spike = spike;
     return PLANTED_OK;
@@ -118,22 +119,23 @@ static planted_status scale_to_data(Quartic *f, double *step) {
 
 /* The paper's Algorithm 1. */
 planted_status solve_descent(const Problem *problem, Solution *solution) {
-    const planted_options *options = problem->job->options;
-    const int64_t iterations = (int64_t)option_number_or(options, "iterations", 400);
+    const SpikeOptions *options = spike_options(problem->job->options);
+    const int64_t iterations = GIVEN_OR(options, iterations, 400);
     const double to_internal = pow(problem->observation->unit, 4);
-    double step = option_number(options, "step") * to_internal;
+    double step = options->step * to_internal;
     Quartic f;
     LatentSearch *s = &f.search;
     TRY(observation_expect(problem->observation, iterations));
-    TRY(begin(problem, option_given(options, "step"), &f));
-    if (!option_given(options, "step")) TRY(scale_to_data(&f, &step));
+    TRY(begin(problem, options->given.step, &f));
+    if (!options->given.step) TRY(scale_to_data(&f, &step));
     for (int64_t iteration = 0;; iteration++) {
         TRY(evaluate(&f, s->points, s->starts, s->values, s->gradients));
         if (iteration == iterations) return finish(&f, solution);
         add_scaled_f32(s->points, -step, s->gradients, s->starts * s->dim);
         if (!isfinite(dot_f32(s->points, s->points, s->starts * s->dim)))
             return BAD_DATA(problem->job->error,
-                            "the descent diverged at iteration %" PRId64 "; use a smaller --step",
+                            "the descent diverged at iteration %" PRId64
+                            "; use a smaller " OPTION("step"),
                             iteration + 1);
     }
 }
@@ -152,8 +154,8 @@ planted_status solve_lbfgs(const Problem *problem, Solution *solution) {
     }
     Lbfgs *solver = lbfgs_create(job->scratch, s->dim, s->starts);
     TRY(job_memory(job));
-    LbfgsProblem task = {evaluate, &f, (int)option_number_or(job->options, "iterations", 200), 1e-6,
-                         0.25 / (spike * f.gain)};
+    LbfgsProblem task = {evaluate, &f, (int)GIVEN_OR(spike_options(job->options), iterations, 200),
+                         1e-6, 0.25 / (spike * f.gain)};
     TRY(lbfgs_minimise(solver, &task, s->points, s->starts, s->values));
     return finish(&f, solution);
 }

@@ -1,5 +1,5 @@
 #include "linalg/vectors.h"
-#include "random/stream.h"
+#include "random/rng.h"
 #include "spike/solvers/solvers.h"
 
 planted_status search_begin(const Problem *problem, int64_t starts, LatentSearch *search) {
@@ -18,11 +18,11 @@ planted_status search_begin(const Problem *problem, int64_t starts, LatentSearch
                        .images = NEW(job->scratch, float, starts *n),
                        .values = NEW(job->scratch, double, starts)};
     TRY(job_memory(job));
-    LaneStreams streams = lanes_open((StreamKey){job->seed, PURPOSE_START, 1});
+    LaneRngs rngs = lanes_open((RngKey){job->seed, PURPOSE_START, 1});
     for (int attempt = 0; attempt < 16; attempt++) { /* a narrow network can be dead at one start */
         for (int64_t i = 0; i < starts; i++) {
             if (i % 2 == 0)
-                kernels()->draw(&streams, DRAW_NORMAL, search->points + i * dim, dim);
+                kernels()->draw(&rngs, DRAW_NORMAL, search->points + i * dim, dim);
             else
                 scale_f32(search->points + i * dim, -1, search->points + (i - 1) * dim, dim);
         }

@@ -84,7 +84,7 @@ typedef struct {
     Denoiser denoiser;
     Posterior latest; /* its mean has unit norm, and had `size` */
     double size;
-    Stream stream;
+    Rng rng;
 } PosteriorAverage;
 
 int64_t posterior_bank_size(const planted_prior *prior);

@@ -4,24 +4,14 @@
 #include "linalg/vectors.h"
 #include "planted/theory.h"
 #include "prior/generator.h"
-#include "random/stream.h"
+#include "random/rng.h"
+#include "spike/schemas.h"
 #include "spike/theory/random_network.h"
-
-static const OptionSpec specs[] = {
-    {INTEGER_OPTION("points", 3, 2001, "81", "Grid points along each side of the plane")},
-    {NUMBER_OPTION("reach", POSITIVE, 1e3, "1.3",
-                   "Half the plane's side, in units of the true latent's length")},
-    {INTEGER_OPTION("pairs", 1, 1e6, "16",
-                    "Pairs of inputs on which to sample each layer's weight distribution")},
-    {SEED_OPTION},
-    {THREADS_OPTION},
-};
-static const OptionTable table = {"landscape spike", specs, COUNT_OF(specs)};
 
 enum { SAMPLED_WIDTH_MAX = 1024 };
 
 planted_options *planted_spike_landscape_options_create(void) {
-    return options_create(&table);
+    return options_create(&spike_landscape_schema);
 }
 
 static bool is_papers_network(const planted_prior *prior) {
@@ -40,10 +30,10 @@ static bool is_papers_network(const planted_prior *prior) {
 /* The largest |W_{+,a}' W_{+,b} - Q| over sampled pairs, whose angles run evenly from 0 towards pi,
  * with the weights scaled to the paper's variance. */
 static planted_status sample_weight_distribution(const Job *job, const Node *layer, int64_t k,
-                                                 Stream *stream, double *constant) {
+                                                 Rng *rng, double *constant) {
     Arena *arena = job->scratch;
     const ArenaBlock *mark = arena->newest;
-    const int64_t n = layer->size, pairs = option_integer(job->options, "pairs");
+    const int64_t n = layer->size, pairs = spike_landscape_options(job->options)->pairs;
     double *a = NEW(arena, double, k), *b = NEW(arena, double, k),
            *active = NEW(arena, double, n *k), *gap = NEW(arena, double, k *k),
            *values = NEW(arena, double, k);
@@ -51,8 +41,8 @@ static planted_status sample_weight_distribution(const Job *job, const Node *lay
     const double gain = sqrt((double)k / dot_f32(layer->weights, layer->weights, n * k));
     for (int64_t pair = 0; pair < pairs; pair++) {
         const double angle = M_PI * (double)pair / (double)pairs;
-        stream_unit_vector(stream, a, k);
-        stream_unit_vector(stream, b, k);
+        rng_unit_vector(rng, a, k);
+        rng_unit_vector(rng, b, k);
         add_scaled(b, -dot(a, b, k), a, k);
         normalise(b, k);
         rescale(b, sin(angle), k);
@@ -77,10 +67,11 @@ static planted_status sample_weight_distribution(const Job *job, const Node *lay
 
 static planted_status report_layers(const Job *job, const Network *network) {
     const int depth = network->count / 2;
-    double *expansivity = result_new_vector(job->result, "expansivity", depth),
-           *constants = result_new_vector(job->result, "weight_distribution", depth);
+    double *expansivity = result_new_vector(job->result, &spike_landscape_keys.expansivity, depth),
+           *constants =
+               result_new_vector(job->result, &spike_landscape_keys.weight_distribution, depth);
     TRY(job_memory(job));
-    Stream stream = stream_open((StreamKey){job->seed, PURPOSE_INPUTS, 0});
+    Rng rng = rng_open((RngKey){job->seed, PURPOSE_INPUTS, 0});
     for (int i = 0; i < depth; i++) {
         const Node *layer = &network->nodes[2 * i + 1];
         const int64_t inputs = layer[-1].size;
@@ -88,7 +79,7 @@ static planted_status report_layers(const Job *job, const Network *network) {
         if (inputs < 2 || inputs > SAMPLED_WIDTH_MAX)
             constants[i] = NAN;
         else
-            TRY(sample_weight_distribution(job, layer, inputs, &stream, &constants[i]));
+            TRY(sample_weight_distribution(job, layer, inputs, &rng, &constants[i]));
     }
     return PLANTED_OK;
 }
@@ -101,15 +92,16 @@ static planted_status landscape(const Job *job, const planted_prior *prior) {
                         "the landscape needs a bias-free ReLU network with at least two latents");
     const int depth = prior->network.count / 2;
     const int64_t k = prior->latent_dim, n = prior->length,
-                  points = option_integer(job->options, "points");
-    double *grid = result_new_vector(job->result, "grid", points);
-    double *objective =
-               result_new_matrix(job->result, "objective", PLANTED_FLOAT64, points, points),
-           *expected = result_new_matrix(job->result, "expected", PLANTED_FLOAT64, points, points);
+                  points = spike_landscape_options(job->options)->points;
+    double *grid = result_new_vector(job->result, &spike_landscape_keys.grid, points);
+    double *objective = result_new_matrix(job->result, &spike_landscape_keys.objective,
+                                          PLANTED_FLOAT64, points, points),
+           *expected = result_new_matrix(job->result, &spike_landscape_keys.expected,
+                                         PLANTED_FLOAT64, points, points);
     float *plane = NEW(job->scratch, float, 2 * k), *latents = NEW(job->scratch, float, points *k),
           *outputs = NEW(job->scratch, float, points *n), *spike = NEW(job->scratch, float, n);
     TRY(job_memory(job));
-    draw_normals((StreamKey){job->seed, PURPOSE_DIRECTION, 0}, plane, 2 * k);
+    draw_normals((RngKey){job->seed, PURPOSE_DIRECTION, 0}, plane, 2 * k);
     normalise_f32(plane, k);
     add_scaled_f32(plane + k, -dot_f32(plane, plane + k, k), plane, k);
     normalise_f32(plane + k, k);
@@ -118,9 +110,10 @@ static planted_status landscape(const Job *job, const planted_prior *prior) {
     if (!(gain > 0 && isfinite(gain)))
         return BAD_DATA(
             job->error,
-            "the network's output is zero or overflows at the drawn latent; try another --seed");
+            "the network's output is zero or overflows at the drawn latent; try another " OPTION(
+                "seed"));
     for (int64_t i = 0; i < points; i++)
-        grid[i] = option_number(job->options, "reach") * (double)(2 * i - (points - 1)) /
+        grid[i] = spike_landscape_options(job->options)->reach * (double)(2 * i - (points - 1)) /
                   (double)(points - 1);
     for (int64_t row = 0; row < points; row++) {
         for (int64_t i = 0; i < points; i++)
@@ -136,14 +129,14 @@ static planted_status landscape(const Job *job, const planted_prior *prior) {
                                                      (double[]){1, 0}, 2, image);
         }
     }
-    result_number(job->result, "depth", depth);
-    result_number(job->result, "rho", saddle_ratio(depth));
+    result_number(job->result, &spike_landscape_keys.depth, depth);
+    result_number(job->result, &spike_landscape_keys.rho, saddle_ratio(depth));
     return report_layers(job, &prior->network);
 }
 
 planted_status planted_spike_landscape(const planted_prior *prior, const planted_options *options,
                                        planted_result **result, planted_error *error) {
     Job job;
-    planted_status status = job_begin(&job, &table, options, result, error);
+    planted_status status = job_begin(&job, &spike_landscape_schema, options, result, error);
     return job_end(&job, status == PLANTED_OK ? landscape(&job, prior) : status);
 }

@@ -2,23 +2,11 @@
 #include "base/job.h"
 #include "planted/theory.h"
 #include "prior/prior.h"
+#include "spike/schemas.h"
 #include "spike/theory/spiked_matrix.h"
 
-static const OptionSpec specs[] = {
-    {CHOICE_OPTION("model", "wishart|wigner", "wishart",
-                   "wishart counts samples; wigner counts independent matrices to average")},
-    {NUMBER_OPTION("error", 1e-6, 1, "0.2",
-                   "The target distance between the estimated and the true unit directions")},
-    {INTEGER_OPTION("length", 2, 1e15, NULL, "The spike's length (required without a prior)")},
-    {INTEGER_OPTION("latent-dim", 2, 1e15, NULL,
-                    "The prior's latent dimension (required without a prior)")},
-    {NUMBER_OPTION("amplitude", 1e-30, 1e30, "1", "The spike's norm")},
-    {NUMBER_OPTION("noise", 1e-30, 1e30, "1", "The noise level sigma or nu")},
-};
-static const OptionTable table = {"plan spike", specs, COUNT_OF(specs)};
-
 planted_options *planted_spike_plan_options_create(void) {
-    return options_create(&table);
+    return options_create(&spike_plan_schema);
 }
 
 /* PCA's cosine, or with `latents` above 0 that of an efficient estimator on the prior's range. */
@@ -44,21 +32,22 @@ static double samples_for(Setting setting, double latents, double cosine) {
 }
 
 static planted_status plan(const Job *job, const planted_prior *prior) {
-    const planted_options *options = job->options;
-    if (prior && (option_given(options, "length") || option_given(options, "latent-dim")))
-        return BAD_CALL(job->error, "a prior takes the place of --length and --latent-dim");
-    if (!prior) TRY(option_require(options, "length", job->error));
-    if (!prior) TRY(option_require(options, "latent-dim", job->error));
-    const double length = prior ? (double)prior->length : option_number(options, "length");
+    const SpikePlanOptions *options = spike_plan_options(job->options);
+    if (prior && (options->given.length || options->given.latent_dim))
+        return BAD_CALL(job->error, "a prior takes the place of " OPTION("length") " and " OPTION(
+                                        "latent-dim"));
+    if (!prior && !(options->given.length && options->given.latent_dim))
+        return BAD_CALL(job->error, "%s is required without a prior",
+                        options->given.length ? OPTION("latent-dim") : OPTION("length"));
+    const double length = prior ? (double)prior->length : (double)options->length;
     const double latents =
-        !prior ? option_number(options, "latent-dim")
+        !prior ? (double)options->latent_dim
                : fmax(2, (double)(prior->kind == PRIOR_MIXTURE ? prior->mixture.rank
                                                                : prior->latent_dim));
     if (latents > length) return BAD_CALL(job->error, "the latent dimension is above the length");
-    const SpikeModel model = (SpikeModel)option_choice(options, "model");
-    const double amplitude = option_number(options, "amplitude"),
-                 noise = option_number(options, "noise"),
-                 cosine = 1 - square(option_number(options, "error")) / 2;
+    const SpikeModel model = options->model;
+    const double amplitude = options->amplitude, noise = options->noise,
+                 cosine = 1 - square(options->error) / 2;
     const Setting setting = {model, length, 0,
                              noise / (model == MODEL_WIGNER ? square(amplitude) : amplitude)};
 
@@ -72,14 +61,15 @@ static planted_status plan(const Job *job, const planted_prior *prior) {
         result_warn(job->result, "for a trained prior this is a rough upper estimate: it counts "
                                  "every latent as unknown, and the misfit as lost");
     const double centering = model == MODEL_WISHART;
-    result_text(job->result, "model", planted_options_get(options, "model"));
-    result_number(job->result, "cosine", cosine);
-    result_number(job->result, "samples", ceil(by_prior) + centering);
-    result_number(job->result, "pca_samples", ceil(by_pca) + centering);
-    result_number(job->result, "pca_threshold", ceil(samples_for(setting, 0, 0)) + centering);
+    result_text(job->result, &spike_plan_keys.model, choice_name(CHOICES(SPIKE_MODELS), model));
+    result_number(job->result, &spike_plan_keys.cosine, cosine);
+    result_number(job->result, &spike_plan_keys.samples, ceil(by_prior) + centering);
+    result_number(job->result, &spike_plan_keys.pca_samples, ceil(by_pca) + centering);
+    result_number(job->result, &spike_plan_keys.pca_threshold,
+                  ceil(samples_for(setting, 0, 0)) + centering);
     if (model == MODEL_WIGNER) {
-        result_number(job->result, "largest_noise", noise / sqrt(by_prior));
-        result_number(job->result, "pca_largest_noise", noise / sqrt(by_pca));
+        result_number(job->result, &spike_plan_keys.largest_noise, noise / sqrt(by_prior));
+        result_number(job->result, &spike_plan_keys.pca_largest_noise, noise / sqrt(by_pca));
     }
     return PLANTED_OK;
 }
@@ -87,6 +77,6 @@ static planted_status plan(const Job *job, const planted_prior *prior) {
 planted_status planted_spike_plan(const planted_prior *prior, const planted_options *options,
                                   planted_result **result, planted_error *error) {
     Job job;
-    planted_status status = job_begin(&job, &table, options, result, error);
+    planted_status status = job_begin(&job, &spike_plan_schema, options, result, error);
     return job_end(&job, status == PLANTED_OK ? plan(&job, prior) : status);
 }

@@ -3,7 +3,7 @@
 #ifndef PLANTED_SPIKE_THEORY_SPIKED_MATRIX_H
 #define PLANTED_SPIKE_THEORY_SPIKED_MATRIX_H
 
-typedef enum { MODEL_WISHART, MODEL_WIGNER } SpikeModel;
+#include "spike/choices.h"
 
 typedef struct {
     SpikeModel model;

@@ -24,14 +24,12 @@ static double entry(const Samples *samples, const Whitener *w, int64_t j, int64_
 }
 
 static void check_fit(double first, double second) {
-    static const OptionSpec specs[] = {{SEED_OPTION}, {THREADS_OPTION}};
-    static const OptionTable table = {"test", specs, COUNT_OF(specs)};
     const planted_matrix data = planted_matrix_f32(draw_rows(first, second), ROWS, N);
     planted_result *result = NULL;
     Job job;
     Samples samples;
     Autoregression model;
-    assert_ok(job_begin(&job, &table, NULL, &result, &error));
+    assert_ok(job_begin(&job, &no_options, NULL, &result, &error));
     assert_ok(
         samples_open(&job, &(SampleSource){&data, .shape = {1, {N}}, .center = true}, &samples));
     assert_ok(autoregression_create(&samples, &model));

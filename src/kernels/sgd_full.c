@@ -1,8 +1,8 @@
 /* Online SGD with samples drawn on the fly. One loop over the coordinates applies the last step,
  * draws the next sample and takes every dot product, so each number is touched once a step.
  *
- * The stored iterate is never normalised in a pass of its own: its norm is measured in the sweep,
- * and divided out by the next update. */
+ * The stored iterate is never normalised in a pass of its own: its norm is measured in the
+ * iteration, and divided out by the next update. */
 #include "kernels/entries.h"
 #include "kernels/sampler.h"
 #include "kernels/sgd_step.h"
@@ -55,22 +55,22 @@ INLINE void visit(Coordinates at, int64_t i, Floats fresh, Update update, Sums *
 }
 
 static void begin_drawing(const SgdRule *rule, SgdBlock *block) {
-    for (int lane = 0; lane < (rule->along ? STREAM_LANES : LANES); lane += LANES) {
-        Sampler sampler = sampler_load(&block->streams, lane);
+    for (int lane = 0; lane < (rule->along ? RNG_LANES : LANES); lane += LANES) {
+        Sampler sampler = sampler_load(&block->rngs, lane);
         ((Pipeline *)block->pipeline)[lane / LANES] = pipeline_fill(&sampler, rule->draw);
-        sampler_store(&sampler, &block->streams, lane);
+        sampler_store(&sampler, &block->rngs, lane);
     }
     block->has_drawn = true;
 }
 
-/* Sweeps the vectors that start at `lane`, and adds to `sums`. */
-INLINE Sums sweep_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update update, Sums sums,
-                        const Draw draw, const bool compensated) {
+/* Updates the vectors that start at `lane`, and adds to `sums`. */
+INLINE Sums update_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update update, Sums sums,
+                         const Draw draw, const bool compensated) {
     const Coordinates at = {block->iterate, block->sample, block->carry, block->truth};
-    const int64_t gap = rule->along ? STREAM_LANES : LANES, per_pair = rule->along ? DRAW_BLOCK : 2;
+    const int64_t gap = rule->along ? RNG_LANES : LANES, per_pair = rule->along ? DRAW_BLOCK : 2;
     const int64_t whole_pairs = rule->along ? (rule->dim - 1) / DRAW_BLOCK : (rule->dim - 1) / 2;
     const int64_t rest = rule->dim - whole_pairs * per_pair;
-    Sampler sampler = sampler_load(&block->streams, lane);
+    Sampler sampler = sampler_load(&block->rngs, lane);
     int64_t i = lane;
     Pipeline *kept = (Pipeline *)block->pipeline + lane / LANES, pipeline = *kept;
     for (int64_t pair = 0; pair < whole_pairs; pair++, i += 2 * gap) {
@@ -85,39 +85,39 @@ INLINE Sums sweep_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update u
     if (pipeline_stages(draw) > 1) *kept = pipeline;
     if (pipeline_stages(draw) == 1) kept->ready = pipeline.ready;
     Ints first_inside = first_lanes(rule->along ? rest - lane : LANES);
-    Ints second_inside = first_lanes(rule->along ? rest - lane - STREAM_LANES : (rest - 1) * LANES);
+    Ints second_inside = first_lanes(rule->along ? rest - lane - RNG_LANES : (rest - 1) * LANES);
     visit(at, i, only(first_inside, fresh.first), update, &sums, compensated);
     visit(at, i + gap, only(second_inside, fresh.second), update, &sums, compensated);
-    sampler_store(&sampler, &block->streams, lane);
+    sampler_store(&sampler, &block->rngs, lane);
     return sums;
 }
 
-INLINE Sums sweep(const SgdRule *rule, SgdBlock *block, Update update, const Draw draw,
-                  const bool compensated) {
+INLINE Sums update_block(const SgdRule *rule, SgdBlock *block, Update update, const Draw draw,
+                         const bool compensated) {
     Sums sums = no_sums();
-    for (int lane = 0; lane < (rule->along ? STREAM_LANES : LANES); lane += LANES)
-        sums = sweep_lanes(rule, block, lane, update, sums, draw, compensated);
+    for (int lane = 0; lane < (rule->along ? RNG_LANES : LANES); lane += LANES)
+        sums = update_lanes(rule, block, lane, update, sums, draw, compensated);
     if (!rule->along) return sums;
     return (Sums){splat(total(sums.iterate_energy)), splat(total(sums.sample_energy)),
                   splat(total(sums.overlap)), splat(total(sums.student_index)),
                   splat(total(sums.teacher_index))};
 }
 
-INLINE Floats per_trial(const SgdRule *rule, const float *values, int64_t sweep_number) {
-    return rule->along ? splat(values[sweep_number]) : load(values + sweep_number * LANES);
+INLINE Floats per_trial(const SgdRule *rule, const float *values, int64_t iteration) {
+    return rule->along ? splat(values[iteration]) : load(values + iteration * LANES);
 }
 
-INLINE Update next_update(const SgdRule *rule, SgdBlock *block, Sums sums, int sweep_number,
+INLINE Update next_update(const SgdRule *rule, SgdBlock *block, Sums sums, int iteration,
                           const bool compensated) {
     Floats inverse_norm = 1.0f / root(sums.iterate_energy), overlap = sums.overlap * inverse_norm;
     store(block->overlap, overlap);
     Ints weak = track_recovery(&block->milestones, 0, overlap);
 
-    Floats radius = block->radii ? per_trial(rule, block->radii, sweep_number) : splat(1);
+    Floats radius = block->radii ? per_trial(rule, block->radii, iteration) : splat(1);
     if (rule->on_sphere) radius *= root((float)rule->dim / sums.sample_energy);
     Floats a = sums.student_index * radius * inverse_norm;
     Floats label = link_lanes(rule->teacher, sums.teacher_index * radius, false).value;
-    if (block->label_noise) label += per_trial(rule, block->label_noise, sweep_number);
+    if (block->label_noise) label += per_trial(rule, block->label_noise, iteration);
     Floats c = step_size(rule, weak, a, label, sums.sample_energy * radius * radius);
     Floats keep = c * a * inverse_norm + (compensated ? inverse_norm - 1.0f : inverse_norm);
     return (Update){keep, c * radius};
@@ -126,16 +126,16 @@ INLINE Update next_update(const SgdRule *rule, SgdBlock *block, Sums sums, int s
 typedef struct {
     const SgdRule *rule;
     SgdBlock *first, *end;
-    int sweeps;
+    int iterations;
 } Work;
 
-/* Blocks take turns, so that one sweeps while another waits for its link. A sample's length matters
- * only to a sphere or a clip, and dropping it lets the compiler drop its sum. */
+/* Blocks take turns, so that one is updated while another waits for its link. A sample's length
+ * matters only to a sphere or a clip, and dropping it lets the compiler drop its sum. */
 INLINE void run(Work work, const Draw draw, const bool compensated, const bool needs_length) {
-    for (int i = 0; i < work.sweeps; i++)
+    for (int i = 0; i < work.iterations; i++)
         for (SgdBlock *block = work.first; block < work.end; block++) {
             Update update = {load(block->keep), load(block->move)};
-            Sums sums = sweep(work.rule, block, update, draw, compensated);
+            Sums sums = update_block(work.rule, block, update, draw, compensated);
             if (!needs_length) sums.sample_energy = splat(0);
             update = next_update(work.rule, block, sums, i, compensated);
             store(block->keep, update.keep);
@@ -154,8 +154,8 @@ INLINE void run_law(Work work, const bool needs_length) {
         run(work, DRAW_LAPLACE, false, needs_length);
 }
 
-void KERNEL(sgd_sweeps)(const SgdRule *rule, SgdBlock *blocks, int count, int sweeps) {
-    const Work work = {rule, blocks, blocks + count, sweeps};
+void KERNEL(sgd_full)(const SgdRule *rule, SgdBlock *blocks, int count, int iterations) {
+    const Work work = {rule, blocks, blocks + count, iterations};
     for (SgdBlock *block = blocks; block < work.end; block++) {
         restart_counts(&block->milestones);
         if (!block->has_drawn) begin_drawing(rule, block);

@@ -1,0 +1,59 @@
+#include "base/pool.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+#include <time.h>
+
+struct Pool {
+    const Job *job;
+    const Tasks *tasks;
+    atomic_llong next, unfinished;
+    _Atomic planted_status status;
+    double done;
+};
+
+static void stop(Worker *worker, planted_status cause) {
+    planted_status running = PLANTED_OK;
+    planted_error *error = worker->pool->job->error;
+    if (atomic_compare_exchange_strong(&worker->pool->status, &running, cause) && error)
+        *error = worker->error;
+}
+
+planted_status worker_advance(Worker *worker, double work) {
+    Pool *pool = worker->pool;
+    double done = 0;
+#pragma omp atomic capture
+    done = pool->done += work;
+    if (worker->thread == 0 && pool->status == PLANTED_OK) {
+        Job reporter = *pool->job;
+        reporter.error = &worker->error;
+        TRY(job_progress(&reporter, pool->tasks->stage, fmin(1, done / pool->tasks->work)));
+    }
+    return pool->status == PLANTED_OK ? PLANTED_OK
+                                      : FAIL(&worker->error, PLANTED_CANCELLED, "cancelled");
+}
+
+/* The naps grow with the wait, so they never add much to it. */
+static void listen_until_finished(Worker *worker) {
+    for (long nap = 10000; worker->pool->unfinished > 0; nap = smaller(nap + nap / 16, 2000000)) {
+        nanosleep(&(struct timespec){0, nap}, NULL);
+        const planted_status status = worker_advance(worker, 0);
+        if (status != PLANTED_OK) stop(worker, status);
+    }
+}
+
+planted_status pool_run(const Job *job, const Tasks *tasks) {
+    Pool pool = {.job = job, .tasks = tasks, .unfinished = tasks->count};
+#pragma omp parallel num_threads((int)larger(1, smaller(job->threads, tasks->count)))
+    {
+        Worker worker = {.pool = &pool, .thread = omp_get_thread_num()};
+        for (int64_t task = pool.next++; task < tasks->count;
+             task = pool.next++, pool.unfinished--) {
+            const planted_status status =
+                pool.status == PLANTED_OK ? tasks->run(tasks->context, task, &worker) : PLANTED_OK;
+            if (status != PLANTED_OK) stop(&worker, status);
+        }
+        if (worker.thread == 0) listen_until_finished(&worker);
+    }
+    return pool.status;
+}

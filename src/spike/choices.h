@@ -1,0 +1,37 @@
+/* The named alternatives of the spike jobs. */
+#ifndef PLANTED_SPIKE_CHOICES_H
+#define PLANTED_SPIKE_CHOICES_H
+
+#include "base/choice.h"
+
+#define SPIKE_MODELS(X) X(MODEL_WISHART, "wishart") X(MODEL_WIGNER, "wigner")
+typedef enum { SPIKE_MODELS(AS_CONSTANT) } SpikeModel;
+
+#define STRENGTHS(X) X(STRENGTH_VARYING, "varying") X(STRENGTH_STEADY, "steady")
+typedef enum { STRENGTHS(AS_CONSTANT) } Strength;
+
+/* Each has a row in spike/methods.c. */
+#define SPIKE_METHODS(X)                                                                          \
+    X(METHOD_AUTO, "auto")                                                                        \
+    X(METHOD_AMP, "amp")                                                                          \
+    X(METHOD_MAP, "map")                                                                          \
+    X(METHOD_MM, "mm") X(METHOD_LBFGS, "lbfgs") X(METHOD_DESCENT, "descent") X(METHOD_PCA, "pca") \
+        X(METHOD_LAMP, "lamp") X(METHOD_POWER, "power") X(METHOD_NONNEG, "nonneg")                \
+            X(METHOD_SPARSE, "sparse") X(METHOD_MEAN, "mean")
+typedef enum { SPIKE_METHODS(AS_CONSTANT) } SpikeMethod;
+
+#define NOISE_MODELS(X)   \
+    X(NOISE_AUTO, "auto") \
+    X(NOISE_WHITE, "white") X(NOISE_STATIONARY, "stationary") X(NOISE_FACTORS, "factors")
+typedef enum { NOISE_MODELS(AS_CONSTANT) } NoiseChoice;
+
+#define LEVEL_CHOICES(X) X(LEVELS_AUTO, "auto") X(LEVELS_EVEN, "even") X(LEVELS_UNEVEN, "uneven")
+typedef enum { LEVEL_CHOICES(AS_CONSTANT) } LevelChoice;
+
+#define SPIKE_VERDICTS(X)                     \
+    X(SPIKE_FOUND, "found")                   \
+    X(SPIKE_PRIOR_MISMATCH, "prior_mismatch") \
+    X(SPIKE_NO_SIGNAL, "no_signal") X(SPIKE_UNDECIDED, "undecided")
+typedef enum { SPIKE_VERDICTS(AS_CONSTANT) } SpikeVerdict;
+
+#endif

@@ -1,0 +1,149 @@
+#include "spike/compare.h"
+
+#include "base/text.h"
+
+#include "spike/methods.h"
+
+/* The paper's objective suits only its own networks, so lbfgs and descent ask for more here than
+ * they need to run at all. */
+static const struct {
+    SpikeMethod method;
+    Need need;
+} rivals[] = {{METHOD_PCA, NEEDS_NOTHING},       {METHOD_AMP, NEEDS_PRIOR},
+              {METHOD_MAP, NEEDS_GENERATOR},     {METHOD_MM, NEEDS_HOMOGENEOUS},
+              {METHOD_LBFGS, NEEDS_HOMOGENEOUS}, {METHOD_DESCENT, NEEDS_HOMOGENEOUS},
+              {METHOD_POWER, NEEDS_GENERATOR},   {METHOD_LAMP, NEEDS_PRIOR},
+              {METHOD_NONNEG, NEEDS_NOTHING},    {METHOD_SPARSE, NEEDS_NOTHING},
+              {METHOD_MEAN, NEEDS_PRIOR}};
+
+enum { ENTRIES_MAX = COUNT_OF(rivals) + 1 };
+
+/* The job's own result comes first. */
+typedef struct {
+    const Job *job;
+    const Source *source;
+    const planted_prior *prior;
+    const double *truth, *estimate;
+    int count;
+    planted_result *results[ENTRIES_MAX];
+} Comparison;
+
+/* NaN without a truth. */
+static double score(const Comparison *c, const double *estimate) {
+    return c->truth ? fabs(cosine_between(estimate, c->truth, c->source->length)) : NAN;
+}
+
+static int pass_progress_on(void *job, const char *stage, double fraction) {
+    return job_progress(job, stage, fraction) != PLANTED_OK;
+}
+
+/* A rival runs at its own defaults, on the same preparation of the data. PCA is shown as people
+ * run it, without what is known of the noise. */
+static planted_status set_rival_options(const Job *job, SpikeMethod method,
+                                        planted_options *options) {
+    static const size_t shared[] = {FIELD(SpikeOptions, model),  FIELD(SpikeOptions, noise),
+                                    FIELD(SpikeOptions, center), FIELD(SpikeOptions, column_noise),
+                                    FIELD(SpikeOptions, shape),  FIELD(SpikeOptions, seed),
+                                    FIELD(SpikeOptions, threads)},
+                        of_noise[] = {FIELD(SpikeOptions, noise_model),
+                                      FIELD(SpikeOptions, row_noise),
+                                      FIELD(SpikeOptions, keep_outliers)};
+    planted_options_set_spelling(options, job->options->spelling);
+    planted_options_set_progress(options, pass_progress_on, (void *)job);
+    TRY(option_set(options, FIELD(SpikeOptions, method), method_name(method), job->error));
+    for (int i = 0; i < COUNT_OF(shared); i++)
+        TRY(option_copy(options, job->options, shared[i], job->error));
+    if (method == METHOD_PCA) return PLANTED_OK;
+    for (int i = 0; i < COUNT_OF(of_noise); i++)
+        TRY(option_copy(options, job->options, of_noise[i], job->error));
+    if (method == METHOD_SPARSE)
+        TRY(option_copy(options, job->options, FIELD(SpikeOptions, sparsity), job->error));
+    return option_set_input(options, FIELD(SpikeOptions, background),
+                            spike_options(job->options)->background, job->error);
+}
+
+static planted_status run_rival(Comparison *c, SpikeMethod method) {
+    planted_error *error = c->job->error;
+    planted_options *options = options_create(&spike_schema);
+    planted_status status = options ? set_rival_options(c->job, method, options) : NO_MEMORY(error);
+    if (status == PLANTED_OK) {
+        Job rival;
+        status = job_begin(&rival, &spike_schema, options, &c->results[c->count++], error);
+        status =
+            job_end(&rival, status == PLANTED_OK ? recover(&rival, c->source, c->prior) : status);
+    }
+    planted_options_free(options);
+    return status;
+}
+
+/* A spike's sign is arbitrary. Returns the cosine with the job's own estimate. */
+static double copy_with_own_sign(const Comparison *c, const double *found, double *aligned) {
+    const int64_t n = c->source->length;
+    const double agreement = cosine_between(found, c->estimate, n);
+    rescale(COPY(aligned, found, n), copysign(1, agreement), n);
+    return fabs(agreement);
+}
+
+static planted_status report_pca(const Comparison *c, const planted_result *pca) {
+    planted_result *result = c->job->result;
+    const double *found = vector_in(pca, &spike_keys.estimate, NULL);
+    double *aligned = result_new_vector(result, &spike_keys.pca_estimate, c->source->length);
+    TRY(job_memory(c->job));
+    result_number(result, &spike_keys.pca_agreement, copy_with_own_sign(c, found, aligned));
+    if (c->truth) result_number(result, &spike_keys.pca_cosine, score(c, found));
+    return PLANTED_OK;
+}
+
+static planted_status report_comparison(const Comparison *c) {
+    planted_result *result = c->job->result;
+    const int64_t n = c->source->length;
+    double *cosines = result_new_vector(result, &spike_keys.comparison_cosine, c->count),
+           *agreements = result_new_vector(result, &spike_keys.comparison_agreement, c->count),
+           *amplitudes = result_new_vector(result, &spike_keys.comparison_amplitude, c->count),
+           *seconds = result_new_vector(result, &spike_keys.comparison_seconds, c->count),
+           *estimates = result_new_matrix(result, &spike_keys.comparison_estimates, PLANTED_FLOAT64,
+                                          c->count, n);
+    TRY(job_memory(c->job));
+    for (int i = 0; i < c->count; i++) {
+        const planted_result *entry = c->results[i];
+        const double *found = vector_in(entry, &spike_keys.estimate, NULL);
+        result_append(result, &spike_keys.comparison_method, "%s",
+                      text_in(entry, &spike_keys.method));
+        cosines[i] = score(c, found);
+        agreements[i] = copy_with_own_sign(c, found, estimates + i * n);
+        amplitudes[i] = number_in(entry, &spike_keys.amplitude);
+        seconds[i] = number_in(entry, &seconds_key);
+    }
+    return PLANTED_OK;
+}
+
+static planted_status run_rivals(Comparison *c) {
+    const SpikeOptions *options = spike_options(c->job->options);
+    const char *own = text_in(c->job->result, &spike_keys.method);
+    for (int i = 0; i < COUNT_OF(rivals); i++) {
+        const SpikeMethod method = rivals[i].method;
+        const bool is_wanted =
+            options->compare || (method == METHOD_PCA && (options->with_pca || c->truth));
+        if (!is_wanted || rivals[i].need > need_met_by(c->prior) ||
+            text_is(own, method_name(method)))
+            continue;
+        TRY(run_rival(c, method));
+        if (method == METHOD_PCA) TRY(report_pca(c, c->results[c->count - 1]));
+    }
+    return options->compare ? report_comparison(c) : PLANTED_OK;
+}
+
+planted_status compare_with_rivals(const Job *job, const Source *source, const planted_prior *prior,
+                                   const double *truth) {
+    planted_result *result = job->result;
+    Comparison c = {job, source,  prior, truth, vector_in(result, &spike_keys.estimate, NULL),
+                    1,   {result}};
+    const double *average = vector_in(result, &spike_keys.average, NULL);
+    if (truth) result_number(result, &spike_keys.cosine, score(&c, c.estimate));
+    /* A steady signal's rival is the average, and not PCA. */
+    if (truth && average) result_number(result, &spike_keys.average_cosine, score(&c, average));
+    const planted_status status = average ? PLANTED_OK : run_rivals(&c);
+    for (int i = 1; i < c.count; i++)
+        planted_result_free(c.results[i]);
+    return status;
+}

@@ -1,0 +1,93 @@
+/* The spike job's public functions. */
+#include "base/matrix.h"
+#include "spike/compare.h"
+#include "spike/settings.h"
+
+planted_options *planted_spike_options_create(void) {
+    return options_create(&spike_schema);
+}
+
+/* Processes that round differently would take different numbers of passes, and so wait for each
+ * other for ever. They have only sums to compare by: a letter of the kernels' name is the same in
+ * all of them exactly if its variance over them is zero. */
+static planted_status check_same_kernels(Share share, planted_error *error) {
+    enum { LETTERS = 16 };
+    const char *name = planted_kernels();
+    double sums[2 * LETTERS + 1] = {0}, *squares = sums + LETTERS, *processes = squares + LETTERS;
+    for (int i = 0; i < LETTERS && name[i]; i++) {
+        sums[i] = name[i];
+        squares[i] = square(name[i]);
+    }
+    *processes = 1;
+    if (share.sum(share.context, sums, COUNT_OF(sums)))
+        return FAIL(error, PLANTED_CANCELLED, "cancelled");
+    for (int i = 0; i < LETTERS; i++)
+        if (square(sums[i]) != *processes * squares[i])
+            return BAD_CALL(
+                error,
+                "the processes run different kernels; set PLANTED_KERNELS to ones that all have");
+    return PLANTED_OK;
+}
+
+static planted_status read_truth(const Job *job, int64_t length, const double **truth) {
+    const planted_matrix *given = spike_options(job->options)->truth;
+    planted_matrix row;
+    if (!given) return PLANTED_OK;
+    TRY(matrix_as_row(given, "the truth", &row, job->error));
+    if (row.columns != length)
+        return BAD_DATA(job->error,
+                        "the truth has %" PRId64 " numbers, but the data have %" PRId64 " columns",
+                        row.columns, length);
+    double *values = NEW(job->scratch, double, length);
+    TRY(job_memory(job));
+    matrix_read_row(&row, 0, values);
+    *truth = values;
+    return PLANTED_OK;
+}
+
+static planted_status run(const Job *job, const Source *source, const planted_prior *prior) {
+    const double *truth = NULL;
+    if (!source->rows && !source->apply)
+        return BAD_CALL(job->error, "the data or the operator are NULL");
+    if (source->share.first_row != 0 && !source->share.sum)
+        return BAD_CALL(job->error, "a share of the rows needs a sum");
+    TRY(spike_check(spike_options(job->options), prior, source->length, job->error));
+    TRY(read_truth(job, source->length, &truth));
+    if (source->share.sum) TRY(check_same_kernels(source->share, job->error));
+    TRY(recover(job, source, prior));
+    job_stop_clock(job);
+    return compare_with_rivals(job, source, prior, truth);
+}
+
+static planted_status spike_job(const Source *source, const planted_prior *prior,
+                                const planted_options *options, planted_result **result,
+                                planted_error *error) {
+    Job job;
+    const planted_status status = job_begin(&job, &spike_schema, options, result, error);
+    return job_end(&job, status == PLANTED_OK ? run(&job, source, prior) : status);
+}
+
+planted_status planted_spike_recover_share(const planted_matrix *rows, int64_t first_row,
+                                           planted_sum sum, void *context,
+                                           const planted_prior *prior,
+                                           const planted_options *options, planted_result **result,
+                                           planted_error *error) {
+    const Source source = {rows, {first_row, sum, context}, .length = rows ? rows->columns : 0};
+    return spike_job(&source, prior, options, result, error);
+}
+
+planted_status planted_spike_recover(const planted_matrix *data, const planted_prior *prior,
+                                     const planted_options *options, planted_result **result,
+                                     planted_error *error) {
+    return planted_spike_recover_share(data, 0, NULL, NULL, prior, options, result, error);
+}
+
+planted_status planted_spike_recover_operator(planted_operator apply, void *context, int64_t length,
+                                              int64_t degrees_of_freedom,
+                                              const planted_prior *prior,
+                                              const planted_options *options,
+                                              planted_result **result, planted_error *error) {
+    const Source source = {
+        .apply = apply, .context = context, .length = length, .freedom = degrees_of_freedom};
+    return spike_job(&source, prior, options, result, error);
+}

@@ -1,0 +1,92 @@
+#include "spike/settings.h"
+
+#include "spike/methods.h"
+
+/* These methods name a computation on the data as they are. */
+static bool is_textbook(SpikeMethod method) {
+    return spike_methods[method].need == NEEDS_NOTHING && method != METHOD_AUTO;
+}
+
+/* A given noise level holds for every cell. */
+static LevelChoice level_choice(const SpikeOptions *options, LevelChoice choice) {
+    return choice == LEVELS_AUTO && options->given.noise ? LEVELS_EVEN : choice;
+}
+
+SpikeSettings spike_settings(const SpikeOptions *options) {
+    const NoiseChoice model = options->noise_model == NOISE_AUTO && options->given.noise
+                                  ? NOISE_WHITE
+                                  : options->noise_model;
+    const bool as_given =
+        is_textbook(options->method) && model != NOISE_STATIONARY && !options->background;
+    return (SpikeSettings){options->model,
+                           {model, level_choice(options, options->row_noise),
+                            level_choice(options, options->column_noise), as_given,
+                            as_given || options->keep_outliers},
+                           options->noise,
+                           .center = options->center,
+                           .steady = options->strength == STRENGTH_STEADY,
+                           .judged = options->method == METHOD_AUTO};
+}
+
+static planted_status check_noise(const SpikeOptions *options, planted_error *error) {
+    const SpikeSettings s = spike_settings(options);
+    const NoiseSettings *noise = &s.noise_model;
+    if (s.steady && !s.judged)
+        return BAD_CALL(error,
+                        OPTION("strength steady") " applies only with " OPTION("method auto"));
+    if (s.steady && !s.center)
+        return BAD_CALL(
+            error, OPTION("strength steady") " keeps the mean by itself, so it excludes " OPTION(
+                       "center false"));
+    if (options->background && s.model == MODEL_WIGNER)
+        return BAD_CALL(error, OPTION("background") " applies only with " OPTION("model wishart"));
+    if (noise->model == NOISE_FACTORS && !options->background)
+        return BAD_CALL(error, OPTION("noise-model factors") " needs " OPTION(
+                                   "background") ", or a factor would be a spike");
+    if (!options->given.noise) return PLANTED_OK;
+    const char *excluded = noise->columns == LEVELS_UNEVEN ? OPTION("column-noise uneven")
+                           : noise->rows == LEVELS_UNEVEN  ? OPTION("row-noise uneven")
+                           : noise->model != NOISE_WHITE   ? "any other " OPTION("noise-model")
+                                                           : NULL;
+    return excluded ? BAD_CALL(error,
+                               OPTION("noise") " gives one level for all cells, so it excludes %s",
+                               excluded)
+                    : PLANTED_OK;
+}
+
+static planted_status check_prior(const SpikeOptions *options, const planted_prior *prior,
+                                  int64_t length, planted_error *error) {
+    const Need need = spike_methods[options->method].need, met = need_met_by(prior);
+    const char *method = method_name(options->method);
+    if (!prior)
+        return need == NEEDS_NOTHING
+                   ? PLANTED_OK
+                   : BAD_CALL(error, OPTION("method %s") " needs " OPTION("prior"), method);
+    if (met == NEEDS_PRIOR && (need > met || options->given.misfit))
+        return BAD_CALL(error,
+                        OPTION("method %s") "%s needs a network, and this prior is a mixture",
+                        method, need > met ? "" : " with " OPTION("misfit"));
+    if (need > met)
+        return BAD_CALL(error,
+                        OPTION("method %s") " needs a bias-free ReLU network; use " OPTION(
+                            "method auto") " for a trained prior",
+                        method);
+    if (prior->length != length)
+        return BAD_DATA(error,
+                        "the prior makes signals of length %" PRId64 ", but the data have %" PRId64
+                        " columns",
+                        prior->length, length);
+    return PLANTED_OK;
+}
+
+planted_status spike_check(const SpikeOptions *options, const planted_prior *prior, int64_t length,
+                           planted_error *error) {
+    TRY(check_noise(options, error));
+    if (options->given.sparsity && options->method != METHOD_SPARSE && !options->compare)
+        return BAD_CALL(error, OPTION("sparsity") " applies only with " OPTION(
+                                   "method sparse") " or " OPTION("compare true"));
+    if (options->sparsity > length)
+        return BAD_CALL(error, OPTION("sparsity") " is above the number of columns, %" PRId64,
+                        length);
+    return check_prior(options, prior, length, error);
+}

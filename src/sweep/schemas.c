@@ -1,0 +1,2 @@
+#define SCHEMA_TABLES
+#include "sweep/schemas.h"
