@@ -39,8 +39,7 @@ const char *flag(const Call *call, const char *name) {
 }
 
 static void add_setting(Call *call, Setting setting) {
-    if (call->setting_count == SETTINGS_MAX)
-        abort(); /* raise it; every test of the command says so */
+    if (call->setting_count == SETTINGS_MAX) abort(); /* SETTINGS_MAX is too small */
     if (!setting_named(call, setting.flag.name)) call->settings[call->setting_count++] = setting;
 }
 

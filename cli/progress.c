@@ -47,7 +47,8 @@ int progress_show(void *unused, const char *stage, double fraction) {
                 100 * fraction);
     else
         fprintf(stderr, "%s: %.0f%%", stage, 100 * fraction);
-    /* A recovery cannot know its number of passes, so its share says nothing of time. */
+    /* A recovery does not know how many passes it will take, so it gets no estimate of the time
+     * left. */
     if (fraction > 0 && elapsed > 0.25 && !same(stage, "recovering"))
         print_time_left(elapsed * (1 - fraction) / fraction);
     if (!on_terminal) fputc('\n', stderr);

@@ -47,8 +47,8 @@ static const char *setting_words(const char *key, const char *value) {
                : value;
 }
 
-/* Names each cell by the keys that the axes do not show. A number that only follows x along the
- * cases, such as their steps, would give each point a curve of its own, so it is passed over. */
+/* Names each cell by the keys that the axes do not show. A number that changes with x from case
+ * to case, such as the steps, is left out: it would give each point a curve of its own. */
 static Groups group_series(const planted_result *sweep, const char *shown, const Groups *xs) {
     int64_t count = 0;
     const char *const *keys = planted_result_texts(sweep, "keys", &count);

@@ -27,7 +27,7 @@ static planted_status outline(void *context, const Record *record) {
                       !*record->fields[record->count - 1]};
     for (int64_t i = 0; i < record->count; i++)
         next->numbers += cell_read(record->fields[i]).kind == CELL_NUMBER;
-    /* Where a separator splits nothing, what it leaves says nothing in its favour. */
+    /* A line that the separator does not split is no evidence for that separator. */
     sample->numbers += record->count > 1 ? next->numbers : 0;
     sample->fields += record->count;
     return sample->count < SAMPLE_RECORDS ? PLANTED_OK : PLANTED_CANCELLED;
@@ -58,8 +58,8 @@ static bool is_title(const Outline *record, const Outline *typical) {
                               : 2 * record->filled <= typical->filled;
 }
 
-/* The separator is the one that sets the most numbers free, or in a table of words, that makes the
- * most fields. Commas come late because they may be decimal marks, and spaces may be thousands. */
+/* The separator is the one that gives the most numeric fields, or in a table of words the most
+ * fields. Commas come late because they may be decimal marks, and spaces may be thousands. */
 Layout find_layout(Text text) {
     if (text.size > SAMPLE_BYTES) text.size = SAMPLE_BYTES;
     Layout layout = {.separator = '\t', .first_line = 1};

@@ -33,10 +33,12 @@ planted_status worker_advance(Worker *worker, double work) {
                                       : FAIL(&worker->error, PLANTED_CANCELLED, "cancelled");
 }
 
-/* The naps grow with the wait, so they never add much to it. */
+/* Each sleep, in nanoseconds, is a sixteenth longer than the last. So the final one adds about 6%
+ * to the wait at most. */
 static void listen_until_finished(Worker *worker) {
-    for (long nap = 10000; worker->pool->unfinished > 0; nap = smaller(nap + nap / 16, 2000000)) {
-        nanosleep(&(struct timespec){0, nap}, NULL);
+    for (long pause = 10000; worker->pool->unfinished > 0;
+         pause = smaller(pause + pause / 16, 2000000)) {
+        nanosleep(&(struct timespec){0, pause}, NULL);
         const planted_status status = worker_advance(worker, 0);
         if (status != PLANTED_OK) stop(worker, status);
     }

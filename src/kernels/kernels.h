@@ -89,7 +89,7 @@ typedef struct {
 typedef struct {
     int32_t before_weak[RNG_LANES], before_strong[RNG_LANES];
     int32_t weak[RNG_LANES], strong[RNG_LANES];
-} Milestones;
+} HittingTimes;
 
 enum { PIPELINE_VECTORS = 9 };
 
@@ -101,11 +101,11 @@ typedef struct {
     LaneRngs rngs;
     float keep[RNG_LANES], move[RNG_LANES]; /* the update that the next iteration applies */
     float overlap[RNG_LANES];               /* as the last iteration measured it */
-    Milestones milestones;
-    /* If not NULL: each iteration's factor on the sample and noise on the label, at [iteration * w
-     * + t]. */
+    HittingTimes hits;
+    /* If not NULL: the factor on the sample and the noise on the label of iteration i, at
+     * [i * w + t]. */
     float *radii, *label_noise;
-    bool has_drawn; /* and so holds draws in the making */
+    bool has_drawn; /* so `pipeline` holds draws that are partly computed */
     _Alignas(64) float pipeline[PIPELINE_VECTORS * RNG_LANES];
 } SgdBlock;
 
@@ -113,7 +113,7 @@ typedef struct {
  * normals, and a row of each other array. */
 typedef struct {
     double overlap[RNG_LANES], measured[RNG_LANES]; /* after and before the last update */
-    Milestones milestones;
+    HittingTimes hits;
     const float *normals, *rests; /* the rests are chi-squared with dim - 2 degrees of freedom */
     const float *radii, *label_noise; /* may be NULL */
 } ReducedBlock;

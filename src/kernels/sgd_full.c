@@ -111,7 +111,7 @@ INLINE Update next_update(const SgdRule *rule, SgdBlock *block, Sums sums, int i
                           const bool compensated) {
     Floats inverse_norm = 1.0f / root(sums.iterate_energy), overlap = sums.overlap * inverse_norm;
     store(block->overlap, overlap);
-    Ints weak = track_recovery(&block->milestones, 0, overlap);
+    Ints weak = track_recovery(&block->hits, 0, overlap);
 
     Floats radius = block->radii ? per_trial(rule, block->radii, iteration) : splat(1);
     if (rule->on_sphere) radius *= root((float)rule->dim / sums.sample_energy);
@@ -157,7 +157,7 @@ INLINE void run_law(Work work, const bool needs_length) {
 void KERNEL(sgd_full)(const SgdRule *rule, SgdBlock *blocks, int count, int iterations) {
     const Work work = {rule, blocks, blocks + count, iterations};
     for (SgdBlock *block = blocks; block < work.end; block++) {
-        restart_counts(&block->milestones);
+        restart_counts(&block->hits);
         if (!block->has_drawn) begin_drawing(rule, block);
     }
     if (rule->compensated)

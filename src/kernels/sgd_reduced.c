@@ -39,7 +39,7 @@ INLINE void choose_move(const SgdRule *rule, ReducedBlock *block, int lane, Step
     const Floats a = step->along;
     const Floats label =
         step->label + link_lanes(rule->teacher, step->overlap * a + step->across, false).value;
-    const Ints weak = track_recovery(&block->milestones, lane, step->overlap);
+    const Ints weak = track_recovery(&block->hits, lane, step->overlap);
     const Floats c = step_size(rule, weak, a, label, a * a + step->tangent_energy);
     step->move = c * step->across;
     step->growth = minimum(splat(1e37f), c * c * step->tangent_energy);
@@ -63,7 +63,7 @@ void KERNEL(sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, i
     enum { VECTORS = RNG_LANES / LANES };
     Step steps[REDUCED_BLOCKS_MAX * VECTORS];
     for (int i = 0; i < count; i++)
-        restart_counts(&blocks[i].milestones);
+        restart_counts(&blocks[i].hits);
     for (int iteration = 0; iteration < iterations; iteration++) {
         for (int i = 0; i < count * VECTORS; i++)
             take_sample(rule, blocks + i / VECTORS, iteration, i % VECTORS * LANES, steps + i);

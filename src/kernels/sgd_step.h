@@ -74,12 +74,13 @@ INLINE Floats step_size(const SgdRule *rule, Ints weak, Floats a, Floats label,
     Floats c = 2.0f * step * student.slope * (student.value - label);
     if (rule->clip > 0) c = clipped(c, a, sample_energy, rule->clip);
     /* Beyond this size a step already points wholly along the tangent, and its square overflows. */
-    return minimum(splat(1e9f), maximum(splat(-1e9f), c));
+    const Floats largest = splat(1e9f);
+    return minimum(largest, maximum(-largest, c));
 }
 
-INLINE void restart_counts(Milestones *milestones) {
-    memset(milestones->before_weak, 0, sizeof milestones->before_weak);
-    memset(milestones->before_strong, 0, sizeof milestones->before_strong);
+INLINE void restart_counts(HittingTimes *hits) {
+    memset(hits->before_weak, 0, sizeof hits->before_weak);
+    memset(hits->before_strong, 0, sizeof hits->before_strong);
 }
 
 /* Marks the lanes that have reached `threshold`, and counts this iteration for the others. */
@@ -91,9 +92,9 @@ INLINE Ints track(Floats overlap, float threshold, int32_t *reached, int32_t *be
 }
 
 /* Returns the lanes past weak recovery. */
-INLINE Ints track_recovery(Milestones *milestones, int lane, Floats overlap) {
-    track(overlap, STRONG_OVERLAP, milestones->strong + lane, milestones->before_strong + lane);
-    return track(overlap, WEAK_OVERLAP, milestones->weak + lane, milestones->before_weak + lane);
+INLINE Ints track_recovery(HittingTimes *hits, int lane, Floats overlap) {
+    track(overlap, STRONG_OVERLAP, hits->strong + lane, hits->before_strong + lane);
+    return track(overlap, WEAK_OVERLAP, hits->weak + lane, hits->before_weak + lane);
 }
 
 #endif

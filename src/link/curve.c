@@ -1,16 +1,21 @@
 #include "link/curve.h"
 
+/* Beyond the fitted range a spline goes on straight for a tenth of that range, and is then level.
+ * The last few rows can give its end any slope, so the slope must have the sign of the trend over
+ * the last quarter of the range, and at most twice its size. These are cautious conventions: a
+ * prediction there is marked as extrapolated. */
+static const double extension_share = 0.1, trend_share = 0.25, slope_ratio_max = 2;
+
 double curve_predict(const Curve *curve, double t) {
     if (curve->link) return curve_at(curve, t).value;
-    const double inside = clamp(t, curve->low, curve->high),
-                 reach = (curve->high - curve->low) / 10;
-    const CurvePoint point = curve_at(curve, inside);
-    if (t == inside) return point.value;
-    /* The last few rows can give the end any slope, so the last quarter's trend must back it. */
-    const double quarter = copysign(2.5 * reach, t - inside),
-                 trend = (point.value - curve_at(curve, inside - quarter).value) / quarter;
-    return point.value + clamp(point.slope, fmin(0, 2 * trend), fmax(0, 2 * trend)) *
-                             clamp(t - inside, -reach, reach);
+    const double inside = clamp(t, curve->low, curve->high), range = curve->high - curve->low;
+    const CurvePoint end = curve_at(curve, inside);
+    if (t == inside) return end.value;
+    const double run = copysign(trend_share * range, t - inside),
+                 steepest =
+                     slope_ratio_max * (end.value - curve_at(curve, inside - run).value) / run;
+    return end.value + clamp(end.slope, fmin(0, steepest), fmax(0, steepest)) *
+                           clamp(t - inside, -extension_share * range, extension_share * range);
 }
 
 void curve_mirror(Curve *curve) {

@@ -1,4 +1,4 @@
-/* Adam (Kingma and Ba), with their decay rates. */
+/* Adam (Kingma and Ba). */
 #ifndef PLANTED_OPTIM_ADAM_H
 #define PLANTED_OPTIM_ADAM_H
 

@@ -5,6 +5,11 @@
 /* The rate at which such chains mix fastest (Roberts and Rosenthal). */
 static const double best_acceptance = 0.57;
 
+/* Each step changes the log of the step size by this gain times the error in acceptance. A step
+ * size that is ten times too large is then corrected in about 20 steps, so its first value matters
+ * little. */
+static const double adaptation_gain = 0.2, first_step = 0.3;
+
 planted_status chains_create(Chains *c, int64_t count, int64_t dim, RngKey key, Arena *arena,
                              planted_error *error) {
     *c = (Chains){count,
@@ -18,11 +23,11 @@ planted_status chains_create(Chains *c, int64_t count, int64_t dim, RngKey key, 
                   .values = NEW(arena, double, count),
                   .proposal_values = NEW(arena, double, count),
                   .steps = NEW(arena, double, count),
-                  .forward_costs = NEW(arena, double, count),
+                  .proposal_energies = NEW(arena, double, count),
                   .rng = rng_open(key)};
     TRY(arena_check(arena, error));
     for (int64_t i = 0; i < count; i++)
-        c->steps[i] = 0.3;
+        c->steps[i] = first_step;
     return PLANTED_OK;
 }
 
@@ -34,26 +39,26 @@ planted_status chains_restart(Chains *c, Objective objective, void *context) {
 
 planted_status chains_step(Chains *c, Objective objective, void *context) {
     for (int64_t i = 0; i < c->count; i++) {
-        c->forward_costs[i] = 0;
+        c->proposal_energies[i] = 0;
         for (int64_t j = 0, at = i * c->dim; j < c->dim; j++, at++) {
-            double variance = c->steps[i] * c->spreads[j], kick = rng_normal(&c->rng);
+            double variance = c->steps[i] * c->preconditioner[j], noise = rng_normal(&c->rng);
             c->proposals[at] =
-                (float)(c->points[at] - variance / 2 * c->gradients[at] + sqrt(variance) * kick);
-            c->forward_costs[i] += square(kick) / 2;
+                (float)(c->points[at] - variance / 2 * c->gradients[at] + sqrt(variance) * noise);
+            c->proposal_energies[i] += square(noise) / 2;
         }
     }
     TRY(objective(context, c->proposals, c->count, c->proposal_values, c->proposal_gradients));
     for (int64_t i = 0; i < c->count; i++) {
-        double log_ratio = c->values[i] - c->proposal_values[i] + c->forward_costs[i];
+        double log_ratio = c->values[i] - c->proposal_values[i] + c->proposal_energies[i];
         for (int64_t j = 0, at = i * c->dim; j < c->dim; j++, at++) {
-            double variance = c->steps[i] * c->spreads[j];
+            double variance = c->steps[i] * c->preconditioner[j];
             log_ratio -= square(c->points[at] - c->proposals[at] +
                                 variance / 2 * c->proposal_gradients[at]) /
                          (2 * variance);
         }
-        double chance = isnan(log_ratio) ? 0 : exp(fmin(log_ratio, 0));
-        c->steps[i] *= exp(0.2 * (chance - best_acceptance));
-        c->accepted[i] = rng_uniform(&c->rng) < chance;
+        double acceptance = isnan(log_ratio) ? 0 : exp(fmin(log_ratio, 0));
+        c->steps[i] *= exp(adaptation_gain * (acceptance - best_acceptance));
+        c->accepted[i] = rng_uniform(&c->rng) < acceptance;
         if (!c->accepted[i]) continue;
         c->values[i] = c->proposal_values[i];
         COPY(c->points + i * c->dim, c->proposals + i * c->dim, c->dim);

@@ -7,12 +7,12 @@
 
 typedef struct {
     int64_t count, dim;
-    float *points;   /* count x dim; the caller sets them */
-    double *spreads; /* each coordinate's relative proposal variance; the caller sets them */
-    bool *accepted;  /* by the latest step */
+    float *points;          /* count x dim; the caller sets them */
+    double *preconditioner; /* each coordinate's relative proposal variance; the caller sets them */
+    bool *accepted;         /* by the latest step */
 
     float *gradients, *proposals, *proposal_gradients;
-    double *values, *proposal_values, *steps, *forward_costs;
+    double *values, *proposal_values, *steps, *proposal_energies;
     Rng rng;
 } Chains;
 

@@ -2,8 +2,17 @@
 
 #include "base/numbers.h"
 
+/* The usual memory and Armijo constant. Eight backtracks shorten a step 1,500 times; a search that
+ * fails even so has met a kink. */
 enum { MEMORY = 10, BACKTRACKS_MAX = 8 };
 static const double sufficient_decrease = 1e-4, backtrack = 0.4;
+
+/* The least cosine between a step and its change of gradient that counts as positive curvature.
+ * It only keeps the update from dividing by zero. */
+static const double curvature_cosine_min = 1e-8;
+
+/* Where the curvature is negative, each step doubles the next, up to this many times the first. */
+static const double growth_max = 16;
 
 typedef struct {
     double *point, *gradient, *direction;
@@ -38,28 +47,29 @@ Lbfgs *lbfgs_create(Arena *arena, int64_t dim, int64_t starts) {
 
 /* The two-loop recursion. The first trial is no longer than the point itself. */
 static void choose_direction(Search *s, int64_t dim) {
-    double shares[MEMORY], *d = s->direction;
+    double alphas[MEMORY], *d = s->direction;
     for (int64_t i = 0; i < dim; i++)
         d[i] = -s->gradient[i];
     for (int age = 0; age < s->remembered; age++) {
         int64_t slot = (s->newest - age + MEMORY) % MEMORY;
-        shares[age] = dot(s->steps + slot * dim, d, dim) / s->curvature[slot];
-        add_scaled(d, -shares[age], s->changes + slot * dim, dim);
+        alphas[age] = dot(s->steps + slot * dim, d, dim) / s->curvature[slot];
+        add_scaled(d, -alphas[age], s->changes + slot * dim, dim);
     }
     rescale(d, s->scale, dim);
     for (int age = s->remembered - 1; age >= 0; age--) {
         int64_t slot = (s->newest - age + MEMORY) % MEMORY;
-        add_scaled(d, shares[age] - dot(s->changes + slot * dim, d, dim) / s->curvature[slot],
+        add_scaled(d, alphas[age] - dot(s->changes + slot * dim, d, dim) / s->curvature[slot],
                    s->steps + slot * dim, dim);
     }
-    double reach = dot(s->point, s->point, dim), size = dot(d, d, dim);
-    s->length = reach > 0 && size > reach ? sqrt(reach / size) : 1;
+    double point_energy = dot(s->point, s->point, dim), step_energy = dot(d, d, dim);
+    s->length =
+        point_energy > 0 && step_energy > point_energy ? sqrt(point_energy / step_energy) : 1;
     s->backtracks = 0;
-    s->done |= !(size > 0 && isfinite(size));
+    s->done |= !(step_energy > 0 && isfinite(step_energy));
 }
 
-/* Armijo's test alone admits steps of negative curvature, which would poison the model of the
- * Hessian. Such a step clears the memory and lengthens the next one. */
+/* Armijo's test alone admits steps of negative curvature, which would make the Hessian's
+ * approximation indefinite. Such a step clears the memory and lengthens the next one. */
 static void remember_step(Search *s, const float *gradient, int64_t dim, double first_scale) {
     int slot = (s->newest + 1) % MEMORY;
     double *step = s->steps + slot * dim, *change = s->changes + slot * dim;
@@ -69,14 +79,14 @@ static void remember_step(Search *s, const float *gradient, int64_t dim, double 
         s->point[i] += step[i];
     }
     double curvature = dot(step, change, dim), change_energy = dot(change, change, dim);
-    if (curvature > 1e-8 * sqrt(dot(step, step, dim) * change_energy)) {
+    if (curvature > curvature_cosine_min * sqrt(dot(step, step, dim) * change_energy)) {
         s->curvature[slot] = curvature;
         s->newest = slot;
         s->remembered += s->remembered < MEMORY;
         s->scale = curvature / change_energy;
     } else {
         s->remembered = 0;
-        s->scale = fmin(2 * s->scale, 16 * first_scale);
+        s->scale = fmin(2 * s->scale, growth_max * first_scale);
     }
 }
 
@@ -85,8 +95,8 @@ static void advance(Search *s, const LbfgsProblem *problem, double value, const 
     bool is_start = s->evaluations++ == 0;
     s->done = s->evaluations >= problem->evaluations;
     if (!is_start) {
-        double promised = sufficient_decrease * s->length * dot(s->gradient, s->direction, dim);
-        if (!(value <= s->value + promised)) {
+        double armijo_bound = sufficient_decrease * s->length * dot(s->gradient, s->direction, dim);
+        if (!(value <= s->value + armijo_bound)) {
             s->length *= backtrack;
             s->done |= ++s->backtracks == BACKTRACKS_MAX ||
                        fabs(value - s->value) < problem->tolerance * fabs(value);

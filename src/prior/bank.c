@@ -3,7 +3,10 @@
 #include "linalg/vectors.h"
 #include "prior/generator.h"
 
-enum { BANK_FLOATS = 1 << 23, COUNT_MIN = 64 };
+enum { BANK_FLOATS = 1 << 23 /* 32 MiB */, COUNT_MIN = 64 };
+
+/* The signals' gain less their misfit's is a difference of estimates. This keeps it positive. */
+static const double described_share_min = 0.01;
 
 planted_status bank_draw(const Job *job, const planted_prior *prior, const Whitener *whitener,
                          int64_t wanted, Bank *bank) {
@@ -41,8 +44,8 @@ planted_status bank_draw(const Job *job, const planted_prior *prior, const White
         const double gain = whitener_mean_gain(whitener),
                      drawn = bank->latents ? 0 : prior_misfit(prior);
         /* A mixture's draws hold its misfit already. */
-        bank->misfit_gain =
-            gain * (1 - drawn) / fmax(signal_gain - drawn * gain, 0.01 * signal_gain);
+        bank->misfit_gain = gain * (1 - drawn) /
+                            fmax(signal_gain - drawn * gain, described_share_min * signal_gain);
     }
     double size = normalise_f32(bank->mean, n);
     if (!isfinite(size)) return BAD_DATA(job->error, "the prior's output is NaN or overflows");

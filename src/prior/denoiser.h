@@ -29,8 +29,9 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
                                 Denoiser *denoiser);
 planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *denoiser);
 
-/* The energy in `count` coordinates beyond what noise would leave there, two standard deviations
- * included. It lets a prior give way to data that clearly contradict it. */
+/* The energy in `count` coordinates that noise cannot explain. Noise gives a chi-squared energy, of
+ * mean `count` and variance 2 `count`, and this subtracts the mean and two standard deviations. It
+ * lets a prior give way to data that clearly contradict it. */
 static inline double energy_beyond_noise(double energy, double count, double noise_variance) {
     return energy - (count + 2 * sqrt(2 * count)) * noise_variance;
 }

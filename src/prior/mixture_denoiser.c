@@ -3,7 +3,8 @@
 #include "linalg/vectors.h"
 #include "prior/denoiser.h"
 
-static const double negligible_chance = 1e-5;
+/* Clusters with a smaller posterior probability are skipped. Even CLUSTERS_MAX of them hold 1%. */
+static const double negligible_probability = 1e-5;
 
 /* In units of the noise. Repeated estimates of a faint amplitude drift towards zero, where the data
  * no longer count. No test could find a signal fainter than this. */
@@ -14,7 +15,7 @@ typedef struct {
     double live, amplitude; /* mu; 0 until the first call */
     float *scores;          /* clusters x rank: f - mu mean, along each factor */
     double *outside;        /* each cluster's variance of the signal across its factors */
-    double *chances;
+    double *probabilities;
     float *estimate;
     double mu, noise_variance; /* of the latest call */
 } State;
@@ -46,37 +47,37 @@ static void add_cluster(State *s, int64_t j, const float *f, double mu, double n
     const Mixture *m = &s->mixture;
     const int64_t n = m->length;
     const Rows factors = mixture_factors(m, j);
-    const double chance = s->chances[j],
+    const double probability = s->probabilities[j],
                  outer_gain = s->outside[j] / (s->outside[j] + noise_variance);
     float *restrict moments = posterior->variances, *estimate = s->estimate, moves[RANK_MAX];
-    posterior->divergence += chance * s->live * outer_gain;
-    posterior->remainder += chance * s->live * s->outside[j];
+    posterior->divergence += probability * s->live * outer_gain;
+    posterior->remainder += probability * s->live * s->outside[j];
     for (int64_t l = 0; l < m->rank; l++) {
         double variance = square(mu) * m->variances[j * m->rank + l],
                extra_gain = fmax(0, variance / (variance + noise_variance) - outer_gain);
         const float *factor = factors.data + l * n,
-                    spread = (float)(chance * extra_gain * noise_variance);
+                    spread = (float)(probability * extra_gain * noise_variance);
         moves[l] = (float)extra_gain * s->scores[j * m->rank + l];
-        posterior->divergence += chance * extra_gain;
+        posterior->divergence += probability * extra_gain;
         for (int64_t i = 0; i < n; i++)
             moments[i] += spread * factor[i] * factor[i];
     }
     scale_f32(estimate, (1 - outer_gain) * mu, m->means + j * n, n);
     kernels()->add_rows(&factors, NULL, moves, estimate);
-    add_scaled_f32(posterior->described, chance, estimate, n);
+    add_scaled_f32(posterior->described, probability, estimate, n);
     add_scaled_f32(estimate, outer_gain, f, n);
 
     /* Welford's update, because at low noise the estimates dwarf their differences. */
     double before = 0;
     for (int64_t earlier = 0; earlier < j; earlier++)
-        before += s->chances[earlier];
-    const double share = chance / (before + chance);
+        before += s->probabilities[earlier];
+    const double share = probability / (before + probability);
     add_scaled_f32(estimate, -1, posterior->mean, n);
     add_scaled_f32(posterior->mean, share, estimate, n);
     posterior->divergence += before * share * dot_f32(estimate, estimate, n) / noise_variance;
     for (int64_t i = 0; i < n; i++)
-        moments[i] +=
-            (float)(before * share * square(estimate[i]) + chance * outer_gain * noise_variance);
+        moments[i] += (float)(before * share * square(estimate[i]) +
+                              probability * outer_gain * noise_variance);
 }
 
 static planted_status denoise(void *state, const float *f, double noise_variance,
@@ -89,8 +90,8 @@ static planted_status denoise(void *state, const float *f, double noise_variance
          mean += n)
         mu = fmax(mu, dot_f32(f, mean, n) / sqrt(dot_f32(mean, mean, n)));
     for (int64_t j = 0; j < m->clusters; j++)
-        s->chances[j] = log_evidence(s, j, f, mu, noise_variance);
-    softmax(s->chances, m->clusters);
+        s->probabilities[j] = log_evidence(s, j, f, mu, noise_variance);
+    softmax(s->probabilities, m->clusters);
 
     ZERO(posterior->mean, n);
     ZERO(posterior->described, n);
@@ -99,10 +100,10 @@ static planted_status denoise(void *state, const float *f, double noise_variance
     s->mu = mu;
     s->noise_variance = noise_variance;
     for (int64_t j = 0; j < m->clusters; j++) {
-        if (s->chances[j] > negligible_chance)
+        if (s->probabilities[j] > negligible_probability)
             add_cluster(s, j, f, mu, noise_variance, posterior);
         else
-            s->chances[j] = 0;
+            s->probabilities[j] = 0;
     }
     s->amplitude =
         sqrt(dot_f32(posterior->mean, posterior->mean, n) + noise_variance * posterior->divergence);
@@ -116,10 +117,10 @@ static void draw(void *state, Rng *rng, float *draws) {
     const Mixture *m = &s->mixture;
     const int64_t n = m->length, pairs = POSTERIOR_DRAWS / 2;
     const double offset = rng_uniform(rng);
-    double passed = s->chances[0];
+    double cumulative = s->probabilities[0];
     for (int64_t pair = 0, j = 0; pair < pairs; pair++) {
-        while (j + 1 < m->clusters && passed * (double)pairs < (double)pair + offset)
-            passed += s->chances[++j];
+        while (j + 1 < m->clusters && cumulative * (double)pairs < (double)pair + offset)
+            cumulative += s->probabilities[++j];
         const Rows factors = mixture_factors(m, j);
         const double rest = s->outside[j] + s->noise_variance;
         float scores[2][RANK_MAX];
@@ -141,7 +142,7 @@ static void draw(void *state, Rng *rng, float *draws) {
 /* A Gaussian's tails are too short for real signals. Many clusters make up for that by themselves,
  * until a whitener magnifies what was rare in the examples. */
 static bool needs_tails(const Bank *bank) {
-    enum { FEW_CLUSTERS = 8 };
+    enum { FEW_CLUSTERS = 8 }; /* a convention; longer tails double the cost */
     return bank->prior->mixture.clusters <= FEW_CLUSTERS ||
            (bank->whitener && !whitener_is_diagonal(bank->whitener));
 }

@@ -6,7 +6,20 @@
 #include "prior/denoiser.h"
 #include "prior/generator.h"
 
-enum { CHAINS = POSTERIOR_DRAWS, BANK_ROUNDS = 4, STEPS_PER_ROUND = 10, SENSITIVITY_BATCHES = 8 };
+/* Budgets, which trade time for Monte Carlo error. bench/spike_accuracy.py measures the outcome. */
+enum {
+    CHAINS = POSTERIOR_DRAWS,
+    BANK_ROUNDS = 4, /* before the chains take over */
+    STEPS_PER_ROUND = 10,
+    SENSITIVITY_BATCHES = 8
+};
+
+/* Signals with a smaller posterior probability are skipped. A thousand of them hold 0.1%. */
+static const double negligible_probability = 1e-6;
+
+/* In units of the noise. An estimate of the amplitude that reached zero would make the posterior
+ * ignore the data, and so stay there. */
+static const double least_amplitude = 2;
 
 typedef struct {
     const Bank *bank;
@@ -21,7 +34,7 @@ typedef struct {
     double concentration; /* kappa: the density of x is exp(kappa f'g(x) - |x|^2/2) */
     float *proposed, *current, *cotangents; /* CHAINS x length */
     float *scores;
-    double *chances;
+    double *probabilities;
 } State;
 
 static planted_status negative_log_density(void *context, const float *points, int64_t count,
@@ -47,21 +60,22 @@ static void add_moments(Posterior *posterior, double weight, const float *g, int
         squares[i] += (float)weight * g[i] * g[i];
 }
 
-/* Also seats the chains, by systematic resampling. */
+/* Importance sampling. It also gives the chains their starts, by systematic resampling. */
 static void average_over_bank(State *s, Posterior *posterior) {
     const Bank *bank = s->bank;
     for (int64_t j = 0; j < bank->count; j++)
-        s->chances[j] = s->concentration * s->scores[j];
-    softmax(s->chances, bank->count);
-    double passed = 0;
-    for (int64_t j = 0, seated = 0; j < bank->count; j++) {
-        if (s->chances[j] > 1e-6)
-            add_moments(posterior, s->chances[j], bank->units + j * bank->length, bank->length);
-        for (passed += s->chances[j]; seated < CHAINS && (double)seated + 0.5 <= passed * CHAINS;
-             seated++) {
-            COPY(s->chains.points + seated * s->chains.dim, bank->latents + j * s->chains.dim,
+        s->probabilities[j] = s->concentration * s->scores[j];
+    softmax(s->probabilities, bank->count);
+    double cumulative = 0;
+    for (int64_t j = 0, started = 0; j < bank->count; j++) {
+        if (s->probabilities[j] > negligible_probability)
+            add_moments(posterior, s->probabilities[j], bank->units + j * bank->length,
+                        bank->length);
+        for (cumulative += s->probabilities[j];
+             started < CHAINS && (double)started + 0.5 <= cumulative * CHAINS; started++) {
+            COPY(s->chains.points + started * s->chains.dim, bank->latents + j * s->chains.dim,
                  s->chains.dim);
-            COPY(s->current + seated * bank->length, bank->units + j * bank->length, bank->length);
+            COPY(s->current + started * bank->length, bank->units + j * bank->length, bank->length);
         }
     }
 }
@@ -69,7 +83,7 @@ static void average_over_bank(State *s, Posterior *posterior) {
 static planted_status average_over_chains(State *s, double amplitude, Posterior *posterior) {
     const int64_t n = s->bank->length;
     for (int64_t i = 0; i < s->chains.dim; i++)
-        s->chains.spreads[i] = 1 / (1 + s->concentration * amplitude * s->sensitivities[i]);
+        s->chains.preconditioner[i] = 1 / (1 + s->concentration * amplitude * s->sensitivities[i]);
     for (int step = 0; step <= STEPS_PER_ROUND; step++) {
         TRY((step ? chains_step : chains_restart)(&s->chains, negative_log_density, s));
         for (int64_t chain = 0; chain < CHAINS; chain++) {
@@ -93,12 +107,12 @@ static planted_status denoise(void *state, const float *f, double noise_variance
         s->amplitude = fmax(s->amplitude, s->scores[j]);
     s->round++;
 
-    const double mu = fmax(s->amplitude, 2 * sqrt(noise_variance));
+    const double mu = fmax(s->amplitude, least_amplitude * sqrt(noise_variance));
     const double residual =
         fmax(s->misfit * square(mu),
              energy_beyond_noise(dot_f32(f, f, n) - square(mu), live, noise_variance));
     const double shrinkage = live * noise_variance / (residual + live * noise_variance),
-                 trust = 1 - shrinkage;
+                 data_weight = 1 - shrinkage;
     s->f = f;
     s->mu = mu;
     posterior->remainder = residual;
@@ -112,12 +126,12 @@ static planted_status denoise(void *state, const float *f, double noise_variance
 
     const float *g = posterior->described;
     s->amplitude = dot_f32(f, g, n);
-    mix_f32(posterior->mean, shrinkage * mu, g, trust, f, n);
+    mix_f32(posterior->mean, shrinkage * mu, g, data_weight, f, n);
     posterior->divergence =
-        live * trust + shrinkage * mu * s->concentration * fmax(0, 1 - dot_f32(g, g, n));
+        live * data_weight + shrinkage * mu * s->concentration * fmax(0, 1 - dot_f32(g, g, n));
     for (int64_t i = 0; i < n; i++)
         posterior->variances[i] =
-            (float)(trust * noise_variance +
+            (float)(data_weight * noise_variance +
                     square(shrinkage * mu) * fmax(0, posterior->variances[i] - square(g[i])));
     return PLANTED_OK;
 }
@@ -159,7 +173,7 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
                  .current = NEW(arena, float, block),
                  .cotangents = NEW(arena, float, block),
                  .scores = NEW(arena, float, bank->count),
-                 .chances = NEW(arena, double, bank->count)};
+                 .probabilities = NEW(arena, double, bank->count)};
     TRY(chains_create(&s->chains, CHAINS, dim, (RngKey){job->seed, PURPOSE_CHAINS, 0}, arena,
                       job->error));
     *denoiser = (Denoiser){denoise, draw, s};

@@ -60,6 +60,10 @@ planted_status planted_prior_random(const int64_t *widths, int count, uint64_t s
                            made, prior);
 }
 
+/* Doubling is exact in floating point, so this needs only to cover a callback that is not
+ * deterministic: a relative error of 1e-5, squared. */
+static const double homogeneity_tolerance = 1e-10;
+
 /* Asks whether G(2 x) = 2 G(x) at one random x, which only a homogeneous G satisfies. */
 static planted_status probe_homogeneity(planted_prior *prior, planted_error *error) {
     const int64_t dim = prior->latent_dim, n = prior->length;
@@ -72,7 +76,7 @@ static planted_status probe_homogeneity(planted_prior *prior, planted_error *err
         return FAIL(error, PLANTED_CANCELLED, "the generator's callback asked to stop");
     add_scaled_f32(outputs + n, -2, outputs, n);
     prior->homogeneous =
-        dot_f32(outputs + n, outputs + n, n) < 1e-10 * dot_f32(outputs, outputs, n);
+        dot_f32(outputs + n, outputs + n, n) < homogeneity_tolerance * dot_f32(outputs, outputs, n);
     arena_release(&prior->arena);
     return PLANTED_OK;
 }

@@ -102,7 +102,7 @@ void lanes_rekey(LaneRngs *rngs, int lane, RngKey key) {
     set_lane(rngs, lane, key_bits(key, 0));
 }
 
-/* Marsaglia and Tsang again. With y = z/sqrt(9 d), they accept if an exponential draw passes
+/* The same sampler in bulk. With y = z/sqrt(9 d), it accepts if an exponential draw passes
  * -3 d (log(1 + y) - y + y^2/2 - y^3/3), and that is below 3 d y^4/(4 (1 - |y|)). The
  * exponential is -log(1 - u), which passes the uniform u, so that few draws need a logarithm. */
 void lanes_chi_squared(LaneRngs *rngs, Rng *retries, double freedom, float *scratch,

@@ -25,33 +25,34 @@ SgdRule ensemble_rule(const Ensemble *e) {
                      .clip = (float)e->clip};
 }
 
-void extras_allocate(const Ensemble *e, int64_t size, Arena *arena, Extras *extras) {
-    if (e->law.has_radius) extras->radii = NEW(arena, float, size);
-    if (e->label_noise > 0) extras->label_noise = NEW(arena, float, size);
+void scalar_draws_allocate(const Ensemble *e, int64_t size, Arena *arena, ScalarDraws *scalars) {
+    if (e->law.has_radius) scalars->radii = NEW(arena, float, size);
+    if (e->label_noise > 0) scalars->label_noise = NEW(arena, float, size);
 }
 
-void extras_begin(const Ensemble *e, int64_t first, Extras *extras) {
-    for (int lane = 0; lane < RNG_LANES && (extras->radii || extras->label_noise); lane++) {
-        extras->radius_rngs[lane] = rng_open(trial_key(e, PURPOSE_RADII, first + lane));
-        extras->noise_rngs[lane] = rng_open(trial_key(e, PURPOSE_NOISE, first + lane));
+void scalar_draws_begin(const Ensemble *e, int64_t first, ScalarDraws *scalars) {
+    for (int lane = 0; lane < RNG_LANES && (scalars->radii || scalars->label_noise); lane++) {
+        scalars->radius_rngs[lane] = rng_open(trial_key(e, PURPOSE_RADII, first + lane));
+        scalars->noise_rngs[lane] = rng_open(trial_key(e, PURPOSE_NOISE, first + lane));
     }
 }
 
-void extras_draw(const Ensemble *e, int64_t width, int iterations, Extras *extras) {
-    for (int64_t i = 0; extras->radii && i < iterations * width; i++)
-        extras->radii[i] = (float)law_radius(&e->law, &extras->radius_rngs[i % width]);
-    for (int64_t i = 0; extras->label_noise && i < iterations * width; i++)
-        extras->label_noise[i] =
-            (float)(e->label_noise * rng_normal(&extras->noise_rngs[i % width]));
+void scalar_draws_fill(const Ensemble *e, int64_t width, int iterations, ScalarDraws *scalars) {
+    for (int64_t i = 0; scalars->radii && i < iterations * width; i++)
+        scalars->radii[i] = (float)law_radius(&e->law, &scalars->radius_rngs[i % width]);
+    for (int64_t i = 0; scalars->label_noise && i < iterations * width; i++)
+        scalars->label_noise[i] =
+            (float)(e->label_noise * rng_normal(&scalars->noise_rngs[i % width]));
 }
 
-/* Books what a trial did in the latest iterations, and returns whether it has ended. It may stop
- * early only at the end of a chunk, so that where it stops does not depend on what is recorded. */
-static bool book(const Run *run, const void *state, int64_t first, int64_t i, int64_t done) {
+/* Adds a trial's latest iterations to its results, and returns whether it has ended. It stops early
+ * only at the end of a chunk, so that where it stops does not depend on what is recorded. */
+static bool update_trial(const Run *run, const void *state, int64_t first, int64_t i,
+                         int64_t done) {
     Ensemble *e = run->ensemble;
     const int64_t trial = first + i;
     Reading reading = run->engine->read(state, i, false);
-    const Milestones *reached = reading.milestones;
+    const HittingTimes *reached = reading.hits;
     const int lane = reading.lane;
     const bool arrived = e->stop == STOP_WEAK ? reached->weak[lane]
                                               : e->stop == STOP_STRONG && reached->strong[lane];
@@ -83,7 +84,7 @@ static planted_status run_block(void *context, int64_t block, Worker *worker) {
         done += iterations;
         engine->advance(state, iterations);
         for (int64_t i = 0; i < trials; i++)
-            if (!ended[i]) running -= ended[i] = book(run, state, first, i, done);
+            if (!ended[i]) running -= ended[i] = update_trial(run, state, first, i, done);
         if (done > stop && record < e->records) {
             COPY(e->trajectory + record * e->trials + first, e->final_overlap + first, trials);
             record++;

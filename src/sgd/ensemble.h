@@ -31,8 +31,8 @@ typedef struct {
     int64_t records;
     const double *record_steps; /* increasing, from 0 to `steps` */
     double *trajectory;         /* records x trials */
-    double *sparsity,
-        *final_sparsity; /* the largest and the last |theta|_4^2; NULL unless wanted */
+    /* The largest and the last |theta|_4^2; NULL unless wanted. */
+    double *sparsity, *final_sparsity;
 } Ensemble;
 
 /* Simulates every coordinate. */
@@ -43,16 +43,16 @@ planted_status run_reduced_engine(Ensemble *ensemble);
 
 typedef struct {
     double overlap;
-    const Milestones *milestones;
-    int lane; /* the trial's, in `milestones` */
+    const HittingTimes *hits;
+    int lane; /* the trial's, in `hits` */
     double sparsity;
 } Reading;
 
 /* An engine advances blocks of `width` trials. Lanes past the last trial run further trials, whose
  * results are dropped. No call of `advance` crosses a multiple of `chunk` iterations. */
 typedef struct {
-    int64_t width, chunk,
-        iteration_size; /* the last is the coordinates that an iteration of one trial visits */
+    int64_t width, chunk;
+    int64_t iteration_size; /* the coordinates that an iteration of one trial visits */
     void *(*new_state)(const Ensemble *ensemble, int64_t width);
     void (*begin)(void *state, int64_t first_trial);
     void (*advance)(void *state, int iterations);
@@ -70,10 +70,12 @@ static inline RngKey trial_key(const Ensemble *e, Purpose purpose, int64_t trial
 typedef struct {
     Rng radius_rngs[RNG_LANES], noise_rngs[RNG_LANES];
     float *radii, *label_noise; /* NULL if not needed */
-} Extras;
+} ScalarDraws;
 
-void extras_allocate(const Ensemble *ensemble, int64_t size, Arena *arena, Extras *extras);
-void extras_begin(const Ensemble *ensemble, int64_t first_trial, Extras *extras);
-void extras_draw(const Ensemble *ensemble, int64_t width, int iterations, Extras *extras);
+void scalar_draws_allocate(const Ensemble *ensemble, int64_t size, Arena *arena,
+                           ScalarDraws *scalars);
+void scalar_draws_begin(const Ensemble *ensemble, int64_t first_trial, ScalarDraws *scalars);
+void scalar_draws_fill(const Ensemble *ensemble, int64_t width, int iterations,
+                       ScalarDraws *scalars);
 
 #endif

@@ -1,7 +1,6 @@
 #include "sgd/ensemble.h"
 
 enum {
-
     ITERATIONS_MAX = 1024,   /* in one call of the kernel */
     WORK_PER_CALL = 1 << 22, /* coordinates between chances to cancel */
     SPARSITY_INTERVAL = 32,
@@ -9,9 +8,13 @@ enum {
     PAIRED_FLOATS_MAX = 1600 /* up to this size, two blocks fit in the first-level cache */
 };
 
+/* A step moves a coordinate by about step sqrt(dim) of its size, and float32 rounds by up to 6e-8
+ * of it. Below this move, where that is over 0.6% of a step, the sums are compensated (Kahan). */
+static const double uncompensated_move_min = 1e-5;
+
 typedef struct {
     SgdBlock blocks[BLOCKS_MAX];
-    Extras extras[BLOCKS_MAX];
+    ScalarDraws scalars[BLOCKS_MAX];
     SgdRule rule;
     const Ensemble *ensemble;
     int count;
@@ -37,14 +40,15 @@ static void *new_state(const Ensemble *e, int64_t trials) {
                  .truth = NEW(arena, double, dim),
                  .start = NEW(arena, double, dim)};
     s->rule.along = width == 1;
-    /* A step moves a coordinate by about step * sqrt(dim) of its size; float32 resolves 6e-8. */
-    s->rule.compensated = fmin(e->step.first, e->step.later) * sqrt((double)dim) < 1e-5;
+
+    s->rule.compensated =
+        fmin(e->step.first, e->step.later) * sqrt((double)dim) < uncompensated_move_min;
     for (int i = 0; i < s->count; i++) {
         s->blocks[i] = (SgdBlock){.iterate = NEW(arena, float, size),
                                   .truth = NEW(arena, float, size),
                                   .sample = NEW(arena, float, size),
                                   .carry = s->rule.compensated ? NEW(arena, float, size) : NULL};
-        extras_allocate(e, ITERATIONS_MAX * width, arena, &s->extras[i]);
+        scalar_draws_allocate(e, ITERATIONS_MAX * width, arena, &s->scalars[i]);
     }
     return s;
 }
@@ -67,19 +71,19 @@ static void draw_truth_and_start(const Ensemble *e, int64_t trial, double *truth
     add_scaled(start, overlap, truth, dim);
 }
 
-static void begin_block(State *s, SgdBlock *block, Extras *extras, int64_t first) {
+static void begin_block(State *s, SgdBlock *block, ScalarDraws *scalars, int64_t first) {
     const Ensemble *e = s->ensemble;
     *block = (SgdBlock){block->iterate,
                         block->truth,
                         block->sample,
                         block->carry,
                         lanes_open(trial_key(e, PURPOSE_INPUTS, first)),
-                        .radii = extras->radii,
-                        .label_noise = extras->label_noise};
+                        .radii = scalars->radii,
+                        .label_noise = scalars->label_noise};
     ZERO(block->sample, s->size);
     ZERO(block->iterate, s->size);
     if (block->carry) ZERO(block->carry, s->size);
-    extras_begin(e, first, extras);
+    scalar_draws_begin(e, first, scalars);
     for (int lane = 0; lane < RNG_LANES; lane++)
         block->keep[lane] = s->rule.compensated ? 0 : 1;
     for (int lane = 0; lane < s->width; lane++) {
@@ -95,13 +99,13 @@ static void begin_block(State *s, SgdBlock *block, Extras *extras, int64_t first
 static void begin(void *state, int64_t first) {
     State *s = state;
     for (int i = 0; i < s->count; i++)
-        begin_block(s, &s->blocks[i], &s->extras[i], first + i * s->width);
+        begin_block(s, &s->blocks[i], &s->scalars[i], first + i * s->width);
 }
 
 static void advance(void *state, int iterations) {
     State *s = state;
     for (int i = 0; i < s->count; i++)
-        extras_draw(s->ensemble, s->width, iterations, &s->extras[i]);
+        scalar_draws_fill(s->ensemble, s->width, iterations, &s->scalars[i]);
     kernels()->sgd_full(&s->rule, s->blocks, s->count, iterations);
 }
 
@@ -114,7 +118,7 @@ static Reading read(const void *state, int64_t trial, bool is_last) {
         energy += square(block->iterate[i]);
         fourth += square(square(block->iterate[i]));
     }
-    return (Reading){block->overlap[lane], &block->milestones, lane,
+    return (Reading){block->overlap[lane], &block->hits, lane,
                      energy > 0 ? sqrt(fourth) / energy : 0};
 }
 

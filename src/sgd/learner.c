@@ -8,6 +8,18 @@ enum { QUEUE_ROWS = 64 };
 /* One rare large sample must not throw a start out of its basin. */
 static const float longest_step = 0.1f;
 
+/* At x times the critical step, the rate of convergence goes as x (1 - x), and the error that label
+ * noise leaves as x / (1 - x). An eighth has 44% of the best rate, with a seventh of its error. */
+static const double critical_step_share = 0.125;
+
+/* The loss that ranks the starts is a moving average, so that it forgets a basin that a start has
+ * left. Its window is a quarter of the samples so far, up to a limit that grows with the dimension,
+ * as the time to cross a basin does. */
+static double loss_window(double seen, double dim) {
+    const double least_limit = 500, limit_per_dim = 50;
+    return fmin(1 + seen / 4, least_limit + limit_per_dim * dim);
+}
+
 planted_status learner_begin(Learner *learner, const char *link, int64_t dim, double step,
                              uint64_t seed, Arena *arena, planted_error *error) {
     *learner = (Learner){.dim = dim, .step = step, .scales_step = isnan(step)};
@@ -16,7 +28,7 @@ planted_status learner_begin(Learner *learner, const char *link, int64_t dim, do
         LinkProfile profile;
         TRY(profile_link(&learner->link, &learner->link, &(Law){.kind = LAW_GAUSSIAN, .dim = dim},
                          &profile, error));
-        learner->step = profile.critical_step / 8;
+        learner->step = profile.critical_step * critical_step_share;
     }
     learner->starts =
         (SgdStarts){&learner->link, NEW(arena, float, dim *RNG_LANES), .clip = longest_step};
@@ -41,9 +53,9 @@ void learner_take(Learner *learner, const planted_matrix *inputs, int64_t row, d
         learner->power += (kernels()->dot(x, x, learner->dim) / dim - learner->power) / seen;
         step /= fmax(learner->power, 1e-30);
     }
-    /* The loss forgets at about the rate at which a start can change its basin. */
+
     learner->plans[learner->waiting++] =
-        (SgdRowPlan){(float)label, (float)step, (float)(1 / fmin(1 + seen / 4, 500 + 50 * dim))};
+        (SgdRowPlan){(float)label, (float)step, (float)(1 / loss_window(seen, dim))};
     if (learner->waiting == QUEUE_ROWS) learner_flush(learner);
 }
 

@@ -41,7 +41,7 @@ static void slope_powers(const void *link, double t, double *values) {
 }
 
 static int first_shared_degree(const double *a, const double *b, int degree) {
-    const double noticeable = 1e-8;
+    const double noticeable = 1e-8; /* of the link's norm; less is the quadrature's error */
     for (int j = 1; j <= degree; j++)
         if (fabs(a[j]) > noticeable * sqrt(a[degree + 1]) &&
             fabs(b[j]) > noticeable * sqrt(b[degree + 1]))
@@ -81,11 +81,12 @@ planted_status profile_link(const Link *teacher, const Link *student, const Law 
 }
 
 Steps paper_steps(const LinkProfile *profile, int64_t dim) {
+    /* d times the later step, for an exponent of 1, of 2, and above. The paper asks only that it be
+     * small enough. A higher exponent has a weaker drift, which needs less noise. */
+    static const double epsilons[] = {0.1, 0.05, 0.01};
     const int s = profile->information_exponent;
-    const double d = (double)dim, epsilon = fmin(s == 1   ? 0.1
-                                                 : s == 2 ? 0.05
-                                                          : 0.01,
-                                                 d * profile->critical_step / 2);
+    const double d = (double)dim, epsilon = fmin(epsilons[smaller(s, COUNT_OF(epsilons)) - 1],
+                                                 d * fastest_step(profile));
     return (Steps){s == 1   ? epsilon / d
                    : s == 2 ? epsilon / (d * fmax(1, log(d)))
                             : epsilon * pow(d, -s / 2.0),

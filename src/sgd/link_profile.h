@@ -16,7 +16,14 @@ typedef struct {
     double slope_energy;  /* E[phi'^2] */
 } LinkProfile;
 
-/* A generic direction of a product law sees the Gaussian. */
+/* Near the truth, a step of x times the critical one multiplies the squared error by
+ * 1 - c x (1 - x), for a constant c. So the error shrinks only for x < 1, and fastest at 1/2. */
+static inline double fastest_step(const LinkProfile *profile) {
+    return profile->critical_step / 2;
+}
+
+/* The law of the inputs along one direction. For a law with independent coordinates, that of a
+ * dense direction is close to the Gaussian. */
 Marginal marginal_of(const Law *law);
 
 /* E[phi(stretch t) p[j](t)] for the marginal's orthonormal polynomials up to `degree`, and then
@@ -32,8 +39,8 @@ typedef struct {
     double first, later; /* before and after weak recovery */
 } Steps;
 
-/* The steps of Bruna, Pillaud-Vivien and Zweig, scaled down where they pass half the critical one.
- */
+/* The steps of Bruna, Pillaud-Vivien and Zweig, scaled down where they pass the fastest one.
+ * The profile must have an exponent. */
 Steps paper_steps(const LinkProfile *profile, int64_t dim);
 
 /* The median of |Z| for a standard normal Z. A random start's overlap is about |Z| / sqrt(dim). */

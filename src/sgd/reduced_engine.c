@@ -5,7 +5,7 @@ enum { ITERATIONS_MAX = 64, DRAWS = ITERATIONS_MAX * RNG_LANES };
 typedef struct {
     LaneRngs rngs;
     Rng retries[RNG_LANES];
-    Extras extras;
+    ScalarDraws scalars;
     _Alignas(64) float normals[2 * DRAWS], rests[DRAWS], trials[2 * DRAWS];
 } Draws;
 
@@ -24,7 +24,7 @@ static void *new_state(const Ensemble *e, int64_t width) {
     s->ensemble = e;
     s->count = (int)(width / RNG_LANES);
     for (int i = 0; i < s->count; i++)
-        extras_allocate(e, DRAWS, e->job->scratch, &s->draws[i].extras);
+        scalar_draws_allocate(e, DRAWS, e->job->scratch, &s->draws[i].scalars);
     return s;
 }
 
@@ -34,7 +34,7 @@ static void begin(void *state, int64_t first) {
     s->used = ITERATIONS_MAX;
     for (int i = 0; i < s->count; i++, first += RNG_LANES) {
         s->blocks[i] = (ReducedBlock){.normals = NULL};
-        extras_begin(e, first, &s->draws[i].extras);
+        scalar_draws_begin(e, first, &s->draws[i].scalars);
         for (int lane = 0; lane < RNG_LANES; lane++) {
             Rng *rng = &s->draws[i].retries[lane];
             *rng = rng_open(trial_key(e, PURPOSE_START, first + lane));
@@ -59,13 +59,13 @@ static void advance(void *state, int iterations) {
             kernels()->draw(&draws->rngs, DRAW_NORMAL, draws->normals, COUNT_OF(draws->normals));
             lanes_chi_squared(&draws->rngs, draws->retries, (double)(s->rule.dim - 2),
                               draws->trials, draws->rests, DRAWS);
-            extras_draw(s->ensemble, RNG_LANES, ITERATIONS_MAX, &draws->extras);
+            scalar_draws_fill(s->ensemble, RNG_LANES, ITERATIONS_MAX, &draws->scalars);
         }
         s->blocks[i].normals = draws->normals + 2 * at;
         s->blocks[i].rests = draws->rests + at;
-        s->blocks[i].radii = draws->extras.radii ? draws->extras.radii + at : NULL;
+        s->blocks[i].radii = draws->scalars.radii ? draws->scalars.radii + at : NULL;
         s->blocks[i].label_noise =
-            draws->extras.label_noise ? draws->extras.label_noise + at : NULL;
+            draws->scalars.label_noise ? draws->scalars.label_noise + at : NULL;
     }
     kernels()->sgd_reduced(&s->rule, s->blocks, s->count, iterations);
     s->used += iterations;
@@ -74,8 +74,7 @@ static void advance(void *state, int iterations) {
 static Reading read(const void *state, int64_t trial, bool is_last) {
     const ReducedBlock *block = &((const State *)state)->blocks[trial / RNG_LANES];
     (void)is_last;
-    return (Reading){block->measured[trial % RNG_LANES], &block->milestones,
-                     (int)(trial % RNG_LANES), 0};
+    return (Reading){block->measured[trial % RNG_LANES], &block->hits, (int)(trial % RNG_LANES), 0};
 }
 
 planted_status run_reduced_engine(Ensemble *e) {

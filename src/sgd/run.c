@@ -73,15 +73,18 @@ static planted_status allocate_results(const Job *job, Ensemble *e) {
     return PLANTED_OK;
 }
 
+/* Above this squared 4-norm, one coordinate holds at least 64% of theta's energy. From this many
+ * dimensions on, fewer than one uniform direction in a thousand has such a norm. */
+static const double on_axis = 0.8;
+enum { ON_AXIS_DIM_MIN = 12 };
+
 static void summarise(const Ensemble *e) {
-    /* One coordinate holds most of such a theta. In few dimensions that can be chance. */
-    const double on_axis = 0.8;
     int64_t recovered = 0, broken = 0, stuck = 0;
     for (int64_t i = 0; i < e->trials; i++) {
         recovered += fabs(e->final_overlap[i]) >= STRONG_OVERLAP;
         broken += isnan(e->final_overlap[i]) != 0;
-        stuck += e->final_sparsity && e->law.dim >= 12 && e->final_sparsity[i] > on_axis &&
-                 fabs(e->final_overlap[i]) < WEAK_OVERLAP;
+        stuck += e->final_sparsity && e->law.dim >= ON_AXIS_DIM_MIN &&
+                 e->final_sparsity[i] > on_axis && fabs(e->final_overlap[i]) < WEAK_OVERLAP;
     }
     if (stuck)
         result_warn(e->job->result,

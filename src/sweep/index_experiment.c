@@ -13,6 +13,7 @@ static const Measure measures[] = {{"cosine", MEASURE_PLAIN},
                                    {"p_value", MEASURE_PLAIN},
                                    {"recovered", MEASURE_SHARE}};
 
+/* A convention: the fitted index then has 90% of the true one's variance. */
 static const double recovered_cosine = 0.95;
 
 static planted_status set_options(Batch *batch) {
@@ -33,6 +34,7 @@ static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
     TRY(set_options(batch));
     const double rows = (double)index_simulate_options(batch->options[0])->samples,
                  dim = (double)index_simulate_options(batch->options[0])->dim;
+    /* A search on at most 5,000 rows, and passes over all of them. */
     cell->cost = 1e5 + 100 * fmin(rows, 5000) * (dim + 20) + 20 * rows * dim;
     cell->block = 1;
     TRY(option_set(batch->options[0], FIELD(IndexSimulateOptions, samples), "1", batch->error));

@@ -15,7 +15,7 @@ planted_options *planted_sweep_options_create(void) {
     return options_create(&sweep_schema);
 }
 
-/* The trial after a cell's last stands for its theory. */
+/* Some trials of a cell. A `first` one past the last trial means the cell's theoretical values. */
 typedef struct {
     int64_t cell, first, count;
     double cost;
@@ -126,7 +126,8 @@ static planted_status run_task(void *context, int64_t number, Worker *worker) {
     const planted_status status =
         (task->first < sweep->trials ? sweep->experiment->run : sweep->experiment->predict)(&batch);
     batch_release(&batch);
-    /* Data on which a method fails are an outcome, and would be the same on every try. */
+    /* A method that fails on its data would fail again on a retry, so the trial is recorded as
+     * empty. */
     if (status != PLANTED_BAD_DATA)
         TRY(status);
     else if (!atomic_flag_test_and_set(&run->has_warned))

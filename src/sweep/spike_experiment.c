@@ -84,15 +84,18 @@ static planted_status choose_prior(Batch *batch, const Sources *sources,
     return PLANTED_OK;
 }
 
-/* With this many samples the covariance is drawn directly, and the noise level is as good as known.
- */
+/* With many samples it is quicker to draw their covariance directly. The recovery must then be told
+ * the noise level, which that many samples would give almost exactly. */
+enum { DIRECT_SAMPLES_MIN = 2000, DIRECT_SAMPLES_PER_COLUMN = 4 };
+
 static bool draws_covariance(const Batch *batch, const Sources *sources) {
     const SpikeOptions *method = method_options(batch);
     if (method->given.center || method->given.column_noise || method->given.noise_model ||
         method->given.row_noise || method->given.strength || method->given.keep_outliers)
         return false;
     return !is_wigner(batch) && sources->textbook && !data_options(batch)->background_rows &&
-           data_options(batch)->samples > larger(4 * sources->length, 2000) &&
+           data_options(batch)->samples >
+               larger(DIRECT_SAMPLES_PER_COLUMN * sources->length, DIRECT_SAMPLES_MIN) &&
            data_options(batch)->noise > 0;
 }
 
@@ -119,7 +122,7 @@ static planted_status find_sources(Sweep *sweep, const Cell *cell, Sources *sour
     return matrix_check_finite(&spikes, "the spikes", error);
 }
 
-/* That of a spike in its file, unless it is flat there and the prior has one. */
+/* The shape of a spike in its file. If that is flat, the prior's shape. */
 static Shape signal_shape(const Sources *sources) {
     Shape shape = {1, {sources->length}};
     if (sources->spikes) {

@@ -4,22 +4,24 @@
 
 #include <stdlib.h>
 
-static const double tail = 0.025, normal_reach = 1.959963984540054;
+/* Of a 95% interval. */
+static const double tail = 0.025, normal_quantile = 1.959963984540054;
 
 static void summarise_mean(MeasureKind kind, const double *values, int64_t count, double *out) {
     const double n = (double)count, mean = out[MEAN] = mean_of(values, count);
-    double middle = mean, reach = NAN, energy = 0;
+    double middle = mean, half_width = NAN, energy = 0;
     for (int64_t i = 0; i < count; i++)
         energy += square(values[i] - mean);
     if (kind == MEASURE_SHARE) {
-        const double z2 = square(normal_reach);
+        /* Wilson's score interval. */
+        const double z2 = square(normal_quantile);
         middle = (n * mean + z2 / 2) / (n + z2);
-        reach = normal_reach * sqrt(energy + z2 / 4) / (n + z2);
+        half_width = normal_quantile * sqrt(energy + z2 / 4) / (n + z2);
     } else if (count > 1) {
-        reach = student_quantile(tail, n - 1) * sqrt(energy / (n * (n - 1)));
+        half_width = student_quantile(tail, n - 1) * sqrt(energy / (n * (n - 1)));
     }
-    out[MEAN_LOW] = kind == MEASURE_SHARE && mean == 0 ? 0 : middle - reach;
-    out[MEAN_HIGH] = kind == MEASURE_SHARE && mean == 1 ? 1 : middle + reach;
+    out[MEAN_LOW] = kind == MEASURE_SHARE && mean == 0 ? 0 : middle - half_width;
+    out[MEAN_HIGH] = kind == MEASURE_SHARE && mean == 1 ? 1 : middle + half_width;
 }
 
 void summarise(MeasureKind kind, double *values, int64_t count, double *out) {

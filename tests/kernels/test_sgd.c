@@ -56,7 +56,7 @@ static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
         plain_step(theta, x, label, rule.student,
                    before_weak > t ? rule.first_step : rule.later_step, rule.clip);
     }
-    assert_int_equal(block.milestones.before_weak[lane], before_weak);
+    assert_int_equal(block.hits.before_weak[lane], before_weak);
     assert_close(block.overlap[lane], dot(theta, truth, DIM), 1e-4);
     for (int i = 0; i < DIM; i++)
         reached[i] = block.iterate[i * width + lane];

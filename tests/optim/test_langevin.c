@@ -16,8 +16,8 @@ TEST(chains_have_the_targets_moments) {
     enum { CHAINS = 16, STEPS = 4000 };
     Chains chains;
     assert_ok(chains_create(&chains, CHAINS, 2, (RngKey){1, PURPOSE_CHAINS, 0}, &memory, &error));
-    chains.spreads[0] = 1;
-    chains.spreads[1] = 0.02;
+    chains.preconditioner[0] = 1;
+    chains.preconditioner[1] = 0.02;
     assert_ok(chains_restart(&chains, gaussian, NULL));
     double mean = 0, wide = 0, thin = 0;
     for (int step = 0; step < STEPS; step++) {

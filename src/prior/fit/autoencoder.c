@@ -6,6 +6,12 @@
  * latents keep the features that hold more than this share of the energy, whatever the length. */
 static const double resolution = 1e-3;
 
+/* Each layer starts with a quarter of its input's variance, so the first outputs are near zero. */
+static const double initial_gain = 0.5;
+
+/* Far above the prior's log deviation of 0. It only keeps a wild step from overflowing. */
+static const float log_deviation_max = 5;
+
 planted_status autoencoder_create(const Job *job, int64_t length, int64_t hidden,
                                   int64_t latent_dim, Function output, Autoencoder *net) {
     Arena *arena = job->scratch;
@@ -19,7 +25,7 @@ planted_status autoencoder_create(const Job *job, int64_t length, int64_t hidden
         .latent_dim = latent_dim,
         .threads = job->threads,
         .inputs = NEW(arena, float, BATCH *length),
-        .kicks = NEW(arena, float, BATCH *latent_dim),
+        .epsilons = NEW(arena, float, BATCH *latent_dim),
         .latents = NEW(arena, float, BATCH *latent_dim),
         .latent_gradients = NEW(arena, float, BATCH *latent_dim),
         .sum_gradients = NEW(arena, float, BATCH *larger(larger(length, hidden), 2 * latent_dim))};
@@ -43,7 +49,7 @@ planted_status autoencoder_create(const Job *job, int64_t length, int64_t hidden
         float *weights = net->adam.parameters + layer->offset;
         draw_normals((RngKey){job->seed, PURPOSE_WEIGHTS, (uint64_t)i}, weights,
                      layer->inputs * layer->outputs);
-        scale_f32(weights, 0.5 / sqrt((double)layer->inputs), weights,
+        scale_f32(weights, initial_gain / sqrt((double)layer->inputs), weights,
                   layer->inputs * layer->outputs);
     }
     return PLANTED_OK;
@@ -97,7 +103,7 @@ static int64_t mean_position(const Autoencoder *net, int64_t latent) {
 }
 
 static float deviation_from(float log_deviation) {
-    return expf(fminf(log_deviation, 5));
+    return expf(fminf(log_deviation, log_deviation_max));
 }
 
 double autoencoder_forward(Autoencoder *net, int64_t rows) {
@@ -107,7 +113,7 @@ double autoencoder_forward(Autoencoder *net, int64_t rows) {
     for (int64_t i = 0; i < rows * net->latent_dim; i++) {
         const float *code = net->layers[ENCODER_OUT].values + mean_position(net, i),
                     deviation = deviation_from(code[net->latent_dim]);
-        net->latents[i] = code[0] + deviation * net->kicks[i];
+        net->latents[i] = code[0] + deviation * net->epsilons[i];
         divergence += (square(code[0]) + square(deviation) - 1) / 2 - code[net->latent_dim];
     }
     layer_forward(net, DECODER_HIDDEN, rows);
@@ -129,7 +135,7 @@ void autoencoder_backward(Autoencoder *net, int64_t rows) {
         float *gradient = net->layers[ENCODER_OUT].gradients + mean_position(net, i);
         gradient[0] = net->latent_gradients[i] + code[0];
         gradient[net->latent_dim] =
-            deviation * (net->latent_gradients[i] * net->kicks[i] + deviation) - 1;
+            deviation * (net->latent_gradients[i] * net->epsilons[i] + deviation) - 1;
     }
     layer_backward(net, ENCODER_OUT, rows, net->layers[ENCODER_HIDDEN].gradients);
     layer_backward(net, ENCODER_HIDDEN, rows, NULL);

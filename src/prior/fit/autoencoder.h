@@ -20,8 +20,8 @@ typedef struct {
     Adam adam;
     int64_t length, latent_dim;
     int threads;
-    float *inputs; /* BATCH x length, scaled to a mean square of 1; the caller fills them */
-    float *kicks;  /* BATCH x latent_dim standard normals; the caller fills them */
+    float *inputs;   /* BATCH x length, scaled to a mean square of 1; the caller fills them */
+    float *epsilons; /* BATCH x latent_dim standard normals; the caller fills them */
     float *latents, *latent_gradients, *sum_gradients;
 } Autoencoder;
 

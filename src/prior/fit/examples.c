@@ -91,7 +91,7 @@ planted_status split_examples(const Job *job, const Examples *e, int fold, int64
     TRY(job_memory(job));
     for (int64_t i = 0; i < e->count; i++) {
         if (e->roles[i].trains >> fold & 1 && trained < training_max) training[trained++] = i;
-        if (e->roles[i].judges >> fold & 1 && held < HELD_OUT_MAX) held_out[held++] = i;
+        if (e->roles[i].validates >> fold & 1 && held < HELD_OUT_MAX) held_out[held++] = i;
     }
     const int64_t copies = copies_of_each(e);
     TRY(gather(job, e, training, trained, copies, &split->training));

@@ -1,4 +1,5 @@
-/* A prior's examples, and their division into rows that are fitted and rows that judge the fit. */
+/* A prior's examples, and their division into rows that are fitted and rows that validate the fit.
+ */
 #ifndef PLANTED_PRIOR_FIT_EXAMPLES_H
 #define PLANTED_PRIOR_FIT_EXAMPLES_H
 
@@ -7,15 +8,15 @@
 #include "kernels/kernels.h"
 
 enum {
-    EXAMPLES_MIN = 20,
+    EXAMPLES_MIN = 20, /* four in each fold */
     FOLDS = 5,
-    HELD_OUT_MAX = 2000,
-    PLENTY = 16000 /* independent examples that leave no doubt about the most clusters */
+    HELD_OUT_MAX = 2000, /* a mean over these has a standard error of 2% of their spread */
+    PLENTY = 16000       /* 250 rows for each of the most clusters that are tried */
 };
 
 /* A bit for each fold. An example that has neither bit lies in the gap between the two sides. */
 typedef struct {
-    uint8_t trains, judges;
+    uint8_t trains, validates;
 } Roles;
 
 typedef struct {

@@ -4,7 +4,10 @@
 #include "prior/describe.h"
 #include "prior/schemas.h"
 
+/* These two decide only warnings. Fewer examples give a mixture at most ten small clusters, and
+ * with a larger misfit the prior describes less of a signal than it misses. */
 enum { EXAMPLES_ADVISED = 200 };
+static const double useful_misfit_max = 0.5;
 
 planted_options *planted_prior_fit_options_create(void) {
     return options_create(&prior_fit_schema);
@@ -70,7 +73,7 @@ static planted_status fit(const Job *job, const planted_matrix *matrix, planted_
     TRY((options->kind == FIT_VAE ? fit_vae : fit_mixture)(job, &examples, prior));
     prior->examples = examples.count;
     prior_describe(prior, job->result);
-    if (prior->misfit > 0.5)
+    if (prior->misfit > useful_misfit_max)
         result_warn(job->result,
                     "the prior misses over half of a new example's energy, so it will help little; "
                     "the examples may be too few, too noisy or not aligned");

@@ -1,5 +1,5 @@
-/* Chooses the examples that judge a fit. Those of one source, such as a person, resemble each other
- * more than a new signal will, so a source must not lie on both sides. */
+/* Chooses the examples that validate a fit. Those of one source, such as a person, resemble each
+ * other more than a new signal will, so a source must not lie on both sides. */
 #include "base/matrix.h"
 #include "linalg/vectors.h"
 #include "prior/fit/examples.h"
@@ -17,21 +17,21 @@ enum {
 };
 
 /* Independent rows pass this z-score once in 700 sets, and then lose only time. */
-static const double likeness_z_min = 3;
+static const double neighbour_z_min = 3;
 
-/* In blocks of B rows, the likeness at a lag is 1 - lag / B of the neighbours'. This share at the
- * lag of one run means fewer than 15 blocks, so that a quarter of the cuts fall inside one. */
-static const double long_block_likeness = 0.25;
+/* In blocks of B rows, the autocovariance at a lag is 1 - lag / B of the neighbours'. This share at
+ * the lag of one run means fewer than 15 blocks, so that a quarter of the cuts fall inside one. */
+static const double long_block_share = 0.25;
 
 static Roles held_out_in(int64_t fold) {
-    return (Roles){.trains = (uint8_t)(ALL_FOLDS ^ 1 << fold), .judges = (uint8_t)(1 << fold)};
+    return (Roles){.trains = (uint8_t)(ALL_FOLDS ^ 1 << fold), .validates = (uint8_t)(1 << fold)};
 }
 
 /* The examples are in a random order already. */
 static void hold_out_rows(Examples *e) {
     const int64_t trained = e->count - smaller(HELD_OUT_MAX, e->count / FOLDS);
     for (int64_t i = 0; i < e->count; i++)
-        e->roles[i] = (Roles){.trains = i < trained, .judges = i >= trained};
+        e->roles[i] = (Roles){.trains = i < trained, .validates = i >= trained};
     e->folds = 1;
 }
 
@@ -61,10 +61,10 @@ static planted_status restore_order(const Job *job, const Examples *e, int64_t g
 
 typedef struct {
     double mean, z;
-} Likeness;
+} Autocovariance;
 
 /* The covariance of rows `lag` apart, summed over the columns. */
-static Likeness likeness_at(const Sequence *s, int64_t lag) {
+static Autocovariance autocovariance_at(const Sequence *s, int64_t lag) {
     const int64_t n = s->examples->length, pairs = s->examples->count - lag;
     double sum = 0, squares = 0;
     for (int64_t i = 0; i < pairs; i++) {
@@ -76,7 +76,7 @@ static Likeness likeness_at(const Sequence *s, int64_t lag) {
     }
     const double mean = sum / (double)pairs;
     /* Identical rows differ from their mean by its rounding alone. */
-    return (Likeness){mean, mean > FLT_EPSILON ? sum / sqrt(squares) : 0};
+    return (Autocovariance){mean, mean > FLT_EPSILON ? sum / sqrt(squares) : 0};
 }
 
 /* The position in [first, end) where the `window` rows before differ most from those after. */
@@ -116,7 +116,8 @@ static void hold_out_runs(const Sequence *s, Examples *e) {
         const Roles held = held_out_in(run % FOLDS);
         for (int64_t i = larger(0, cuts[run] - gap); i < smaller(count, cuts[run + 1] + gap); i++) {
             e->roles[s->places[i]].trains &= held.trains;
-            if (i >= cuts[run] && i < cuts[run + 1]) e->roles[s->places[i]].judges = held.judges;
+            if (i >= cuts[run] && i < cuts[run + 1])
+                e->roles[s->places[i]].validates = held.validates;
         }
     }
     e->folds = FOLDS;
@@ -128,9 +129,10 @@ static planted_status hold_out_by_order(const Job *job, int64_t given, Examples 
     TRY(restore_order(job, e, given, &s));
     bool runs = prior_fit_options(job->options)->hold_out == HOLD_OUT_RUNS;
     if (prior_fit_options(job->options)->hold_out == HOLD_OUT_AUTO) {
-        const Likeness neighbours = likeness_at(&s, 1);
-        runs = neighbours.z > likeness_z_min;
-        if (runs && likeness_at(&s, e->count / RUNS).mean > long_block_likeness * neighbours.mean) {
+        const Autocovariance neighbours = autocovariance_at(&s, 1);
+        runs = neighbours.z > neighbour_z_min;
+        if (runs &&
+            autocovariance_at(&s, e->count / RUNS).mean > long_block_share * neighbours.mean) {
             result_warn(
                 job->result,
                 "the examples come in a few long blocks, which are taken for classes that "

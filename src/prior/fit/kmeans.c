@@ -1,11 +1,15 @@
 #include "linalg/vectors.h"
 #include "prior/fit/fit.h"
 
+/* Budgets. The clusters only need to be compact, because each then gets factors of its own. */
 enum {
-    ROUNDS = 15,
-    ROWS_PER_CENTER = 200, /* centres settle on this many rows each; more would barely move them */
-    MEMBERS_MIN = 4
+    ROUNDS = 15,           /* of Lloyd's algorithm */
+    ROWS_PER_CENTER = 200, /* a centre's standard error is then 7% of its cluster's spread */
+    SEEDING_ROWS_PER_CENTER = 20
 };
+
+/* The squared distance between opposite unit rows. */
+static const double distance_max = 4;
 
 typedef struct {
     const Job *job;
@@ -19,7 +23,7 @@ typedef struct {
 static void seed_centers(Centers *c, Rows rows, double *distances) {
     Rng rng = rng_open((RngKey){c->job->seed, PURPOSE_START, (uint64_t)c->count});
     for (int64_t i = 0; i < rows.count; i++)
-        distances[i] = 4;
+        distances[i] = distance_max;
     for (int64_t j = 0; j < c->count; j++) {
         int64_t pick = 0;
         double left = rng_uniform(&rng) * mean_of(distances, rows.count) * (double)rows.count;
@@ -58,7 +62,8 @@ static void recenter(Centers *c, Rows rows, const int32_t *labels) {
                        rows.data + i * rows.stride, c->length);
 }
 
-/* Returns whether any centre went. The last one always stays. */
+/* Removes the centres that have too few rows, though never the last. Returns whether it removed
+ * any. */
 static bool dissolve_small(Centers *c) {
     const int64_t before = c->count;
     for (int64_t j = before - 1; j >= 0 && c->count > 1; j--) {
@@ -77,7 +82,7 @@ planted_status cluster_rows(const Job *job, Rows rows, int64_t *clusters, int32_
     Rows sample = {rows.data, smaller(rows.count, ROWS_PER_CENTER * count), rows.width,
                    rows.stride},
          few = sample;
-    few.count = smaller(rows.count, 20 * count);
+    few.count = smaller(rows.count, SEEDING_ROWS_PER_CENTER * count);
     Centers c = {job,
                  count,
                  rows.width,

@@ -4,28 +4,33 @@
 #include "prior/fit/fit.h"
 #include "prior/schemas.h"
 
+/* Adam with a linear warm-up and a cosine decay. A small set gets more epochs, so that it has
+ * STEPS_MIN steps; too many do no harm, because the best epoch is kept. bench/prior_constants.py
+ * varies the rate. */
 enum { DEFAULT_EPOCHS = 20, STEPS_MIN = 2000, WARM_UP_STEPS = 100 };
 static const double peak_rate = 1.5e-3;
 
-/* `order` may be NULL. Returns the size of the batch. */
+/* `order` may be NULL. `epsilons` draws the reparameterisation's noise; without it each latent is
+ * its mean. Returns the size of the batch. */
 static int64_t load_batch(Autoencoder *net, Rows rows, const int64_t *order, int64_t first,
-                          LaneRngs *kicks) {
+                          LaneRngs *epsilons) {
     const int64_t size = smaller(BATCH, rows.count - first), n = rows.width;
     for (int64_t i = 0; i < size; i++)
         scale_f32(net->inputs + i * n, sqrt((double)n),
                   rows.data + (order ? order[first + i] : first + i) * rows.stride, n);
-    if (kicks)
-        kernels()->draw(kicks, DRAW_NORMAL, net->kicks, size * net->latent_dim);
+    if (epsilons)
+        kernels()->draw(epsilons, DRAW_NORMAL, net->epsilons, size * net->latent_dim);
     else
-        ZERO(net->kicks, size * net->latent_dim);
+        ZERO(net->epsilons, size * net->latent_dim);
     return size;
 }
 
 static double held_out_loss(const Job *job, Autoencoder *net, Rows rows) {
-    LaneRngs kicks = lanes_open((RngKey){job->seed, PURPOSE_LATENTS, 1}); /* the same each epoch */
+    LaneRngs epsilons =
+        lanes_open((RngKey){job->seed, PURPOSE_LATENTS, 1}); /* the same each epoch */
     double loss = 0;
     for (int64_t first = 0; first < rows.count; first += BATCH)
-        loss += autoencoder_forward(net, load_batch(net, rows, NULL, first, &kicks));
+        loss += autoencoder_forward(net, load_batch(net, rows, NULL, first, &epsilons));
     return loss;
 }
 
@@ -54,13 +59,13 @@ static planted_status train(const Job *job, const Split *split, Autoencoder *net
     float *best = NEW(job->scratch, float, net->adam.size);
     TRY(job_memory(job));
     Rng shuffles = rng_open((RngKey){job->seed, PURPOSE_SHUFFLE, 1});
-    LaneRngs kicks = lanes_open((RngKey){job->seed, PURPOSE_LATENTS, 0});
+    LaneRngs epsilons = lanes_open((RngKey){job->seed, PURPOSE_LATENTS, 0});
     double least = INFINITY;
     for (int64_t epoch = 0; epoch < epochs; epoch++) {
         rng_permutation(&shuffles, order, rows.count);
         for (int64_t first = 0; first < rows.count; first += BATCH) {
             const double step = (double)net->adam.steps, done = step / (double)(epochs * batches);
-            int64_t size = load_batch(net, rows, order, first, &kicks);
+            int64_t size = load_batch(net, rows, order, first, &epsilons);
             autoencoder_forward(net, size);
             autoencoder_backward(net, size);
             adam_step(&net->adam,

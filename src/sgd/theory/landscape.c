@@ -13,6 +13,13 @@ planted_options *planted_sgd_plan_options_create(void) {
     return options_create(&sgd_plan_schema);
 }
 
+/* Fewer rows of the user's own give standard errors that mean little. */
+enum { ROWS_MIN = 20 };
+
+/* The noise of a run moves the overlap by about 1/sqrt(d). A start this many times as far above the
+ * basin's edge is ruled by the drift. */
+static const double clear_margin = 2;
+
 /* The options that both jobs have. */
 typedef struct {
     const char *link, *inputs;
@@ -33,8 +40,8 @@ typedef struct {
 static planted_status read_setting(const Job *job, const Request *request,
                                    const planted_matrix *inputs, Setting *s) {
     s->request = *request;
-    if (inputs && (inputs->columns < 2 || inputs->rows < 20))
-        return BAD_DATA(job->error, "the inputs need at least 20 rows and 2 columns");
+    if (inputs && (inputs->columns < 2 || inputs->rows < ROWS_MIN))
+        return BAD_DATA(job->error, "the inputs need at least %d rows and 2 columns", ROWS_MIN);
     const int64_t dim = inputs ? inputs->columns : request->dim;
     TRY(link_parse(request->link, dim, &s->link, job->error));
     TRY(law_parse(request->inputs, dim, &s->law, job->error));
@@ -54,7 +61,8 @@ static planted_status read_setting(const Job *job, const Request *request,
     return PLANTED_OK;
 }
 
-/* Returns the steps to strong recovery. */
+/* Returns the steps to strong recovery. In few dimensions the default start could pass the goal, so
+ * it lies at most three quarters of the way there from the edge. */
 static double report_times(const Job *job, const Setting *s, double default_start) {
     const double goal = s->basin_edge < WEAK_OVERLAP ? WEAK_OVERLAP : STRONG_OVERLAP;
     const double given = s->request.step,
@@ -76,7 +84,7 @@ static double report_times(const Job *job, const Setting *s, double default_star
                     "the drift is not positive all the way from overlap %.3g, so only noise could "
                     "bring recovery",
                     start);
-    if (step.later > s->profile.critical_step / 2)
+    if (step.later > fastest_step(&s->profile))
         result_warn(job->result, "the step is over half the critical step, where noise slows runs "
                                  "well below these predictions");
     return strong;
@@ -85,6 +93,7 @@ static double report_times(const Job *job, const Setting *s, double default_star
 /* The largest C with drift(m) >= C (1 - m) (m - b)^(order - 1) above the edge b, on a grid. */
 static void report_growth(const Job *job, const Setting *s) {
     enum { POINTS = 400 };
+    const double trusted_ratio = 1e3; /* of a drift to its error, for three digits */
     const Population *p = &s->population;
     const int exponent = s->profile.information_exponent,
               order = s->basin_edge > 0 && exponent < 2 ? 2 : exponent;
@@ -92,7 +101,7 @@ static void report_growth(const Job *job, const Setting *s) {
     double constant = INFINITY, tail = 0;
     for (int i = 1; i < POINTS; i++) {
         double noise = 0, m = b + (1 - b) * i / POINTS, drift = population_drift(p, m, &noise);
-        if (drift > 1e3 * noise || drift < -noise)
+        if (drift > trusted_ratio * noise || drift < -noise)
             constant = fmin(constant, drift / ((1 - m) * pow(m - b, order - 1)));
     }
     for (int j = exponent + 1; j <= SPECTRUM_DEGREE; j++)
@@ -172,7 +181,7 @@ static planted_status landscape(const Job *job, const planted_matrix *inputs) {
     result_number(job->result, &index_landscape_keys.basin_edge, s->basin_edge);
     result_number(job->result, &index_landscape_keys.basin_chance,
                   2 * overlap_tail(s->basin_edge, (double)s->law.dim));
-    report_times(job, s, s->basin_edge + 2 / sqrt((double)s->law.dim));
+    report_times(job, s, s->basin_edge + clear_margin / sqrt((double)s->law.dim));
     return PLANTED_OK;
 }
 
@@ -189,7 +198,7 @@ static planted_status plan(const Job *job) {
     const double margin = s->profile.information_exponent == 1 && s->basin_edge == 0
                               ? MEDIAN_ABSOLUTE_NORMAL
                           : s->profile.information_exponent == 2 ? 1
-                                                                 : 2;
+                                                                 : clear_margin;
     const double steps = report_times(job, s, s->basin_edge + margin / sqrt(d));
     const double chance =
         2 * overlap_tail(number_in(job->result, &prediction_keys.start_overlap), d);

@@ -5,8 +5,15 @@
 #include "sgd/schemas.h"
 #include "special/tails.h"
 
-enum { BINS = 4000, AXES_SEEN = 128 };
-static const double histogram_reach = 10;
+enum { BINS = 4000, AXES_SEEN = 128, ANGLES = 32, SAMPLES_PER_REPORT = 256 };
+static const double histogram_limit = 10; /* in standard deviations */
+
+/* The default count of samples is as many as this many draws allow, within these limits. */
+static const double draws_budget = 2e9, samples_min = 2000, samples_max = 2e5;
+
+/* A drift counts as negative this many standard errors below zero, which a drift of zero passes
+ * once in 740 times. */
+static const double negative_z = 3;
 
 /* A sample's distribution along one direction. */
 typedef struct {
@@ -14,20 +21,20 @@ typedef struct {
 } Histogram;
 
 static void histogram_add(Histogram *h, double value) {
-    h->overflow += fmax(0, fabs(value) - histogram_reach);
-    h->counts[(int)clamp((value / histogram_reach + 1) * BINS / 2, 0, BINS - 1)]++;
+    h->overflow += fmax(0, fabs(value) - histogram_limit);
+    h->counts[(int)clamp((value / histogram_limit + 1) * BINS / 2, 0, BINS - 1)]++;
 }
 
 /* The 1-Wasserstein distance is the area between two distribution functions. */
 static double largest_distance_from_normal(const Histogram *histograms, int64_t count,
                                            double samples) {
-    const double width = 2 * histogram_reach / BINS;
+    const double width = 2 * histogram_limit / BINS;
     double largest = 0;
     for (const Histogram *h = histograms; h < histograms + count; h++) {
         double below = 0, area = h->overflow / samples;
         for (int bin = 0; bin < BINS; bin++) {
             below += h->counts[bin] / samples;
-            area += width * fabs(below - normal_tail(histogram_reach - (bin + 1) * width));
+            area += width * fabs(below - normal_tail(histogram_limit - (bin + 1) * width));
         }
         largest = fmax(largest, area);
     }
@@ -78,8 +85,8 @@ static void choose_plane(const Job *job, int64_t d, double *work, float *plane) 
     add_scaled(across, -dot(across, truth, d), truth, d);
     normalise(across, d);
     narrow(plane, work, 2 * d);
-    for (int turn = 0; turn < 32; turn++) {
-        const double along = cos(M_PI * turn / 32), aside = sin(M_PI * turn / 32);
+    for (int turn = 0; turn < ANGLES; turn++) {
+        const double along = cos(M_PI * turn / ANGLES), aside = sin(M_PI * turn / ANGLES);
         double fourth = 0;
         for (int64_t j = 0; j < d; j++)
             fourth += square(square(along * truth[j] + aside * across[j]));
@@ -112,7 +119,8 @@ static planted_status project_samples(const Job *job, Source *source, int64_t sa
                           view < 2 ? projections[2 * i + view] : x[(view - 2) * d / axes]);
             histogram_add(&seen[views + view], normals[view]);
         }
-        if (i % 256 == 0) TRY(job_progress(job, "sampling", (double)i / (double)samples));
+        if (i % SAMPLES_PER_REPORT == 0)
+            TRY(job_progress(job, "sampling", (double)i / (double)samples));
     }
     result_number(job->result, &index_landscape_keys.wasserstein_bound,
                   largest_distance_from_normal(seen, views, (double)samples));
@@ -132,7 +140,8 @@ planted_status sample_landscape(const Job *job, const Link *link, const Law *law
     const int64_t d = law->dim,
                   samples = inputs ? inputs->rows
                                    : GIVEN_OR(index_landscape_options(job->options), samples,
-                                              clamp(2e9 / (double)d, 2000, 2e5));
+                                              (int64_t)clamp(draws_budget / (double)d, samples_min,
+                                                             samples_max));
     Source source = {law,
                      inputs,
                      NEW(arena, double, d),
@@ -154,17 +163,18 @@ planted_status sample_landscape(const Job *job, const Link *link, const Law *law
         double sums[4] = {0};
         for (int64_t i = 0; i < samples; i++) {
             double slope = 0, index = m * projections[2 * i] + aside * projections[2 * i + 1],
-                   miss = link_at(link, index, &slope) - labels[i];
-            double push = -2 * miss * slope * (projections[2 * i] - m * index);
-            add_scaled(sums, 1 / (double)samples,
-                       (double[]){square(miss), square(square(miss)), push, square(push)}, 4);
+                   residual = link_at(link, index, &slope) - labels[i];
+            double change = -2 * residual * slope * (projections[2 * i] - m * index);
+            add_scaled(
+                sums, 1 / (double)samples,
+                (double[]){square(residual), square(square(residual)), change, square(change)}, 4);
         }
         loss_error[point] = standard_error(loss[point] = sums[0], sums[1], samples);
         drift_error[point] = standard_error(drift[point] = sums[2], sums[3], samples);
     }
     *basin_edge = 0;
     for (int64_t point = 0; point + 1 < points; point++)
-        if (overlaps[point] > 0 && drift[point] < -3 * drift_error[point])
+        if (overlaps[point] > 0 && drift[point] < -negative_z * drift_error[point])
             *basin_edge = overlaps[point];
     result_number(job->result, &index_landscape_keys.samples, (double)samples);
     return PLANTED_OK;

@@ -3,7 +3,21 @@
 #include "special/fourier.h"
 #include "special/gegenbauer.h"
 
-enum { CIRCLE = 8 * WAVES, SMALL_CIRCLE = 512, RADIAL_NODES_MAX = 2000 };
+enum { CIRCLE = 8 * FOURIER_TERMS, SMALL_CIRCLE = 512, RADIAL_NODES_MAX = 2000 };
+
+/* An energy below this share of the link's is the quadrature's error, and is set to zero. */
+static const double beta_floor = 1e-20;
+
+/* A tail below this share of a series' energy is rounding: 1e-14, squared. */
+static const double series_floor = 1e-28;
+
+/* The relative accuracy of the drift of a kinked link, which is the hardest case. */
+static const double drift_accuracy = 1e-7;
+
+/* In this many dimensions or more, and up to this overlap, P_j(m) falls so quickly with j that the
+ * Gegenbauer series is the better of the two. */
+enum { GEGENBAUER_DIM_MIN = 100 };
+static const double gegenbauer_overlap_max = 0.25;
 
 bool hermite_coefficients(const Link *link, double *coefficients) {
     double expansion[SPECTRUM_DEGREE + 2];
@@ -28,14 +42,18 @@ static bool find_betas(const Link *link, Population *p) {
                  width = law->kind == LAW_BALL
                              ? 1
                              : sqrt(2 / d + (law->kind == LAW_STUDENT ? 2 / law->freedom : 0));
-    const double spacing = fmin(0.25, width / 3), depth = law->kind == LAW_STUDENT ? 24 : 46;
+    /* Three nodes to a standard deviation. The rule stops where the log of the weight has fallen
+     * this far: further on the outer side, where the link grows, but less far for Student's law,
+     * whose tail is too long to follow. */
+    const double spacing = fmin(0.25, width / 3), inner_depth = 30,
+                 outer_depth = law->kind == LAW_STUDENT ? 24 : 46;
     double total = 0, expansion[SPECTRUM_DEGREE + 2];
     for (int side = -1; side <= 1; side += 2)
         for (int node = side > 0; node < (law->kind == LAW_SPHERE ? 1 : RADIAL_NODES_MAX); node++) {
             double w = 0, log_weight = law->kind == LAW_SPHERE
                                            ? 0
                                            : radial_log_density(law, side * node * spacing, &w);
-            if (log_weight < (side < 0 ? -30 : -depth)) break;
+            if (log_weight < -(side < 0 ? inner_depth : outer_depth)) break;
             if (!expand_link(link, exp(w / 2), (Marginal){d}, SPECTRUM_DEGREE, expansion))
                 return false;
             total += exp(log_weight);
@@ -43,7 +61,7 @@ static bool find_betas(const Link *link, Population *p) {
                 p->beta[j] += exp(log_weight) * square(expansion[j]);
         }
     for (int j = 0; j <= SPECTRUM_DEGREE; j++)
-        p->beta[j] = p->beta[j] > 1e-20 * total * p->energy ? p->beta[j] / total : 0;
+        p->beta[j] = p->beta[j] > beta_floor * total * p->energy ? p->beta[j] / total : 0;
     return true;
 }
 
@@ -72,22 +90,23 @@ static bool expand_on_circle(const Link *link, double radius, const Circle *circ
         head += square(creal(circle->series[k]));
         tail += square(creal(circle->series[k + size / 4]));
     }
-    return tail < 1e-28 * head;
+    return tail < series_floor * head;
 }
 
-/* The length r of x's shadow on a plane passes any value with chance exp(-e), for
- * r^2 = D (1 - exp(-2 e/(D - 2))); the trapezoid rule runs over log e. */
-static planted_status find_waves(const Job *job, const Link *link, Population *p) {
+/* The projection of x on a plane has a length r with r^2 = D (1 - exp(-2 e/(D - 2))), where e is a
+ * standard exponential variable. The trapezoid rule runs over log e, from 2e-10 to 190. */
+static planted_status find_fourier_terms(const Job *job, const Link *link, Population *p) {
     const double dim = marginal_of(&p->law).dim, spacing = 0.125;
     const Circle small = circle_create(job, SMALL_CIRCLE), large = circle_create(job, CIRCLE);
     TRY(job_memory(job));
-    for (int node = -180; node <= 42; node++) {
+    enum { FIRST_NODE = -180, LAST_NODE = 42 };
+    for (int node = FIRST_NODE; node <= LAST_NODE; node++) {
         const double e = exp(node * spacing),
                      radius = sqrt(isinf(dim) ? 2 * e : -dim * expm1(-2 * e / (dim - 2)));
         const Circle *circle = expand_on_circle(link, radius, &small) ? &small : &large;
         if (circle == &large) expand_on_circle(link, radius, &large);
-        for (int k = 1; k < smaller(WAVES, circle->size / 4); k++)
-            p->waves[k] +=
+        for (int k = 1; k < smaller(FOURIER_TERMS, circle->size / 4); k++)
+            p->fourier[k] +=
                 spacing * e * exp(-e) * square(2 * creal(circle->series[k]) / circle->size);
     }
     return PLANTED_OK;
@@ -98,8 +117,9 @@ planted_status population_create(const Job *job, const Link *link, const Law *la
     *p = (Population){.law = *law};
     bool exists = expand_link(link, 1, marginal_of(law), 0, expansion);
     p->energy = exists ? expansion[1] : 0;
-    if (exists) TRY(find_waves(job, link, p));
-    if (exists && isfinite(mean_of(p->waves, WAVES)) && find_betas(link, p)) return PLANTED_OK;
+    if (exists) TRY(find_fourier_terms(job, link, p));
+    if (exists && isfinite(mean_of(p->fourier, FOURIER_TERMS)) && find_betas(link, p))
+        return PLANTED_OK;
     return BAD_CALL(job->error,
                     "the link's moments cannot be found under this law: the link is undefined "
                     "somewhere, or grows or oscillates too fast for the law's tails");
@@ -108,15 +128,15 @@ planted_status population_create(const Job *job, const Link *link, const Law *la
 double population_loss(const Population *p, double overlap) {
     const double angle = acos(overlap);
     double loss = 0;
-    for (int k = 1; k < WAVES; k++)
-        loss += 2 * p->waves[k] * square(sin(k * angle / 2));
+    for (int k = 1; k < FOURIER_TERMS; k++)
+        loss += 2 * p->fourier[k] * square(sin(k * angle / 2));
     return loss;
 }
 
 double population_drift(const Population *p, double overlap, double *noise) {
     const double across = (1 - overlap) * (1 + overlap);
     double sum = 0, size = 0;
-    if (p->law.dim >= 100 && fabs(overlap) <= 0.25) { /* where P_j dies quickly in j */
+    if (p->law.dim >= GEGENBAUER_DIM_MIN && fabs(overlap) <= gegenbauer_overlap_max) {
         double values[SPECTRUM_DEGREE + 1], slopes[SPECTRUM_DEGREE + 1];
         gegenbauer_all(SPECTRUM_DEGREE, (double)p->law.dim, overlap, values, slopes);
         for (int j = 1; j <= SPECTRUM_DEGREE; j++) {
@@ -125,22 +145,23 @@ double population_drift(const Population *p, double overlap, double *noise) {
         }
     } else { /* sin k t / sin t is Chebyshev's U_(k-1) */
         double u = 1, before = 0;
-        for (int k = 1; k < WAVES; k++) {
+        for (int k = 1; k < FOURIER_TERMS; k++) {
             const double next = 2 * overlap * u - before;
-            sum += k * p->waves[k] * u;
-            size += k * p->waves[k];
+            sum += k * p->fourier[k] * u;
+            size += k * p->fourier[k];
             before = u;
             u = next;
         }
     }
-    if (noise) *noise = 1e-7 * size;
+    if (noise) *noise = drift_accuracy * size;
     return across * sum;
 }
 
 double population_basin_edge(const Population *p) {
-    enum { POINTS = 2000 };
+    enum { POINTS = 2000, BISECTIONS = 60 };
     if (p->law.kind == LAW_GAUSSIAN) return 0; /* a power series with positive terms */
-    /* Zeros lie at the scale 1/sqrt(d), so the scan is even in the logarithm. */
+    /* Zeros lie at the scale 1/sqrt(d), so the scan is even in the logarithm, and ends at a
+     * thousandth of that. */
     const double ratio = pow(1e-3 / sqrt((double)p->law.dim), 1.0 / POINTS);
     double above = 1;
     for (int i = 1; i <= POINTS; i++) {
@@ -148,7 +169,7 @@ double population_basin_edge(const Population *p) {
         const double drift = population_drift(p, below, &noise);
         if (drift > 0) above = below;
         if (drift >= -noise) continue;
-        for (int halving = 0; halving < 60; halving++) {
+        for (int halving = 0; halving < BISECTIONS; halving++) {
             const double middle = (above + below) / 2;
             if (population_drift(p, middle, NULL) > 0)
                 above = middle;

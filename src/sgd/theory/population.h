@@ -11,13 +11,13 @@
 #include "base/job.h"
 #include "sgd/link_profile.h"
 
-enum { SPECTRUM_DEGREE = LINK_DEGREE_MAX, WAVES = 2048 };
+enum { SPECTRUM_DEGREE = LINK_DEGREE_MAX, FOURIER_TERMS = 2048 };
 
 typedef struct {
     Law law;
     double energy; /* E phi^2 */
     double beta[SPECTRUM_DEGREE + 1];
-    double waves[WAVES]; /* A_k */
+    double fourier[FOURIER_TERMS]; /* A_k */
 } Population;
 
 planted_status population_create(const Job *job, const Link *link, const Law *law,

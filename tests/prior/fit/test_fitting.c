@@ -13,8 +13,8 @@ TEST(autoencoder_gradient_matches_finite_differences) {
         autoencoder_create(&job, LENGTH, 7, LATENTS, (Function){.kind = FUNCTION_SOFTPLUS}, &net));
     net.layers[ENCODER_HIDDEN].activation = net.layers[DECODER_HIDDEN].activation =
         (Function){.kind = FUNCTION_TANH}; /* no kinks */
-    const float *inputs = normals(ROWS * LENGTH), *kicks = normals(ROWS * LATENTS);
-    COPY(net.kicks, kicks, ROWS * LATENTS);
+    const float *inputs = normals(ROWS * LENGTH), *epsilons = normals(ROWS * LATENTS);
+    COPY(net.epsilons, epsilons, ROWS * LATENTS);
     /* Inputs near the outputs keep the loss small, so that its divergence term shows. */
     for (int i = 0; i < ROWS * LENGTH; i++)
         net.inputs[i] = 0.7f + 0.05f * inputs[i];
