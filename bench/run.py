@@ -9,6 +9,7 @@ from pathlib import Path
 THREADS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
     "spike_noise": 1,
+    "prior_constants": 2,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
 }
 
