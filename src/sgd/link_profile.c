@@ -81,8 +81,9 @@ planted_status profile_link(const Link *teacher, const Link *student, const Law 
 }
 
 Steps paper_steps(const LinkProfile *profile, int64_t dim) {
-    /* d times the later step, for an exponent of 1, of 2, and above. The paper asks only that it be
-     * small enough. A higher exponent has a weaker drift, which needs less noise. */
+    /* d times the later step, for an exponent of 1, of 2, and above. A higher exponent has a weaker
+     * drift, which bears less noise. The tests hold runs at these steps within 25% of the drift's
+     * prediction. */
     static const double epsilons[] = {0.1, 0.05, 0.01};
     const int s = profile->information_exponent;
     const double d = (double)dim, epsilon = fmin(epsilons[smaller(s, COUNT_OF(epsilons)) - 1],

@@ -14,8 +14,6 @@ from helpers import BUILD, DATA, IS_SANITISED, words
 from test_onnx import random, save
 
 
-
-
 def confine():
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
     # AddressSanitizer reserves terabytes of addresses for itself.

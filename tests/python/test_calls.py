@@ -8,6 +8,7 @@ import threading
 import numpy as np
 import planted
 import pytest
+from planted._calls import _describe, create_options
 
 
 @pytest.mark.parametrize(
@@ -62,3 +63,35 @@ def test_a_forked_process_can_use_threads_too():
     expected = overlaps(1)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(overlaps, [1]).get(60) == expected
+
+
+@pytest.mark.parametrize(
+    ("estimator", "job", "from_the_data"),
+    [
+        (planted.SpikeRecovery, "spike", set()),
+        (planted.SingleIndexRegressor, "index", {"target", "columns", "ignore"}),
+    ],
+)
+def test_an_estimator_has_a_parameter_for_each_option(estimator, job, from_the_data):
+    """scikit-learn needs them spelt out, so they cannot come from the schema."""
+    options = {info.name.decode().replace("-", "_") for info in _describe(create_options(job, {}))}
+    assert options - set(estimator().get_params()) == {"seed", *from_the_data}
+
+
+def test_messages_spell_options_as_keywords_and_leave_the_users_text():
+    data = np.random.default_rng(0).normal(size=(30, 8))
+    with pytest.raises(ValueError, match="strength='steady' keeps .* excludes center=False"):
+        planted.SpikeRecovery(strength="steady", center=False).fit(data)
+    with pytest.raises(ValueError, match="noise_model takes .*, not '--no-such'"):
+        planted.SpikeRecovery(noise_model="--no-such").fit(data)
+
+
+def test_the_comparison_scores_each_method_against_the_truth():
+    drawn = planted.simulate("spike", spike=np.arange(20.0), amplitude=3, samples=100)
+    report = planted.SpikeRecovery(compare=True).fit(drawn.data, truth=drawn.truth).report_
+    estimates = report.comparison_estimates
+    cosines = estimates @ drawn.truth / np.linalg.norm(estimates, axis=1) / 3
+    assert report.comparison_method == ["pca", "nonneg", "sparse"]
+    np.testing.assert_allclose(report.comparison_cosine, np.abs(cosines))
+    assert report.cosine == report.comparison_cosine[0]
+    assert (estimates @ report.estimate > 0).all()
