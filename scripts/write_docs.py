@@ -54,14 +54,14 @@ class Schema:
             notes += [f"default: {row.default.decode()}"] if row.default else []
             yield row.name.decode(), row.help.decode() + f" ({'; '.join(notes)})" * bool(notes)
 
-    def keys(self) -> Iterator[tuple[str, str, bool, str]]:
+    def result_keys(self) -> Iterator[tuple[str, str, bool, str]]:
         for row in self._rows("describe_key"):
             kind = "integer" if row.is_integer else KINDS[row.kind]
             yield row.name.decode(), kind, bool(row.is_bulk), row.help.decode()
 
 
 def header_comment(schema: Schema) -> str:
-    keys = [(name, f"{text} ({kind})") for name, kind, _, text in schema.keys()]
+    keys = [(name, f"{text} ({kind})") for name, kind, _, text in schema.result_keys()]
     parts = {"Inputs": list(schema.inputs()), "Options": list(schema.options()), "Keys": keys}
     lines = [HEADER_MARK]
     for title, rows in parts.items():
@@ -80,7 +80,7 @@ def header_comment(schema: Schema) -> str:
 def key_table(schema: Schema) -> str:
     rows = (
         f"| `{name}` | {kind}{', bulk' * is_bulk} | {text.replace('*', chr(92) + '*')} |\n"
-        for name, kind, is_bulk, text in schema.keys()
+        for name, kind, is_bulk, text in schema.result_keys()
     )
     return f"\n| Key | Kind | Meaning |\n|---|---|---|\n{''.join(rows)}"
 

@@ -69,7 +69,7 @@ def test_a_forked_process_can_use_threads_too():
     ("estimator", "job", "from_the_data"),
     [
         (planted.SpikeRecovery, "spike", set()),
-        (planted.SingleIndexRegressor, "index", {"target", "columns", "ignore"}),
+        (planted.SingleIndexRegressor, "index", {"target", "ignore"}),
     ],
 )
 def test_an_estimator_has_a_parameter_for_each_option(estimator, job, from_the_data):

@@ -1,9 +1,8 @@
 """Python programs written against any release keep working."""
 
+import planted
 import pytest
 from interface import losses, python_names, python_values, releases
-
-import planted
 
 RELEASED = pytest.mark.parametrize("released", releases().values(), ids=releases())
 
