@@ -2,20 +2,12 @@
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 set(library_modules sleef libprotobuf-c libzip jansson zlib)
-set(blas_modules openblas)
 pkg_check_modules(LIBRARY_NEEDS REQUIRED IMPORTED_TARGET ${library_modules})
-pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET ${blas_modules})
+include(cmake/blas.cmake)
 find_program(PROTOC_C protoc-c REQUIRED)
-set(library_needs OpenMP::OpenMP_C Threads::Threads PkgConfig::LIBRARY_NEEDS m)
+set(library_needs OpenMP::OpenMP_C Threads::Threads PkgConfig::LIBRARY_NEEDS m ${blas_libraries})
 if(SKBUILD)
-  # Inside Python, a shared BLAS could bind to NumPy's, or NumPy to ours. So the package has a
-  # static copy, whose symbols are hidden.
-  find_library(OPENBLAS_ARCHIVE libopenblas.a HINTS ${BLAS_LIBRARY_DIRS} REQUIRED)
-  include_directories(SYSTEM ${BLAS_INCLUDE_DIRS})
   add_link_options(LINKER:--exclude-libs,ALL LINKER:-z,defs -s)
-  list(APPEND library_needs ${OPENBLAS_ARCHIVE} -l:libgfortran.so.5)
-else()
-  list(APPEND library_needs PkgConfig::BLAS)
 endif()
 
 set(generated ${PROJECT_BINARY_DIR}/generated)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# Only these folders may include these libraries' headers.
-OWNERS = {r"\w*intrin|arm_neon|sleef": "src/kernels", r"cblas|lapack": "src/linalg"}
+# Only these folders may include these headers.
+OWNERS = {r"\w*intrin|arm_neon|sleef": "src/kernels", r"linalg/blas": "src/linalg"}
 
 
 def faults() -> Iterator[str]:
@@ -26,7 +26,7 @@ def faults() -> Iterator[str]:
         for layer in sorted(included):
             yield f"{name} may not include {layer}/"
         for headers, owner in OWNERS.items():
-            if re.search(rf"#include <({headers})\.h>", text) and not name.is_relative_to(owner):
+            if re.search(rf'#include [<"]({headers})\.h[>"]', text) and not name.is_relative_to(owner):
                 yield f"{name} includes a header that belongs to {owner}"
 
 

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { BAND = 4, BAND_SIZE_MAX = 43 };
+enum {
+    BAND = 4,          /* the main diagonal and those below it */
+    BAND_SIZE_MAX = 43 /* the coefficients of a cubic spline on 40 segments */
+};
 
 /* at[i][k] is the entry in row i + k and column i. */
 typedef struct {
@@ -22,10 +25,10 @@ void band_forward(const Band *factor, double *rows, int64_t columns);
 /* Replaces the same by L'^-1 B; after `band_forward` this completes a solve. */
 void band_backward(const Band *factor, double *rows, int64_t columns);
 
-/* The band of the inverse, by Takahashi's recurrence. */
+/* Those entries of the inverse that lie within the band, by Takahashi's recurrence. */
 Band band_inverse(const Band *factor);
 
-/* x'Ax for the x whose entries from `first` on are the `count` given, and otherwise zero. */
+/* The quadratic form v'Av, where v is zero but for the `count` entries x from `first` on. */
 double band_form(const Band *matrix, const double *x, int first, int count);
 
 /* The trace of A B. */

@@ -6,8 +6,9 @@
 #include "base/arena.h"
 
 /* The two largest eigenvalues of a symmetric tridiagonal matrix (the second is -infinity at size
- * 1), and the eigenvector of the largest. */
-planted_status tridiagonal_top(const double *diagonal, const double *coupling, int size,
+ * 1), and the eigenvector of the largest. Both diagonals have `size` entries; the last of
+ * `off_diagonal` must be finite, but is not part of the matrix. */
+planted_status tridiagonal_top(const double *diagonal, const double *off_diagonal, int size,
                                double *values, double *vector, planted_error *error);
 
 /* Replaces a symmetric matrix by its eigenvectors, one in each row, from the largest value down. */

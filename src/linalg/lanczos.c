@@ -4,20 +4,31 @@
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
 
+/* Budgets. They bound memory and time, and a run that reaches the last reports no convergence. */
 enum {
-    STEPS_MAX = 160,
-    BASIS_FLOATS_MAX = 1 << 24, /* longer vectors get a shorter basis and more restarts */
-    PRODUCTS_MAX = 640
+    STEPS_MAX = 160, /* in one cycle, after which the run restarts from its best vector */
+    BASIS_FLOATS_MAX = 1 << 24, /* 64 MB: longer vectors get a shorter basis and more restarts */
+    STEPS_MIN = 12,             /* that a basis holds, however long its vectors are */
+    PRODUCTS_MAX = 4 * STEPS_MAX
 };
 
+/* A test of convergence solves a tridiagonal eigenproblem, so a long cycle tests only at times. */
+enum { STEPS_ALWAYS_TESTED = 32, TEST_INTERVAL = 4 };
+
+/* About 8 times float32's epsilon. A residual below this share of the matrix's norm is rounding
+ * error in the products, which further steps cannot remove. */
+#define ROUNDING_LEVEL 1e-6
+
+/* An orthonormal basis of the Krylov subspace, and the tridiagonal form of the matrix in it. */
 typedef struct {
     const Operator *matrix;
     float *basis;
     int capacity, steps;
-    double diagonal[STEPS_MAX], coupling[STEPS_MAX];
+    double diagonal[STEPS_MAX], off_diagonal[STEPS_MAX];
 } Krylov;
 
-/* Makes basis vector `step + 1`. Orthogonalising twice keeps the basis clean in float32. */
+/* Makes basis vector `step + 1`. One pass of Gram-Schmidt loses orthogonality in float32, and a
+ * second restores it. */
 static planted_status extend(Krylov *krylov, int step) {
     const int64_t n = krylov->matrix->size;
     float *next = krylov->basis + (step + 1) * n, overlaps[STEPS_MAX];
@@ -30,7 +41,7 @@ static planted_status extend(Krylov *krylov, int step) {
         scale_f32(overlaps, -1, overlaps, step + 1);
         kernels()->add_rows(&known, NULL, overlaps, next);
     }
-    krylov->coupling[step] = normalise_f32(next, n);
+    krylov->off_diagonal[step] = normalise_f32(next, n);
     return PLANTED_OK;
 }
 
@@ -43,6 +54,7 @@ static void combine_basis(const Krylov *krylov, const double *coefficients, floa
     normalise_f32(out, n);
 }
 
+/* Grows a basis from `top->vector`, until the top Ritz pair converges or the basis is full. */
 static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
                             planted_error *error) {
     const int64_t n = krylov->matrix->size;
@@ -52,17 +64,21 @@ static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
     int steps = 0;
     while (!top->converged && steps < krylov->capacity) {
         TRY(extend(krylov, steps++));
-        double size = fabs(krylov->diagonal[0]) + krylov->coupling[0];
-        bool exhausted = steps == n || krylov->coupling[steps - 1] <= 1e-6 * size;
-        bool look = steps >= precision.least_steps && (steps < 32 || steps % 4 == 0);
-        if (!exhausted && !look && steps < krylov->capacity) continue;
-        TRY(tridiagonal_top(krylov->diagonal, krylov->coupling, steps, values, ritz_vector, error));
-        double residual = krylov->coupling[steps - 1] * fabs(ritz_vector[steps - 1]);
+        const double norm = fabs(krylov->diagonal[0]) + krylov->off_diagonal[0];
+        /* The basis spans an invariant subspace, so the Ritz values are exact. */
+        const bool invariant =
+            steps == n || krylov->off_diagonal[steps - 1] <= ROUNDING_LEVEL * norm;
+        const bool test_is_due = steps >= precision.least_steps &&
+                                 (steps < STEPS_ALWAYS_TESTED || steps % TEST_INTERVAL == 0);
+        if (!invariant && !test_is_due && steps < krylov->capacity) continue;
+        TRY(tridiagonal_top(krylov->diagonal, krylov->off_diagonal, steps, values, ritz_vector,
+                            error));
+        double residual = krylov->off_diagonal[steps - 1] * fabs(ritz_vector[steps - 1]);
         top->first = values[0];
         top->second = fmax(top->second, values[1]);
         top->converged =
-            exhausted || residual <= fmax(precision.tolerance * (top->first - top->second),
-                                          1e-6 * fabs(top->first));
+            invariant || residual <= fmax(precision.tolerance * (top->first - top->second),
+                                          ROUNDING_LEVEL * fabs(top->first));
     }
     krylov->steps = steps;
     combine_basis(krylov, ritz_vector, top->vector);
@@ -70,8 +86,8 @@ static planted_status cycle(Krylov *krylov, Precision precision, Spectrum *top,
 }
 
 static Krylov krylov_create(const Operator *matrix, int most_steps, Arena *scratch) {
-    const int capacity =
-        (int)smaller(smaller(STEPS_MAX, most_steps), larger(12, BASIS_FLOATS_MAX / matrix->size));
+    const int capacity = (int)smaller(smaller(STEPS_MAX, most_steps),
+                                      larger(STEPS_MIN, BASIS_FLOATS_MAX / matrix->size));
     return (Krylov){matrix, NEW(scratch, float, (capacity + 1) * matrix->size),
                     .capacity = capacity};
 }
@@ -102,7 +118,8 @@ planted_status lanczos_leading(const Operator *matrix, Precision precision, int 
     for (int i = 0; i < steps; i++) {
         projected[i * steps + i] = krylov.diagonal[i];
         if (i)
-            projected[i * steps + i - 1] = projected[(i - 1) * steps + i] = krylov.coupling[i - 1];
+            projected[i * steps + i - 1] = projected[(i - 1) * steps + i] =
+                krylov.off_diagonal[i - 1];
     }
     TRY(symmetric_eigen(projected, steps, values, error));
     pairs->count = (int)smaller(pairs->count, steps);

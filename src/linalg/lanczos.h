@@ -1,4 +1,4 @@
-/* The top of a symmetric operator's spectrum. */
+/* The largest eigenvalues of a symmetric operator, by the Lanczos method. */
 #ifndef PLANTED_LINALG_LANCZOS_H
 #define PLANTED_LINALG_LANCZOS_H
 
@@ -20,10 +20,10 @@ typedef struct {
     /* Stop when the top pair's residual is below this times the gap to the next Ritz value, which
      * bounds the error in the vector's angle. */
     double tolerance;
-    int least_steps; /* more of them bring `second` closer */
+    int least_steps; /* before any test; more of them make `second` more accurate */
 } Precision;
 
-/* Lanczos with full reorthogonalisation. */
+/* The top eigenpair, with full reorthogonalisation and restarts. */
 planted_status lanczos(const Operator *matrix, Precision precision, Spectrum *top, Arena *scratch,
                        planted_error *error);
 

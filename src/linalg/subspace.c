@@ -4,7 +4,17 @@
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
 
+/* Spare directions and power iterations, of the sizes usual in randomised subspace iteration
+ * (Halko, Martinsson and Tropp, 2011). More of either buys accuracy where the spectrum falls
+ * slowly. */
 enum { OVERSAMPLING = 8, POWER_ROUNDS = 2 };
+
+/* Numerical rank. Float32's epsilon is 1.2e-7, so what falls below these shares is mostly rounding
+ * error, and counts as zero. */
+#define REMAINDER_MIN 1e-6  /* of a row's norm, left after Gram-Schmidt */
+#define EIGENVALUE_MIN 1e-6 /* of the largest eigenvalue */
+/* The same with a margin, where a row is divided by the eigenvalue's root, errors and all. */
+#define DIVISOR_MIN 1e-5
 
 planted_status orthonormalise(float *rows, int64_t count, int64_t length, Arena *scratch,
                               planted_error *error) {
@@ -13,37 +23,38 @@ planted_status orthonormalise(float *rows, int64_t count, int64_t length, Arena 
     for (int64_t i = 0; i < count; i++) {
         float *row = rows + i * length;
         const Rows earlier = {rows, i, length, length};
-        double kept = normalise_f32(row, length) > 0;
+        double remainder = normalise_f32(row, length) > 0;
         for (int pass = 0; pass < 2; pass++) {
             kernels()->dot_rows(&earlier, NULL, row, overlaps);
             scale_f32(overlaps, -1, overlaps, i);
             kernels()->add_rows(&earlier, NULL, overlaps, row);
-            kept *= normalise_f32(row, length);
+            remainder *= normalise_f32(row, length);
         }
-        if (kept < 1e-6) ZERO(row, length);
+        if (remainder < REMAINDER_MIN) ZERO(row, length);
     }
     return PLANTED_OK;
 }
 
-/* Finds the eigenvectors of sides' sides, and mixes `count` rows by the first `wanted` of them. */
-static planted_status rotate(Strided sides, int64_t depth, const float *rows, int64_t count,
-                             int64_t length, int64_t wanted, float *out, double *values,
-                             Arena *scratch, planted_error *error) {
-    float *small = NEW(scratch, float, count *count);
+/* The Rayleigh-Ritz step. `scores` is depth x count. Each of the first `wanted` eigenvectors of its
+ * Gram matrix gives one row of `out`, as a combination of the `count` rows. */
+static planted_status rayleigh_ritz(Strided scores, int64_t depth, const float *rows, int64_t count,
+                                    int64_t length, int64_t wanted, float *out, double *values,
+                                    Arena *scratch, planted_error *error) {
+    float *gram = NEW(scratch, float, count *count);
     double *vectors = NEW(scratch, double, count *count), *all_values = NEW(scratch, double, count);
     TRY(arena_check(scratch, error));
     multiply((Product){count,
                        count,
                        depth,
-                       {sides.data, sides.column_stride, sides.row_stride},
-                       sides,
-                       .out = small,
+                       {scores.data, scores.column_stride, scores.row_stride},
+                       scores,
+                       .out = gram,
                        .out_stride = count},
              1);
-    widen(vectors, small, count * count);
+    widen(vectors, gram, count * count);
     TRY(symmetric_eigen(vectors, count, all_values, error));
-    narrow(small, vectors, count * count);
-    multiply((Product){wanted, length, count, by_rows(small, count), by_rows(rows, length),
+    narrow(gram, vectors, count * count);
+    multiply((Product){wanted, length, count, by_rows(gram, count), by_rows(rows, length),
                        .out = out, .out_stride = length},
              1);
     for (int64_t i = 0; i < wanted; i++)
@@ -51,7 +62,7 @@ static planted_status rotate(Strided sides, int64_t depth, const float *rows, in
     return PLANTED_OK;
 }
 
-planted_status principal_directions(Rows rows, int64_t rank, float *directions, double *energies,
+planted_status principal_directions(Rows rows, int64_t rank, float *directions, double *eigenvalues,
                                     Arena *scratch, planted_error *error) {
     const ArenaBlock *mark = scratch->newest;
     const int64_t n = rows.width, size = rank + OVERSAMPLING;
@@ -69,24 +80,25 @@ planted_status principal_directions(Rows rows, int64_t rank, float *directions, 
                            by_rows(rows.data, rows.stride), .out = basis, .out_stride = n},
                  1);
     }
-    TRY(rotate(by_rows(scores, size), rows.count, basis, size, n, rank, directions, energies,
-               scratch, error));
+    TRY(rayleigh_ritz(by_rows(scores, size), rows.count, basis, size, n, rank, directions,
+                      eigenvalues, scratch, error));
     for (int64_t i = 0; i < rank; i++) {
-        if (energies[i] <= 1e-6 * energies[0]) ZERO(directions + i * n, n);
+        if (eigenvalues[i] <= EIGENVALUE_MIN * eigenvalues[0]) ZERO(directions + i * n, n);
     }
-    rescale(energies, 1 / (double)rows.count, rank);
+    rescale(eigenvalues, 1 / (double)rows.count, rank);
     arena_rewind(scratch, mark);
     return PLANTED_OK;
 }
 
-planted_status diagonalise_rows(float *rows, int64_t count, int64_t length, double *energies,
+planted_status diagonalise_rows(float *rows, int64_t count, int64_t length, double *eigenvalues,
                                 Arena *scratch, planted_error *error) {
     const ArenaBlock *mark = scratch->newest;
     const float *before = CLONE(scratch, float, rows, count *length);
-    TRY(rotate(transposed(before, length), length, before, count, length, count, rows, energies,
-               scratch, error));
+    TRY(rayleigh_ritz(transposed(before, length), length, before, count, length, count, rows,
+                      eigenvalues, scratch, error));
     for (int64_t i = 0; i < count; i++)
-        scale_f32(rows + i * length, energies[i] > 1e-5 * energies[0] ? 1 / sqrt(energies[i]) : 0,
+        scale_f32(rows + i * length,
+                  eigenvalues[i] > DIVISOR_MIN * eigenvalues[0] ? 1 / sqrt(eigenvalues[i]) : 0,
                   rows + i * length, length);
     arena_rewind(scratch, mark);
     return PLANTED_OK;

@@ -9,14 +9,14 @@
 planted_status orthonormalise(float *rows, int64_t count, int64_t length, Arena *scratch,
                               planted_error *error);
 
-/* The top `rank` eigenpairs of the rows' mean outer product, by subspace iteration from a start
- * made of the rows themselves. Directions past the rows' own rank are zero. */
-planted_status principal_directions(Rows rows, int64_t rank, float *directions, double *energies,
+/* Uncentred PCA: the top `rank` eigenpairs of X'X / n, where X has the n given rows. It uses
+ * subspace iteration, started from sums of the rows. Directions beyond the rank of X are zero. */
+planted_status principal_directions(Rows rows, int64_t rank, float *directions, double *eigenvalues,
                                     Arena *scratch, planted_error *error);
 
-/* Turns contiguous rows into orthonormal ones with the same sum of outer products, which is then
- * the sum of energies[i] times the outer product of row i. */
-planted_status diagonalise_rows(float *rows, int64_t count, int64_t length, double *energies,
+/* Replaces the contiguous rows of X by the leading unit eigenvectors of X'X, and gives their
+ * eigenvalues. Rows beyond the rank of X become zero. */
+planted_status diagonalise_rows(float *rows, int64_t count, int64_t length, double *eigenvalues,
                                 Arena *scratch, planted_error *error);
 
 #endif

@@ -3,7 +3,9 @@
 #include "base/numbers.h"
 
 /* Multiply-adds below which waking a thread costs more than it saves. */
-enum { THREAD_WORTH = 1 << 21 };
+enum { WORK_PER_THREAD_MIN = 1 << 21 };
+/* A thread's share of the rows is a multiple of this, and its share of the columns of PANEL. */
+enum { ROW_BLOCK = 8 };
 
 float *pack_matrix(Arena *arena, Strided matrix, int64_t depth, int64_t columns) {
     float *packed = NEW(arena, float, round_up(columns, PANEL) * depth);
@@ -20,7 +22,7 @@ void mirror_lower(double *matrix, int64_t size) {
 static void multiply_share(Product p, int share, int shares) {
     bool split_rows = p.rows > p.columns;
     int64_t extent = split_rows ? p.rows : p.columns;
-    int64_t size = round_up(divide_up(extent, shares), split_rows ? 8 : PANEL),
+    int64_t size = round_up(divide_up(extent, shares), split_rows ? ROW_BLOCK : PANEL),
             first = share * size;
     if (first >= extent) return;
     if (split_rows) {
@@ -40,7 +42,7 @@ static void multiply_share(Product p, int share, int shares) {
 
 void multiply(Product product, int threads) {
     int shares =
-        (int)smaller(threads, product.rows * product.columns * product.depth / THREAD_WORTH);
+        (int)smaller(threads, product.rows * product.columns * product.depth / WORK_PER_THREAD_MIN);
     if (shares <= 1 || product.lower) {
         kernels()->multiply(&product);
         return;

@@ -15,10 +15,10 @@ static void scale_along_factors(const Whitener *w, bool divide, float *x) {
 
 double whitener_mean_gain(const Whitener *w) {
     if (w->bands == 0) return 1;
-    double live = 0;
+    double informative = 0;
     for (int64_t j = 0; j < w->length; j++)
-        live += w->taps[j] > 0;
-    return dot_f32(w->taps, w->taps, w->bands * w->length) / live;
+        informative += w->taps[j] > 0;
+    return dot_f32(w->taps, w->taps, w->bands * w->length) / informative;
 }
 
 static void apply_diagonal(const Whitener *w, const float *in, float *out) {
@@ -48,7 +48,8 @@ void whiten_transposed(const Whitener *w, float *in, float *out) {
     }
 }
 
-/* Solves for `count` vectors at once, whose coordinate j is at x[j * count]. */
+/* Forward substitution with the banded part, for `count` vectors at once. Coordinate j of vector i
+ * is x[j * count + i]. */
 static void substitute(const Whitener *w, float *x, int64_t count) {
     const int64_t n = w->length;
     for (int64_t j = 0; w->bands && j < n; j++) {
