@@ -9,11 +9,15 @@
 enum { LENGTH_SIZE = 8, HEADER_MAX = 4 << 20 };
 
 static Encoding encoding_named(const char *name) {
-    static const Encoding encodings[] = {{STORED_FLOAT, 8, false},  {STORED_FLOAT, 4, false},
-                                         {STORED_FLOAT, 2, false},  {STORED_BFLOAT, 2, false},
-                                         {STORED_SIGNED, 8, false}, {STORED_SIGNED, 4, false}};
-    int position = text_choice("F64|F32|F16|BF16|I64|I32", name);
-    return position < 0 ? (Encoding){0} : encodings[position];
+    static const struct {
+        const char *name;
+        Encoding encoding;
+    } types[] = {{"F64", {STORED_FLOAT, 8, false}},  {"F32", {STORED_FLOAT, 4, false}},
+                 {"F16", {STORED_FLOAT, 2, false}},  {"BF16", {STORED_BFLOAT, 2, false}},
+                 {"I64", {STORED_SIGNED, 8, false}}, {"I32", {STORED_SIGNED, 4, false}}};
+    for (int i = 0; i < COUNT_OF(types); i++)
+        if (text_is(name, types[i].name)) return types[i].encoding;
+    return (Encoding){0};
 }
 
 static planted_status read_entry(const char *name, json_t *entry, Bytes body, int64_t *unclaimed,

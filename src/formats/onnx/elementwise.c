@@ -1,115 +1,15 @@
-/* Arithmetic and activations. */
-#include "formats/onnx/importer.h"
+/* The operators of arithmetic, and the activations. */
+#include "formats/onnx/arithmetic.h"
 
-static planted_status apply(Importer *importer, Function function, const Value *in, Value *out) {
-    if (!in->numbers)
-        return new_node(importer, in->shape, (Node){NODE_FUNCTION, in->node, .function = function},
-                        out);
-    const Value given = *in;
-    const int64_t size = shape_size(&given.shape);
-    TRY(new_constant(importer, given.shape, given.integral, out));
-    float *numbers = NEW(importer->scratch, float, size);
-    if (!numbers) return NO_MEMORY(importer->error);
-    narrow(numbers, given.numbers, size);
-    kernels()->activate(function, numbers, numbers, size);
-    widen(out->numbers, numbers, size);
-    return PLANTED_OK;
-}
-
-static double fold(char operation, double a, double b, bool integral) {
-    switch (operation) {
-    case '+': return a + b;
-    case '-': return a - b;
-    case '*': return a * b;
-    case '/': return integral ? trunc(a / b) : a / b;
-    case '^': return pow(a, b);
-    case '%': return a - b * floor(a / b);
-    case '<': return a < b;
-    case '>': return a > b;
-    default: return a == b;
-    }
-}
-
-/* A sum, difference, product or quotient with one constant side, which is never a divisor of the
- * constant. */
-static planted_status affine(Importer *importer, char operation, const Value *a, const Value *b,
-                             Value *out) {
-    const Value *varying = a->numbers ? b : a, *constant = a->numbers ? a : b;
-    const int64_t size = shape_size(&a->shape);
-    float *scale = NEW(importer->kept, float, size), *shift = NEW(importer->kept, float, size);
-    TRY(arena_check(importer->kept, importer->error));
-    for (int64_t i = 0; i < size; i++) {
-        double c = constant->numbers[i];
-        scale[i] = (float)(operation == '*'                   ? c
-                           : operation == '/'                 ? 1 / c
-                           : operation == '-' && varying == b ? -1
-                                                              : 1);
-        shift[i] = (float)(operation == '+' ? c : operation != '-' ? 0 : varying == b ? c : -c);
-    }
-    return new_node(importer, a->shape,
-                    (Node){NODE_AFFINE, varying->node, .weights = scale, .bias = shift}, out);
-}
-
-static planted_status with_number(Importer *importer, char operation, const Value *a, double number,
-                                  Value *out) {
-    return binary(importer, operation, a, &(Value){.numbers = &number}, out);
-}
-
-static planted_status varying_binary(Importer *importer, char operation, Value a, Value b,
-                                     Value *out) {
-    if (operation == '<' || operation == '>') {
-        TRY(binary(importer, '-', operation == '>' ? &a : &b, operation == '>' ? &b : &a, out));
-        return apply(importer, (Function){.kind = FUNCTION_ABOVE}, out, out);
-    }
-    if (!strchr("+-*/", operation))
-        return REFUSE(importer, "this use of it must not depend on the latents");
-    if (operation == '/' && !b.numbers) {
-        TRY(apply(importer, (Function){FUNCTION_POWER, -1, 0}, &b, &b));
-        operation = '*';
-    }
-    if (a.numbers || b.numbers) return affine(importer, operation, &a, &b, out);
-    if (operation == '-') TRY(with_number(importer, '*', &b, -1, &b));
-    return new_node(importer, a.shape,
-                    (Node){operation == '*' ? NODE_MULTIPLY : NODE_ADD, a.node, .other = b.node},
-                    out);
-}
-
-planted_status binary(Importer *importer, char operation, const Value *a, const Value *b,
-                      Value *out) {
-    Shape shape;
-    Value left, right;
-    TRY(common_shape(importer, &a->shape, &b->shape, &shape));
-    if (operation == '^' && !a->numbers && b->numbers && shape_size(&b->shape) == 1) {
-        Function power = {FUNCTION_POWER, (float)b->numbers[0], 0};
-        TRY(broadcast(importer, a, &shape, &left));
-        return apply(importer, power, &left, out);
-    }
-    TRY(broadcast(importer, a, &shape, &left));
-    TRY(broadcast(importer, b, &shape, &right));
-    if (!left.numbers || !right.numbers)
-        return varying_binary(importer, operation, left, right, out);
-    TRY(new_constant(importer, shape, left.integral && right.integral, out));
-    for (int64_t i = 0, size = shape_size(&shape); i < size; i++)
-        out->numbers[i] = fold(operation, left.numbers[i], right.numbers[i], out->integral);
-    return PLANTED_OK;
-}
+/* The defaults of attributes are those of the ONNX specification. */
 
 static planted_status import_binary(Importer *importer, Value *out) {
-    char operation = "+-*/^%<>="[text_choice("Add|Sub|Mul|Div|Pow|Mod|Less|Greater|Equal",
-                                             importer->node->operation)];
     if (integer_attribute(importer, "fmod", 0)) return REFUSE(importer, "fmod=1 is not supported");
-    return binary(importer, operation, input(importer, 0), input(importer, 1), out);
+    return binary(importer, (char)importer->variant, input(importer, 0), input(importer, 1), out);
 }
 
 static planted_status import_activation(Importer *importer, Value *out) {
-    static const FunctionKind kinds[] = {
-        FUNCTION_RELU,     FUNCTION_LEAKY_RELU, FUNCTION_ELU,  FUNCTION_SIGMOID, FUNCTION_TANH,
-        FUNCTION_SOFTPLUS, FUNCTION_GELU,       FUNCTION_SILU, FUNCTION_ERF,     FUNCTION_EXP,
-        FUNCTION_LOG,      FUNCTION_SQRT,       FUNCTION_SIN,  FUNCTION_COS,     FUNCTION_ABS};
-    Function function = {
-        .kind = kinds[text_choice(
-            "Relu|LeakyRelu|Elu|Sigmoid|Tanh|Softplus|Gelu|Swish|Erf|Exp|Log|Sqrt|Sin|Cos|Abs",
-            importer->node->operation)]};
+    Function function = {.kind = (FunctionKind)importer->variant};
     if (function.kind == FUNCTION_LEAKY_RELU)
         function.a = (float)real_attribute(importer, "alpha", 0.01);
     if (function.kind == FUNCTION_ELU) function.a = (float)real_attribute(importer, "alpha", 1);
@@ -188,37 +88,37 @@ static planted_status import_where(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_elementwise[] = {
-    {"Add", 2, import_binary},
-    {"Sub", 2, import_binary},
-    {"Mul", 2, import_binary},
-    {"Div", 2, import_binary},
-    {"Pow", 2, import_binary},
-    {"Mod", 2, import_binary},
-    {"Less", 2, import_binary},
-    {"Greater", 2, import_binary},
-    {"Equal", 2, import_binary},
-    {"Relu", 1, import_activation},
-    {"LeakyRelu", 1, import_activation},
-    {"Elu", 1, import_activation},
-    {"Sigmoid", 1, import_activation},
-    {"Tanh", 1, import_activation},
-    {"Softplus", 1, import_activation},
-    {"Gelu", 1, import_activation},
-    {"Swish", 1, import_activation},
-    {"Erf", 1, import_activation},
-    {"Exp", 1, import_activation},
-    {"Log", 1, import_activation},
-    {"Sqrt", 1, import_activation},
-    {"Sin", 1, import_activation},
-    {"Cos", 1, import_activation},
-    {"Abs", 1, import_activation},
-    {"Neg", 1, import_neg},
-    {"Clip", 1, import_clip},
-    {"Selu", 1, import_selu},
-    {"HardSigmoid", 1, import_hard_sigmoid},
-    {"HardSwish", 1, import_hard_swish},
-    {"Mish", 1, import_mish},
-    {"PRelu", 2, import_prelu},
-    {"Where", 3, import_where},
-    {NULL, 0, NULL},
+    {"Add", 2, import_binary, '+'},
+    {"Sub", 2, import_binary, '-'},
+    {"Mul", 2, import_binary, '*'},
+    {"Div", 2, import_binary, '/'},
+    {"Pow", 2, import_binary, '^'},
+    {"Mod", 2, import_binary, '%'},
+    {"Less", 2, import_binary, '<'},
+    {"Greater", 2, import_binary, '>'},
+    {"Equal", 2, import_binary, '='},
+    {"Relu", 1, import_activation, FUNCTION_RELU},
+    {"LeakyRelu", 1, import_activation, FUNCTION_LEAKY_RELU},
+    {"Elu", 1, import_activation, FUNCTION_ELU},
+    {"Sigmoid", 1, import_activation, FUNCTION_SIGMOID},
+    {"Tanh", 1, import_activation, FUNCTION_TANH},
+    {"Softplus", 1, import_activation, FUNCTION_SOFTPLUS},
+    {"Gelu", 1, import_activation, FUNCTION_GELU},
+    {"Swish", 1, import_activation, FUNCTION_SILU},
+    {"Erf", 1, import_activation, FUNCTION_ERF},
+    {"Exp", 1, import_activation, FUNCTION_EXP},
+    {"Log", 1, import_activation, FUNCTION_LOG},
+    {"Sqrt", 1, import_activation, FUNCTION_SQRT},
+    {"Sin", 1, import_activation, FUNCTION_SIN},
+    {"Cos", 1, import_activation, FUNCTION_COS},
+    {"Abs", 1, import_activation, FUNCTION_ABS},
+    {"Neg", 1, import_neg, 0},
+    {"Clip", 1, import_clip, 0},
+    {"Selu", 1, import_selu, 0},
+    {"HardSigmoid", 1, import_hard_sigmoid, 0},
+    {"HardSwish", 1, import_hard_swish, 0},
+    {"Mish", 1, import_mish, 0},
+    {"PRelu", 2, import_prelu, 0},
+    {"Where", 3, import_where, 0},
+    {0},
 };

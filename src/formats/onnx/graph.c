@@ -3,7 +3,7 @@
 
 #include <search.h>
 
-enum { OPSET_MIN = 9, GRAPH_NODES_MAX = 100000, ALLOWANCE_FREE = 1 << 25 };
+enum { OPSET_MIN = 9, GRAPH_NODES_MAX = 100000 };
 
 typedef struct {
     const char *name;
@@ -55,10 +55,14 @@ static planted_status define_latents(Walk *walk, const Onnx__Port *port) {
     return define(walk, port->name, latents);
 }
 
+static bool is_standard_domain(const char *domain) {
+    return !domain || !*domain || text_is(domain, "ai.onnx");
+}
+
 static const OnnxOperator *operator_for(const Onnx__Node *node) {
     static const OnnxOperator *const lists[] = {onnx_layers, onnx_elementwise, onnx_shapes,
-                                                onnx_selections};
-    if (node->domain && *node->domain && !text_is(node->domain, "ai.onnx")) return NULL;
+                                                onnx_selections, onnx_resizes};
+    if (!is_standard_domain(node->domain)) return NULL;
     for (int i = 0; i < COUNT_OF(lists); i++)
         for (const OnnxOperator *known = lists[i]; known->name; known++)
             if (text_is(node->operation, known->name)) return known;
@@ -72,6 +76,7 @@ static planted_status import_node(Walk *walk, const Onnx__Node *node) {
         return REFUSE(importer,
                       "this operator is not supported; docs/formats.md lists those that are");
     importer->node = node;
+    importer->variant = known->variant;
     importer->input_count = (int)node->n_inputs;
     importer->inputs = NEW(importer->scratch, const Value *, importer->input_count);
     TRY(arena_check(importer->scratch, importer->error));
@@ -122,7 +127,10 @@ static planted_status import_graph(Walk *walk, const Onnx__Graph *graph, planted
     return prior_finish_network(prior, output->node, importer->error);
 }
 
-/* Two bytes of a file can ask for a whole message, so parsing has a budget. */
+/* Two bytes of a file can make the parser allocate a whole message, so parsing has a budget of
+ * bytes. A listed integer grows from 1 byte to 8 at most, and the free part is for the nodes. */
+enum { BUDGET_FREE = 1 << 28, BUDGET_PER_BYTE = 8, ALLOCATION_OVERHEAD = 128 };
+
 typedef struct {
     Arena *arena;
     double bytes;
@@ -130,10 +138,11 @@ typedef struct {
 
 static void *take_from_arena(void *context, size_t size) {
     Budget *budget = context;
-    budget->bytes -= (double)size + 128;
+    budget->bytes -= (double)size + ALLOCATION_OVERHEAD;
     return budget->bytes < 0 ? NULL : arena_take(budget->arena, 1, size);
 }
 
+/* The arena frees everything at the end, so these two have nothing to do. */
 static void leave_to_arena(void *arena, void *memory) {
     (void)arena;
     (void)memory;
@@ -145,7 +154,7 @@ static void leave_name(void *named) {
 
 planted_status onnx_read(const char *path, Bytes bytes, planted_prior *prior, Arena *scratch,
                          planted_error *error) {
-    Budget budget = {scratch, 0x1p28 + 8 * (double)bytes.size};
+    Budget budget = {scratch, BUDGET_FREE + BUDGET_PER_BYTE * (double)bytes.size};
     ProtobufCAllocator allocator = {take_from_arena, leave_to_arena, &budget};
     const Onnx__Model *model = onnx__model__unpack(&allocator, (size_t)bytes.size, bytes.data);
     TRY(arena_check(scratch, error));
@@ -162,11 +171,9 @@ planted_status onnx_read(const char *path, Bytes bytes, planted_prior *prior, Ar
                               .kept = &prior->arena,
                               .scratch = scratch,
                               .error = error}};
-    for (size_t i = 0; i < model->n_operator_sets; i++) {
-        const char *domain = model->operator_sets[i]->domain;
-        if (!domain || !*domain || text_is(domain, "ai.onnx"))
+    for (size_t i = 0; i < model->n_operator_sets; i++)
+        if (is_standard_domain(model->operator_sets[i]->domain))
             walk.importer.opset = model->operator_sets[i]->version;
-    }
     if (walk.importer.opset < OPSET_MIN)
         return BAD_DATA(error, "its opset is %" PRId64 "; export it with opset %d or later",
                         walk.importer.opset, OPSET_MIN);

@@ -1,5 +1,8 @@
 #include "formats/onnx/importer.h"
 
+/* Integers from the file are clamped to this size, so that the product of two cannot overflow. */
+#define INTEGER_MAX 0x1p30
+
 planted_status reserve(Importer *importer, const Shape *shape) {
     int64_t size = shape_size(shape);
     bool fits = size >= 0 && size <= TENSOR_MAX;
@@ -51,7 +54,7 @@ const Onnx__Attribute *attribute(const Importer *importer, const char *name) {
 
 int64_t integer_attribute(const Importer *importer, const char *name, int64_t otherwise) {
     const Onnx__Attribute *found = attribute(importer, name);
-    return found ? (int64_t)clamp((double)found->integer, -0x1p30, 0x1p30) : otherwise;
+    return found ? (int64_t)clamp((double)found->integer, -INTEGER_MAX, INTEGER_MAX) : otherwise;
 }
 
 double real_attribute(const Importer *importer, const char *name, double otherwise) {
@@ -73,8 +76,9 @@ planted_status integer_list(const Importer *importer, const char *name, int posi
     if (count > COUNT_OF(list->at)) return REFUSE(importer, "'%s' is too long", name);
     *list = (Integers){.count = (int)count};
     for (int i = 0; i < count; i++)
-        list->at[i] = (int64_t)fmax(
-            -0x1p30, fmin(value ? value->numbers[i] : (double)found->integers[i], 0x1p30));
+        list->at[i] =
+            (int64_t)fmax(-INTEGER_MAX, fmin(value ? value->numbers[i] : (double)found->integers[i],
+                                             INTEGER_MAX));
     return PLANTED_OK;
 }
 

@@ -3,16 +3,36 @@
 #ifndef PLANTED_FORMATS_ONNX_IMPORTER_H
 #define PLANTED_FORMATS_ONNX_IMPORTER_H
 
+#include "base/choice.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/onnx/onnx.h"
 #include "model.pb-c.h"
 
+/* A small file can describe a huge graph. So the importer may make only this many numbers, plus
+ * this many for each weight that the file holds. docs/reliability.md states the limit. */
+enum { ALLOWANCE_FREE = 1 << 25, ALLOWANCE_PER_WEIGHT = 32 };
+
+/* The codes of ONNX's TensorProto.DataType that are read. */
+enum {
+    ONNX_FLOAT = 1,
+    ONNX_UINT8 = 2,
+    ONNX_INT8 = 3,
+    ONNX_INT16 = 5,
+    ONNX_INT32 = 6,
+    ONNX_INT64 = 7,
+    ONNX_BOOL = 9,
+    ONNX_FLOAT16 = 10,
+    ONNX_DOUBLE = 11,
+    ONNX_BFLOAT16 = 16
+};
+
+/* A tensor of the graph. */
 typedef struct {
     Shape shape;
-    double *numbers; /* NULL if the value depends on the latents, and so is `node` */
-    int node;
-    bool integral;
+    double *numbers; /* of a constant; NULL if the value depends on the latents */
+    int node;        /* that computes it, in that case */
+    bool integral;   /* of an integer type, so that division truncates */
 } Value;
 
 typedef struct {
@@ -22,11 +42,12 @@ typedef struct {
     int64_t allowance;      /* numbers that may still be made, which bounds time and memory */
     Network *network;
     Sidecar **sidecars;
-    Arena *kept, *scratch;
+    Arena *kept, *scratch; /* the first lives as long as the prior */
     planted_error *error;
 
-    /* The node in hand. An omitted input is NULL. */
+    /* The node being imported. An omitted input is NULL. */
     const Onnx__Node *node;
+    int variant;
     const Value **inputs;
     int input_count;
 } Importer;
@@ -37,10 +58,12 @@ typedef struct {
     const char *name;
     int required_inputs;
     Handler handle;
+    int variant; /* tells apart the operators that share a handler */
 } OnnxOperator;
 
 /* Each list ends with a NULL name. */
-extern const OnnxOperator onnx_elementwise[], onnx_shapes[], onnx_selections[], onnx_layers[];
+extern const OnnxOperator onnx_elementwise[], onnx_shapes[], onnx_selections[], onnx_layers[],
+    onnx_resizes[];
 
 #define REFUSE(importer, ...) BAD_DATA((importer)->error, __VA_ARGS__)
 
@@ -51,6 +74,7 @@ planted_status reserve(Importer *importer, const Shape *shape);
 planted_status new_constant(Importer *importer, Shape shape, bool integral, Value *out);
 planted_status new_node(Importer *importer, Shape shape, Node node, Value *out);
 
+/* NULL for an input that is omitted. The second refuses one that depends on the latents. */
 const Value *input(const Importer *importer, int position);
 planted_status constant_input(const Importer *importer, int position, const Value **value);
 
@@ -64,27 +88,15 @@ typedef struct {
     int64_t at[2 * AXES_MAX];
 } Integers;
 
+/* The position of an input that no opset has. */
+enum { ATTRIBUTE_ONLY = -1 };
+
 /* A short list that older opsets give as the attribute `name`, and newer ones as an input.
- * It is empty if absent. Entries are clamped to +-2^30, so that products of two cannot overflow. */
+ * It is empty if absent. */
 planted_status integer_list(const Importer *importer, const char *name, int position,
                             Integers *list);
 
-/* Turns an axis that may count from the end into one below `axes`. */
+/* Checks an axis, and turns a negative one, which counts from the end, into its position. */
 planted_status resolve_axis(const Importer *importer, int64_t given, int axes, int *axis);
-
-/* Repeats a value to a shape, by NumPy's rule. */
-planted_status broadcast(Importer *importer, const Value *value, const Shape *shape, Value *out);
-planted_status common_shape(const Importer *importer, const Shape *a, const Shape *b, Shape *out);
-
-/* `operation` is one of + - * / ^ % < > = */
-planted_status binary(Importer *importer, char operation, const Value *a, const Value *b,
-                      Value *out);
-
-/* Along `axis`, entry i of the result is entry picks[i] of the value, or zero if that is -1. */
-planted_status select_along(Importer *importer, const Value *value, int axis, const int64_t *picks,
-                            int64_t count, Value *out);
-
-planted_status transpose(Importer *importer, const Value *value, const int64_t *order, Value *out);
-planted_status import_resize(Importer *importer, Value *out);
 
 #endif

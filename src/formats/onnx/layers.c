@@ -1,13 +1,16 @@
 /* Layers with weights. */
-#include "formats/onnx/importer.h"
+#include "formats/onnx/arithmetic.h"
+#include "formats/onnx/gather.h"
 
-static planted_status dense(Importer *importer, const Value *matrix, bool flipped, double factor,
-                            Value *out) {
+/* Input 0 times `factor` times a constant matrix. */
+static planted_status dense(Importer *importer, const Value *matrix, bool is_transposed,
+                            double factor, Value *out) {
     const Value *in = input(importer, 0);
     if (in->numbers || !matrix->numbers || matrix->shape.axes != 2)
         return REFUSE(importer,
                       "it must multiply a value that depends on the latents by a fixed matrix");
-    const int64_t inputs = matrix->shape.extent[flipped], outputs = matrix->shape.extent[!flipped];
+    const int64_t inputs = matrix->shape.extent[is_transposed],
+                  outputs = matrix->shape.extent[!is_transposed];
     if (in->shape.axes < 1 || in->shape.extent[in->shape.axes - 1] != inputs ||
         shape_size(&in->shape) != inputs)
         return REFUSE(importer, "its input of shape %s is not one vector of %" PRId64 " numbers",
@@ -18,7 +21,7 @@ static planted_status dense(Importer *importer, const Value *matrix, bool flippe
     for (int64_t i = 0; i < inputs; i++)
         for (int64_t j = 0; j < outputs; j++)
             weights[i * outputs + j] =
-                (float)(factor * matrix->numbers[flipped ? j * inputs + i : i * outputs + j]);
+                (float)(factor * matrix->numbers[is_transposed ? j * inputs + i : i * outputs + j]);
     Shape shape = in->shape;
     shape.extent[shape.axes - 1] = outputs;
     return new_node(importer, shape, (Node){NODE_DENSE, in->node, .weights = weights}, out);
@@ -27,14 +30,14 @@ static planted_status dense(Importer *importer, const Value *matrix, bool flippe
 /* Gives the node just made a constant bias, repeated to its shape. */
 static planted_status set_bias(Importer *importer, const Value *bias, const Value *out) {
     Shape shape;
-    Value spread;
+    Value repeated;
     TRY(common_shape(importer, &bias->shape, &out->shape, &shape));
     const int64_t size = shape_size(&out->shape);
     if (shape_size(&shape) != size) return REFUSE(importer, "its bias is larger than its output");
-    TRY(broadcast(importer, bias, &shape, &spread));
+    TRY(broadcast(importer, bias, &shape, &repeated));
     float *numbers = NEW(importer->kept, float, size);
     if (!numbers) return NO_MEMORY(importer->error);
-    narrow(numbers, spread.numbers, size);
+    narrow(numbers, repeated.numbers, size);
     importer->network->nodes[out->node].bias = numbers;
     return PLANTED_OK;
 }
@@ -89,21 +92,27 @@ static planted_status import_batch_norm(Importer *importer, Value *out) {
     return out->numbers ? binary(importer, '+', out, &shift, out) : set_bias(importer, &shift, out);
 }
 
+#define AUTO_PADS(X) \
+    X(NOT_SET, "NOTSET") X(VALID, "VALID") X(SAME_UPPER, "SAME_UPPER") X(SAME_LOWER, "SAME_LOWER")
+typedef enum { AUTO_PADS(AS_CONSTANT) } AutoPad;
+
+/* A convolution's attributes. */
 typedef struct {
     Integers strides, dilations, pads, output_padding, output_shape;
-    const char *auto_pad;
+    AutoPad auto_pad;
     int axes;
 } Geometry;
 
 static planted_status read_geometry(const Importer *importer, Geometry *g) {
-    TRY(integer_list(importer, "strides", -1, &g->strides));
-    TRY(integer_list(importer, "dilations", -1, &g->dilations));
-    TRY(integer_list(importer, "pads", -1, &g->pads));
-    TRY(integer_list(importer, "output_padding", -1, &g->output_padding));
-    TRY(integer_list(importer, "output_shape", -1, &g->output_shape));
-    g->auto_pad = text_attribute(importer, "auto_pad", "NOTSET");
-    if (text_choice("NOTSET|VALID|SAME_UPPER|SAME_LOWER", g->auto_pad) < 0)
-        return REFUSE(importer, "its auto_pad is unknown");
+    TRY(integer_list(importer, "strides", ATTRIBUTE_ONLY, &g->strides));
+    TRY(integer_list(importer, "dilations", ATTRIBUTE_ONLY, &g->dilations));
+    TRY(integer_list(importer, "pads", ATTRIBUTE_ONLY, &g->pads));
+    TRY(integer_list(importer, "output_padding", ATTRIBUTE_ONLY, &g->output_padding));
+    TRY(integer_list(importer, "output_shape", ATTRIBUTE_ONLY, &g->output_shape));
+    const int auto_pad =
+        choice_value(CHOICES(AUTO_PADS), text_attribute(importer, "auto_pad", "NOTSET"));
+    if (auto_pad < 0) return REFUSE(importer, "its auto_pad is unknown");
+    g->auto_pad = (AutoPad)auto_pad;
     return PLANTED_OK;
 }
 
@@ -113,20 +122,21 @@ static planted_status plan_axis(const Importer *importer, const Geometry *g, int
                   dilation = g->dilations.count ? g->dilations.at[i] : 1;
     if (stride < 1 || dilation < 1 || taps < 1)
         return REFUSE(importer, "its strides, dilations and kernel must be positive");
-    const int64_t reach = (taps - 1) * dilation + 1;
-    const bool upper = text_is(g->auto_pad, "SAME_UPPER"),
-               same = upper || text_is(g->auto_pad, "SAME_LOWER");
+    const int64_t receptive_field = (taps - 1) * dilation + 1;
+    const bool upper = g->auto_pad == SAME_UPPER, same = upper || g->auto_pad == SAME_LOWER;
     const bool sized = transposed && g->output_shape.count >= g->axes;
     int64_t before = g->pads.at[i], total = before + g->pads.at[g->axes + i], result = 0;
     if (transposed) {
-        int64_t full = stride * (extent - 1) + reach + g->output_padding.at[i];
+        int64_t full = stride * (extent - 1) + receptive_field + g->output_padding.at[i];
         result = sized  ? g->output_shape.at[g->output_shape.count - g->axes + i]
                  : same ? extent * stride
                         : full - total;
         total = larger(0, full - result);
     } else {
-        if (same) total = larger(0, (divide_up(extent, stride) - 1) * stride + reach - extent);
-        result = extent + total < reach ? 0 : (extent + total - reach) / stride + 1;
+        if (same)
+            total = larger(0, (divide_up(extent, stride) - 1) * stride + receptive_field - extent);
+        result =
+            extent + total < receptive_field ? 0 : (extent + total - receptive_field) / stride + 1;
     }
     if (same || sized) before = upper ? total / 2 : total - total / 2;
     if (result < 1) return REFUSE(importer, "its output is empty");
@@ -141,7 +151,7 @@ static planted_status plan_convolution(Importer *importer, const Shape *in, cons
     if (geometry.axes < 1 || geometry.axes > 2 || filter->axes != in->axes || in->extent[0] != 1)
         return REFUSE(importer, "only 1-D and 2-D convolutions are supported");
     TRY(read_geometry(importer, &geometry));
-    c->transposed = text_is(importer->node->operation, "ConvTranspose");
+    c->transposed = importer->variant;
     c->groups = integer_attribute(importer, "group", 1);
     c->feature_channels = filter->extent[0];
     c->image_channels = filter->extent[1] * c->groups;
@@ -157,10 +167,11 @@ static planted_status plan_convolution(Importer *importer, const Shape *in, cons
         out->extent[2 + i] = c->transposed ? axis->image : axis->features;
     }
     TRY(reserve(importer, out));
+    /* Its workspace counts against the limits too. The cap only keeps the conversion defined. */
     return reserve(importer, &(Shape){1, {(int64_t)fmin(convolution_planes(c), 0x1p50)}});
 }
 
-/* The usual first layer of a DCGAN: from a single position, each tap makes one pixel. */
+/* A transposed convolution of a 1 x 1 input, as in a DCGAN's first layer, is a dense layer. */
 static bool is_dense(const Convolution *c) {
     bool dense = c->transposed && c->groups == 1;
     for (const ConvolutionAxis *axis = c->axes; axis < c->axes + 2; axis++)
@@ -193,11 +204,12 @@ static planted_status import_convolution(Importer *importer, Value *out) {
     return set_bias(importer, &bias, out);
 }
 
+/* A convolution's variant says whether it is transposed. */
 const OnnxOperator onnx_layers[] = {
-    {"Gemm", 2, import_gemm},
-    {"MatMul", 2, import_matmul},
-    {"BatchNormalization", 5, import_batch_norm},
-    {"Conv", 2, import_convolution},
-    {"ConvTranspose", 2, import_convolution},
-    {NULL, 0, NULL},
+    {"Gemm", 2, import_gemm, 0},
+    {"MatMul", 2, import_matmul, 0},
+    {"BatchNormalization", 5, import_batch_norm, 0},
+    {"Conv", 2, import_convolution, false},
+    {"ConvTranspose", 2, import_convolution, true},
+    {0},
 };

@@ -1,14 +1,26 @@
 /* Nearest and linear Resize, one axis at a time. */
 #include "formats/onnx/importer.h"
 
-typedef enum {
-    HALF_PIXEL,
-    HALF_PIXEL_SYMMETRIC,
-    PYTORCH_HALF_PIXEL,
-    ALIGN_CORNERS,
-    ASYMMETRIC
-} Transform;
-typedef enum { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL } Rounding;
+#define INTERPOLATIONS(X) X(NEAREST, "nearest") X(LINEAR, "linear")
+typedef enum { INTERPOLATIONS(AS_CONSTANT) } Interpolation;
+
+#define TRANSFORMS(X)                                                                           \
+    X(HALF_PIXEL, "half_pixel")                                                                 \
+    X(HALF_PIXEL_SYMMETRIC, "half_pixel_symmetric") X(PYTORCH_HALF_PIXEL, "pytorch_half_pixel") \
+        X(ALIGN_CORNERS, "align_corners") X(ASYMMETRIC, "asymmetric")
+typedef enum { TRANSFORMS(AS_CONSTANT) } Transform;
+
+#define ROUNDINGS(X)                      \
+    X(PREFER_FLOOR, "round_prefer_floor") \
+    X(PREFER_CEIL, "round_prefer_ceil") X(FLOOR, "floor") X(CEIL, "ceil")
+typedef enum { ROUNDINGS(AS_CONSTANT) } Rounding;
+
+/* From this opset on, Resize has its present inputs and its choice of coordinates. */
+enum { OPSET_OF_TRANSFORMS = 11 };
+
+/* In pixels. It keeps the rounding error of a division from deciding a tie, and is far less than
+ * the distance between two output pixels. */
+#define TIE_TOLERANCE 1e-9
 
 typedef struct {
     bool linear;
@@ -29,17 +41,17 @@ static double source_position(Transform transform, Stretch s, int64_t index) {
     if (transform == HALF_PIXEL_SYMMETRIC)
         position += before / 2 * (1 - after / (s.scale * before));
     if (transform == PYTORCH_HALF_PIXEL && s.after == 1) position = 0;
-    /* With the whole number of outputs, as PyTorch has it; ONNX's reference keeps the fraction. */
+    /* PyTorch divides by the output's length after rounding it down, as here. ONNX's reference
+     * divides by the length before rounding. */
     if (transform == ALIGN_CORNERS) position = s.after == 1 ? 0 : x * (before - 1) / (after - 1);
     if (transform == ASYMMETRIC) position = x / s.scale;
     return clamp(position, 0, before - 1);
 }
 
 static int64_t nearest(Rounding rounding, double position) {
-    const double slack = 1e-9; /* a tie must not be decided by the division's rounding */
     if (rounding == PREFER_FLOOR || rounding == CEIL)
-        return (int64_t)ceil(position - (rounding == CEIL ? 0 : 0.5) - slack);
-    return (int64_t)floor(position + (rounding == FLOOR ? 0 : 0.5) + slack);
+        return (int64_t)ceil(position - (rounding == CEIL ? 0 : 0.5) - TIE_TOLERANCE);
+    return (int64_t)floor(position + (rounding == FLOOR ? 0 : 0.5) + TIE_TOLERANCE);
 }
 
 static planted_status stretch_axis(Importer *importer, Method method, Stretch s, int first_node,
@@ -62,7 +74,8 @@ static planted_status stretch_axis(Importer *importer, Method method, Stretch s,
             weights[tap * size + i] = (float)(tap ? share : 1 - share);
         }
     }
-    /* Two axes of nearest neighbours make one selection, which replaces the first axis's own. */
+    /* Nearest neighbours along two axes compose into one lookup, which replaces the earlier node.
+     */
     const Node *earlier = &importer->network->nodes[value->node];
     if (taps == 1 && value->node >= first_node) {
         for (int64_t i = 0; i < size; i++)
@@ -80,33 +93,32 @@ static planted_status read_method(const Importer *importer, bool early_opset, Me
     const char *mode = text_attribute(importer, "mode", "nearest");
     const char *transform = text_attribute(importer, "coordinate_transformation_mode",
                                            early_opset ? "asymmetric" : "half_pixel");
-    int linear = text_choice("nearest|linear", mode);
-    int transform_at = text_choice(
-        "half_pixel|half_pixel_symmetric|pytorch_half_pixel|align_corners|asymmetric", transform);
-    int rounding = text_choice(
-        "round_prefer_floor|round_prefer_ceil|floor|ceil",
+    int interpolation = choice_value(CHOICES(INTERPOLATIONS), mode);
+    int coordinates = choice_value(CHOICES(TRANSFORMS), transform);
+    int rounding = choice_value(
+        CHOICES(ROUNDINGS),
         text_attribute(importer, "nearest_mode", early_opset ? "floor" : "round_prefer_floor"));
-    if (linear < 0)
+    if (interpolation < 0)
         return REFUSE(importer, "mode '%.40s' is not supported; use nearest or linear", mode);
-    if (transform_at < 0 || rounding < 0)
+    if (coordinates < 0 || rounding < 0)
         return REFUSE(importer, "coordinates '%.40s', or their rounding, are not supported",
                       transform);
     if (integer_attribute(importer, "antialias", 0) ||
         !text_is(text_attribute(importer, "keep_aspect_ratio_policy", "stretch"), "stretch"))
         return REFUSE(importer, "antialiasing and keeping the aspect ratio are not supported");
-    *method = (Method){linear == 1, (Transform)transform_at, (Rounding)rounding};
+    *method = (Method){interpolation == LINEAR, (Transform)coordinates, (Rounding)rounding};
     return PLANTED_OK;
 }
 
-planted_status import_resize(Importer *importer, Value *out) {
-    const bool early_opset = importer->opset < 11;
+static planted_status import_resize(Importer *importer, Value *out) {
+    const bool early_opset = importer->opset < OPSET_OF_TRANSFORMS;
     const Value *scales = NULL;
     Method method;
     Integers sizes, axes;
     TRY(read_method(importer, early_opset, &method));
     TRY(constant_input(importer, early_opset ? 1 : 2, &scales));
     TRY(integer_list(importer, "sizes", 3, &sizes));
-    TRY(integer_list(importer, "axes", -1, &axes));
+    TRY(integer_list(importer, "axes", ATTRIBUTE_ONLY, &axes));
     *out = *input(importer, 0);
     const int count = axes.count ? axes.count : out->shape.axes,
               first_node = importer->network->count;
@@ -126,3 +138,9 @@ planted_status import_resize(Importer *importer, Value *out) {
     }
     return PLANTED_OK;
 }
+
+const OnnxOperator onnx_resizes[] = {
+    {"Resize", 1, import_resize, 0},
+    {"Upsample", 2, import_resize, 0},
+    {0},
+};

@@ -1,104 +1,6 @@
-/* Operators that move numbers without changing them. Each says where every output comes from. */
-#include "formats/onnx/importer.h"
-
-/* The output at (i, j, ...) is the input at offset i * strides[0] + j * strides[1] + ..., except
- * that the index along `picked_axis` first goes through `picks`. */
-typedef struct {
-    Shape shape;
-    int64_t strides[AXES_MAX];
-    const int64_t *picks;
-    int picked_axis;
-} Selection;
-
-/* Gives the source of the output at `place`, or -1 for a zero, and steps `place` on. */
-static int64_t next_source(const Selection *selection, int64_t *place) {
-    int64_t source = 0;
-    bool is_zero = false, carry = true;
-    for (int axis = selection->shape.axes - 1; axis >= 0; axis--) {
-        int64_t index = place[axis];
-        if (selection->picks && axis == selection->picked_axis) index = selection->picks[index];
-        is_zero |= index < 0;
-        source += index * selection->strides[axis];
-        if (carry) carry = ++place[axis] == selection->shape.extent[axis];
-        if (carry) place[axis] = 0;
-    }
-    return is_zero ? -1 : source;
-}
-
-static planted_status gather(Importer *importer, Value value, const Selection *selection,
-                             Value *out) {
-    TRY(reserve(importer, &selection->shape));
-    const int64_t size = shape_size(&selection->shape);
-    int64_t place[AXES_MAX] = {0};
-    if (value.numbers) {
-        TRY(new_constant(importer, selection->shape, value.integral, out));
-        for (int64_t i = 0; i < size; i++) {
-            int64_t source = next_source(selection, place);
-            if (source >= 0) out->numbers[i] = value.numbers[source];
-        }
-        return PLANTED_OK;
-    }
-    int32_t *sources = NEW(importer->kept, int32_t, size);
-    float *weights = NEW(importer->kept, float, size);
-    TRY(arena_check(importer->kept, importer->error));
-    for (int64_t i = 0; i < size; i++) {
-        int64_t source = next_source(selection, place);
-        sources[i] = (int32_t)larger(0, source);
-        weights[i] = (float)(source >= 0);
-    }
-    return new_node(
-        importer, selection->shape,
-        (Node){NODE_RESAMPLE, value.node, .weights = weights, .sources = sources, .taps = 1}, out);
-}
-
-planted_status common_shape(const Importer *importer, const Shape *a, const Shape *b, Shape *out) {
-    *out = (Shape){.axes = a->axes > b->axes ? a->axes : b->axes};
-    for (int back = 1; back <= out->axes; back++) {
-        int64_t left = back <= a->axes ? a->extent[a->axes - back] : 1,
-                right = back <= b->axes ? b->extent[b->axes - back] : 1;
-        if (left != right && left != 1 && right != 1)
-            return REFUSE(importer, "shapes %s and %s do not match", shape_text(a).text,
-                          shape_text(b).text);
-        out->extent[out->axes - back] = left == 1 ? right : left;
-    }
-    return PLANTED_OK;
-}
-
-planted_status broadcast(Importer *importer, const Value *value, const Shape *shape, Value *out) {
-    if (shape_size(shape) == shape_size(&value->shape)) {
-        *out = *value;
-        out->shape = *shape;
-        return PLANTED_OK;
-    }
-    Selection selection = {.shape = *shape};
-    for (int axis = 0; axis < value->shape.axes; axis++)
-        if (value->shape.extent[axis] > 1)
-            selection.strides[axis + shape->axes - value->shape.axes] =
-                shape_size_from(&value->shape, axis + 1);
-    return gather(importer, *value, &selection, out);
-}
-
-planted_status select_along(Importer *importer, const Value *value, int axis, const int64_t *picks,
-                            int64_t count, Value *out) {
-    Selection selection = {.shape = value->shape, .picks = picks, .picked_axis = axis};
-    for (int i = 0; i < value->shape.axes; i++)
-        selection.strides[i] = shape_size_from(&value->shape, i + 1);
-    selection.shape.extent[axis] = count;
-    return gather(importer, *value, &selection, out);
-}
-
-planted_status transpose(Importer *importer, const Value *value, const int64_t *order, Value *out) {
-    Selection selection = {.shape = value->shape};
-    bool used[AXES_MAX] = {0};
-    for (int i = 0, axis = 0; i < value->shape.axes; i++) {
-        TRY(resolve_axis(importer, order[i], value->shape.axes, &axis));
-        if (used[axis]) return REFUSE(importer, "an axis is listed twice");
-        used[axis] = true;
-        selection.shape.extent[i] = value->shape.extent[axis];
-        selection.strides[i] = shape_size_from(&value->shape, axis + 1);
-    }
-    return gather(importer, *value, &selection, out);
-}
+/* Operators that move numbers without changing them. */
+#include "formats/onnx/arithmetic.h"
+#include "formats/onnx/gather.h"
 
 static planted_status new_picks(Importer *importer, int64_t count, int64_t **picks) {
     TRY(reserve(importer, &(Shape){1, {count}}));
@@ -109,7 +11,7 @@ static planted_status new_picks(Importer *importer, int64_t count, int64_t **pic
 static planted_status import_transpose(Importer *importer, Value *out) {
     const Value *in = input(importer, 0);
     Integers order;
-    TRY(integer_list(importer, "perm", -1, &order));
+    TRY(integer_list(importer, "perm", ATTRIBUTE_ONLY, &order));
     for (int i = 0; order.count == 0 && i < in->shape.axes; i++)
         order.at[i] = in->shape.axes - 1 - i;
     return transpose(importer, in, order.at, out);
@@ -165,11 +67,13 @@ static planted_status import_slice(Importer *importer, Value *out) {
     return PLANTED_OK;
 }
 
-typedef enum { PAD_ZEROS, PAD_REFLECT, PAD_EDGE, PAD_WRAP } Padding;
+#define PADDINGS(X) \
+    X(PAD_ZEROS, "constant") X(PAD_REFLECT, "reflect") X(PAD_EDGE, "edge") X(PAD_WRAP, "wrap")
+typedef enum { PADDINGS(AS_CONSTANT) } Padding;
 
 static planted_status pad_axis(Importer *importer, int axis, int64_t before, int64_t after,
                                Padding padding, Value *value) {
-    /* Negative pads crop, and the others then extend what is left. */
+    /* A negative pad crops. Cropping comes first, and a positive pad extends what is left. */
     const int64_t count = before + value->shape.extent[axis] + after, cropped = larger(0, -before);
     const int64_t extent = larger(0, value->shape.extent[axis] - cropped + smaller(0, after));
     int64_t *picks = NULL;
@@ -196,8 +100,7 @@ static planted_status import_pad(Importer *importer, Value *out) {
     TRY(integer_list(importer, "pads", 1, &pads));
     TRY(constant_input(importer, 2, &fill));
     TRY(integer_list(importer, "axes", 3, &axes));
-    int padding =
-        text_choice("constant|reflect|edge|wrap", text_attribute(importer, "mode", "constant"));
+    int padding = choice_value(CHOICES(PADDINGS), text_attribute(importer, "mode", "constant"));
     if (padding < 0 ||
         (fill && shape_size(&fill->shape) > 0 ? fill->numbers[0]
                                               : real_attribute(importer, "value", 0)) != 0)
@@ -253,13 +156,11 @@ static planted_status import_depth_to_space(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_selections[] = {
-    {"Transpose", 1, import_transpose},
-    {"Gather", 2, import_gather},
-    {"Slice", 1, import_slice},
-    {"Pad", 1, import_pad},
-    {"Concat", 1, import_concat},
-    {"DepthToSpace", 1, import_depth_to_space},
-    {"Resize", 1, import_resize},
-    {"Upsample", 2, import_resize},
-    {NULL, 0, NULL},
+    {"Transpose", 1, import_transpose, 0},
+    {"Gather", 2, import_gather, 0},
+    {"Slice", 1, import_slice, 0},
+    {"Pad", 1, import_pad, 0},
+    {"Concat", 1, import_concat, 0},
+    {"DepthToSpace", 1, import_depth_to_space, 0},
+    {0},
 };

@@ -1,5 +1,5 @@
 /* Constants, and operators that read or change only a shape. */
-#include "formats/onnx/importer.h"
+#include "formats/onnx/gather.h"
 
 static planted_status import_identity(Importer *importer, Value *out) {
     *out = *input(importer, 0);
@@ -18,11 +18,11 @@ static planted_status import_constant(Importer *importer, Value *out) {
     const Onnx__Attribute *given =
         importer->node->n_attributes == 1 ? importer->node->attributes[0] : NULL;
     if (given && given->tensor) return onnx_tensor(importer, given->tensor, out);
-    int form = given && given->name
-                   ? text_choice("value_int|value_ints|value_float|value_floats", given->name)
-                   : -1;
-    if (form < 0) return REFUSE(importer, "it holds no numbers");
-    bool integral = form < 2, is_list = form % 2;
+    const char *form = given ? given->name : NULL;
+    const bool integral = text_is(form, "value_int") || text_is(form, "value_ints"),
+               is_list = text_is(form, "value_ints") || text_is(form, "value_floats");
+    if (!integral && !is_list && !text_is(form, "value_float"))
+        return REFUSE(importer, "it holds no numbers");
     int64_t count = is_list ? (int64_t)(integral ? given->n_integers : given->n_reals) : 1;
     TRY(new_constant(importer, (Shape){is_list, {count}}, integral, out));
     for (int64_t i = 0; i < count; i++) {
@@ -53,11 +53,12 @@ static double truth_value(double x) {
 }
 
 static planted_status import_cast(Importer *importer, Value *out) {
-    enum { FLOAT = 1, BOOL = 9, HALF = 10, DOUBLE = 11, BFLOAT = 16 };
     const Value *like = input(importer, 1);
-    int64_t type = integer_attribute(importer, "to", FLOAT);
-    if (like ? like->integral : type != FLOAT && type != HALF && type != DOUBLE && type != BFLOAT)
-        return rounded(importer, type == BOOL ? truth_value : trunc, true, out);
+    int64_t type = integer_attribute(importer, "to", ONNX_FLOAT);
+    const bool to_real =
+        type == ONNX_FLOAT || type == ONNX_FLOAT16 || type == ONNX_DOUBLE || type == ONNX_BFLOAT16;
+    if (like ? like->integral : !to_real)
+        return rounded(importer, type == ONNX_BOOL ? truth_value : trunc, true, out);
     *out = *input(importer, 0);
     out->integral = false;
     return PLANTED_OK;
@@ -161,7 +162,8 @@ static planted_status import_squeeze(Importer *importer, Value *out) {
     TRY(integer_list(importer, "axes", 1, &axes));
     TRY(mark_axes(importer, &axes, before->axes, dropped));
     Shape shape = {0};
-    /* With no list, the batch axis must survive as it would in a larger batch. */
+    /* With no list, every axis of extent 1 goes. The batch axis stays if it was longer at export.
+     */
     int first_droppable = input(importer, 0)->numbers ? 0 : importer->exported_batch > 1;
     for (int axis = 0; axis < before->axes; axis++)
         if (axes.count ? !dropped[axis] : before->extent[axis] != 1 || axis < first_droppable)
@@ -182,11 +184,11 @@ static planted_status import_unsqueeze(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_shapes[] = {
-    {"Identity", 1, import_identity},   {"Dropout", 1, import_dropout},
-    {"Constant", 0, import_constant},   {"Floor", 1, import_floor},
-    {"Cast", 1, import_cast},           {"CastLike", 2, import_cast},
-    {"Shape", 1, import_shape},         {"ConstantOfShape", 1, import_constant_of_shape},
-    {"Expand", 2, import_expand},       {"Reshape", 2, import_reshape},
-    {"Flatten", 1, import_flatten},     {"Squeeze", 1, import_squeeze},
-    {"Unsqueeze", 1, import_unsqueeze}, {NULL, 0, NULL},
+    {"Identity", 1, import_identity, 0},   {"Dropout", 1, import_dropout, 0},
+    {"Constant", 0, import_constant, 0},   {"Floor", 1, import_floor, 0},
+    {"Cast", 1, import_cast, 0},           {"CastLike", 2, import_cast, 0},
+    {"Shape", 1, import_shape, 0},         {"ConstantOfShape", 1, import_constant_of_shape, 0},
+    {"Expand", 2, import_expand, 0},       {"Reshape", 2, import_reshape, 0},
+    {"Flatten", 1, import_flatten, 0},     {"Squeeze", 1, import_squeeze, 0},
+    {"Unsqueeze", 1, import_unsqueeze, 0}, {0},
 };

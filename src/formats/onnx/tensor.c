@@ -6,16 +6,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Each stored number lets the graph make this many more. */
-enum { ALLOWANCE_PER_WEIGHT = 32 };
-
-/* By ONNX's type code. */
 static const Encoding encodings[] = {
-    [1] = {STORED_FLOAT, 4, false},    [2] = {STORED_UNSIGNED, 1, false},
-    [3] = {STORED_SIGNED, 1, false},   [5] = {STORED_SIGNED, 2, false},
-    [6] = {STORED_SIGNED, 4, false},   [7] = {STORED_SIGNED, 8, false},
-    [9] = {STORED_UNSIGNED, 1, false}, [10] = {STORED_FLOAT, 2, false},
-    [11] = {STORED_FLOAT, 8, false},   [16] = {STORED_BFLOAT, 2, false},
+    [ONNX_FLOAT] = {STORED_FLOAT, 4, false},   [ONNX_UINT8] = {STORED_UNSIGNED, 1, false},
+    [ONNX_INT8] = {STORED_SIGNED, 1, false},   [ONNX_INT16] = {STORED_SIGNED, 2, false},
+    [ONNX_INT32] = {STORED_SIGNED, 4, false},  [ONNX_INT64] = {STORED_SIGNED, 8, false},
+    [ONNX_BOOL] = {STORED_UNSIGNED, 1, false}, [ONNX_FLOAT16] = {STORED_FLOAT, 2, false},
+    [ONNX_DOUBLE] = {STORED_FLOAT, 8, false},  [ONNX_BFLOAT16] = {STORED_BFLOAT, 2, false},
 };
 
 static planted_status decode(Importer *importer, const Stored *stored, int64_t available,
