@@ -1,17 +1,11 @@
 #include "inputs.h"
 
-#include "matlab.h"
+#include "input_formats.h"
 #include "tables/sheet.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
-
-static bool is_binary(const char *path) {
-    return listed(".npy|.npz|.gz|.idx", ending_of(path)) ||
-           (strstr(path, "-ubyte") && !listed(".csv", ending_of(path)));
-}
 
 static SheetOptions sheet_options(const Call *call) {
     const char *decimal = flag(call, "decimal"), *header = flag(call, "header");
@@ -29,15 +23,8 @@ static SignalShape shape_from(const int64_t *extent, int axes) {
 
 static planted_status read_matrix(const Call *call, const char *path, bool may_have_gaps,
                                   Numbers *numbers) {
-    if (is_matlab(path)) return blame(path, read_matlab(path, numbers));
-    if (is_binary(path)) {
-        planted_array *array = NULL;
-        int axes = 0;
-        TRY(planted_array_load(path, call->array_options, &array, &failure));
-        const int64_t *extent = planted_array_shape(keep(KEPT_ARRAY, array), &axes);
-        *numbers = (Numbers){planted_array_matrix(array), shape_from(extent, axes), NULL};
-        return PLANTED_OK;
-    }
+    ArrayReader *read_array = array_reader(path);
+    if (read_array) return read_array(call, path, numbers);
     Sheet sheet;
     TRY(blame(path, sheet_read(path, sheet_options(call), &sheet)));
     if (may_have_gaps && !sheet.names && !flag(call, "header") && isnan(sheet.cells[0]) &&
@@ -83,7 +70,7 @@ planted_status read_samples_like(const Call *call, const char *path, const Numbe
     if (!data->names || !numbers->names) return PLANTED_OK;
     const int64_t rows = numbers->matrix.rows, n = data->matrix.columns;
     const int64_t *source = match_names(data, numbers);
-    /* Files may name the same columns differently. Only a name that has moved tells an order. */
+    /* The two files may use different names. Reorder only if a shared name has changed place. */
     bool moved = false;
     for (int64_t j = 0; j < n; j++)
         moved |= source[j] >= 0 && source[j] != j;
@@ -102,8 +89,8 @@ planted_status read_samples_like(const Call *call, const char *path, const Numbe
     return PLANTED_OK;
 }
 
-/* Words in the first row are no sign of a header here. It is one if the file has a row to spare,
- * and no other row has that word. */
+/* Labels may be words themselves. So the first row is a header only if the file has one row too
+ * many, and no other row has the same word. */
 static bool labels_have_header(const Sheet *sheet, int64_t column, int64_t count) {
     const Word *first = sheet_word(sheet, 0, column);
     if (!first || sheet->rows != count + 1) return false;
@@ -114,7 +101,7 @@ static bool labels_have_header(const Sheet *sheet, int64_t column, int64_t count
 
 static planted_status read_labels(const Call *call, const char *path, int64_t count,
                                   planted_matrix *groups) {
-    if (is_binary(path) || is_matlab(path)) {
+    if (array_reader(path)) {
         Numbers numbers;
         TRY(read_numbers(call, path, &numbers));
         *groups = numbers.matrix;
@@ -158,7 +145,7 @@ planted_status read_grouped(const Call *call, const char *path, const char *labe
                             Numbers *numbers, planted_matrix *groups) {
     struct stat file;
     const bool is_file = stat(labels, &file) == 0 && !S_ISDIR(file.st_mode);
-    if (!is_file && !is_binary(path) && !is_matlab(path))
+    if (!is_file && !array_reader(path))
         return read_with_label_column(call, path, labels, numbers, groups);
     TRY(read_numbers(call, path, numbers));
     return read_labels(call, labels, numbers->matrix.rows, groups);
@@ -189,7 +176,7 @@ static const char **unnamed_columns(int64_t count, const char *target) {
 
 planted_status read_table(const Call *call, const char *path, bool every_row, const char *target,
                           planted_table **table) {
-    if (is_binary(path) || is_matlab(path)) {
+    if (array_reader(path)) {
         Numbers numbers;
         TRY(read_numbers(call, path, &numbers));
         TRY(blame(path, planted_table_create(numbers.matrix.rows, table, &failure)));

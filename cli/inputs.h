@@ -17,7 +17,7 @@ typedef struct {
     const char *const *names; /* of the matrix's columns, or NULL */
 } Numbers;
 
-/* From .npy, IDX or .mat, or else from CSV, by the file's name. */
+/* In any of the formats of input_formats.h. */
 planted_status read_numbers(const Call *call, const char *path, Numbers *numbers);
 
 /* The same, but a missing cell of a CSV file becomes NaN. */

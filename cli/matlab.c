@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+/* The path without its :VARIABLE. */
 static char *file_of(const char *path) {
     char *file = formatted("%s", path), *colon = strrchr(file, ':');
     if (colon && !listed(".mat", ending_of(file))) *colon = 0;
@@ -14,7 +15,7 @@ bool is_matlab(const char *path) {
 }
 
 #ifndef MATIO_SONAME
-planted_status read_matlab(const char *path, Numbers *numbers) {
+static planted_status read_file(const char *path, Numbers *numbers) {
     (void)path, (void)numbers;
     return WRONG_DATA("this build cannot read .mat files; install matio, and build again");
 }
@@ -23,13 +24,15 @@ planted_status read_matlab(const char *path, Numbers *numbers) {
 #include <dlfcn.h>
 #include <matio.h>
 
-/* A compressed variable may be this many times the size of its file. */
+/* A compressed variable may unpack to a free allowance plus this many times its file's size. */
 enum { EXPANSION_MAX = 100, EXPANSION_FREE = 64 << 20 };
+/* A message has room for about this many variables' names. */
+enum { NAMES_LISTED_MAX = 20 };
 
 static void *library;
 #define MATIO(name) (__extension__(__typeof__(name) *) dlsym(library, #name))
 
-/* matio tells of damage only in its log, and then carries on. */
+/* matio reports damage only in its log, and then carries on. */
 static bool damaged;
 
 static void note_damage(int level, char *message) { // NOLINT(readability-non-const-parameter)
@@ -52,7 +55,7 @@ static double entry_at(const matvar_t *variable, size_t at) {
     }
 }
 
-/* MATLAB's first index runs fastest, and ours slowest. */
+/* From MATLAB's column-major order to row-major. */
 static Numbers by_rows(const matvar_t *variable, int64_t size) {
     const int64_t rows = (int64_t)variable->dims[0], columns = size / rows;
     Numbers numbers = {.shape.axes = variable->rank};
@@ -100,12 +103,12 @@ static planted_status find_variable(mat_t *file, const char *name, matvar_t **va
     if (*variable) return PLANTED_OK;
     if (damaged || count == 0) return WRONG_DATA("it is empty, damaged or truncated");
     const char *list = "";
-    for (size_t i = 0; i < count && i < 20; i++)
+    for (size_t i = 0; i < count && i < NAMES_LISTED_MAX; i++)
         if (names[i]) list = formatted("%s%s%s", list, *list ? ", " : "", names[i]);
     return WRONG_DATA("name one of its variables after a colon: %s", list);
 }
 
-planted_status read_matlab(const char *path, Numbers *numbers) {
+static planted_status read_file(const char *path, Numbers *numbers) {
     const char *name = file_of(path), *wanted = path + strlen(name);
     struct stat about;
     if (stat(name, &about) != 0)
@@ -124,3 +127,8 @@ planted_status read_matlab(const char *path, Numbers *numbers) {
     return status;
 }
 #endif
+
+planted_status read_matlab(const Call *call, const char *path, Numbers *numbers) {
+    (void)call;
+    return blame(path, read_file(path, numbers));
+}

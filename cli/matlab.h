@@ -1,6 +1,6 @@
 /* MATLAB's .mat files, through matio. */
-#ifndef CLI_MATLAB_H
-#define CLI_MATLAB_H
+#ifndef PLANTED_CLI_MATLAB_H
+#define PLANTED_CLI_MATLAB_H
 
 #include "inputs.h"
 
@@ -8,6 +8,6 @@
 bool is_matlab(const char *path);
 
 /* A file that holds a single variable need not name it. */
-planted_status read_matlab(const char *path, Numbers *numbers);
+planted_status read_matlab(const Call *call, const char *path, Numbers *numbers);
 
 #endif

@@ -26,7 +26,9 @@ def faults() -> Iterator[str]:
         for layer in sorted(included):
             yield f"{name} may not include {layer}/"
         for headers, owner in OWNERS.items():
-            if re.search(rf'#include [<"]({headers})\.h[>"]', text) and not name.is_relative_to(owner):
+            if re.search(rf'#include [<"]({headers})\.h[>"]', text) and not name.is_relative_to(
+                owner
+            ):
                 yield f"{name} includes a header that belongs to {owner}"
 
 

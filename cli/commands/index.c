@@ -124,7 +124,7 @@ static void print(const Call *call) {
 const Command index_command = {
     .name = "index",
     .arguments = {"TABLE"},
-    .summary = "Fit y = link(x . theta) to a table (CSV or .npy), with an unknown link",
+    .summary = "Fit y = link(x . theta) to a table, with an unknown link",
     .example = "airquality.csv --target Ozone --out model.json --plot fit.png",
     .flags = flags,
     .create_options = planted_index_options_create,

@@ -85,7 +85,7 @@ static void print_fit(const Call *call) {
 const Command prior_fit_command = {
     .name = "prior fit",
     .arguments = {"EXAMPLES"},
-    .summary = "Learn a prior from example signals (.npy, CSV or IDX), one in each row",
+    .summary = "Learn a prior from example signals, one in each row",
     .example = "examples.npy --out prior.safetensors",
     .flags = fit_flags,
     .create_options = planted_prior_fit_options_create,

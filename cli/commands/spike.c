@@ -7,7 +7,7 @@
 #include <math.h>
 
 static const Flag flags[] = {
-    {"prior", FLAG_INPUT, "FILE", "What the spike should look like: .onnx, .safetensors or .npz"},
+    {"prior", FLAG_INPUT, "FILE", "What the spike should look like"},
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the estimate, with its amplitude"},
     {"uncertainty", FLAG_OUTPUT, ARRAY_ENDINGS,
      "Write each coordinate's expected error, as a standard deviation"},
@@ -214,7 +214,7 @@ static void print(const Call *call) {
 const Command spike_command = {
     .name = "spike",
     .arguments = {"DATA"},
-    .summary = "Recover a rank-one signal from a noisy matrix (.npy or CSV)",
+    .summary = "Recover a rank-one signal from a noisy matrix",
     .example = "samples.npy --prior decoder.onnx --out spike.npy --plot spike.png",
     .flags = flags,
     .create_options = planted_spike_options_create,

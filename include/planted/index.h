@@ -111,6 +111,16 @@ PLANTED_API planted_status planted_model_save(const planted_model *model, const 
                                               planted_error *error);
 PLANTED_API planted_status planted_model_load(const char *path, planted_model **model,
                                               planted_error *error);
+
+/* The same JSON in the caller's memory, with no zero byte at its end. Call the first with `buffer`
+ * NULL to learn the `size` in bytes, and again with that `capacity`. Too small a capacity is a bad
+ * call, which still gives the size. The second does not use the bytes after it returns. */
+PLANTED_API planted_status planted_model_to_bytes(const planted_model *model, void *buffer,
+                                                  int64_t capacity, int64_t *size,
+                                                  planted_error *error);
+PLANTED_API planted_status planted_model_from_bytes(const void *data, int64_t size,
+                                                    planted_model **model, planted_error *error);
+
 PLANTED_API void planted_model_free(planted_model *model);
 
 /* From the schema, by `make docs`.

@@ -15,9 +15,26 @@ typedef struct planted_prior planted_prior;
 PLANTED_API planted_options *planted_prior_load_options_create(void);
 
 /* Reads a decoder (.onnx), or a state dict of dense layers (.npz, .safetensors), or a saved prior.
- */
+ * The file's ending says which. */
 PLANTED_API planted_status planted_prior_load(const char *path, const planted_options *options,
                                               planted_prior **prior, planted_error *error);
+
+/* A file's content, under the name by which an ONNX model refers to it. */
+typedef struct {
+    const char *name;
+    const void *data;
+    int64_t size;
+} planted_named_bytes;
+
+/* Reads what `planted_prior_to_bytes` wrote, or the content of any file that `planted_prior_load`
+ * reads. No file is opened: an ONNX model's external data must be among `external`, which is
+ * otherwise NULL with a count of 0. The bytes need no alignment, and are not used after the call.
+ */
+PLANTED_API planted_status planted_prior_from_bytes(const void *data, int64_t size,
+                                                    const planted_named_bytes *external,
+                                                    int external_count,
+                                                    const planted_options *options,
+                                                    planted_prior **prior, planted_error *error);
 
 /* From the schema, by `make docs`.
  * Inputs:
@@ -89,6 +106,13 @@ PLANTED_API planted_status planted_prior_from_generator(planted_generator genera
  * new one is whole. */
 PLANTED_API planted_status planted_prior_save(const planted_prior *prior, const char *path,
                                               planted_error *error);
+
+/* Writes any prior but a callback into the caller's memory, with all its weights. Call it with
+ * `buffer` NULL to learn the `size` in bytes, and again with that `capacity`. Too small a capacity
+ * is a bad call, which still gives the size. */
+PLANTED_API planted_status planted_prior_to_bytes(const planted_prior *prior, void *buffer,
+                                                  int64_t capacity, int64_t *size,
+                                                  planted_error *error);
 
 /* From the schema, by `make docs`.
  * Inputs:

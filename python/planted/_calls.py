@@ -35,6 +35,15 @@ def call(name: str, *arguments: Any) -> None:
         raise (MemoryError if status == _NO_MEMORY else ValueError)(message)
 
 
+def to_bytes(kind: str, handle: Any) -> bytes:
+    """Calls `planted_KIND_to_bytes`, first for the size and then for the content."""
+    size = ctypes.c_int64()
+    call(f"{kind}_to_bytes", handle, None, 0, size)
+    buffer = ctypes.create_string_buffer(size.value)
+    call(f"{kind}_to_bytes", handle, buffer, len(buffer), size)
+    return buffer.raw
+
+
 def _describe(options: Handle) -> Iterator[OptionInfo]:
     entries = (library.planted_options_describe(options, i) for i in itertools.count())
     return (entry.contents for entry in itertools.takewhile(bool, entries))

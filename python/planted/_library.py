@@ -42,6 +42,10 @@ class KeyInfo(ctypes.Structure):
     )
 
 
+class NamedBytes(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("data", c_char_p), ("size", c_int64))
+
+
 def _declare(name: str, result: Any, *arguments: Any) -> None:
     function = getattr(library, f"planted_{name}")
     function.restype, function.argtypes = result, arguments
@@ -56,6 +60,8 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "prior_random": (POINTER(c_int64), c_int, c_uint64, _OUT),
     "prior_describe": (_HANDLE, _OUT),
     "prior_save": (_HANDLE, c_char_p),
+    "prior_to_bytes": (_HANDLE, c_void_p, c_int64, POINTER(c_int64)),
+    "prior_from_bytes": (c_char_p, c_int64, POINTER(NamedBytes), c_int, _HANDLE, _OUT),
     "prior_sample": (_HANDLE, _MATRIX, _HANDLE, _OUT),
     "spike_recover": (_MATRIX, _HANDLE, _HANDLE, _OUT),
     "spike_simulate": (_HANDLE, _MATRIX, _HANDLE, _OUT),
@@ -70,6 +76,8 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "predict": (_HANDLE, _HANDLE, _HANDLE, _OUT),
     "model_save": (_HANDLE, c_char_p),
     "model_load": (c_char_p, _OUT),
+    "model_to_bytes": (_HANDLE, c_void_p, c_int64, POINTER(c_int64)),
+    "model_from_bytes": (c_char_p, c_int64, _OUT),
     "sgd_run": (_HANDLE, _OUT),
     "sgd_plan": (_HANDLE, _OUT),
     "stream_create": (c_int64, _HANDLE, _OUT),

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ._calls import call, create_options, lists_options, run, set_input
-from ._library import Handle, view
+from ._calls import call, create_options, lists_options, run, set_input, to_bytes
+from ._library import Handle, NamedBytes, view
 from ._results import Result, read_result
 
 FilePath = str | os.PathLike[str]
@@ -55,7 +55,7 @@ class Prior:
         options = create_options("prior_load", {"activations": activations})
         call("prior_load", os.fsencode(file), options, handle.slot)
         prior = cls(handle)
-        if file.suffix.lower() == ".onnx":
+        if _is_onnx(file):
             names = [file.name, *prior.info.get("external_files", [])]
             prior._onnx = {name: Path(f"{file.parent}/{name}").read_bytes() for name in names}
         return prior
@@ -130,7 +130,7 @@ class Prior:
         if file.suffix.lower() == ".safetensors":
             call("prior_save", self, os.fsencode(file))
             return
-        if file.suffix.lower() != ".onnx" or not self._onnx:
+        if not _is_onnx(file) or not self._onnx:
             raise ValueError(f"the name must end in .safetensors{' or .onnx' * bool(self._onnx)}")
         (_, model), *external = self._onnx.items()
         files = {_inside(file.parent, name): content for name, content in external}
@@ -169,19 +169,21 @@ class Prior:
         return self
 
     def __getstate__(self) -> dict[str, bytes]:
-        if self._onnx:
-            return self._onnx
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(file := Path(folder, "prior.safetensors"))
-            return {file.name: file.read_bytes()}
+        """The content of each file, by name. ONNX stays ONNX, so that `save` can still write it."""
+        return self._onnx or {"prior.safetensors": to_bytes("prior", self)}
 
     def __setstate__(self, files: dict[str, bytes]) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            for name, content in files.items():
-                target = _inside(Path(folder), name)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(content)
-            vars(self).update(vars(self.load(Path(folder, next(iter(files))))))
+        (name, content), handle = next(iter(files.items())), Handle("prior")
+        named = [NamedBytes(os.fsencode(key), data, len(data)) for key, data in files.items()]
+        external = (NamedBytes * len(named))(*named)
+        call("prior_from_bytes", content, len(content), external, len(named), None, handle.slot)
+        Prior.__init__(self, handle)
+        if _is_onnx(name):
+            self._onnx = files
+
+
+def _is_onnx(path: FilePath) -> bool:
+    return os.fspath(path).lower().endswith(".onnx")
 
 
 def _group_codes(groups: ArrayLike) -> NDArray[np.float64]:

@@ -1,15 +1,13 @@
 """Arrays and frames as the library's tables, and the models fitted to them."""
 
 import os
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._calls import call
+from ._calls import call, to_bytes
 from ._library import Handle, texts, view
 
 
@@ -57,11 +55,7 @@ class Model(Handle):
         call("model_save", self, os.fsencode(path))
 
     def __reduce__(self) -> tuple[type, tuple[()], bytes]:
-        with tempfile.TemporaryDirectory() as folder:
-            self.write(file := Path(folder, "model.json"))
-            return Model, (), file.read_bytes()
+        return Model, (), to_bytes("model", self)
 
     def __setstate__(self, content: bytes) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            (file := Path(folder, "model.json")).write_bytes(content)
-            self.read(file)
+        call("model_from_bytes", content, len(content), self.slot)

@@ -3,11 +3,13 @@
 #include "base/matrix.h"
 #include "base/numbers.h"
 #include "base/options.h"
-#include "formats/idx.h"
 #include "formats/npy.h"
+#include "formats/readers.h"
 #include "formats/schemas.h"
 
 #include <sys/mman.h>
+
+#define BYTES_PER_MB 1e6
 
 planted_options *planted_array_load_options_create(void) {
     return options_create(&array_load_schema);
@@ -20,36 +22,49 @@ struct planted_array {
     planted_matrix matrix;
 };
 
-static planted_status adopt(planted_array *array, const Stored *stored, double resident_bytes,
-                            planted_error *error) {
-    const Encoding encoding = stored->encoding;
+/* The narrower type that holds the numbers exactly, or else float64. */
+static planted_type type_for(Encoding encoding) {
+    const int exact_size = encoding.kind == STORED_FLOAT ? sizeof(float) : sizeof(int16_t);
+    return encoding.size <= exact_size ? PLANTED_FLOAT32 : PLANTED_FLOAT64;
+}
+
+/* Whether a matrix of this type can point straight into the mapped file. */
+static bool is_usable_in_place(const Stored *stored, planted_type type, Bytes file) {
+    const uintptr_t address = (uintptr_t)stored->data;
+    return address - (uintptr_t)file.data < (uintptr_t)file.size &&
+           encoding_is_native(stored->encoding, type) && address % type_size(type) == 0 &&
+           (!stored->column_major || stored->shape.axes == 2);
+}
+
+static void use_in_place(planted_array *array, const Stored *stored, double resident_bytes_max) {
+    planted_matrix *matrix = &array->matrix;
+    if (stored->column_major) {
+        matrix->row_stride = 1;
+        matrix->column_stride = matrix->rows;
+    }
+    matrix->streamed = (double)array->file.size > resident_bytes_max;
+    /* One call maps every page, far faster than faulting them in one by one. */
+    if (!matrix->streamed)
+        madvise((void *)array->file.data, (size_t)array->file.size, MADV_POPULATE_READ);
+}
+
+static planted_status make_matrix(planted_array *array, const Stored *stored,
+                                  double resident_bytes_max, planted_error *error) {
     const Shape *shape = &stored->shape;
-    int64_t count = shape_size(shape);
+    const int64_t count = shape_size(shape);
     if (count == 0 || shape->axes == 0)
         return BAD_DATA(error, "it holds %s", count ? "a single number" : "no numbers");
-    int64_t rows = shape->axes == 1 ? 1 : shape->extent[0], columns = count / rows;
-    bool fits_float32 = encoding.size <= (encoding.kind == STORED_FLOAT ? 4 : 2);
-    int size = fits_float32 ? 4 : 8;
+    const int64_t rows = shape->axes == 1 ? 1 : shape->extent[0], columns = count / rows;
+    const planted_type type = type_for(stored->encoding);
     array->shape = *shape;
-    array->matrix = (planted_matrix){
-        stored->data, fits_float32 ? PLANTED_FLOAT32 : PLANTED_FLOAT64, rows, columns, columns, 1,
-        false};
-
-    bool is_native = encoding.kind == STORED_FLOAT && encoding.size == size &&
-                     !encoding.big_endian && (uintptr_t)stored->data % (size_t)size == 0;
-    if (is_native && (!stored->column_major || shape->axes == 2)) {
-        if (stored->column_major)
-            array->matrix =
-                (planted_matrix){stored->data, array->matrix.type, rows, columns, 1, rows, false};
-        array->matrix.streamed = (double)array->file.size > resident_bytes;
-        /* One call maps every page, far faster than faulting them in one by one. */
-        if (!array->matrix.streamed)
-            madvise((void *)array->file.data, (size_t)array->file.size, MADV_POPULATE_READ);
+    array->matrix = (planted_matrix){stored->data, type, rows, columns, columns, 1, false};
+    if (is_usable_in_place(stored, type, array->file)) {
+        use_in_place(array, stored, resident_bytes_max);
         return PLANTED_OK;
     }
-    void *numbers = arena_take(&array->arena, count, (size_t)size);
+    void *numbers = arena_take(&array->arena, count, type_size(type));
     if (!numbers) return NO_MEMORY(error);
-    stored_decode(stored, array->matrix.type, numbers);
+    stored_decode(stored, type, numbers);
     array->matrix.data = numbers;
     file_unmap(&array->file);
     return PLANTED_OK;
@@ -58,16 +73,14 @@ static planted_status adopt(planted_array *array, const Stored *stored, double r
 static planted_status load(const char *path, const planted_options *options, planted_array *array,
                            planted_error *error) {
     TRY(options_check(options, &array_load_schema, error));
-    Stored stored;
     TRY(file_map(path, &array->file, error));
-    Arena unpacked = {0};
-    planted_status status = idx_is_likely(array->file)
-                                ? idx_read(path, array->file.size, &stored, &unpacked, error)
-                                : npy_parse(array->file, &stored, error);
-    if (status == PLANTED_OK)
-        status = adopt(array, &stored, 1e6 * array_load_options(options)->stream_above,
-                       error); /* IDX is big-endian, so it is copied */
-    arena_release(&unpacked);
+    const double resident_bytes_max = BYTES_PER_MB * array_load_options(options)->stream_above;
+    const Source source = {.path = path, .bytes = array->file};
+    Stored stored;
+    Arena scratch = {0};
+    planted_status status = source_read_array(&source, &stored, &scratch, error);
+    if (status == PLANTED_OK) status = make_matrix(array, &stored, resident_bytes_max, error);
+    arena_release(&scratch);
     return status;
 }
 

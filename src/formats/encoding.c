@@ -2,13 +2,21 @@
 
 #include "base/numbers.h"
 
+/* IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction. */
 static double half_precision(uint64_t bits) {
-    int exponent = (int)(bits >> 10) & 31;
-    double fraction = (double)(bits & 1023);
-    double size = exponent == 31  ? (fraction > 0 ? NAN : INFINITY)
-                  : exponent == 0 ? ldexp(fraction, -24)
-                                  : ldexp(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -size : size;
+    enum {
+        FRACTION_BITS = 10,
+        ONE = 1 << FRACTION_BITS,
+        EXPONENT_MAX = 31,
+        BIAS = 15,
+        SIGN = 1 << 15
+    };
+    const int exponent = (int)(bits >> FRACTION_BITS) & EXPONENT_MAX;
+    const double fraction = (double)(bits % ONE);
+    const double size = exponent == EXPONENT_MAX ? (fraction > 0 ? NAN : INFINITY)
+                        : exponent == 0          ? ldexp(fraction, 1 - BIAS - FRACTION_BITS)
+                                        : ldexp(fraction + ONE, exponent - BIAS - FRACTION_BITS);
+    return bits & SIGN ? -size : size;
 }
 
 double decode_number(const unsigned char *at, Encoding encoding) {
@@ -16,7 +24,7 @@ double decode_number(const unsigned char *at, Encoding encoding) {
         unsigned char bytes[sizeof(long double)];
         uint64_t bits;
         float single;
-        double twice;
+        double real;
         long double extended;
     } number = {{0}};
     for (int i = 0; i < encoding.size; i++)
@@ -25,12 +33,12 @@ double decode_number(const unsigned char *at, Encoding encoding) {
     switch (encoding.kind) {
     case STORED_UNSIGNED: return (double)number.bits;
     case STORED_SIGNED: return (double)((int64_t)(number.bits << spare_bits) >> spare_bits);
-    case STORED_BFLOAT: number.bits <<= 16; return number.single;
+    case STORED_BFLOAT: /* the upper half of a float32 */ number.bits <<= 16; return number.single;
     default: break;
     }
     if (encoding.size == 2) return half_precision(number.bits);
     return encoding.size == 4   ? number.single
-           : encoding.size == 8 ? number.twice
+           : encoding.size == 8 ? number.real
                                 : (double)number.extended;
 }
 
@@ -57,13 +65,12 @@ static int64_t column_major_position(const Shape *shape, int64_t row_major) {
 void stored_decode(const Stored *stored, planted_type type, void *out) {
     const Encoding encoding = stored->encoding;
     const int64_t count = shape_size(&stored->shape);
-    bool is_native = encoding.kind == STORED_FLOAT && !encoding.big_endian && !stored->column_major;
-    if (is_native && encoding.size == (type == PLANTED_FLOAT32 ? 4 : 8) && count > 0) {
+    if (encoding_is_native(encoding, type) && !stored->column_major && count > 0) {
         memcpy(out, stored->data, (size_t)(count * encoding.size));
         return;
     }
-    bool is_byte =
-        encoding.kind == STORED_UNSIGNED && encoding.size == 1; /* images: the bulk of real use */
+    /* Images are mostly single bytes, which need no decoding. */
+    const bool is_byte = encoding.kind == STORED_UNSIGNED && encoding.size == 1;
     for (int64_t i = 0; i < count; i++) {
         int64_t at = stored->column_major ? column_major_position(&stored->shape, i) : i;
         double value =

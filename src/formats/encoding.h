@@ -13,7 +13,7 @@ typedef enum { STORED_FLOAT, STORED_BFLOAT, STORED_SIGNED, STORED_UNSIGNED } Sto
 
 typedef struct {
     StoredKind kind;
-    int size; /* bytes; 0 marks an encoding that we do not read */
+    int size; /* bytes; 0 marks an encoding that is not supported */
     bool big_endian;
 } Encoding;
 
@@ -24,6 +24,19 @@ typedef struct {
     Shape shape;
     bool column_major;
 } Stored;
+
+/* A count that a file gives as a real number must be below this, where doubles are still exact. */
+#define STORED_COUNT_MAX 1e15
+
+static inline size_t type_size(planted_type type) {
+    return type == PLANTED_FLOAT32 ? sizeof(float) : sizeof(double);
+}
+
+/* Whether the bytes are already those of `type`. */
+static inline bool encoding_is_native(Encoding encoding, planted_type type) {
+    return encoding.kind == STORED_FLOAT && !encoding.big_endian &&
+           (size_t)encoding.size == type_size(type);
+}
 
 double decode_number(const unsigned char *at, Encoding encoding);
 

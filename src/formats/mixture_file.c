@@ -10,7 +10,18 @@ void mixture_arrays(const Mixture *m, Tensor *arrays) {
     arrays[4] = (Tensor){"factors", {3, {m->clusters, m->rank, m->length}}, m->factors};
 }
 
+/* The first three arrays hold weights and variances, which must be positive. */
 enum { POSITIVE_ARRAYS = 3 };
+
+/* A mixture describes signals of norm 1, so no entry is much above 1. A larger one is damage. */
+#define ENTRY_MAX 4.0f
+
+static bool all_between(const float *values, int64_t count, float low, float high) {
+    bool inside = true;
+    for (int64_t i = 0; i < count; i++)
+        inside &= values[i] > low && values[i] < high;
+    return inside;
+}
 
 planted_status mixture_read(const Tensors *tensors, planted_prior *prior, planted_error *error) {
     const Tensor *factors = tensors_find(tensors, "factors");
@@ -27,14 +38,10 @@ planted_status mixture_read(const Tensors *tensors, planted_prior *prior, plante
     for (int i = 0; i < MIXTURE_ARRAYS; i++) {
         const Tensor *found = tensors_find(tensors, wanted[i].name);
         const int64_t size = shape_size(&wanted[i].shape);
-        if (!found || shape_size(&found->shape) != size)
+        if (!found || size < 0 || shape_size(&found->shape) != size)
             return BAD_DATA(error, "its array '%s' is missing or has the wrong shape",
                             wanted[i].name);
-        bool sound = true; /* for unit signals, no entry of any array passes 1 by much */
-        for (int64_t at = 0; at < size; at++)
-            sound &=
-                found->values[at] > (i < POSITIVE_ARRAYS ? 0.0f : -4.0f) && found->values[at] < 4;
-        if (!sound)
+        if (!all_between(found->values, size, i < POSITIVE_ARRAYS ? 0 : -ENTRY_MAX, ENTRY_MAX))
             return BAD_DATA(error, "its array '%s' holds impossible values", wanted[i].name);
         COPY((float *)wanted[i].values, found->values, size);
     }

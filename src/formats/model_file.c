@@ -1,11 +1,18 @@
 /* Single-index models as JSON. docs/formats.md describes the fields. */
-#include "base/file.h"
+#include "formats/encoding.h"
 #include "regression/model.h"
 
 #include <jansson.h>
+#include <stdlib.h>
 
 #define FORMAT_NAME "planted index model"
 enum { FORMAT_VERSION = 1, FILE_SIZE_MAX = 32 << 20 };
+
+/* A spline has this many more coefficients than segments. */
+enum { SPLINE_DEGREE = BAND - 1 };
+
+/* Prediction divides by the width of the link's range, and must not overflow. */
+#define RANGE_MIN 1e-200
 
 /* Each of these gives NULL on any failure, which `json_pack` passes on. */
 static json_t *json_appended(json_t *list, json_t *item) {
@@ -42,35 +49,50 @@ static json_t *json_model(const planted_model *m) {
         "family", family_name(m->family), "inputs", inputs, "link", "name",
         m->link_text ? m->link_text : "spline", "dim", (json_int_t)m->link_dim, "range",
         m->curve.low, m->curve.high, "coefficients",
-        json_numbers(m->curve.coefficients, m->curve.segments + 3), "uncertainty", "freedom",
-        m->freedom, "spread", json_numbers(m->spread, MODEL_GRID), "link_error",
+        json_numbers(m->curve.coefficients, m->curve.segments + SPLINE_DEGREE), "uncertainty",
+        "freedom", m->freedom, "spread", json_numbers(m->spread, MODEL_GRID), "link_error",
         json_numbers(m->curve_error, MODEL_GRID));
 }
 
-static void write_json(FILE *stream, const void *json) {
-    json_dumpf(json, stream, JSON_INDENT(1));
-    fputc('\n', stream);
+static void write_line(FILE *file, const void *text) {
+    fputs(text, file);
+    fputc('\n', file);
 }
 
-planted_status planted_model_save(const planted_model *model, const char *path,
+static planted_status write_model(const planted_model *model, Destination destination,
                                   planted_error *error) {
     if (!model) return BAD_CALL(error, "the model is NULL");
     json_t *json = json_model(model);
     if (!json)
         return BAD_DATA(error, "the model cannot be written: a name is not UTF-8, a number "
                                "overflows, or memory ran out");
-    planted_status status = file_replace(path, write_json, json, error);
+    char *text = json_dumps(json, JSON_INDENT(1));
     json_decref(json);
+    if (!text) return NO_MEMORY(error);
+    const planted_status status = destination_write(destination, write_line, text, error);
+    free(text);
     return status;
 }
 
+planted_status planted_model_save(const planted_model *model, const char *path,
+                                  planted_error *error) {
+    return write_model(model, (Destination){.path = path}, error);
+}
+
+planted_status planted_model_to_bytes(const planted_model *model, void *buffer, int64_t capacity,
+                                      int64_t *size, planted_error *error) {
+    Destination destination;
+    TRY(buffer_destination(buffer, capacity, size, &destination, error));
+    return write_model(model, destination, error);
+}
+
 static bool read_numbers(const json_t *list, int64_t count, double *values) {
-    bool sound = (int64_t)json_array_size(list) == count;
-    for (int64_t i = 0; sound && i < count; i++) {
-        sound = json_is_number(json_array_get(list, (size_t)i));
+    bool valid = (int64_t)json_array_size(list) == count;
+    for (int64_t i = 0; valid && i < count; i++) {
+        valid = json_is_number(json_array_get(list, (size_t)i));
         values[i] = json_number_value(json_array_get(list, (size_t)i));
     }
-    return sound;
+    return valid;
 }
 
 static bool read_input(json_t *json, Arena *arena, ModelInput *input) {
@@ -97,15 +119,15 @@ static planted_status read_link(json_t *json, planted_model *m, planted_error *e
     const char *name = NULL;
     json_t *coefficients = NULL;
     double dim = 0;
-    bool sound = json_unpack(json, "{s:s, s:F, s:[FF], s:o}", "name", &name, "dim", &dim, "range",
+    bool valid = json_unpack(json, "{s:s, s:F, s:[FF], s:o}", "name", &name, "dim", &dim, "range",
                              &m->curve.low, &m->curve.high, "coefficients", &coefficients) == 0;
     const int64_t count = (int64_t)json_array_size(coefficients);
-    sound = sound && fabs(dim) < 1e15 && m->curve.high - m->curve.low > 1e-200 &&
+    valid = valid && fabs(dim) < STORED_COUNT_MAX && m->curve.high - m->curve.low > RANGE_MIN &&
             isfinite(m->curve.high - m->curve.low) && count >= BAND &&
             count <= (text_is(name, "spline") ? BAND_SIZE_MAX : BAND);
-    if (!sound || !read_numbers(coefficients, count, m->curve.coefficients))
+    if (!valid || !read_numbers(coefficients, count, m->curve.coefficients))
         return BAD_DATA(error, "its \"link\" is damaged");
-    m->curve.segments = (int)count - 3;
+    m->curve.segments = (int)count - SPLINE_DEGREE;
     if (text_is(name, "spline")) return PLANTED_OK;
     m->curve.link = &m->link;
     planted_status status = model_set_link(m, name, (int64_t)dim, error);
@@ -139,32 +161,47 @@ static planted_status read_model(json_t *json, planted_model *m, planted_error *
     if (success) m->success = arena_print(&m->arena, "%s", success);
     m->input_count = (int64_t)json_array_size(inputs);
     m->inputs = NEW(&m->arena, ModelInput, m->input_count);
-    bool sound = m->inputs && m->input_count > 0;
-    for (int64_t j = 0; sound && j < m->input_count; j++)
-        sound = read_input(json_array_get(inputs, (size_t)j), &m->arena, &m->inputs[j]);
+    bool valid = m->inputs && m->input_count > 0;
+    for (int64_t j = 0; valid && j < m->input_count; j++)
+        valid = read_input(json_array_get(inputs, (size_t)j), &m->arena, &m->inputs[j]);
     TRY(arena_check(&m->arena, error));
-    return sound ? read_link(link, m, error) : BAD_DATA(error, "its \"inputs\" are damaged");
+    return valid ? read_link(link, m, error) : BAD_DATA(error, "its \"inputs\" are damaged");
 }
 
-static planted_status load(const char *path, planted_model *model, planted_error *error) {
-    Bytes bytes;
+static planted_status parse(Bytes bytes, planted_model *model, planted_error *error) {
+    const int64_t mark_size = sizeof BYTE_ORDER_MARK - 1,
+                  start = bytes_start_with(bytes, BYTE_ORDER_MARK, mark_size) ? mark_size : 0;
     json_error_t fault = {.text = "it passes the limit of 32 MB"};
-    TRY(file_map(path, &bytes, error));
-    const size_t mark = bytes.size >= 3 && memcmp(bytes.data, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-    json_t *json = bytes.size <= FILE_SIZE_MAX ? json_loadb((const char *)bytes.data + mark,
-                                                            (size_t)bytes.size - mark, 0, &fault)
-                                               : NULL;
-    file_unmap(&bytes);
-    planted_status status =
-        json ? read_model(json, model, error)
-             : BAD_DATA(error, "it is not a model's JSON, or is truncated: %s", fault.text);
+    json_t *json = NULL;
+    if (bytes.size <= FILE_SIZE_MAX)
+        json =
+            json_loadb((const char *)bytes.data + start, (size_t)(bytes.size - start), 0, &fault);
+    if (!json) return BAD_DATA(error, "it is not a model's JSON, or is truncated: %s", fault.text);
+    const planted_status status = read_model(json, model, error);
     json_decref(json);
     return status;
 }
 
+static planted_status create_from(Bytes bytes, planted_model **model, planted_error *error) {
+    planted_model *made = handle_create(sizeof *made);
+    return model_hand_over(made ? parse(bytes, made, error) : NO_MEMORY(error), made, model);
+}
+
 planted_status planted_model_load(const char *path, planted_model **model, planted_error *error) {
     if (!path || !model) return BAD_CALL(error, "the path or the pointer for the model is NULL");
-    planted_model *made = handle_create(sizeof *made);
-    const planted_status status = made ? load(path, made, error) : NO_MEMORY(error);
-    return model_hand_over(error_context(status, error, path), made, model);
+    *model = NULL;
+    Bytes bytes;
+    planted_status status = file_map(path, &bytes, error);
+    if (status == PLANTED_OK) status = create_from(bytes, model, error);
+    file_unmap(&bytes);
+    return error_context(status, error, path);
+}
+
+planted_status planted_model_from_bytes(const void *data, int64_t size, planted_model **model,
+                                        planted_error *error) {
+    if (!model) return BAD_CALL(error, "the pointer for the model is NULL");
+    *model = NULL;
+    Bytes bytes;
+    TRY(buffer_borrow(data, size, &bytes, error));
+    return error_context(create_from(bytes, model, error), error, "the buffer");
 }

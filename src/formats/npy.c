@@ -2,10 +2,17 @@
 
 #include "base/matrix.h"
 #include "base/numbers.h"
+#include "formats/format.h"
 
 #include <stdlib.h>
 
-enum { MAGIC_SIZE = 6, HEADER_MAX = 4096, ALIGNMENT = 64 };
+/* A file has the magic, two bytes of version, the header's length, the header, and the numbers.
+ * The length takes 2 bytes in version 1, and 4 after that. */
+enum { MAGIC_SIZE = 6, LENGTH_AT = MAGIC_SIZE + 2, PREFIX_MAX = LENGTH_AT + 4, VERSION_MAX = 3 };
+enum {
+    HEADER_MAX = 4096, /* bytes that are searched; a plain array's header needs about 250 at most */
+    ALIGNMENT = 64     /* of the numbers in a file that is written */
+};
 static const char magic[] = "\x93NUMPY";
 
 /* The header is a Python dict; this finds what follows 'key': */
@@ -15,6 +22,7 @@ static const char *value_of(const char *header, const char *key) {
     return at + 1 + strspn(at + 1, " ");
 }
 
+/* A dtype such as '<f4' gives, after its quote, the byte order, the kind and the size. */
 static planted_status parse_dtype(const char *text, Encoding *encoding, planted_error *error) {
     if (text[0] == '[')
         return BAD_DATA(error, "it holds records with named fields; save a plain array of numbers");
@@ -49,17 +57,20 @@ static planted_status parse_shape(const char *text, Shape *shape, planted_error 
     }
 }
 
+/* A file cut off inside the magic passes, so that it is reported as truncated. */
+static bool has_signature(Bytes bytes) {
+    return bytes_start_with(bytes, magic, smaller(MAGIC_SIZE, bytes.size));
+}
+
 planted_status npy_parse(Bytes bytes, Stored *stored, planted_error *error) {
-    if (bytes.size >= 2 && memcmp(bytes.data, "PK", 2) == 0)
-        return BAD_DATA(error, "it is an archive (.npz); save the one array with numpy.save");
-    if (memcmp(bytes.data, magic, (size_t)smaller(MAGIC_SIZE, bytes.size)) != 0)
-        return BAD_DATA(error, "it is not a .npy file");
-    if (bytes.size < 12) return BAD_DATA(error, "it is truncated inside its header");
+    if (!has_signature(bytes)) return BAD_DATA(error, "it is not a .npy file");
+    if (bytes.size < PREFIX_MAX) return BAD_DATA(error, "it is truncated inside its header");
     int version = bytes.data[MAGIC_SIZE];
-    if (version < 1 || version > 3) return BAD_DATA(error, ".npy version %d is unknown", version);
+    if (version < 1 || version > VERSION_MAX)
+        return BAD_DATA(error, ".npy version %d is unknown", version);
     Encoding length_field = {STORED_UNSIGNED, version == 1 ? 2 : 4, false};
-    int64_t start = 8 + length_field.size,
-            length = (int64_t)decode_number(bytes.data + 8, length_field);
+    int64_t start = LENGTH_AT + length_field.size,
+            length = (int64_t)decode_number(bytes.data + LENGTH_AT, length_field);
     if (start + length > bytes.size) return BAD_DATA(error, "it is truncated inside its header");
     char header[HEADER_MAX + 1] = {0};
     memcpy(header, bytes.data + start, (size_t)smaller(length, HEADER_MAX));
@@ -73,23 +84,34 @@ planted_status npy_parse(Bytes bytes, Stored *stored, planted_error *error) {
     return stored_check(stored, bytes.size - start - length, error);
 }
 
+static planted_status read_array(const Source *source, Stored *array, Arena *scratch,
+                                 planted_error *error) {
+    (void)scratch;
+    return npy_parse(source->bytes, array, error);
+}
+
+const Format npy_format = {.info.name = ".npy",
+                           .info.endings = ".npy",
+                           .has_signature = has_signature,
+                           READS_ARRAY(read_array)};
+
 typedef struct {
     const planted_matrix *matrix;
     const Shape *shape;
 } Content;
 
-static void write_npy(FILE *stream, const void *content) {
+static void write_npy(FILE *file, const void *content) {
     const planted_matrix *matrix = ((const Content *)content)->matrix;
     const Shape *shape = ((const Content *)content)->shape;
-    const int size = matrix->type == PLANTED_FLOAT32 ? 4 : 8, prefix = MAGIC_SIZE + 4;
+    const int size = (int)type_size(matrix->type), prefix = LENGTH_AT + 2;
     char header[HEADER_MAX];
     int used = snprintf(header, sizeof header,
                         "{'descr': '<f%d', 'fortran_order': False, 'shape': (", size);
     for (int axis = 0; axis < shape->axes; axis++)
         used += snprintf(header + used, sizeof header - (size_t)used, "%" PRId64 ", ",
                          shape->extent[axis]);
-    int length = (int)round_up(prefix + used + 3, ALIGNMENT) - prefix;
-    fprintf(stream, "%s%c%c%c%c%s%-*s\n", magic, 1, 0, length & 255, length >> 8, header,
+    int length = (int)round_up(prefix + used + (int)strlen(")}\n"), ALIGNMENT) - prefix;
+    fprintf(file, "%s%c%c%c%c%s%-*s\n", magic, 1, 0, length & 255, length >> 8, header,
             length - used - 1, ")}");
 
     int64_t run = matrix->column_stride == 1 ? matrix->columns : 1;
@@ -97,7 +119,7 @@ static void write_npy(FILE *stream, const void *content) {
         for (int64_t j = 0; j < matrix->columns; j += run)
             fwrite((const char *)matrix->data +
                        (i * matrix->row_stride + j * matrix->column_stride) * size,
-                   (size_t)size, (size_t)run, stream);
+                   (size_t)size, (size_t)run, file);
 }
 
 planted_status npy_save(const char *path, const planted_matrix *matrix, const Shape *shape,

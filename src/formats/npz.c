@@ -1,11 +1,12 @@
 /* NumPy's .npz: a zip archive of .npy files. */
 #include "base/text.h"
 #include "formats/npy.h"
-#include "formats/tensors.h"
+#include "formats/saved_prior.h"
 
 #include <zip.h>
 
-/* Trained weights barely compress, so an archive that swells this much is not a network. */
+/* An archive may unpack to a free allowance plus this many times its size. Trained weights barely
+ * compress, so one that passes the limit is not a network. */
 enum { EXPANSION_MAX = 50, EXPANSION_FREE = 64 << 20 };
 
 static planted_status read_member(zip_t *archive, const zip_stat_t *member, Tensors *tensors,
@@ -19,7 +20,7 @@ static planted_status read_member(zip_t *archive, const zip_stat_t *member, Tens
     bool whole = size == (zip_int64_t)member->size && zip_fread(file, data + size, 1) == 0;
     if (file) zip_fclose(file);
     if (!whole) return BAD_DATA(error, "it is damaged");
-    if (text_ends_with(name, ".npy")) name[strlen(name) - 4] = 0;
+    if (text_ends_with(name, ".npy")) name[strlen(name) - strlen(".npy")] = 0;
     Stored stored;
     TRY(npy_parse((Bytes){data, size}, &stored, error));
     return tensors_add(tensors, name, &stored, arena, error);
@@ -47,7 +48,8 @@ static planted_status read_members(zip_t *archive, int64_t file_size, Tensors *t
     return PLANTED_OK;
 }
 
-planted_status npz_parse(Bytes bytes, Tensors *tensors, Arena *arena, planted_error *error) {
+static planted_status read_archive(Bytes bytes, Tensors *tensors, Arena *arena,
+                                   planted_error *error) {
     zip_source_t *source = zip_source_buffer_create(bytes.data, (zip_uint64_t)bytes.size, 0, NULL);
     if (!source) return NO_MEMORY(error);
     zip_t *archive = zip_open_from_source(source, ZIP_RDONLY, NULL);
@@ -59,3 +61,22 @@ planted_status npz_parse(Bytes bytes, Tensors *tensors, Arena *arena, planted_er
     zip_discard(archive);
     return status;
 }
+
+static planted_status read_prior(const Source *source, planted_prior *prior, Arena *scratch,
+                                 planted_error *error) {
+    Tensors tensors;
+    TRY(read_archive(source->bytes, &tensors, scratch, error));
+    return prior_from_tensors(source, &tensors, prior, scratch, error);
+}
+
+/* That of any zip archive. */
+static bool has_signature(Bytes bytes) {
+    return bytes_start_with(bytes, "PK", 2);
+}
+
+const Format npz_format = {.info.name = ".npz",
+                           .info.endings = ".npz",
+                           .has_signature = has_signature,
+                           READS_PRIOR(read_prior),
+                           .array_advice =
+                               "it is an archive (.npz); save the one array with numpy.save"};

@@ -1,7 +1,8 @@
-/* safetensors: a 64-bit length, a JSON header of that length, then the arrays' bytes. */
+#include "formats/safetensors.h"
+
 #include "base/numbers.h"
 #include "base/text.h"
-#include "formats/tensors.h"
+#include "formats/saved_prior.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ static Encoding encoding_named(const char *name) {
     return (Encoding){0};
 }
 
+/* `unclaimed` counts down the body's bytes. Arrays that shared them could fill memory. */
 static planted_status read_entry(const char *name, json_t *entry, Bytes body, int64_t *unclaimed,
                                  Tensors *tensors, Arena *arena, planted_error *error) {
     const char *dtype = NULL;
@@ -40,8 +42,8 @@ static planted_status read_entry(const char *name, json_t *entry, Bytes body, in
     return tensors_add(tensors, name, &stored, arena, error);
 }
 
-static planted_status read_header(json_t *header, Bytes body, const char *keys, Tensors *tensors,
-                                  Arena *arena, planted_error *error) {
+static planted_status read_header(json_t *header, Bytes body, Tensors *tensors, Arena *arena,
+                                  planted_error *error) {
     if (!json_is_object(header)) return BAD_DATA(error, "its header is not valid JSON");
     if (json_object_size(header) > TENSORS_MAX)
         return BAD_DATA(error, "it holds more than %d arrays", TENSORS_MAX);
@@ -56,15 +58,19 @@ static planted_status read_header(json_t *header, Bytes body, const char *keys, 
                               error, name));
     }
     json_object_foreach (json_object_get(header, "__metadata__"), name, entry) {
-        if (!json_is_string(entry) || text_choice(keys, name) < 0) continue;
+        if (!json_is_string(entry) || text_choice(PRIOR_METADATA_KEYS, name) < 0) continue;
         tensors->metadata[tensors->metadata_count++] = (Metadata){
             arena_print(arena, "%s", name), arena_print(arena, "%s", json_string_value(entry))};
     }
     return arena_check(arena, error);
 }
 
-planted_status safetensors_parse(Bytes bytes, const char *keys, Tensors *tensors, Arena *arena,
-                                 planted_error *error) {
+/* The header's length is below 2^32, and it is a JSON object. */
+static bool has_signature(Bytes bytes) {
+    return bytes.size > LENGTH_SIZE && memcmp(bytes.data + LENGTH_SIZE / 2, "\0\0\0\0{", 5) == 0;
+}
+
+static planted_status parse(Bytes bytes, Tensors *tensors, Arena *arena, planted_error *error) {
     if (bytes.size <= LENGTH_SIZE || bytes.data[LENGTH_SIZE] != '{')
         return BAD_DATA(error, "it is not a safetensors file");
     double length = decode_number(bytes.data, (Encoding){STORED_UNSIGNED, LENGTH_SIZE, false});
@@ -74,11 +80,23 @@ planted_status safetensors_parse(Bytes bytes, const char *keys, Tensors *tensors
     if (start > bytes.size) return BAD_DATA(error, "it is truncated inside its header");
     json_t *header = json_loadb((const char *)bytes.data + LENGTH_SIZE, (size_t)length,
                                 JSON_REJECT_DUPLICATES, NULL);
-    planted_status status = read_header(header, (Bytes){bytes.data + start, bytes.size - start},
-                                        keys, tensors, arena, error);
+    planted_status status =
+        read_header(header, (Bytes){bytes.data + start, bytes.size - start}, tensors, arena, error);
     json_decref(header);
     return status;
 }
+
+static planted_status read_prior(const Source *source, planted_prior *prior, Arena *scratch,
+                                 planted_error *error) {
+    Tensors tensors;
+    TRY(parse(source->bytes, &tensors, scratch, error));
+    return prior_from_tensors(source, &tensors, prior, scratch, error);
+}
+
+const Format safetensors_format = {.info.name = ".safetensors",
+                                   .info.endings = ".safetensors",
+                                   .has_signature = has_signature,
+                                   READS_PRIOR(read_prior)};
 
 /* NULL if memory runs out. */
 static char *header_text(const Tensors *tensors) {
@@ -94,7 +112,7 @@ static char *header_text(const Tensors *tensors) {
         json_t *shape = json_array();
         for (int axis = 0; axis < tensor->shape.axes; axis++)
             failures |= json_array_append_new(shape, json_integer(tensor->shape.extent[axis]));
-        json_int_t end = begin + 4 * shape_size(&tensor->shape);
+        json_int_t end = begin + (int64_t)sizeof(float) * shape_size(&tensor->shape);
         failures |= json_object_set_new(header, tensor->name,
                                         json_pack("{s:s, s:o, s:[II]}", "dtype", "F32", "shape",
                                                   shape, "data_offsets", begin, end));
@@ -110,22 +128,23 @@ typedef struct {
     const Tensors *tensors;
 } Content;
 
-static void write_safetensors(FILE *stream, const void *content) {
+static void write_safetensors(FILE *file, const void *content) {
     const char *header = ((const Content *)content)->header;
     const Tensors *tensors = ((const Content *)content)->tensors;
     int64_t length = round_up((int64_t)strlen(header), LENGTH_SIZE);
-    fwrite(&length, sizeof length, 1, stream);
-    fprintf(stream, "%-*s", (int)length, header);
+    fwrite(&length, sizeof length, 1, file);
+    fprintf(file, "%-*s", (int)length, header);
     for (int i = 0; i < tensors->count; i++)
         fwrite(tensors->items[i].values, sizeof(float),
-               (size_t)shape_size(&tensors->items[i].shape), stream);
+               (size_t)shape_size(&tensors->items[i].shape), file);
 }
 
-planted_status safetensors_save(const char *path, const Tensors *tensors, planted_error *error) {
+planted_status safetensors_write(const Tensors *tensors, Destination destination,
+                                 planted_error *error) {
     char *header = header_text(tensors);
     if (!header) return NO_MEMORY(error);
     planted_status status =
-        file_replace(path, write_safetensors, &(Content){header, tensors}, error);
+        destination_write(destination, write_safetensors, &(Content){header, tensors}, error);
     free(header);
     return status;
 }

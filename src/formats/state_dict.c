@@ -84,19 +84,36 @@ planted_status state_dict_read(Tensors *tensors, const char *activations, plante
     return prior_finish_network(prior, network->count - 1, error);
 }
 
+/* Takes the dense layer at node `*position` with its activation, and moves past them. Gives the
+ * activation's name, or NULL if the nodes there are anything else. */
+static const char *next_layer(const Network *network, int *position) {
+    const int i = *position;
+    const Node *node = &network->nodes[i], *next = node + 1;
+    const bool activated = i + 1 < network->count && next->kind == NODE_FUNCTION && next->in == i;
+    *position += 1 + activated;
+    if (node->kind != NODE_DENSE || node->in != i - 1) return NULL;
+    return activation_name(activated ? next->function : (Function){0});
+}
+
+bool state_dict_can_hold(const Network *network) {
+    int layers = 0;
+    for (int i = 1; i < network->count; layers++)
+        if (!next_layer(network, &i)) return false;
+    return layers > 0 && 2 * layers < TENSORS_MAX;
+}
+
 planted_status state_dict_write(const Network *network, Tensors *tensors, Arena *scratch,
                                 planted_error *error) {
     const char *activations = "";
     tensors->items = NEW(scratch, Tensor, 2 * network->count);
-    for (int i = 1, layer = 0; i < network->count; i++, layer += 2) {
-        const Node *node = &network->nodes[i], *next = node + 1;
-        bool activated = i + 1 < network->count && next->kind == NODE_FUNCTION && next->in == i;
-        const char *name = activation_name(activated ? next->function : (Function){0});
-        if (node->kind != NODE_DENSE || node->in != i - 1 || !name)
+    /* Layers get even numbers, as in a torch.nn.Sequential with an activation after each. */
+    for (int i = 1, layer = 0; i < network->count; layer += 2) {
+        const Node *node = &network->nodes[i];
+        const char *name = next_layer(network, &i);
+        if (!name)
             return BAD_CALL(
                 error,
                 "only a chain of dense layers can be saved; keep this network in its own file");
-        i += activated;
         int64_t inputs = node[-1].size, outputs = node->size;
         float *weights = NEW(scratch, float, inputs *outputs);
         activations = arena_print(scratch, "%s%s%s", activations, layer ? "," : "", name);

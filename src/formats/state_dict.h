@@ -10,6 +10,9 @@
 planted_status state_dict_read(Tensors *tensors, const char *activations, planted_prior *prior,
                                Arena *scratch, planted_error *error);
 
+/* Whether the network is a chain of dense layers that `state_dict_read` would take back. */
+bool state_dict_can_hold(const Network *network);
+
 /* Gives the arrays, and the activations as metadata. */
 planted_status state_dict_write(const Network *network, Tensors *tensors, Arena *scratch,
                                 planted_error *error);

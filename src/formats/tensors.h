@@ -31,11 +31,4 @@ planted_status tensors_add(Tensors *tensors, const char *name, const Stored *sto
 const Tensor *tensors_find(const Tensors *tensors, const char *name);
 const char *tensors_metadata(const Tensors *tensors, const char *key);
 
-planted_status npz_parse(Bytes bytes, Tensors *tensors, Arena *arena, planted_error *error);
-
-/* Keeps only the metadata whose keys are among `keys`, as in "a|b". */
-planted_status safetensors_parse(Bytes bytes, const char *keys, Tensors *tensors, Arena *arena,
-                                 planted_error *error);
-planted_status safetensors_save(const char *path, const Tensors *tensors, planted_error *error);
-
 #endif

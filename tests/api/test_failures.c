@@ -273,7 +273,24 @@ static planted_status load(const char *name) {
     return planted_prior_sample(held.priors[0], NULL, held.options[0], &held.results[1], &error);
 }
 
+static planted_status copy_through_memory(const char *name) {
+    static char buffer[1 << 20];
+    int64_t size = 0;
+    if (strstr(name, ".json")) {
+        TRY(planted_model_load(name, &held.models[0], &error));
+        TRY(planted_model_to_bytes(held.models[0], buffer, sizeof buffer, &size, &error));
+        return planted_model_from_bytes(buffer, size, &held.models[1], &error);
+    }
+    TRY(planted_prior_load(name, NULL, &held.priors[0], &error));
+    TRY(planted_prior_to_bytes(held.priors[0], buffer, sizeof buffer, &size, &error));
+    return planted_prior_from_bytes(buffer, size, NULL, 0, NULL, &held.priors[1], &error);
+}
+
 TEST(files) {
+    check(copy_through_memory, "tests/data/model_v1.json");
+    check(copy_through_memory, "tests/data/mixture_v1.safetensors");
+    check(copy_through_memory, "tests/data/vae_v1.safetensors");
+    check(copy_through_memory, "tests/data/onnx/upsample.dynamo.onnx");
     check(load, "tests/data/garments.npy");
     check(load, "tests/data/mixture_v1.safetensors");
     check(load, "tests/data/vae_v1.safetensors");

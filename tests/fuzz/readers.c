@@ -43,14 +43,46 @@ static bool is_small(const planted_prior *prior) {
     return size < USED_MAX;
 }
 
+static Bytes bytes_of(const planted_prior *prior, Arena *arena) {
+    int64_t size = 0;
+    planted_prior_to_bytes(prior, NULL, 0, &size, NULL);
+    unsigned char *buffer = NEW(arena, unsigned char, size);
+    if (planted_prior_to_bytes(prior, buffer, size, &size, NULL) != PLANTED_OK) abort();
+    return (Bytes){buffer, size};
+}
+
+/* Whatever was accepted must come back from a buffer unchanged. */
+static void check_round_trip(const planted_prior *prior, Arena *arena) {
+    const Bytes first = bytes_of(prior, arena);
+    planted_prior *copy = NULL;
+    if (planted_prior_from_bytes(first.data, first.size, NULL, 0, NULL, &copy, NULL) != PLANTED_OK)
+        abort();
+    const Bytes second = bytes_of(copy, arena);
+    if (second.size != first.size || memcmp(first.data, second.data, (size_t)first.size) != 0)
+        abort();
+    planted_prior_free(copy);
+}
+
+/* A file that ends in .bytes is read as a buffer. */
+static planted_status read_prior(const char *path, planted_prior **prior, planted_error *error) {
+    if (!text_ends_with(path, ".bytes")) return planted_prior_load(path, NULL, prior, error);
+    Bytes bytes;
+    TRY(file_map(path, &bytes, error));
+    const planted_status status =
+        planted_prior_from_bytes(bytes.data, bytes.size, NULL, 0, NULL, prior, error);
+    file_unmap(&bytes);
+    return status;
+}
+
 static planted_status use_prior(const char *path, Arena *arena, planted_error *error) {
     enum { BATCH = 3 };
     planted_prior *prior = NULL;
     planted_result *result = NULL;
-    TRY(planted_prior_load(path, NULL, &prior, error));
+    TRY(read_prior(path, &prior, error));
     planted_prior_describe(prior, &result, NULL);
     planted_result_free(result);
     if (is_small(prior)) {
+        check_round_trip(prior, arena);
         float *latents = NEW(arena, float, BATCH * prior->latent_dim),
               *signals = NEW(arena, float, BATCH * prior->length);
         draw_normals((RngKey){0}, latents, BATCH * prior->latent_dim);
@@ -120,7 +152,8 @@ static planted_status use_link(const char *text, planted_error *error) {
 static planted_status use_file(const char *path, Arena *arena, planted_error *error) {
     const char *ending = strrchr(path, '.') + 1;
     if (text_choice("npy|idx", ending) >= 0) return use_array(path, error);
-    if (text_choice("npz|safetensors|onnx", ending) >= 0) return use_prior(path, arena, error);
+    if (text_choice("npz|safetensors|onnx|bytes", ending) >= 0)
+        return use_prior(path, arena, error);
     if (text_is(ending, "csv")) return read_and_use_csv(path, error);
     if (text_is(ending, "model")) return use_model(path, error);
     Bytes bytes;

@@ -18,6 +18,7 @@ def replay(*paths):
         (DATA / "garments.npy", "npy"),
         (DATA / "mixture_v1.safetensors", "safetensors"),
         (DATA / "onnx/upsample.legacy.onnx", "onnx"),
+        (DATA / "packed_network_v1.bytes", "bytes"),
         (DATA / "model_v1.json", "model"),
         (ROOT / "examples/sweeps/dimensions.json", "sweep"),
     ],
@@ -35,5 +36,5 @@ def test_every_truncation_of_a_sound_file_is_refused(source, ending):
 @pytest.mark.parametrize(
     "finding", sorted((DATA / "findings").iterdir()), ids=lambda path: path.name
 )
-def test_what_the_fuzzer_found_now_passes(finding):
+def test_what_the_fuzzer_found_passes(finding):
     assert replay(finding) == [finding.name.split("_")[0]]

@@ -1,4 +1,4 @@
-/* Walks an ONNX graph, node by node. */
+/* ONNX decoders: parses a model, and walks its graph node by node. */
 #include "formats/onnx/importer.h"
 
 #include <search.h>
@@ -152,8 +152,10 @@ static void leave_name(void *named) {
     (void)named;
 }
 
-planted_status onnx_read(const char *path, Bytes bytes, planted_prior *prior, Arena *scratch,
-                         planted_error *error) {
+static planted_status read_prior(const Source *source, planted_prior *prior, Arena *scratch,
+                                 planted_error *error) {
+    TRY(refuse_activations(source, error));
+    const Bytes bytes = source->bytes;
     Budget budget = {scratch, BUDGET_FREE + BUDGET_PER_BYTE * (double)bytes.size};
     ProtobufCAllocator allocator = {take_from_arena, leave_to_arena, &budget};
     const Onnx__Model *model = onnx__model__unpack(&allocator, (size_t)bytes.size, bytes.data);
@@ -163,7 +165,7 @@ planted_status onnx_read(const char *path, Bytes bytes, planted_prior *prior, Ar
                         GRAPH_NODES_MAX);
     if (!model || !model->graph || model->n_operator_sets == 0)
         return BAD_DATA(error, "it is not an ONNX model, or it is truncated");
-    Walk walk = {.importer = {.path = path,
+    Walk walk = {.importer = {.source = source,
                               .exported_batch = 1,
                               .allowance = ALLOWANCE_FREE,
                               .network = &prior->network,
@@ -181,3 +183,17 @@ planted_status onnx_read(const char *path, Bytes bytes, planted_prior *prior, Ar
     tdestroy(walk.names, leave_name);
     return status;
 }
+
+/* ONNX has no magic number, but a model starts with the tag of one of its first eight fields. A
+ * safetensors file may start with the same byte, and is told apart by the zeros in its length. */
+static bool has_signature(Bytes bytes) {
+    enum { WIRE_TYPE_BITS = 3, FIELD_MAX = 8, ZEROS_AT = 4, ZEROS = 4 };
+    const int field = bytes.data[0] >> WIRE_TYPE_BITS;
+    return field >= 1 && field <= FIELD_MAX && bytes.size >= ZEROS_AT + ZEROS &&
+           memcmp(bytes.data + ZEROS_AT, "\0\0\0\0", ZEROS) != 0;
+}
+
+const Format onnx_format = {.info.name = ".onnx",
+                            .info.endings = ".onnx",
+                            .has_signature = has_signature,
+                            READS_PRIOR(read_prior)};

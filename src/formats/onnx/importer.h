@@ -6,8 +6,9 @@
 #include "base/choice.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "formats/onnx/onnx.h"
+#include "formats/format.h"
 #include "model.pb-c.h"
+#include "prior/prior.h"
 
 /* A small file can describe a huge graph. So the importer may make only this many numbers, plus
  * this many for each weight that the file holds. docs/reliability.md states the limit. */
@@ -36,7 +37,7 @@ typedef struct {
 } Value;
 
 typedef struct {
-    const char *path;
+    const Source *source;
     int64_t opset;
     int64_t exported_batch; /* the input's fixed batch size, or 1 */
     int64_t allowance;      /* numbers that may still be made, which bounds time and memory */
@@ -57,8 +58,8 @@ typedef planted_status (*Handler)(Importer *importer, Value *out);
 typedef struct {
     const char *name;
     int required_inputs;
-    Handler handle;
     int variant; /* tells apart the operators that share a handler */
+    Handler handle;
 } OnnxOperator;
 
 /* Each list ends with a NULL name. */

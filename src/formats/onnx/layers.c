@@ -206,10 +206,10 @@ static planted_status import_convolution(Importer *importer, Value *out) {
 
 /* A convolution's variant says whether it is transposed. */
 const OnnxOperator onnx_layers[] = {
-    {"Gemm", 2, import_gemm, 0},
-    {"MatMul", 2, import_matmul, 0},
-    {"BatchNormalization", 5, import_batch_norm, 0},
-    {"Conv", 2, import_convolution, false},
-    {"ConvTranspose", 2, import_convolution, true},
+    {"Gemm", 2, 0, import_gemm},
+    {"MatMul", 2, 0, import_matmul},
+    {"BatchNormalization", 5, 0, import_batch_norm},
+    {"Conv", 2, false, import_convolution},
+    {"ConvTranspose", 2, true, import_convolution},
     {0},
 };

@@ -4,10 +4,11 @@
 #define INTERPOLATIONS(X) X(NEAREST, "nearest") X(LINEAR, "linear")
 typedef enum { INTERPOLATIONS(AS_CONSTANT) } Interpolation;
 
-#define TRANSFORMS(X)                                                                           \
-    X(HALF_PIXEL, "half_pixel")                                                                 \
-    X(HALF_PIXEL_SYMMETRIC, "half_pixel_symmetric") X(PYTORCH_HALF_PIXEL, "pytorch_half_pixel") \
-        X(ALIGN_CORNERS, "align_corners") X(ASYMMETRIC, "asymmetric")
+#define TRANSFORMS(X)                               \
+    X(HALF_PIXEL, "half_pixel")                     \
+    X(HALF_PIXEL_SYMMETRIC, "half_pixel_symmetric") \
+    X(PYTORCH_HALF_PIXEL, "pytorch_half_pixel")     \
+    X(ALIGN_CORNERS, "align_corners") X(ASYMMETRIC, "asymmetric")
 typedef enum { TRANSFORMS(AS_CONSTANT) } Transform;
 
 #define ROUNDINGS(X)                      \
@@ -140,7 +141,7 @@ static planted_status import_resize(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_resizes[] = {
-    {"Resize", 1, import_resize, 0},
-    {"Upsample", 2, import_resize, 0},
+    {"Resize", 1, 0, import_resize},
+    {"Upsample", 2, 0, import_resize},
     {0},
 };

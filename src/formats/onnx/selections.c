@@ -156,11 +156,11 @@ static planted_status import_depth_to_space(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_selections[] = {
-    {"Transpose", 1, import_transpose, 0},
-    {"Gather", 2, import_gather, 0},
-    {"Slice", 1, import_slice, 0},
-    {"Pad", 1, import_pad, 0},
-    {"Concat", 1, import_concat, 0},
-    {"DepthToSpace", 1, import_depth_to_space, 0},
+    {"Transpose", 1, 0, import_transpose},
+    {"Gather", 2, 0, import_gather},
+    {"Slice", 1, 0, import_slice},
+    {"Pad", 1, 0, import_pad},
+    {"Concat", 1, 0, import_concat},
+    {"DepthToSpace", 1, 0, import_depth_to_space},
     {0},
 };

@@ -184,11 +184,11 @@ static planted_status import_unsqueeze(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_shapes[] = {
-    {"Identity", 1, import_identity, 0},   {"Dropout", 1, import_dropout, 0},
-    {"Constant", 0, import_constant, 0},   {"Floor", 1, import_floor, 0},
-    {"Cast", 1, import_cast, 0},           {"CastLike", 2, import_cast, 0},
-    {"Shape", 1, import_shape, 0},         {"ConstantOfShape", 1, import_constant_of_shape, 0},
-    {"Expand", 2, import_expand, 0},       {"Reshape", 2, import_reshape, 0},
-    {"Flatten", 1, import_flatten, 0},     {"Squeeze", 1, import_squeeze, 0},
-    {"Unsqueeze", 1, import_unsqueeze, 0}, {0},
+    {"Identity", 1, 0, import_identity},   {"Dropout", 1, 0, import_dropout},
+    {"Constant", 0, 0, import_constant},   {"Floor", 1, 0, import_floor},
+    {"Cast", 1, 0, import_cast},           {"CastLike", 2, 0, import_cast},
+    {"Shape", 1, 0, import_shape},         {"ConstantOfShape", 1, 0, import_constant_of_shape},
+    {"Expand", 2, 0, import_expand},       {"Reshape", 2, 0, import_reshape},
+    {"Flatten", 1, 0, import_flatten},     {"Squeeze", 1, 0, import_squeeze},
+    {"Unsqueeze", 1, 0, import_unsqueeze}, {0},
 };

@@ -1,5 +1,5 @@
-/* ONNX tensors, stored in the model or in a file beside it. */
-#include "formats/encoding.h"
+/* ONNX tensors, stored in the model or as external data: in a file beside it, or from the caller.
+ */
 #include "formats/onnx/importer.h"
 
 #include <libgen.h>
@@ -34,7 +34,7 @@ static const char *setting(const Onnx__Tensor *tensor, const char *key, const ch
 
 /* Resolves links first, so that neither a path nor a link leads out of the model's folder. */
 static planted_status locate(Importer *importer, const char *location, char *resolved) {
-    char folder[PATH_MAX], *model = arena_print(importer->scratch, "%s", importer->path);
+    char folder[PATH_MAX], *model = arena_print(importer->scratch, "%s", importer->source->path);
     const char *joined = model && realpath(dirname(model), folder)
                              ? arena_print(importer->scratch, "%s/%s", folder, location)
                              : NULL;
@@ -58,25 +58,41 @@ static planted_status note_sidecar(Importer *importer, const char *name) {
     return arena_check(importer->kept, importer->error);
 }
 
+static planted_status map_external(Importer *importer, const char *location, Bytes *file) {
+    char path[PATH_MAX];
+    TRY(locate(importer, location, path));
+    return file_map(path, file, importer->error);
+}
+
+static planted_status find_external(const Importer *importer, const char *location, Bytes *file) {
+    const Source *source = importer->source;
+    for (int i = 0; i < source->external_count; i++)
+        if (text_is(location, source->external[i].name))
+            return buffer_borrow(source->external[i].data, source->external[i].size, file,
+                                 importer->error);
+    return REFUSE(importer, "the model keeps weights in this file, whose bytes were not given");
+}
+
 static planted_status decode_external(Importer *importer, const Onnx__Tensor *tensor, Stored stored,
                                       Value *out) {
-    char path[PATH_MAX];
+    const char *location = setting(tensor, "location", "");
+    const bool on_disk = importer->source->path != NULL;
     Bytes file;
-    TRY(locate(importer, setting(tensor, "location", ""), path));
-    TRY(note_sidecar(importer, setting(tensor, "location", "")));
-    TRY(file_map(path, &file, importer->error));
+    TRY(note_sidecar(importer, location));
+    TRY(on_disk ? map_external(importer, location, &file)
+                : find_external(importer, location, &file));
     int64_t offset =
         smaller(file.size, larger(0, strtoll(setting(tensor, "offset", "0"), NULL, 10)));
     stored.data = file.data + offset;
     planted_status status = decode(importer, &stored, file.size - offset, out);
-    file_unmap(&file);
+    if (on_disk) file_unmap(&file);
     return status;
 }
 
 /* Narrow types, 16-bit floats included, are listed in the low bytes of 32-bit integers. */
 static planted_status decode_widened(Importer *importer, const Onnx__Tensor *tensor, Stored stored,
                                      Value *out) {
-    size_t size = (size_t)smaller(4, stored.encoding.size);
+    size_t size = (size_t)smaller(sizeof(int32_t), stored.encoding.size);
     unsigned char *bytes = arena_take(importer->scratch, (int64_t)tensor->n_int32s, size);
     if (!bytes) return NO_MEMORY(importer->error);
     for (size_t i = 0; i < tensor->n_int32s; i++)
@@ -100,11 +116,14 @@ planted_status onnx_tensor(Importer *importer, const Onnx__Tensor *tensor, Value
     if (tensor->n_int32s > 0) return decode_widened(importer, tensor, stored, out);
     Bytes bytes = {tensor->raw.data, (int64_t)tensor->raw.len};
     if (tensor->n_floats > 0)
-        bytes = (Bytes){(const unsigned char *)tensor->floats, 4 * (int64_t)tensor->n_floats};
+        bytes = (Bytes){(const unsigned char *)tensor->floats,
+                        (int64_t)(tensor->n_floats * sizeof(float))};
     if (tensor->n_doubles > 0)
-        bytes = (Bytes){(const unsigned char *)tensor->doubles, 8 * (int64_t)tensor->n_doubles};
+        bytes = (Bytes){(const unsigned char *)tensor->doubles,
+                        (int64_t)(tensor->n_doubles * sizeof(double))};
     if (tensor->n_int64s > 0)
-        bytes = (Bytes){(const unsigned char *)tensor->int64s, 8 * (int64_t)tensor->n_int64s};
+        bytes = (Bytes){(const unsigned char *)tensor->int64s,
+                        (int64_t)(tensor->n_int64s * sizeof(int64_t))};
     stored.data = bytes.data;
     return decode(importer, &stored, bytes.size, out);
 }
