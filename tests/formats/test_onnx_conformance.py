@@ -1,16 +1,22 @@
-"""ONNX's own test cases, as Debian ships them. Each is computed rightly, or refused by name."""
+"""ONNX's own test cases, as Debian ships them. Each is computed rightly, or refused by name.
 
+data/onnx/conformance.txt pins which. Other versions of ONNX have other cases: a pinned case that is
+absent is skipped, and one that is not pinned may be refused, but never computed wrongly.
+"""
+
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from helpers import execute
+from helpers import BUILD, DATA, execute
 from onnx import helper, numpy_helper
 
 CASES = Path("/usr/share/libonnx-testdata/data/node")
 # ONNX's reference aligns the last corner with a fraction of a pixel; PyTorch, with a whole one.
 UNLIKE_PYTORCH = "test_resize_downsample_scales_linear_align_corners"
+PINNED = dict(line.split() for line in (DATA / "onnx/conformance.txt").read_text().splitlines()[1:])
 OPERATORS = """Gemm MatMul Conv ConvTranspose BatchNormalization Resize Upsample DepthToSpace Relu
 LeakyRelu PRelu Elu Selu Sigmoid HardSigmoid HardSwish Tanh Softplus Clip Add Sub Mul Div Pow Neg
 Abs Sqrt Exp Log Erf Sin Cos Less Greater Reshape Flatten Squeeze Unsqueeze Transpose Concat Slice
@@ -48,6 +54,8 @@ def agrees(model, inputs, expected):
     np.testing.assert_allclose(
         np.load("g.npy")[0], expected.ravel(), 1e-4, 1e-5, err_msg=model.graph.name
     )
+    # This also sends the network through a buffer and back.
+    assert subprocess.check_output([BUILD / "tests/replay", "model.onnx"]) == b"accepted\n"
     return True
 
 
@@ -76,9 +84,24 @@ def models():
 
 @pytest.mark.parametrize("operator", OPERATORS.split())
 def test_operator(operator, models):
-    outcomes = [
-        agrees(model, tensors(folder, "input"), tensors(folder, "output")[0])
+    outcomes = {
+        folder.name.removeprefix("test_"): (
+            "passes"
+            if agrees(model, tensors(folder, "input"), tensors(folder, "output")[0])
+            else "refused"
+        )
         for folder, model in models.items()
         if model.graph.node[0].op_type == operator and folder.name != UNLIKE_PYTORCH
-    ]
-    assert any(outcomes)
+    }
+    assert outcomes == {name: PINNED.get(name, outcome) for name, outcome in outcomes.items()}
+    assert "passes" in outcomes.values()
+
+
+def test_every_pinned_case_that_is_installed_is_tried(models):
+    installed = {name for name in PINNED if (CASES / f"test_{name}").exists()}
+    tried = {
+        folder.name.removeprefix("test_")
+        for folder, model in models.items()
+        if model.graph.node[0].op_type in OPERATORS.split()
+    }
+    assert installed and installed <= tried
