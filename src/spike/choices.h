@@ -10,15 +10,27 @@ typedef enum { SPIKE_MODELS(AS_CONSTANT) } SpikeModel;
 #define STRENGTHS(X) X(STRENGTH_VARYING, "varying") X(STRENGTH_STEADY, "steady")
 typedef enum { STRENGTHS(AS_CONSTANT) } Strength;
 
-/* Each has a row in spike/methods.c. */
-#define SPIKE_METHODS(X)                                                                          \
-    X(METHOD_AUTO, "auto")                                                                        \
-    X(METHOD_AMP, "amp")                                                                          \
-    X(METHOD_MAP, "map")                                                                          \
-    X(METHOD_MM, "mm") X(METHOD_LBFGS, "lbfgs") X(METHOD_DESCENT, "descent") X(METHOD_PCA, "pca") \
-        X(METHOD_LAMP, "lamp") X(METHOD_POWER, "power") X(METHOD_NONNEG, "nonneg")                \
-            X(METHOD_SPARSE, "sparse") X(METHOD_MEAN, "mean")
+/* Each has a row in solvers/methods.h. */
+/* clang-format off */
+#define SPIKE_METHODS(X)         \
+    X(METHOD_AUTO, "auto")       \
+    X(METHOD_AMP, "amp")         \
+    X(METHOD_MAP, "map")         \
+    X(METHOD_MM, "mm")           \
+    X(METHOD_LBFGS, "lbfgs")     \
+    X(METHOD_DESCENT, "descent") \
+    X(METHOD_PCA, "pca")         \
+    X(METHOD_LAMP, "lamp")       \
+    X(METHOD_POWER, "power")     \
+    X(METHOD_NONNEG, "nonneg")   \
+    X(METHOD_SPARSE, "sparse")   \
+    X(METHOD_MEAN, "mean")
+/* clang-format on */
 typedef enum { SPIKE_METHODS(AS_CONSTANT) } SpikeMethod;
+
+/* A steady signal's estimators. The report names them, but a caller cannot choose one. */
+#define STEADY_METHODS(X) X(STEADY_SMOOTH, "smooth") X(STEADY_POSTERIOR, "posterior")
+typedef enum { STEADY_METHODS(AS_CONSTANT) } SteadyMethod;
 
 #define NOISE_MODELS(X)   \
     X(NOISE_AUTO, "auto") \
@@ -27,6 +39,18 @@ typedef enum { NOISE_MODELS(AS_CONSTANT) } NoiseChoice;
 
 #define LEVEL_CHOICES(X) X(LEVELS_AUTO, "auto") X(LEVELS_EVEN, "even") X(LEVELS_UNEVEN, "uneven")
 typedef enum { LEVEL_CHOICES(AS_CONSTANT) } LevelChoice;
+
+/* Where a p-value's null distribution comes from. docs/noise.md gives each one's premise. */
+/* clang-format off */
+#define SPIKE_TESTS(X)               \
+    X(TEST_NONE, "none")             \
+    X(TEST_THEORY, "theory")         \
+    X(TEST_SHIFTS, "shifts")         \
+    X(TEST_SHUFFLES, "shuffles")     \
+    X(TEST_BACKGROUND, "background") \
+    X(TEST_SIGNS, "signs")
+/* clang-format on */
+typedef enum { SPIKE_TESTS(AS_CONSTANT) } SpikeTest;
 
 #define SPIKE_VERDICTS(X)                     \
     X(SPIKE_FOUND, "found")                   \

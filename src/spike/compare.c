@@ -1,22 +1,6 @@
 #include "spike/compare.h"
 
-#include "base/text.h"
-
-#include "spike/methods.h"
-
-/* The paper's objective suits only its own networks, so lbfgs and descent ask for more here than
- * they need to run at all. */
-static const struct {
-    SpikeMethod method;
-    Need need;
-} rivals[] = {{METHOD_PCA, NEEDS_NOTHING},       {METHOD_AMP, NEEDS_PRIOR},
-              {METHOD_MAP, NEEDS_GENERATOR},     {METHOD_MM, NEEDS_HOMOGENEOUS},
-              {METHOD_LBFGS, NEEDS_HOMOGENEOUS}, {METHOD_DESCENT, NEEDS_HOMOGENEOUS},
-              {METHOD_POWER, NEEDS_GENERATOR},   {METHOD_LAMP, NEEDS_PRIOR},
-              {METHOD_NONNEG, NEEDS_NOTHING},    {METHOD_SPARSE, NEEDS_NOTHING},
-              {METHOD_MEAN, NEEDS_PRIOR}};
-
-enum { ENTRIES_MAX = COUNT_OF(rivals) + 1 };
+#include "spike/solvers/methods.h"
 
 /* The job's own result comes first. */
 typedef struct {
@@ -25,7 +9,7 @@ typedef struct {
     const planted_prior *prior;
     const double *truth, *estimate;
     int count;
-    planted_result *results[ENTRIES_MAX];
+    planted_result *results[METHOD_COUNT];
 } Comparison;
 
 /* NaN without a truth. */
@@ -119,13 +103,14 @@ static planted_status report_comparison(const Comparison *c) {
 
 static planted_status run_rivals(Comparison *c) {
     const SpikeOptions *options = spike_options(c->job->options);
-    const char *own = text_in(c->job->result, &spike_keys.method);
-    for (int i = 0; i < COUNT_OF(rivals); i++) {
-        const SpikeMethod method = rivals[i].method;
+    const int own =
+        choice_value(CHOICES(SPIKE_METHODS), text_in(c->job->result, &spike_keys.method));
+    for (const Method *row = spike_methods; row < spike_methods + METHOD_COUNT; row++) {
+        const SpikeMethod method = row->method;
         const bool is_wanted =
             options->compare || (method == METHOD_PCA && (options->with_pca || c->truth));
-        if (!is_wanted || rivals[i].need > need_met_by(c->prior) ||
-            text_is(own, method_name(method)))
+        if (!is_wanted || method == METHOD_AUTO || (int)method == own ||
+            row->to_compare > need_met_by(c->prior))
             continue;
         TRY(run_rival(c, method));
         if (method == METHOD_PCA) TRY(report_pca(c, c->results[c->count - 1]));

@@ -13,15 +13,17 @@ static const double outlier_ratio = 1.25;
 
 static planted_status begin(const Job *job, const SpikeSettings *settings, int64_t length,
                             Observation *o) {
-    *o = (Observation){
-        job,
-        settings,
-        settings->model,
-        length,
-        length,
-        .noise = 1,
-        .noise_given = !isnan(settings->noise),
-        .noise_model = {.whitener.length = length, .signal.length = length, .kept_share = 1}};
+    *o = (Observation){job,
+                       settings,
+                       settings->model,
+                       length,
+                       length,
+                       .noise = 1,
+                       .noise_given = !isnan(settings->noise),
+                       .noise_model = {.kind = NOISE_WHITE,
+                                       .whitener.length = length,
+                                       .signal.length = length,
+                                       .kept_share = 1}};
     return length >= 2
                ? PLANTED_OK
                : BAD_DATA(job->error, "the data have one column, so there is no direction to find");

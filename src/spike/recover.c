@@ -1,7 +1,11 @@
 #include "spike/recover.h"
 
-#include "spike/methods.h"
-#include "spike/report_samples.h"
+#include "spike/detection/judge.h"
+#include "spike/report/report.h"
+#include "spike/report/samples.h"
+#include "spike/solvers/methods.h"
+#include "spike/solvers/scan.h"
+#include "spike/steady/steady.h"
 
 /* The user's shape, or else the prior's, or else a flat one. */
 static planted_status sample_shape(const Job *job, const planted_prior *prior, int64_t length,
@@ -35,15 +39,24 @@ static planted_status observe(const Job *job, const SpikeSettings *settings, con
     return PLANTED_OK;
 }
 
+static planted_status solve(const Problem *problem, Solution *solution) {
+    const SpikeSettings *settings = problem->observation->settings;
+    if (settings->steady) return solve_steady(problem, solution);
+    if (!settings->judged) return method_row(solution->method)->solve(problem, solution);
+    TRY(solve_and_judge(problem, solution));
+    return solution->is_unfounded ? suggest_steady(problem) : PLANTED_OK;
+}
+
 planted_status recover(const Job *job, const Source *source, const planted_prior *prior) {
     const SpikeOptions *options = spike_options(job->options);
     const SpikeSettings settings = spike_settings(options);
     Observation observation;
     TRY(observe(job, &settings, source, prior, &observation));
-    const Problem problem = {job, &observation, prior, &(Bank){0}, &(Screen){.forms = NULL}};
-    Solution solution = {.method = method_name(options->method),
+    const Problem problem = {job,   options,    &observation,
+                             prior, &(Bank){0}, &(TemplateScan){.quadratic_forms = NULL}};
+    Solution solution = {.method = options->method,
                          .direction = NEW(job->scratch, float, observation.length)};
     TRY(job_memory(job));
-    TRY(spike_methods[options->method].solve(&problem, &solution));
+    TRY(solve(&problem, &solution));
     return report_solution(&problem, &solution);
 }

@@ -1,10 +1,10 @@
 #include "spike/settings.h"
 
-#include "spike/methods.h"
+#include "spike/solvers/methods.h"
 
 /* These methods name a computation on the data as they are. */
 static bool is_textbook(SpikeMethod method) {
-    return spike_methods[method].need == NEEDS_NOTHING && method != METHOD_AUTO;
+    return method_row(method)->to_run == NEEDS_NOTHING && method != METHOD_AUTO;
 }
 
 /* A given noise level holds for every cell. */
@@ -56,7 +56,7 @@ static planted_status check_noise(const SpikeOptions *options, planted_error *er
 
 static planted_status check_prior(const SpikeOptions *options, const planted_prior *prior,
                                   int64_t length, planted_error *error) {
-    const Need need = spike_methods[options->method].need, met = need_met_by(prior);
+    const Need need = method_row(options->method)->to_run, met = need_met_by(prior);
     const char *method = method_name(options->method);
     if (!prior)
         return need == NEEDS_NOTHING

@@ -4,6 +4,9 @@
 #include "linalg/vectors.h"
 #include "special/cosine.h"
 
+const char artefact_reason[] = "a component stands out, but it is a steady oscillation or lies at "
+                               "the rows' ends, as hum and a filter's ringing do";
+
 /* Ringing falls off as the inverse of the distance, so this share of a row holds most of it. */
 enum { END_SHARE = 16 };
 

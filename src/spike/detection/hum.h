@@ -9,8 +9,10 @@
 
 #include "spike/noise/model.h"
 
+extern const char artefact_reason[];
+
 /* Takes a whitened unit vector to one without its ends and its spectral lines. An image loses only
- * the edges where its whitener begins. */
+ * the edges, where its whitener lacks neighbours. */
 planted_status remove_hum(const Samples *samples, const NoiseModel *model, float *vector);
 
 #endif

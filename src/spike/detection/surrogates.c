@@ -5,9 +5,6 @@
 #include "special/tails.h"
 #include "spike/data/visit.h"
 
-/* A test on sums of this many units is as powerful as one on single rows. */
-enum { UNITS_MAX = 256 };
-
 /* With v versions a test keeps 1 - 1/v of its information. A lone unit needs many, because its
  * p-value cannot go below 1/v, and large data get few, for speed. */
 enum { VERSIONS = 32, LONE_VERSIONS = 256, LARGE_VERSIONS = 8, LARGE_CELLS = 1 << 20 };
@@ -15,6 +12,13 @@ enum { VERSIONS = 32, LONE_VERSIONS = 256, LARGE_VERSIONS = 8, LARGE_CELLS = 1 <
 /* A permutation needs this many units of the smaller set. Rows of the larger set beyond this many
  * times the smaller's add under 3% to the information. */
 enum { SET_UNITS_MIN = 16, SET_RATIO_MAX = 32 };
+
+Surrogates surrogates_for(Observation *o, Part part) {
+    const SpikeTest null = o->samples.set_count > 1    ? TEST_BACKGROUND
+                           : o->noise_model.stationary ? TEST_SHIFTS
+                                                       : TEST_SHUFFLES;
+    return (Surrogates){&o->samples, &o->noise_model, &o->noise_model.whitener, null, .part = part};
+}
 
 Blocks blocks_of(const Samples *s, int64_t least_rows, int64_t units_max) {
     const int64_t data_rows = s->sets[DATA].all_rows,
@@ -83,7 +87,7 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
     if (task->offsets[task->set]) add_scaled_f32(entries, 1, task->offsets[task->set], n);
     scale_f32(entries,
               set_scale(s->samples, task->set) *
-                  sqrt(weight / (s->null == NULL_BACKGROUND ? 1 - leverage : 1)),
+                  sqrt(weight / (s->null == TEST_BACKGROUND ? 1 - leverage : 1)),
               entries, n);
     if (s->replaced || (task->shifts && s->samples->live < n))
         draw_normals((RngKey){s->samples->job->seed, PURPOSE_SURROGATES,
@@ -96,11 +100,11 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
     if (s->replaced)
         add_scaled_f32(white, noise[n] - dot_f32(white, s->replaced, n), s->replaced, n);
     /* A row's weight also depends on other rows, and a permutation test must not. */
-    if (s->null == NULL_BACKGROUND && s->model->uneven_rows) {
+    if (s->null == TEST_BACKGROUND && s->model->uneven_rows) {
         normalise_f32(white, n);
         scale_f32(white, sqrt((double)n), white, n);
     }
-    if (s->null == NULL_SHUFFLES) tile_set_holes(tile, i, NAN, white);
+    if (s->null == TEST_SHUFFLES) tile_set_holes(tile, i, NAN, white);
 }
 
 /* An axis as short as a colour's has no order to speak of. */
@@ -138,7 +142,7 @@ static void probe_versions(const Task *task, Batch *batch) {
     const int64_t n = task->probes.length;
     for (int64_t version = 0; version < task->versions; version++) {
         Strided rows = by_rows(version ? batch->moved : batch->rows, n);
-        if (task->surrogates->null == NULL_SHUFFLES) {
+        if (task->surrogates->null == TEST_SHUFFLES) {
             shuffle_columns(n, version == 0, batch);
             rows = transposed(batch->moved, VISIT_ROWS);
         } else if (version) {
@@ -164,7 +168,7 @@ static double weight_at_level(const Task *task, const float *products) {
 /* Against a background, a row's feature is its energy less the mean of its versions. */
 static void add_row(const Task *task, const float *products, int64_t unit) {
     const int64_t width = task->probes.count;
-    const bool apart = task->surrogates->null != NULL_BACKGROUND;
+    const bool apart = task->surrogates->null != TEST_BACKGROUND;
     const double weight = task->weighs_rows ? weight_at_level(task, products) : 1;
     double *features = task->units->features + unit * task->units->versions * width;
     task->units->sizes[unit]++;
@@ -228,24 +232,24 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
                                  Replicates *replicates) {
     Samples *s = surrogates->samples;
     const Job *job = s->job;
-    const Null null = surrogates->null;
-    Units units = {null == NULL_BACKGROUND ? PERMUTE_SETS : PICK_VERSIONS, .width = probes->count};
+    const SpikeTest null = surrogates->null;
+    Units units = {null == TEST_BACKGROUND ? PERMUTE_SETS : PICK_VERSIONS, .width = probes->count};
     Task task = {surrogates, .units = &units,
-                 .blocks = blocks_of(s, null == NULL_SHUFFLES ? VISIT_ROWS : 1, UNITS_MAX),
-                 .shifts = null != NULL_SHUFFLES && surrogates->model->stationary};
+                 .blocks = blocks_of(s, null == TEST_SHUFFLES ? VISIT_ROWS : 1, UNITS_MAX),
+                 .shifts = null != TEST_SHUFFLES && surrogates->model->stationary};
     /* Filled holes have the average level, so beside them a quiet row would seem to vary. */
     task.weighs_rows = task.shifts && !samples_have_many_holes(s);
     units.data_units = task.blocks.count[DATA];
     units.units = units.data_units + task.blocks.count[BACKGROUND];
     task.versions =
-        null == NULL_BACKGROUND && !task.shifts ? 1
+        null == TEST_BACKGROUND && !task.shifts ? 1
         : units.units == 1                      ? LONE_VERSIONS
         : s->sets[DATA].all_rows * s->length > LARGE_CELLS && units.units >= SET_UNITS_MIN
             ? LARGE_VERSIONS
             : VERSIONS;
-    units.versions = null == NULL_BACKGROUND ? 1 : task.versions;
+    units.versions = null == TEST_BACKGROUND ? 1 : task.versions;
     TRY(units_create(job, &units));
-    if (null == NULL_BACKGROUND && surrogates->model->heavy_tails) TRY(share_mean(s, &task));
+    if (null == TEST_BACKGROUND && surrogates->model->heavy_tails) TRY(share_mean(s, &task));
     TRY(pack_probes(job, probes, s->length, &task.probes));
     for (task.set = 0; task.set < s->set_count; task.set++)
         TRY(data_visit(job, &s->sets[task.set],

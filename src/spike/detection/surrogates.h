@@ -2,24 +2,25 @@
 #ifndef PLANTED_SPIKE_DETECTION_SURROGATES_H
 #define PLANTED_SPIKE_DETECTION_SURROGATES_H
 
-#include "spike/detection/probes.h"
 #include "spike/detection/resample.h"
-#include "spike/noise/model.h"
+#include "spike/observation.h"
+#include "spike/solvers/templates.h"
 
-/* Each null has its own premise:
- *   shifts      a whitened row is as likely when it is moved round by any lag
- *   shuffles    columns are independent, so each may be rotated among the rows by itself
- *   background  rows of the data are as likely in the background */
-typedef enum { NULL_SHIFTS, NULL_SHUFFLES, NULL_BACKGROUND } Null;
-
+/* The null is one of three, each with its own premise:
+ *   TEST_SHIFTS      a whitened row is as likely after any circular shift
+ *   TEST_SHUFFLES    columns are independent, so each may be rotated among the rows by itself
+ *   TEST_BACKGROUND  rows are exchangeable between the data and the background */
 typedef struct {
     Samples *samples;
     const NoiseModel *model;
     const Whitener *whitener;
-    Null null;
+    SpikeTest null;
     Part part;
     const float *replaced; /* if not NULL, fresh noise replaces what lies along this unit vector */
 } Surrogates;
+
+/* The null that suits the observation's noise, for this part of its rows. */
+Surrogates surrogates_for(Observation *observation, Part part);
 
 planted_status resample_energies(const Surrogates *surrogates, const Probes *probes,
                                  Replicates *replicates);
@@ -27,8 +28,12 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
 /* Moves an array round by so many places along each axis. */
 void roll(const Shape *shape, const int64_t *steps, const float *in, float *out);
 
-/* Rows make units in blocks of a power of two, so that there are at most about `units_max`. With a
- * background, the smaller set keeps enough units, and the larger may lose its last rows. */
+/* Resampling costs time for each unit, so many rows are summed in blocks. The observed sum is the
+ * same, and with this many units its null variance is still known to sqrt(2/256), or 9%. */
+enum { UNITS_MAX = 256 };
+
+/* Blocks of a power of two rows, at most about `units_max` of them. With a background, the smaller
+ * set keeps enough blocks, and the larger may lose its last rows. */
 typedef struct {
     int64_t rows_each, count[SETS_MAX];
 } Blocks;

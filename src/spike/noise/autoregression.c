@@ -2,7 +2,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
-#include "spike/smooth.h"
+#include "spike/data/frequencies.h"
 
 /* A filter leaves bands with almost no noise, and whitening those would magnify every flaw of the
  * prior. So the rows then get white noise at this share of a loud band's level, which costs that

@@ -10,6 +10,8 @@
  * costs a little power and some time, and a right one usually passes by far. */
 static const double model_test_level = 1e-3;
 
+static const double normal_kurtosis = 3;
+
 typedef struct {
     int capacity, found, count; /* of the `found` leading ones, the first `count` stand out */
     double margin;              /* an eigenvalue is divided by this before it is judged */

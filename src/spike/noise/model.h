@@ -7,6 +7,10 @@
 
 #include "spike/noise/columns.h"
 
+/* Without a background, at most this many components are set aside as spikes while the noise is
+ * fitted. It is a modelling choice: with many more, correlated noise could pass for spikes. */
+enum { SPIKES_MAX = 4 };
+
 typedef struct {
     NoiseChoice model;
     LevelChoice rows, columns;
@@ -17,6 +21,7 @@ typedef struct {
 
 typedef struct {
     NoiseSettings settings;
+    NoiseChoice kind;  /* the model that was fitted, before any factors */
     Whitener whitener; /* for the data, in multiples of the samples' unit */
     Whitener signal;   /* what the same does to a spike, of which holes hide a part */
     Whitener base;     /* before the columns' scales and the factors that a background adds */

@@ -103,7 +103,8 @@ static void note_departures(Fit *fit) {
 planted_status fit_wigner_noise(Samples *s, const NoiseSettings *settings, NoiseModel *model) {
     Holes *holes = &s->sets[DATA].holes;
     const Whitener alive = {s->length, s->live < s->length, .taps = s->alive};
-    *model = (NoiseModel){*settings, alive, alive, alive, .kept_share = 1 - holes->share};
+    *model =
+        (NoiseModel){*settings, NOISE_WHITE, alive, alive, alive, .kept_share = 1 - holes->share};
     /* Scattered zeros keep the matrix symmetric and its entries independent. */
     holes->filled = holes->starts != NULL;
     Fit fit = {.samples = s, .model = model};

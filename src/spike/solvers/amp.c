@@ -1,8 +1,10 @@
 /* Approximate message passing turns the matrix problem into repeated denoising of a vector, by
  * subtracting from each product the echo of the iterate before (the Onsager term). */
 #include "linalg/vectors.h"
-#include "spike/schemas.h"
-#include "spike/solvers/solvers.h"
+#include "spike/solvers/amp_holes.h"
+#include "spike/solvers/methods.h"
+#include "spike/solvers/posterior.h"
+#include "spike/solvers/scan.h"
 
 typedef struct {
     Observation *observation;
@@ -52,12 +54,12 @@ static planted_status choose_start(const Problem *problem, float *v) {
         scale_f32(v, likelier_sign(bank, o->top.vector), o->top.vector, o->length);
         return PLANTED_OK;
     }
-    TRY(screen_bank(problem));
-    const float *strongest = bank->units + problem->screen->strongest * o->length;
+    TRY(scan_templates(problem));
+    const float *strongest = bank->units + problem->scan->strongest * o->length;
     double coherence = 0;
-    for (int64_t j = 0; j < problem->screen->probes.count; j++)
+    for (int64_t j = 0; j < problem->scan->probes.count; j++)
         coherence += dot_f32(bank->mean, bank->units + j * o->length, o->length) /
-                     (double)problem->screen->probes.count;
+                     (double)problem->scan->probes.count;
     COPY(v, coherence > 0.6 ? bank->mean : strongest, o->length);
     return PLANTED_OK;
 }
@@ -84,7 +86,7 @@ static planted_status iterate(const Problem *problem, float *start, int64_t roun
 planted_status solve_amp(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     Observation *o = problem->observation;
-    const int64_t rounds = GIVEN_OR(spike_options(job->options), iterations, 24);
+    const int64_t rounds = GIVEN_OR(problem->options, iterations, 24);
     float *start = NEW(job->scratch, float, o->length);
     TRY(observation_top(o));
     const double visible_spike = observation_settle_top(o);

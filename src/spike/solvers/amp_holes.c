@@ -4,9 +4,11 @@
  * own, from the rows that hold it. The operator M knows only their averages, which for gaps in runs
  * costs about a fifth more error. A denoiser needs even noise, so it works on columns that are
  * scaled by their precisions. Those are known only after a first stage. */
+#include "spike/solvers/amp_holes.h"
+
 #include "linalg/vectors.h"
 #include "spike/data/visit.h"
-#include "spike/solvers/solvers.h"
+#include "spike/solvers/posterior.h"
 
 /* All in units of an observed cell's noise. */
 typedef struct {

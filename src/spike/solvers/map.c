@@ -2,8 +2,8 @@
  * L(g'Mg) - |x|^2/2 over g = G(x)/|G(x)|. */
 #include "linalg/vectors.h"
 #include "optim/lbfgs.h"
-#include "spike/schemas.h"
-#include "spike/solvers/solvers.h"
+#include "spike/solvers/methods.h"
+#include "spike/solvers/search.h"
 
 static planted_status negative_log_posterior(void *context, const float *points, int64_t count,
                                              double *values, float *gradients) {
@@ -32,11 +32,11 @@ planted_status solve_map(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     LatentSearch search;
     TRY(observation_expect(problem->observation, 100));
-    TRY(search_begin(problem, GIVEN_OR(spike_options(job->options), starts, 4), &search));
+    TRY(search_begin(problem, GIVEN_OR(problem->options, starts, 4), &search));
     Lbfgs *solver = lbfgs_create(job->scratch, search.dim, search.starts);
     TRY(job_memory(job));
     LbfgsProblem task = {negative_log_posterior, &search,
-                         (int)GIVEN_OR(spike_options(job->options), iterations, 200), 1e-6, 0.25};
+                         (int)GIVEN_OR(problem->options, iterations, 200), 1e-6, 0.25};
     TRY(lbfgs_minimise(solver, &task, search.points, search.starts, search.values));
     TRY(search_finish(&search, solution));
     return measure_spike(problem, solution);

@@ -2,8 +2,8 @@
  * power step from u without touching the data again. */
 #include "linalg/vectors.h"
 #include "optim/lbfgs.h"
-#include "spike/schemas.h"
-#include "spike/solvers/solvers.h"
+#include "spike/solvers/methods.h"
+#include "spike/solvers/search.h"
 
 enum { FIT_EVALUATIONS = 30, SEARCHING_ROUNDS = 2 };
 
@@ -105,8 +105,8 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
 
     Majoriser mm;
     const LatentSearch *s = &mm.search;
-    const double starts = GIVEN_OR(spike_options(job->options), starts,
-                                   spike_options(job->options)->method == METHOD_AUTO ? 8 : 2);
+    const double starts =
+        GIVEN_OR(problem->options, starts, problem->options->method == METHOD_AUTO ? 8 : 2);
     TRY(search_begin(problem, (int64_t)starts, &mm.search));
     const int64_t n = s->length;
     Iterate now = new_iterate(job->scratch, s), next = new_iterate(job->scratch, s);
@@ -118,8 +118,8 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
     TRY(pass_over_data(s, &now));
     scale_f32(s->points, 1 / s->generator->norms[0], s->points, s->starts * s->dim);
     double damping = 0;
-    for (int round = 0, rounds = (int)GIVEN_OR(spike_options(job->options), iterations, 40);
-         round < rounds; round++) {
+    for (int round = 0, rounds = (int)GIVEN_OR(problem->options, iterations, 40); round < rounds;
+         round++) {
         mix_f32(mm.target, 1, now.image, damping, now.unit, n);
         double divisor = fmax(now.strength + damping, 0.2 * sqrt(dot_f32(mm.target, mm.target, n)));
         if (divisor <= 0) break;

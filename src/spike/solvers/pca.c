@@ -1,5 +1,5 @@
 #include "linalg/vectors.h"
-#include "spike/solvers/solvers.h"
+#include "spike/solvers/methods.h"
 
 planted_status solve_pca(const Problem *problem, Solution *solution) {
     Observation *observation = problem->observation;

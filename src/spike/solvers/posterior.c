@@ -1,7 +1,6 @@
-/* Repeated denoising, whose later rounds are averaged into a solution. */
+#include "spike/solvers/posterior.h"
+
 #include "linalg/vectors.h"
-#include "spike/schemas.h"
-#include "spike/solvers/solvers.h"
 
 enum { BANK_SIZE = 4096, MIXTURE_BANK_SIZE = 512 };
 
@@ -36,10 +35,9 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     return problem->prior->kind == PRIOR_MIXTURE
                ? mixture_denoiser(job, problem->bank, &a->denoiser)
-               : network_denoiser(
-                     job, problem->bank,
-                     GIVEN_OR(spike_options(job->options), misfit, prior_misfit(problem->prior)),
-                     &a->denoiser);
+               : network_denoiser(job, problem->bank,
+                                  GIVEN_OR(problem->options, misfit, prior_misfit(problem->prior)),
+                                  &a->denoiser);
 }
 
 planted_status posterior_step(PosteriorAverage *a, const float *f, double noise_variance) {

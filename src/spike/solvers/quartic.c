@@ -2,8 +2,8 @@
  * constant it is |g|^4/4 - g'Mg/2, and its gradient is J'(|g|^2 g - M g). */
 #include "linalg/vectors.h"
 #include "optim/lbfgs.h"
-#include "spike/schemas.h"
-#include "spike/solvers/solvers.h"
+#include "spike/solvers/methods.h"
+#include "spike/solvers/search.h"
 
 enum { PILOT_STEPS = 30, POWER_STEPS = 10 };
 
@@ -43,7 +43,7 @@ static void set_start_norms(LatentSearch *s, double norm) {
  * scale is chosen to make the gain 1. */
 static planted_status begin(const Problem *problem, bool keep_units, Quartic *f) {
     LatentSearch *s = &f->search;
-    TRY(search_begin(problem, GIVEN_OR(spike_options(problem->job->options), starts, 2), s));
+    TRY(search_begin(problem, GIVEN_OR(problem->options, starts, 2), s));
     double gain = dot_f32(s->outputs, s->outputs, s->starts * s->length) /
                   dot_f32(s->points, s->points, s->starts * s->dim);
     f->scale = problem->prior->homogeneous && !keep_units ? 1 / sqrt(gain)
@@ -119,7 +119,7 @@ static planted_status scale_to_data(Quartic *f, double *step) {
 
 /* The paper's Algorithm 1. */
 planted_status solve_descent(const Problem *problem, Solution *solution) {
-    const SpikeOptions *options = spike_options(problem->job->options);
+    const SpikeOptions *options = problem->options;
     const int64_t iterations = GIVEN_OR(options, iterations, 400);
     const double to_internal = pow(problem->observation->unit, 4);
     double step = options->step * to_internal;
@@ -154,8 +154,8 @@ planted_status solve_lbfgs(const Problem *problem, Solution *solution) {
     }
     Lbfgs *solver = lbfgs_create(job->scratch, s->dim, s->starts);
     TRY(job_memory(job));
-    LbfgsProblem task = {evaluate, &f, (int)GIVEN_OR(spike_options(job->options), iterations, 200),
-                         1e-6, 0.25 / (spike * f.gain)};
+    LbfgsProblem task = {evaluate, &f, (int)GIVEN_OR(problem->options, iterations, 200), 1e-6,
+                         0.25 / (spike * f.gain)};
     TRY(lbfgs_minimise(solver, &task, s->points, s->starts, s->values));
     return finish(&f, solution);
 }

@@ -1,6 +1,7 @@
+#include "spike/solvers/search.h"
+
 #include "linalg/vectors.h"
 #include "random/rng.h"
-#include "spike/solvers/solvers.h"
 
 planted_status search_begin(const Problem *problem, int64_t starts, LatentSearch *search) {
     const Job *job = problem->job;
@@ -40,15 +41,5 @@ planted_status search_finish(LatentSearch *search, Solution *solution) {
     solution->latent = search->points + largest_at(search->values, search->starts) * search->dim;
     TRY(generator_unit_forward(search->generator, solution->latent, 1, solution->direction));
 
-    return PLANTED_OK;
-}
-
-planted_status measure_spike(const Problem *problem, Solution *solution) {
-    Observation *observation = problem->observation;
-    float *image = NEW(problem->job->scratch, float, observation->length);
-    TRY(job_memory(problem->job));
-    TRY(observation_apply(observation, solution->direction, 1, image));
-    solution->spike =
-        observation_settle(observation, dot_f32(image, solution->direction, observation->length));
     return PLANTED_OK;
 }

@@ -1,11 +1,11 @@
-/* A solution, back in the user's units. */
+#include "spike/report/report.h"
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
+#include "prior/generator.h"
 #include "prior/sample.h"
 #include "spike/noise/holes.h"
-#include "spike/report_samples.h"
-#include "spike/schemas.h"
-#include "spike/solvers/solvers.h"
+#include "spike/report/restore.h"
+#include "spike/report/samples.h"
 
 enum { REGRESSION_DRAWS = 256 };
 
@@ -125,7 +125,7 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     const int64_t n = o->length;
     double *estimate = result_new_vector(job->result, &spike_keys.estimate, n), share = 1;
     TRY(job_memory(job));
-    if (!solution->estimate.mean) TRY(restore(problem, solution));
+    if (!solution->estimate.mean) TRY(restore_solution(problem, solution));
     TRY(seen_share(o, solution, &share));
     const double energy = solution->estimate.energy / share;
     normalise(COPY(estimate, solution->estimate.mean, n), n);
@@ -138,7 +138,9 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
                         "An estimate, untested: only " OPTION(
                             "method auto") " checks that there is a spike at all");
     result_text(job->result, &spike_keys.model, choice_name(CHOICES(SPIKE_MODELS), o->model));
-    result_text(job->result, &spike_keys.method, solution->method);
+    result_text(job->result, &spike_keys.method,
+                o->settings->steady ? choice_name(CHOICES(STEADY_METHODS), solution->steady_method)
+                                    : choice_name(CHOICES(SPIKE_METHODS), solution->method));
     result_number(job->result, &spike_keys.amplitude, o->unit * sqrt(dot(estimate, estimate, n)));
     rescale(estimate, o->unit, n);
     result_number(job->result, &spike_keys.noise, noise_in_user_units(o, o->unit * sqrt(energy)));

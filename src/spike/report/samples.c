@@ -1,4 +1,4 @@
-#include "spike/report_samples.h"
+#include "spike/report/samples.h"
 
 #include "spike/schemas.h"
 
@@ -17,11 +17,16 @@ void warn_of_noise(const Observation *o) {
                     "its estimate may be the noise's own; use " OPTION("method auto"));
 }
 
-static const char *model_name(const NoiseModel *m) {
-    const bool has_factors = m->whitener.factor_count > 0;
-    return m->stationary ? (has_factors ? "stationary+factors" : "stationary")
-           : has_factors ? "factors"
-                         : "white";
+static const char *model_name(Arena *arena, const NoiseModel *m) {
+    const char *fitted = choice_name(CHOICES(NOISE_MODELS), m->kind),
+               *factors = choice_name(CHOICES(NOISE_MODELS), NOISE_FACTORS);
+    if (m->whitener.factor_count == 0) return fitted;
+    const char *both = m->kind == NOISE_WHITE ? NULL : arena_print(arena, "%s+%s", fitted, factors);
+    return both ? both : factors;
+}
+
+static const char *levels_name(bool uneven) {
+    return choice_name(CHOICES(LEVEL_CHOICES), uneven ? LEVELS_UNEVEN : LEVELS_EVEN);
 }
 
 /* What was found, and what was done about it. */
@@ -61,15 +66,17 @@ planted_status report_samples(const Observation *o) {
     const Samples *s = &o->samples;
     const NoiseModel *m = &o->noise_model;
     result_number(result, &spike_keys.columns, (double)o->length);
-    result_text(result, &spike_keys.noise_model, model_name(m));
+    result_text(result, &spike_keys.noise_model, model_name(o->job->scratch, m));
     result_text(result, &spike_keys.noise_summary, summary(o->job->scratch, o));
     if (o->callback) return PLANTED_OK;
     result_number(result, &spike_keys.samples, (double)s->sets[DATA].all_rows);
     TRY(report_flaws(o->job, &s->flaws[DATA]));
     if (o->model == MODEL_WIGNER) return PLANTED_OK;
-    result_text(result, &spike_keys.strength, o->settings->steady ? "steady" : "varying");
-    result_text(result, &spike_keys.row_noise, m->uneven_rows ? "uneven" : "even");
-    result_text(result, &spike_keys.column_noise, m->uneven_columns ? "uneven" : "even");
+    result_text(
+        result, &spike_keys.strength,
+        choice_name(CHOICES(STRENGTHS), o->settings->steady ? STRENGTH_STEADY : STRENGTH_VARYING));
+    result_text(result, &spike_keys.row_noise, levels_name(m->uneven_rows));
+    result_text(result, &spike_keys.column_noise, levels_name(m->uneven_columns));
     result_number(result, &spike_keys.noise_factors, m->whitener.factor_count);
     result_number(result, &spike_keys.background_rows, (double)s->sets[BACKGROUND].all_rows);
     result_vector(result, &spike_keys.column_means, s->sets[DATA].mean, o->length);

@@ -1,4 +1,4 @@
-#include "spike/detection/probes.h"
+#include "spike/solvers/templates.h"
 
 #include "linalg/subspace.h"
 #include "linalg/vectors.h"

@@ -1,6 +1,6 @@
 /* The whitened directions along which a test measures the rows. */
-#ifndef PLANTED_SPIKE_DETECTION_PROBES_H
-#define PLANTED_SPIKE_DETECTION_PROBES_H
+#ifndef PLANTED_SPIKE_SOLVERS_TEMPLATES_H
+#define PLANTED_SPIKE_SOLVERS_TEMPLATES_H
 
 #include "prior/bank.h"
 

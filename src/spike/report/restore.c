@@ -4,10 +4,11 @@
  * merely undoing the whitener would put hum and drift into the estimate. The part that a prior
  * describes is undone exactly. The rest is shrunk in the user's coordinates, frequency by
  * frequency. */
+#include "spike/report/restore.h"
+
 #include "linalg/vectors.h"
 #include "special/cosine.h"
-#include "spike/smooth.h"
-#include "spike/solvers/solvers.h"
+#include "spike/report/smooth.h"
 
 /* Draws of the noise, which give its spectrum to 25%. Long signals get fewer. */
 enum { NOISE_DRAWS = 32, NOISE_DRAWS_MIN = 8, NOISE_FLOATS_MAX = 1 << 22 };
@@ -141,7 +142,7 @@ static planted_status restore_posterior(const Problem *problem, Solution *soluti
     return PLANTED_OK;
 }
 
-planted_status restore(const Problem *problem, Solution *solution) {
+planted_status restore_solution(const Problem *problem, Solution *solution) {
     const Observation *o = problem->observation;
     Estimate *e = &solution->estimate;
     float *scratch = NEW(o->job->scratch, float, o->length);

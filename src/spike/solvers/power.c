@@ -1,12 +1,12 @@
-/* Simpler estimators from the literature, on the same operator, for comparison. */
+/* Power iteration with a projection after each step: three estimators from the literature. */
 #include "linalg/vectors.h"
 #include "optim/lbfgs.h"
-#include "spike/schemas.h"
-#include "spike/solvers/solvers.h"
+#include "spike/solvers/methods.h"
+#include "spike/solvers/search.h"
 
 #include <stdlib.h>
 
-enum { BANK_SIZE = 1024, PROJECTION_STARTS = 4 };
+enum { PROJECTION_STARTS = 4 };
 
 typedef struct Power Power;
 struct Power {
@@ -24,7 +24,7 @@ static planted_status iterate(Power *power, int64_t default_rounds, Solution *so
     const Job *job = power->problem->job;
     Observation *o = power->problem->observation;
     const int64_t n = o->length,
-                  rounds = GIVEN_OR(spike_options(job->options), iterations, default_rounds);
+                  rounds = GIVEN_OR(power->problem->options, iterations, default_rounds);
     float *v = solution->direction, *next = NEW(job->scratch, float, n);
     const Whitener *whitener = &o->noise_model.signal;
     const bool unwhitens = power->on_entries && !whitener_is_diagonal(whitener);
@@ -78,8 +78,7 @@ static planted_status keep_largest(Power *power, float *v) {
 /* The truncated power method of Yuan and Zhang (2013), from PCA's vector. */
 planted_status solve_sparse(const Problem *problem, Solution *solution) {
     const int64_t n = problem->observation->length;
-    const int64_t sparsity =
-        GIVEN_OR(spike_options(problem->job->options), sparsity, divide_up(n, 4));
+    const int64_t sparsity = GIVEN_OR(problem->options, sparsity, divide_up(n, 4));
 
     TRY(solve_pca(problem, solution));
     solution->cosine = 0;
@@ -131,62 +130,9 @@ static planted_status project_on_range(Power *power, float *v) {
 /* The projected power method of Liu, Liu, Ghosh, Han and Scarlett (2022), from the prior's mean. */
 planted_status solve_power(const Problem *problem, Solution *solution) {
     Power power = {.problem = problem, .project = project_on_range};
-    TRY(need_bank(problem, BANK_SIZE));
+    TRY(need_bank(problem, BASELINE_BANK_SIZE));
     TRY(search_begin(problem, PROJECTION_STARTS, &power.search));
     power.solver = lbfgs_create(problem->job->scratch, power.search.dim, power.search.starts);
     COPY(solution->direction, problem->bank->mean, power.search.length);
     return iterate(&power, 15, solution);
-}
-
-typedef struct {
-    Observation *observation;
-    Rows bank;
-    double spike;
-    float *signal, *image;
-} Lamp;
-
-static void combine_bank(const Lamp *lamp, const float *weights, float *signal) {
-    ZERO(signal, lamp->bank.width);
-    kernels()->add_rows(&lamp->bank, NULL, weights, signal);
-}
-
-/* With K = B'B for the bank B, K (M - a^2 I) shares its spectrum with B (M - a^2 I) B'. */
-static planted_status apply_lamp(void *context, const float *in, float *out) {
-    Lamp *lamp = context;
-    combine_bank(lamp, in, lamp->signal);
-    TRY(observation_apply(lamp->observation, lamp->signal, 1, lamp->image));
-    add_scaled_f32(lamp->image, -lamp->spike, lamp->signal, lamp->bank.width);
-    kernels()->dot_rows(&lamp->bank, NULL, lamp->image, out);
-    return PLANTED_OK;
-}
-
-/* Linearised AMP, of Aubin, Loureiro, Maillard, Krzakala and Zdeborova (2019). The bank's strongest
- * signal stands in for the unknown amplitude. */
-planted_status solve_lamp(const Problem *problem, Solution *solution) {
-    const Job *job = problem->job;
-    const int64_t n = problem->observation->length;
-    TRY(need_bank(problem, BANK_SIZE));
-    TRY(screen_bank(problem));
-    /* Projection inflates the screened strength, and a shift above the true one would leave only
-     * the bank's null space on top; so the shift stays a little below. */
-    Lamp lamp = {problem->observation, bank_rows(problem->bank, BANK_SIZE),
-                 0.8 * fmax(0, problem->screen->strength), solution->direction,
-                 NEW(job->scratch, float, n)};
-    Spectrum top = {.vector = NEW(job->scratch, float, lamp.bank.count)};
-    TRY(job_memory(job));
-    top.vector[problem->screen->strongest] = 1;
-    TRY(lanczos(&(Operator){lamp.bank.count, apply_lamp, &lamp}, (Precision){1e-2, 4}, &top,
-                job->scratch, job->error));
-    combine_bank(&lamp, top.vector, solution->direction);
-    normalise_f32(solution->direction, n);
-    if (dot_f32(solution->direction, problem->bank->mean, n) < 0)
-        scale_f32(solution->direction, -1, solution->direction, n);
-    return measure_spike(problem, solution);
-}
-
-/* What ignoring the data scores. */
-planted_status solve_mean(const Problem *problem, Solution *solution) {
-    TRY(need_bank(problem, BANK_SIZE));
-    COPY(solution->direction, problem->bank->mean, problem->observation->length);
-    return measure_spike(problem, solution);
 }

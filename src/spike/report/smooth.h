@@ -1,20 +1,10 @@
-/* Smooth signals: Gaussian priors on cosine coefficients, learned from one noisy signal. */
-#ifndef PLANTED_SPIKE_SMOOTH_H
-#define PLANTED_SPIKE_SMOOTH_H
+/* Denoises a smooth signal by empirical Bayes: a Wiener filter on its cosine coefficients, whose
+ * power spectrum is learned from the one noisy signal. */
+#ifndef PLANTED_SPIKE_REPORT_SMOOTH_H
+#define PLANTED_SPIKE_REPORT_SMOOTH_H
 
 #include "base/job.h"
 #include "base/shape.h"
-
-typedef struct {
-    double radius; /* in half waves along the longest axis */
-    int64_t place;
-} Frequency;
-
-/* Every coefficient, from the smoothest on. NULL if memory runs out. */
-Frequency *sort_frequencies(Arena *arena, const Shape *shape);
-
-/* Writes the first `count` cosine waves, one in each row. */
-planted_status smoothest_directions(const Job *job, const Shape *shape, int64_t count, float *rows);
 
 typedef struct {
     const Shape *shape;
@@ -26,7 +16,8 @@ typedef struct {
 } NoisySignal;
 
 /* The posterior mean is each coefficient times its gain. It averages over a family of spectra, from
- * steep to flat, by their evidence. `variance` becomes the posterior's, over all coefficients. */
+ * steep to flat, by their marginal likelihood. `variance` becomes the posterior variance, summed
+ * over the coefficients. */
 planted_status learn_smooth_gains(const Job *job, const NoisySignal *signal, float *gains,
                                   double *variance);
 

@@ -1,0 +1,52 @@
+#include "spike/detection/mismatch.h"
+
+#include "linalg/vectors.h"
+#include "spike/solvers/methods.h"
+
+/* These three are empirical. bench/spike_constants.py varies each, on spikes that are partly the
+ * prior's and partly foreign. */
+
+/* A spike is unlike the prior if the prior accounts for less than this much of what it does for its
+ * own signals. A higher value would flag those signals too, and a lower one miss foreign spikes. */
+static const double typical_share_min = 0.68;
+
+/* Message passing estimates the rest of a spike from the data, so it survives a mismatch. It gives
+ * way to PCA only if the prior accounts for less than this share of the energy. */
+static const double useful_share_min = 0.4;
+
+/* An estimate confined to G's range has a squared cosine of about its share, so it gives way where
+ * PCA's predicted squared cosine is higher. Both are noisy, so PCA must lead by this much. */
+static const double pca_lead_min = 0.1;
+
+bool is_unlike_prior(const Bank *bank, double share) {
+    return share < typical_share_min * (1 - whitened_misfit(bank, prior_misfit(bank->prior)));
+}
+
+static bool pca_is_better(const Problem *problem, const Solution *solution, double spike,
+                          double share) {
+    if (solution->described)
+        return is_unlike_prior(problem->bank, share) && share < useful_share_min;
+    const double pca_share = square(pca_cosine(setting_of(problem->observation), spike));
+    return share < fmax(useful_share_min, pca_share - pca_lead_min);
+}
+
+planted_status check_against_pca(const Problem *problem, double spike, Solution *solution,
+                                 bool *mismatch) {
+    const Job *job = problem->job;
+    Observation *o = problem->observation;
+    float *image = NEW(job->scratch, float, o->length);
+    TRY(job_memory(job));
+    const float *described = solution->described ? solution->described : solution->direction;
+    TRY(observation_apply(o, described, 1, image));
+    const double share = dot_f32(described, image, o->length) / spike;
+    const bool use_pca = pca_is_better(problem, solution, spike, share);
+    *mismatch = use_pca || is_unlike_prior(problem->bank, share);
+    if (*mismatch)
+        result_warn(job->result,
+                    "the prior accounts for only %.0f%% of this spike, so the estimate %s",
+                    100 * clamp(share, 0, 1),
+                    use_pca ? "is PCA's" : "leans on the data alone for the rest");
+    if (!use_pca) return PLANTED_OK;
+    *solution = (Solution){.method = METHOD_PCA, .direction = solution->direction};
+    return solve_pca(problem, solution);
+}

@@ -1,0 +1,15 @@
+/* Whether a spike that was found is one that the prior describes. */
+#ifndef PLANTED_SPIKE_DETECTION_MISMATCH_H
+#define PLANTED_SPIKE_DETECTION_MISMATCH_H
+
+#include "spike/solvers/solution.h"
+
+/* For a whitened signal of which the prior accounts for this share of the energy. */
+bool is_unlike_prior(const Bank *bank, double share);
+
+/* Compares the prior's part of the solution with the spike that PCA sees, whose squared amplitude
+ * is `spike`. Where PCA's estimate is the better one, it replaces the solution. */
+planted_status check_against_pca(const Problem *problem, double spike, Solution *solution,
+                                 bool *mismatch);
+
+#endif

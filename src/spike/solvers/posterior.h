@@ -1,0 +1,28 @@
+/* Repeated denoising under the prior. The later rounds are averaged into a solution. */
+#ifndef PLANTED_SPIKE_SOLVERS_POSTERIOR_H
+#define PLANTED_SPIKE_SOLVERS_POSTERIOR_H
+
+#include "prior/denoiser.h"
+#include "spike/solvers/solution.h"
+
+typedef struct {
+    const Problem *problem;
+    Solution *solution;
+    int64_t rounds_left;
+    int64_t averaged; /* so many of the last rounds are averaged */
+    int64_t drawn;    /* so many of the last rounds also give posterior draws */
+    Denoiser denoiser;
+    Posterior latest; /* its mean is scaled to unit norm */
+    double size;      /* that mean's norm before the scaling */
+    Rng rng;
+} PosteriorAverage;
+
+int64_t posterior_bank_size(const planted_prior *prior);
+
+/* Call `posterior_step` once in each of the rounds, with f = signal + white noise. */
+planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution *solution,
+                               PosteriorAverage *average);
+planted_status posterior_step(PosteriorAverage *average, const float *f, double noise_variance);
+void posterior_finish(const PosteriorAverage *average);
+
+#endif
