@@ -21,8 +21,8 @@ static int pass_progress_on(void *job, const char *stage, double fraction) {
     return job_progress(job, stage, fraction) != PLANTED_OK;
 }
 
-/* A rival runs at its own defaults, on the same preparation of the data. PCA is shown as people
- * run it, without what is known of the noise. */
+/* Another method runs at its own defaults, with the same preparation of the data. PCA is shown as
+ * people run it, without the noise model. */
 static planted_status set_rival_options(const Job *job, SpikeMethod method,
                                         planted_options *options) {
     static const size_t shared[] = {FIELD(SpikeOptions, model),  FIELD(SpikeOptions, noise),

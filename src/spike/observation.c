@@ -5,11 +5,27 @@
 #include "random/rng.h"
 #include "spike/data/symmetry.h"
 
-/* Float32 products cannot tell a smaller share of the energy from zero. */
-static const double noise_floor = 1e-7;
+/* Whitened real noise still has a few eigenvalues past the edge, but they lie close together. So
+ * there a spike's must also be this many times the next. It is empirical; see
+ * bench/spike_constants.py. */
+static const double eigenvalue_ratio_min = 1.25;
 
-/* Whitened real noise still has a few eigenvalues past the edge, but they lie close together. */
-static const double outlier_ratio = 1.25;
+/* The noise cannot exceed the data's root mean square, which is 1 here. A given level beyond the
+ * first ratio is more than sampling error in 100 cells, and one beyond the second is a wrong
+ * unit. */
+static const double noise_ratio_warned = 1.2, noise_ratio_refused = 100;
+
+/* Forming the covariance costs about one pass for each so many columns. It is allowed this share of
+ * the data's memory, or else these bytes. All four only trade time for memory. */
+enum { COLUMNS_PER_PASS = 10, LANCZOS_PASSES = 30 };
+static const double covariance_share_max = 0.15, covariance_bytes_max = 48e6;
+
+/* The least Lanczos steps. A tested recovery takes more, to bring out a second spike as well. */
+enum { STEPS_MIN = 4, TESTED_STEPS_MIN = 20 };
+
+/* A start from a known component has this much of a random vector added, so that Lanczos can still
+ * reach a second spike. */
+static const double random_start_share = 0.1;
 
 static planted_status begin(const Job *job, const SpikeSettings *settings, int64_t length,
                             Observation *o) {
@@ -65,11 +81,11 @@ static planted_status prepare_wishart(const Job *job, const SampleSource *source
 
 static planted_status take_given_noise(Observation *o) {
     o->noise = o->settings->noise / (o->model == MODEL_WIGNER ? square(o->unit) : o->unit);
-    if (o->noise > 100)
+    if (o->noise > noise_ratio_refused)
         return BAD_DATA(o->job->error,
                         OPTION("noise") " is %.3g times what the data show; check its units",
                         o->noise);
-    if (o->noise > 1.2)
+    if (o->noise > noise_ratio_warned)
         result_warn(o->job->result,
                     OPTION("noise") " is %.3g times what the data show, signal included", o->noise);
     if (o->model == MODEL_WIGNER) o->noise *= sqrt(o->noise_model.kept_share);
@@ -142,10 +158,10 @@ planted_status observation_expect(Observation *o, int64_t passes) {
         !whitener_is_diagonal(&o->noise_model.whitener))
         return PLANTED_OK;
     const double n = (double)o->length, rows = (double)data->all_rows;
-    bool is_cheaper =
-        (double)passes * (1 - n / rows) > n / 10; /* forming costs about n/10 passes */
-    bool is_small = (n < 0.15 * rows && !data->matrix.streamed && !data->share.sum) ||
-                    n * n * sizeof(float) < 48e6;
+    bool is_cheaper = (double)passes * (1 - n / rows) > n / COLUMNS_PER_PASS;
+    bool is_small =
+        (n < covariance_share_max * rows && !data->matrix.streamed && !data->share.sum) ||
+        n * n * sizeof(float) < covariance_bytes_max;
     return is_cheaper && is_small ? whitened_form(&o->covariance) : PLANTED_OK;
 }
 
@@ -164,18 +180,19 @@ planted_status observation_top(Observation *o) {
                             COPY(o->top.vector, known->vectors, o->length), true};
         return PLANTED_OK;
     }
-    TRY(observation_expect(o, 30));
+    TRY(observation_expect(o, LANCZOS_PASSES));
     draw_normals((RngKey){o->job->seed, PURPOSE_START, 0}, o->top.vector, o->length);
-    if (known->found) /* a good start, and enough of the rest to show a second spike */
-        mix_f32(o->top.vector, 0.1 / sqrt((double)o->length), o->top.vector, 1, known->vectors,
-                o->length);
+    if (known->found)
+        mix_f32(o->top.vector, random_start_share / sqrt((double)o->length), o->top.vector, 1,
+                known->vectors, o->length);
     if (o->live < o->length) times_f32(o->top.vector, o->top.vector, o->samples.alive, o->length);
-    /* Only the full report looks for a second spike. */
-    Precision precision = {1e-3, o->settings->judged ? 20 : 4};
+    const Precision precision = {eigenvector_tolerance,
+                                 o->settings->judged ? TESTED_STEPS_MIN : STEPS_MIN};
     TRY(lanczos(&(Operator){o->length, apply_to_one, o}, precision, &o->top, o->job->scratch,
                 o->job->error));
-    o->top.converged =
-        true; /* eigenvalues too close to separate make any of their mixtures as good */
+    /* If Lanczos could not separate the top eigenvalues, any mixture of their vectors is as
+     * good. */
+    o->top.converged = true;
     return PLANTED_OK;
 }
 
@@ -183,7 +200,7 @@ bool top_is_spike(const Observation *o) {
     const double variance = square(o->noise);
     return o->top.first > noise_edge(setting_of(o)) &&
            (observation_is_ideal(o) ||
-            o->top.first + variance > outlier_ratio * (o->top.second + variance));
+            o->top.first + variance > eigenvalue_ratio_min * (o->top.second + variance));
 }
 
 /* Re-estimates the noise beside a spike of this squared amplitude. Returns how far M rose. */
@@ -200,13 +217,10 @@ static double set_noise_beside(Observation *o, double spike) {
     return rise;
 }
 
-/* Each round shrinks the error by a factor of about the number of columns. */
-enum { SETTLING_ROUNDS = 12 };
-
-double observation_settle(Observation *o, double strength) {
+double observation_settle(Observation *o, double rayleigh) {
     for (int round = 0; round < SETTLING_ROUNDS; round++)
-        strength += set_noise_beside(o, fmax(strength, 0));
-    return strength;
+        rayleigh += set_noise_beside(o, fmax(rayleigh, 0));
+    return rayleigh;
 }
 
 double observation_settle_top(Observation *o) {

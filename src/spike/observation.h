@@ -2,8 +2,8 @@
  *
  *   wishart:  M = covariance - sigma^2 I        wigner:  M = Y
  *
- * Solvers work in internal units, in which the rows are levelled and whitened, and the noise is at
- * most about 1. A spike y in the user's units is there `noise_model.signal` applied to y / unit. */
+ * Solvers work in internal units, in which the rows are weighted and whitened, and the noise is at
+ * most about 1. To take a spike y there, divide it by `unit` and apply `noise_model.signal`. */
 #ifndef PLANTED_SPIKE_OBSERVATION_H
 #define PLANTED_SPIKE_OBSERVATION_H
 
@@ -46,7 +46,7 @@ static inline Setting setting_of(const Observation *o) {
     return (Setting){o->model, (double)o->live, o->freedom, o->noise};
 }
 
-/* What a prior's signals must go through; NULL for nothing. */
+/* The whitener for a prior's signals; NULL if it is the identity. */
 static inline const Whitener *signal_whitener(const Observation *o) {
     return whitener_is_identity(&o->noise_model.signal) ? NULL : &o->noise_model.signal;
 }
@@ -66,7 +66,7 @@ bool observation_is_ideal(const Observation *observation);
 planted_status observation_apply(Observation *observation, const float *in, int64_t count,
                                  float *out);
 
-/* Forms the covariance, if that is cheaper than this many passes and needs little memory. */
+/* Announces about this many products. If it is cheaper, the covariance is then formed once. */
 planted_status observation_expect(Observation *observation, int64_t passes);
 
 /* Finds `top`, unless it is known. */
@@ -75,9 +75,9 @@ planted_status observation_top(Observation *observation);
 /* Whether `top` is a spike's and not the noise's own. */
 bool top_is_spike(const Observation *observation);
 
-/* Until a spike is found, its energy counts as noise. Given u'Mu for its direction u, this corrects
- * the noise, and returns u'Mu for the corrected M. */
-double observation_settle(Observation *observation, double strength);
+/* Until a spike is found, its energy counts as noise. Given the Rayleigh quotient u'Mu of its
+ * direction u, this corrects the noise, and returns u'Mu for the corrected M. */
+double observation_settle(Observation *observation, double rayleigh);
 
 /* The same from `top`, allowing for the noise that lifts a top eigenvalue. Returns the squared
  * amplitude of a spike that would put the eigenvalue where it is. */

@@ -2,7 +2,7 @@
 
 #include "spike/solvers/methods.h"
 
-/* These methods name a computation on the data as they are. */
+/* These methods are textbook computations, which users expect on the data as they are. */
 static bool is_textbook(SpikeMethod method) {
     return method_row(method)->to_run == NEEDS_NOTHING && method != METHOD_AUTO;
 }

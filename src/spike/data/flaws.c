@@ -8,20 +8,29 @@
 /* Rows that give each column's median and scale, to about 15%. Long rows get fewer. */
 enum { SAMPLE_ROWS = 64, SAMPLE_ROWS_MIN = 12, SAMPLE_CELLS = 1 << 22 };
 
-/* A scale is the deviation that nine cells in ten stay within, over its value for a standard
- * normal. A median deviation would be zero for counts, and would call their every event wild. */
+/* A column's scale is the 0.9 quantile of its absolute deviations, over that of a standard normal.
+ * The usual median would be zero for sparse counts, and would make their every event wild. */
 static const double scale_share = 0.9, normal_scale = 1.645;
 
-/* Gaussian noise passes 10 standard deviations never, and 5 once in two million cells. A cell past
- * the first is wild only if few in its row pass the second, for many make a loud row or an event.
- * A cosmic ray lights up to three cells, and long rows can hold several. */
+/* Gaussian noise passes 10 standard deviations with a chance of 1e-23, which leaves room for the
+ * error in the scale. It passes 5 once in two million cells. A cell past the first is wild only if
+ * few in its row are raised, that is past the second: many make a loud row or a true event. */
 static const double wild_deviation = 10, raised_deviation = 5;
-/* Under heavy tails many rows have a few raised cells, but not within this share of a wild one. */
-static const double raised_share = 0.5;
-enum { RAISED_CELLS_MAX = 3, CELLS_PER_RAISED_CELL = 200 };
 
-/* A constant row is dropped if the other rows would give one in under this share of data sets. */
+/* Under heavy tails many rows have a few large cells, so a raised one must also reach this share of
+ * the row's largest. */
+static const double raised_share = 0.5;
+
+/* What counts as few is a convention: three cells, as a cosmic ray may light, and one more for each
+ * 200 in the row, but never over a quarter of it. */
+enum { RAISED_CELLS_MAX = 3, CELLS_PER_RAISED_CELL = 200, CELLS_PER_RAISED_CELL_MIN = 4 };
+
+/* A constant row is dropped if, with independent columns, the other rows would give one in under
+ * this share of data sets. So the all-zero rows of sparse counts stay. */
 static const double constant_row_chance = 1e-3;
+
+/* A value that a column's sample lacks is counted this often, as in a continuity correction. */
+static const double unseen_count = 0.5;
 
 typedef struct {
     const planted_matrix *matrix;
@@ -58,8 +67,8 @@ static planted_status take_sample(const Job *job, const DataMatrix *data, Screen
     return data_sum(job, data, s->sample, s->sampled * n);
 }
 
-/* No column's scale is taken to be below the typical one, so that a quiet column keeps its events.
- */
+/* No column's scale is taken to be below the typical one, so that a quiet column keeps its
+ * events. */
 static void measure_columns(Screen *s, bool centered) {
     const int64_t n = s->matrix->columns;
     bool varies[SAMPLE_ROWS];
@@ -97,7 +106,7 @@ static bool holds_no_data(Screen *s) {
         double matches = 0;
         for (int64_t i = 0; i < s->sampled; i++)
             matches += s->sample[i * n + j] == value;
-        s->fill_log_chances[j] = log(fmax(matches, 0.5) / (double)s->sampled);
+        s->fill_log_chances[j] = log(fmax(matches, unseen_count) / (double)s->sampled);
     }
     s->fill_value = value;
     double log_chance = log((double)s->all_rows);
@@ -132,7 +141,9 @@ static RowFlaws count_flaws(const Screen *s) {
     int64_t raised = 0;
     for (int64_t j = 0; found.wild && j < n; j++)
         raised += deviation_at(s, j) > fmax(raised_deviation, largest * raised_share);
-    if (raised > smaller(n / 4, RAISED_CELLS_MAX + n / CELLS_PER_RAISED_CELL)) found.wild = 0;
+    if (raised >
+        smaller(n / CELLS_PER_RAISED_CELL_MIN, RAISED_CELLS_MAX + n / CELLS_PER_RAISED_CELL))
+        found.wild = 0;
     return found;
 }
 

@@ -7,6 +7,7 @@
 
 #include <omp.h>
 
+/* These sizes set the speed and the memory, and change a result only by rounding. */
 enum {
     TILE_ROWS_MAX = 256, /* float32 sums move to double this often */
     STAGE_FLOATS = 1 << 16,
@@ -16,6 +17,10 @@ enum {
     FUSED_VECTORS = 2,  /* that one fused pass carries */
     FUSED_COUNT_MAX = 4 /* beyond this, matrix products win */
 };
+
+/* Centring after a product is faster, but cancels digits. It is safe while the columns' squared
+ * means average under this share of their variances. */
+static const double late_mean_share_max = 0.1;
 
 static bool is_altered(const DataMatrix *data) {
     return data->holes.starts || data->limit > 0 || data->dither.levels;
@@ -112,8 +117,8 @@ static bool centers_late(const DataMatrix *data, const float *weights) {
     return data->centers_late && data->direct && !weights;
 }
 
-/* Sums over all rows into `slab_sums`: Y'D Y v for the prepared vectors, or with none, the moments.
- */
+/* Sums over all rows into `slab_sums`: Y'D Y v for the prepared vectors, or with none, the
+ * moments. */
 static planted_status sum_over_rows(const Job *job, DataMatrix *data, const float *weights,
                                     int vectors) {
     const int64_t n = data->matrix.columns, size = (vectors ? vectors : 2) * n;
@@ -148,6 +153,7 @@ static planted_status sum_over_rows(const Job *job, DataMatrix *data, const floa
 }
 
 double data_gain_for(const planted_matrix *matrix, double size) {
+    /* The gain must itself fit the type, whose largest exponents are 127 and 1023. */
     const int limit = matrix->type == PLANTED_FLOAT32 ? 120 : 1000;
     return exp2(clamp(-logb(size), -limit, limit));
 }
@@ -250,7 +256,7 @@ planted_status data_open(const Job *job, const planted_matrix *matrix, Share sha
             mean_energy +=
                 square(data->mean[j] * data->gain) * (double)data->all_rows / data->energies[j];
     }
-    data->centers_late = data->direct && mean_energy < 0.1 * (double)n;
+    data->centers_late = data->direct && mean_energy < late_mean_share_max * (double)n;
     return data_refresh(job, data);
 }
 

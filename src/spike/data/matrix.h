@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     int64_t *starts; /* NULL if there are none */
     int32_t *columns;
-    float *values; /* standardised stand-ins */
-    bool filled;   /* the stand-ins are draws from the noise; otherwise they are zero */
+    float *values; /* what stands in for each, standardised */
+    bool filled;   /* the values are imputed; otherwise they are zero */
     int fillings;
     double share; /* of the cells in the rows and columns that count */
 } Holes;
@@ -75,10 +75,10 @@ static inline double data_weight(const DataMatrix *data, int64_t row) {
     return data->weights ? data->weights[row] : 1;
 }
 
-/* A job cannot know how many passes it will need, so the share that is done only creeps towards 1.
- */
+/* A job cannot know how many passes it will need, so its progress only approaches 1. */
 static inline planted_status data_progress(const Job *job, int64_t passes) {
-    return job_progress(job, "recovering", (double)passes / (double)(passes + 30));
+    enum { PASSES_TO_HALFWAY = 30 };
+    return job_progress(job, "recovering", (double)passes / (double)(passes + PASSES_TO_HALFWAY));
 }
 
 /* A power of two that brings this size near 1. */

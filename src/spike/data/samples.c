@@ -77,8 +77,8 @@ void samples_drop_unshared_columns(Samples *s) {
         }
 }
 
-/* Where the dither decides a test, one seed would give every data set of a size the same verdict.
- * So it also depends on the data, through which of the first two rows is larger in each column. */
+/* With one seed, all data sets of a size would get the same dither, and their p-values would be
+ * correlated. So the seed also takes bits from the data: which of the first two rows is larger. */
 static planted_status dither_seed(const Samples *s, uint64_t *seed) {
     const DataMatrix *data = &s->sets[DATA];
     const bool has_first = data->share.first_row == 0 && data->matrix.rows > 1;

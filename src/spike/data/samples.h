@@ -15,7 +15,7 @@ typedef struct {
     bool keep_outliers, screened;
     Shape shape; /* of one sample, without axes of extent 1 */
     int64_t length, live;
-    float *alive; /* 1 for each of the `live` columns that vary, and 0 for the others */
+    float *alive; /* 1 for each column that takes part, and 0 for each constant one */
     double unit;  /* the root mean square of a cell of the data, in the user's units */
 } Samples;
 
@@ -46,18 +46,26 @@ static inline bool samples_have_holes(const Samples *samples) {
     return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share > 0;
 }
 
-/* Up to a hundredth of the cells change the noise's law by less than any test here can tell. */
+/* Zeros in a share s of the cells add 3 s/(1 - s) to the kurtosis. Up to this share that is 0.03,
+ * far inside what the Gaussian theory tolerates. */
+static const double negligible_missing_share = 0.01;
 static inline bool samples_have_many_holes(const Samples *samples) {
-    return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share > 0.01;
+    return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share >
+           negligible_missing_share;
 }
 
-/* Whether the data have holes that still hold zeros. */
+/* Whether the data have missing cells that are not imputed, and so hold zeros. */
 static inline bool has_empty_holes(const DataMatrix *data) {
     return data->holes.share > 0 && !data->holes.filled;
 }
 
-/* A test may learn a direction from two rows in three, and try it on the third. That split gives
- * the most power near PCA's threshold. */
+/* A residual is scaled up by 1/(1 - leverage). This cap keeps the factor at 10, for a row that all
+ * but determines the fit. */
+static const double leverage_max = 0.9;
+
+/* A test may learn a direction from two rows in three, and try it on the third. Finding the
+ * direction is the harder part, so it gets more rows; bench/spike_constants.py tries other
+ * splits. */
 typedef enum { NO_ROWS, ALL_ROWS, TRAINING_ROWS, HELD_OUT_ROWS } Part;
 enum { ROWS_PER_HELD_OUT = 3 };
 

@@ -3,6 +3,10 @@
 #include "base/matrix.h"
 #include "base/pager.h"
 
+/* Mirror images may differ by this share of a typical entry: enough for numbers printed with five
+ * digits, and far below the noise. */
+static const double asymmetry_max = 1e-3;
+
 /* Compares a strip of rows, from the diagonal on, with its mirror image. */
 static planted_status check_strip(const planted_matrix *m, int64_t top, int64_t bottom,
                                   double slack, planted_error *error) {
@@ -28,8 +32,7 @@ static planted_status check_strip(const planted_matrix *m, int64_t top, int64_t 
 
 planted_status data_check_symmetric(const DataMatrix *data, planted_error *error) {
     const int64_t n = data->matrix.columns, height = 8 * pager_rows(&data->matrix);
-    /* Wide enough for rounding in print, and far below the noise. */
-    const double slack = 1e-3 * sqrt(mean_of(data->energies, n) / (double)n) / data->gain;
+    const double slack = asymmetry_max * sqrt(mean_of(data->energies, n) / (double)n) / data->gain;
     for (int64_t top = 0; top < n; top += height)
         TRY(check_strip(&data->matrix, top, smaller(top + height, n), slack, error));
     return PLANTED_OK;

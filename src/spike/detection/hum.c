@@ -7,16 +7,17 @@
 const char artefact_reason[] = "a component stands out, but it is a steady oscillation or lies at "
                                "the rows' ends, as hum and a filter's ringing do";
 
-/* Ringing falls off as the inverse of the distance, so this share of a row holds most of it. */
+/* Ringing falls off as the inverse of the distance from an end, so most of its energy lies in the
+ * last one cell in this many. A true spike loses an eighth of its length to the two cuts. */
 enum { END_SHARE = 16 };
 
-/* A line of any phase has nine tenths of its energy within LINE_REACH cosines of its peak. That is
- * a fifth of a neighbourhood, so the quantile below is the level beside the line. A wave of under
- * four periods might as well be a smooth spike. */
-enum { LINE_REACH = 2, NEIGHBOURHOOD_REACH = 12, HALF_PERIODS_MIN = 8 };
+/* A spectral line of any phase has over 0.85 of its energy within LINE_REACH cosines of its peak;
+ * bench/spike_theory.py checks that. Those are a fifth of a neighbourhood, so a quantile below 0.8
+ * still measures the level beside the line. */
+enum { LINE_REACH = 2, NEIGHBOURHOOD_REACH = 12 };
 
-/* This share of a normal law lies within one standard deviation, and one coefficient in 370 lies
- * beyond three. */
+/* The 0.683 quantile of a normal's size is its standard deviation. A line is a coefficient beyond
+ * three of those, which noise of a known level gives once in 370. */
 static const double one_deviation = 0.683, line_deviations = 3;
 
 static bool is_line(const float *cosines, int64_t n, int64_t peak) {

@@ -1,7 +1,7 @@
-/* Components of recorded noise that survive whitening, and are no finding.
+/* Artefacts of a recording that survive whitening, and are no finding.
  *
- * - Hum keeps its phase if rows start a whole number of its periods apart, as windows of 0.25 s do
- *   under 60 Hz.
+ * - Mains hum keeps its phase if rows start a whole number of its periods apart, as windows of 0.25
+ * s do under 60 Hz.
  * - Near a row's start the whitener has too few neighbours to remove the row's own hum.
  * - A filter that was run on each row by itself rings at both ends. */
 #ifndef PLANTED_SPIKE_DETECTION_HUM_H

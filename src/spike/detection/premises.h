@@ -6,8 +6,8 @@
 #include "spike/detection/resample.h"
 #include "spike/solvers/solution.h"
 
-/* Whether the noise is left to us to judge. A caller who names its model or level vouches for it.
- */
+/* Whether the noise is left to us to judge. A caller who names its model or level vouches for
+ * it. */
 bool premises_are_checked(const Observation *observation);
 
 /* Every test needs independent rows. */

@@ -3,14 +3,18 @@
 #include "linalg/vectors.h"
 #include "random/rng.h"
 
+/* Rearrangements that sum the same units in another order must tie. Float32 sums of a few hundred
+ * terms differ by less than this share, and counting a near miss as a tie only raises a p-value. */
+static const double tie_tolerance = 1e-4;
+
 planted_status units_create(const Job *job, Units *u) {
     u->features = NEW(job->scratch, double, u->units * u->versions * u->width);
     u->sizes = NEW(job->scratch, double, u->units);
     return job_memory(job);
 }
 
-/* The units that have rows, in floats, scaled so that a rearranged sum has mean 0 and variance 1.
- */
+/* The units that have rows, in floats, scaled so that a rearranged sum has mean 0 and variance
+ * 1. */
 typedef struct {
     Rows rows;
     int64_t units, data_units;
@@ -107,9 +111,8 @@ planted_status resample(const Job *job, const Units *u, Replicates *replicates) 
 
 double replicated_p_value(const Replicates *replicates, int64_t first, int64_t count,
                           Statistic *statistic) {
-    /* The same units in another order must tie, whatever the rounding. */
     const double observed = statistic(replicates->scores + first, count),
-                 reached = observed - 1e-4 * (1 + fabs(observed));
+                 reached = observed - tie_tolerance * (1 + fabs(observed));
     int as_large = 1;
     for (int r = 1; r <= REPLICATES; r++)
         as_large +=

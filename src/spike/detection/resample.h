@@ -1,14 +1,16 @@
-/* Tests that need no law of the noise, only that some rearrangement leaves it as it is. */
+/* Randomisation tests. They need no law of the noise, only a rearrangement that leaves it as it
+ * is. */
 #ifndef PLANTED_SPIKE_DETECTION_RESAMPLE_H
 #define PLANTED_SPIKE_DETECTION_RESAMPLE_H
 
 #include "base/job.h"
 
+/* With the observed sample these make 1,000, so the level 0.05 is met exactly, and a p-value near
+ * it has a Monte Carlo error of 0.007. */
 enum { REPLICATES = 999 };
 
 typedef enum {
-    PICK_VERSIONS, /* each unit's first version is the observed one, and no more likely than the
-                      rest */
+    PICK_VERSIONS, /* each unit's observed version is exchangeable with its surrogates */
     PERMUTE_SETS,  /* any units could have been the first `data_units` */
     FLIP_SIGNS     /* each unit is as likely as its negative */
 } Rearrangement;
@@ -25,7 +27,7 @@ typedef struct {
 typedef struct {
     int64_t width;
     float *scores;
-    double least_p_value; /* that so few units allow */
+    double least_p_value; /* one over the number of distinct rearrangements */
 } Replicates;
 
 planted_status units_create(const Job *job, Units *units);
@@ -34,13 +36,13 @@ planted_status resample(const Job *job, const Units *units, Replicates *replicat
 /* It may overwrite the scores. */
 typedef double Statistic(float *scores, int64_t count);
 
-/* The share of rows whose statistic, of `count` features from `first` on, reaches the observed one.
- */
+/* The share of rows whose statistic, of `count` features from `first` on, reaches the observed
+ * one. */
 double replicated_p_value(const Replicates *replicates, int64_t first, int64_t count,
                           Statistic *statistic);
 
-/* log sum exp(z^2/2) over the positive parts of the scores: the evidence that one of them is high.
- */
+/* log sum exp(z^2/2) over the positive parts of the scores: the evidence that one of them is
+ * high. */
 Statistic any_is_high;
 /* The same for either sign. */
 Statistic any_is_far;

@@ -5,13 +5,23 @@
 #include "special/tails.h"
 #include "spike/data/visit.h"
 
-/* With v versions a test keeps 1 - 1/v of its information. A lone unit needs many, because its
- * p-value cannot go below 1/v, and large data get few, for speed. */
+/* A unit's versions are itself and its surrogates. It is compared with their mean, so with v of
+ * them a test keeps 1 - 1/v of its information: 97%, or 88% for large data, where time matters. A
+ * lone unit needs many more, because its p-value cannot go below 1/v. */
 enum { VERSIONS = 32, LONE_VERSIONS = 256, LARGE_VERSIONS = 8, LARGE_CELLS = 1 << 20 };
 
-/* A permutation needs this many units of the smaller set. Rows of the larger set beyond this many
- * times the smaller's add under 3% to the information. */
+/* Blocks leave the smaller set at least this many units, which allow far more permutations than
+ * there are replicates. With r times as many rows in the other set, a comparison has r/(r + 1) of
+ * the information that it could have, so rows beyond the second ratio would add 3%. */
 enum { SET_UNITS_MIN = 16, SET_RATIO_MAX = 32 };
+
+/* An image's axis that is shorter than this holds channels, such as colours, and is not shifted. */
+enum { SHIFTED_EXTENT_MIN = 8 };
+
+/* A row's estimated level is noisy, so it is shrunk this far towards 1. That also bounds a weight
+ * at 6.4 times the usual. The test is valid for any value; bench/spike_constants.py shows its
+ * power. */
+static const double level_shrinkage = 0.25;
 
 Surrogates surrogates_for(Observation *o, Part part) {
     const SpikeTest null = o->samples.set_count > 1    ? TEST_BACKGROUND
@@ -56,7 +66,7 @@ typedef struct {
     Units *units;
     Blocks blocks;
     int64_t versions;
-    bool shifts; /* also under a background, where they tell a row's own level */
+    bool shifts; /* with a background they serve too, to measure each row's own level */
     bool weighs_rows;
     const float *offsets[SETS_MAX]; /* if not NULL, added to each centred row */
     int set;
@@ -75,14 +85,15 @@ static int64_t batch_floats(const Task *task) {
            VISIT_ROWS * (task->probes.rank + task->versions * task->probes.count);
 }
 
-/* A shift must not move anything that marks a place, so constant columns get noise. */
+/* Weighs and whitens a row. Constant columns get noise, or their zeros would give a shift away. */
 static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *noise, float *white) {
     const Surrogates *s = task->surrogates;
     const Whitener *w = s->whitener;
     const int64_t n = w->length;
     const double weight = data_weight(tile->data, tile->first + i),
-                 leverage =
-                     tile->data->centered ? fmin(0.9, weight / (double)tile->data->kept_rows) : 0;
+                 leverage = tile->data->centered
+                                ? fmin(leverage_max, weight / (double)tile->data->kept_rows)
+                                : 0;
     float *entries = tile->rows + i * n;
     if (task->offsets[task->set]) add_scaled_f32(entries, 1, task->offsets[task->set], n);
     scale_f32(entries,
@@ -99,7 +110,8 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
         if (s->samples->alive[j] == 0) white[j] = noise[j];
     if (s->replaced)
         add_scaled_f32(white, noise[n] - dot_f32(white, s->replaced, n), s->replaced, n);
-    /* A row's weight also depends on other rows, and a permutation test must not. */
+    /* A row's weight was fitted with its set's other rows, which would break exchangeability.
+     * Scaling the row by its own norm does not. */
     if (s->null == TEST_BACKGROUND && s->model->uneven_rows) {
         normalise_f32(white, n);
         scale_f32(white, sqrt((double)n), white, n);
@@ -107,9 +119,7 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
     if (s->null == TEST_SHUFFLES) tile_set_holes(tile, i, NAN, white);
 }
 
-/* An axis as short as a colour's has no order to speak of. */
 static void shift_rows(const Shape *shape, int64_t n, Batch *batch) {
-    enum { SHIFTED_EXTENT_MIN = 8 };
     for (int64_t i = 0; i < batch->count; i++) {
         int64_t steps[AXES_MAX] = {0};
         for (int axis = 0; axis < shape->axes; axis++)
@@ -153,15 +163,15 @@ static void probe_versions(const Task *task, Batch *batch) {
     }
 }
 
-/* Rows differ in how much of their noise looks like the probes, and all versions of a row together
- * show how much. At a level b, the likelihood of a spike as strong as the noise weighs the row by
- * 1/(b (b + 1)). The estimate of b is noisy, so it goes a quarter of the way to 1. */
+/* Rows differ in how much of their noise lies along the templates, and the mean energy b over a
+ * row's versions measures that. The likelihood ratio for a spike as strong as the noise weighs the
+ * row's energy by 1/(b (b + 1)). */
 static double weight_at_level(const Task *task, const float *products) {
     const int64_t width = task->probes.count;
     double level = 0;
     for (int64_t version = 0; version < task->versions; version++, products += VISIT_ROWS * width)
         level += dot_f32(products, products, width) / (double)(width * task->versions);
-    level = 0.75 * level + 0.25;
+    level = (1 - level_shrinkage) * level + level_shrinkage;
     return 1 / (level * (level + 1));
 }
 
@@ -204,8 +214,8 @@ static void measure_tile(const void *context, const Tile *tile) {
         add_row(task, batch.products + i * task->probes.count, batch.units[i]);
 }
 
-/* Among rare events most rows hold nothing but minus their set's mean, which would tell the sets
- * apart. So sets whose means agree share one. */
+/* Among rare events most rows are all zeros, and so after centring equal minus their set's mean.
+ * That would tell the sets apart, so sets whose means agree are centred on the pooled mean. */
 static planted_status share_mean(const Samples *s, Task *task) {
     const DataMatrix *sets = s->sets;
     const int64_t n = s->length;
@@ -237,7 +247,7 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
     Task task = {surrogates, .units = &units,
                  .blocks = blocks_of(s, null == TEST_SHUFFLES ? VISIT_ROWS : 1, UNITS_MAX),
                  .shifts = null != TEST_SHUFFLES && surrogates->model->stationary};
-    /* Filled holes have the average level, so beside them a quiet row would seem to vary. */
+    /* Imputed cells have the average level, so they would spoil a quiet row's own. */
     task.weighs_rows = task.shifts && !samples_have_many_holes(s);
     units.data_units = task.blocks.count[DATA];
     units.units = units.data_units + task.blocks.count[BACKGROUND];

@@ -1,4 +1,5 @@
-/* The rows' energy along probes, beside what it could as well have been without a spike. */
+/* Surrogate data tests: the rows' energy along each template, against that of copies of the rows in
+ * which a spike would be scrambled. */
 #ifndef PLANTED_SPIKE_DETECTION_SURROGATES_H
 #define PLANTED_SPIKE_DETECTION_SURROGATES_H
 
@@ -25,7 +26,7 @@ Surrogates surrogates_for(Observation *observation, Part part);
 planted_status resample_energies(const Surrogates *surrogates, const Probes *probes,
                                  Replicates *replicates);
 
-/* Moves an array round by so many places along each axis. */
+/* A circular shift, by so many places along each axis. */
 void roll(const Shape *shape, const int64_t *steps, const float *in, float *out);
 
 /* Resampling costs time for each unit, so many rows are summed in blocks. The observed sum is the

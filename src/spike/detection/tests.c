@@ -89,8 +89,8 @@ static planted_status test_prior(const Problem *problem, Evidence *evidence) {
 }
 
 /* The top eigenvalue of real noise has no known law, so this test splits the sample. It finds the
- * leading components in the training rows, and tests them as fixed directions in the held-out rows.
- */
+ * leading components in the training rows, and tests them as fixed directions in the held-out
+ * rows. */
 static planted_status test_components(const Problem *problem, Evidence *evidence) {
     Observation *o = problem->observation;
     Surrogates surrogates = surrogates_for(o, HELD_OUT_ROWS);
@@ -131,7 +131,6 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
 }
 
 planted_status test_for_spike(const Problem *problem, Evidence *evidence) {
-
     Observation *o = problem->observation;
     *evidence = (Evidence){.prior_p = NAN};
     if (o->model == MODEL_WIGNER || (observation_is_ideal(o) && o->samples.set_count < 2))

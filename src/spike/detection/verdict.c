@@ -8,7 +8,6 @@
 static const double p_floor = 0.002;
 
 static const char *finding(const Observation *o, SpikeVerdict verdict, double p_value) {
-
     Arena *arena = o->job->scratch;
     const char *signal = o->settings->steady ? "steady signal" : "spike";
     const NumberText p = p_value_text(p_value, p_floor);

@@ -4,30 +4,36 @@
 #include "linalg/vectors.h"
 #include "spike/data/frequencies.h"
 
-/* A filter leaves bands with almost no noise, and whitening those would magnify every flaw of the
- * prior. So the rows then get white noise at this share of a loud band's level, which costs that
- * band as much of its information. Hum and drift are louder still, so the loud band is the upper
- * quartile. The noise must be real: message passing counts on every band's having it. */
+/* A band-pass filter leaves frequencies with almost no noise, and whitening those would magnify
+ * every flaw of the prior. So such rows get a dither: white noise at this share of the pass band's
+ * level, which costs that band as much of its information. Hum and drift are louder than the pass
+ * band, so its level is the spectrum's upper quartile. A ridge would not do, because message
+ * passing needs the noise to be there. The share is empirical; see bench/spike_constants.py. */
 static const double dither_share = 0.08;
 
-/* Such bands exist if the dither would outweigh the noise, on average over all bands; a random
- * walk's steep spectrum gives a third of that. A narrow one shows as a share of bands below the
- * ridge. */
+/* The dither is used if its ratio to the noise, averaged over the frequencies, passes the first of
+ * these. A narrow stop band shows instead as a share of the frequencies below the ridge, which must
+ * pass the second. */
 static const double dither_weight_min = 1, silent_share_min = 0.01;
 
-/* Float32 sums need a ridge of this share of the variance, and a dither must dwarf it. */
+/* Float32 sums need a ridge of this share of the variance, and a dither is at least ten times
+ * it. */
 static const double ridge_share = 1e-5, dither_share_min = 1e-4;
 
-/* Near an edge, a residual still holds a share of what more neighbours would predict. A tenth is as
- * much as chance moves a column's variance in 200 rows. */
+/* A place is near an edge if the lack of neighbours raises its residual variance by this share.
+ * That is the sampling error of a variance in 200 rows. */
 static const double edge_excess = 0.1;
 
 /* Windows this short cover nearly every column, and so can judge the columns' scales. */
 enum { SHORT_WINDOW = 12 };
 
-/* A level's drift has at most this many cosines, and one for each so many columns. It is then too
- * smooth to take more than a few percent of a spike. */
+/* A drift in the level is fitted with at most this many cosines, and one for each so many columns.
+ * It then takes at most 5% of the degrees of freedom, and is too smooth to follow a spike's
+ * shape. */
 enum { DRIFT_COSINES = 12, COLUMNS_PER_COSINE = 20 };
+
+/* Where the fitted drift undershoots, this floor keeps a column's scale from more than doubling. */
+static const float least_level = 0.25f;
 
 planted_status autoregression_create(const Samples *s, Autoregression *model) {
     const int64_t n = s->length;
@@ -147,7 +153,7 @@ static const Filter *filter_for(const Candidate *c, Available place, Filter *kno
 }
 
 static planted_status set_taps(const Job *job, const Candidate *c, Autoregression *model) {
-    enum { KNOWN = 67 }; /* few places differ in their neighbours, and a prime spreads those */
+    enum { KNOWN = 67 }; /* a hash table of filters, since few places differ in their neighbours */
     Whitener *w = &model->whitener;
     const int64_t n = w->length;
     Filter *known = NEW(job->scratch, Filter, KNOWN);
@@ -217,8 +223,6 @@ planted_status autoregression_fit(Samples *s, LevelChoice columns, const Compone
 }
 
 planted_status even_out_residuals(const Samples *s, const Components *c, Whitener *w) {
-    /* A ripple of the fit must not make a column count without bound. */
-    const float least_level = 0.25f;
     const int64_t n = s->length, count = smaller(DRIFT_COSINES, 1 + s->live / COLUMNS_PER_COSINE);
     const double level = square(c->setting.noise);
     float *cosines = NEW(s->job->scratch, float, count *n),

@@ -9,10 +9,10 @@
 
 typedef struct {
     Whitener whitener;
-    float *
-        interior; /* 1 where a column's neighbours predict it as well as they do anywhere, else 0 */
+    /* 1 where a column's neighbours predict it as well as they do anywhere, and 0 near an edge. */
+    float *interior;
     bool uneven_columns;
-    double log_level; /* of the residuals' variance, which settles as the fit is repeated */
+    double log_level; /* of the residuals' variance */
 
     Windows windows, short_windows;
     float *dither;
@@ -21,8 +21,8 @@ typedef struct {
 planted_status autoregression_create(const Samples *samples, Autoregression *model);
 
 /* Fits all sets' rows, at their present weights. `components`, if not NULL, were found under the
- * model's last whitener, and are taken out first. If a band has almost no noise, the rows may get
- * some. */
+ * model's last whitener, and are taken out first. With `may_dither`, white noise is added to rows
+ * in which some band of frequencies has almost none. */
 planted_status autoregression_fit(Samples *samples, LevelChoice columns,
                                   const Components *components, bool may_dither,
                                   Autoregression *model);

@@ -3,19 +3,30 @@
 #include "linalg/vectors.h"
 #include "special/tails.h"
 
+/* A budget, since each round finds the components again. See bench/spike_constants.py. */
 enum { ROUNDS_MAX = 3 };
 
-/* Scales have settled once they move by less than this, in root mean square. An error of that size
- * costs a fraction of a percent of the information. */
-static const double settled_change = 0.03;
+/* The scales have converged once they move by less than this, in root mean square. The weights are
+ * then off by 6%, which costs the square of that, 0.4%, in efficiency. */
+static const double scales_tolerance = 0.03;
 
-/* Float32 rounding is uneven, and is all that is left of data with less noise than this share. */
+/* If the components hold more than this share of the variance, a small change in them is a large
+ * one in the noise that is left, so all the rounds are run. */
+static const double dominant_share = 0.5;
+
+/* Float32 rounding differs between columns, and is all that is left of data with less noise than
+ * this share of their variance. */
 static const double noiseless_share = 1e-4;
+
+/* A component that lies in one column leaves 0/0 there. These floors, on the column's share of the
+ * degrees of freedom and of its variance, keep its scale finite. */
+static const double freedom_share_min = 1e-3, variance_share_min = 1e-5;
 
 static double live_mean(const Samples *s, const double *variances) {
     return mean_of(variances, s->length) * (double)s->length / (double)s->live;
 }
 
+/* A chi-squared test that the variances are equal, corrected for kurtosis as Box did Bartlett's. */
 static bool are_uneven(const ColumnFit *fit) {
     const Samples *s = fit->samples;
     const DataMatrix *data = &s->sets[DATA];
@@ -71,10 +82,10 @@ planted_status columns_begin(ColumnFit *fit) {
     return PLANTED_OK;
 }
 
-/* What each column keeps after regression on the components, corrected for the share of its own
- * noise that the regression takes. Only the part of a component that is signal goes: taking out
- * noise would raise the weights of the very columns that made it. Returns the share that is left.
- */
+/* Sets each column's residual variance after regression on the components, corrected for its
+ * leverage. Each component is weighted by the share of it that is signal: taking out its noise too
+ * would raise the weights of the very columns that made that noise. Returns the share of the
+ * variance that is left. */
 static double remove_components(ColumnFit *fit, const Components *c) {
     const int64_t n = fit->samples->length;
     double overlaps[FACTORS_MAX], before = 0, after = 0;
@@ -89,7 +100,8 @@ static double remove_components(ColumnFit *fit, const Components *c) {
         }
         const double whole = c->variances[j], to_base = 1 / square(fit->scales[j]);
         fit->variances[j] =
-            to_base * clamp((whole - explained) / fmax(1 - share, 1e-3), 1e-5 * whole, whole);
+            to_base * clamp((whole - explained) / fmax(1 - share, freedom_share_min),
+                            variance_share_min * whole, whole);
         before += to_base * whole;
         after += fit->variances[j];
     }
@@ -106,8 +118,9 @@ planted_status columns_refine(ColumnFit *fit, Components *c) {
         if (round > ROUNDS_MAX) return PLANTED_OK;
         const double left = remove_components(fit, c);
         const bool was_uneven = fit->uneven;
-        if (set_scales(fit, left > noiseless_share) < settled_change && fit->uneven == was_uneven &&
-            (!fit->uneven || c->count == 0 || left > 0.5))
+        if (set_scales(fit, left > noiseless_share) < scales_tolerance &&
+            fit->uneven == was_uneven &&
+            (!fit->uneven || c->count == 0 || left > 1 - dominant_share))
             return PLANTED_OK;
     }
 }

@@ -25,7 +25,7 @@ planted_status columns_begin(ColumnFit *fit);
 /* Whether the columns are even beside these components, which were found under the whitener. */
 bool columns_are_even(ColumnFit *fit, const Components *components);
 
-/* Finds the components, and scales the columns by what they leave, until both settle. */
+/* Finds the components, and scales the columns by what they leave, until both converge. */
 planted_status columns_refine(ColumnFit *fit, Components *components);
 
 #endif

@@ -11,7 +11,23 @@
  * last of them clear of the rest. */
 enum { STEPS_PER_COMPONENT = 2, SPARE_STEPS_MIN = 3, SPARE_STEPS_MAX = 12 };
 
+/* Most of the dimensions must be left to show the noise, so components take at most one in so
+ * many. */
+enum { DIMENSIONS_PER_COMPONENT = 4 };
+
+/* The cosines that count as smooth. With fewer a narrow bump lies outside their span, and with more
+ * the noise among them hides it. See bench/spike_constants.py. */
 enum { SMOOTH_DIRECTIONS = 32 };
+
+/* A sinusoid of any phase has over 0.9 of its energy in its six largest cosines;
+ * bench/spike_theory.py checks that. A component is a wave if those hold this share of its signal,
+ * which leaves room for the error in that signal's estimate. */
+enum { WAVE_COSINES = 6 };
+static const double wave_share_min = 2.0 / 3;
+
+/* The entries of a sinusoid have a kurtosis of 1.5, and those of noise 3. A vector above this,
+ * which allows for chance, is concentrated in a part of the sample. */
+static const double wave_kurtosis_max = 4;
 
 planted_status components_create(const Samples *s, int capacity, Components *c) {
     *c = (Components){capacity, .margin = 1,
@@ -20,14 +36,11 @@ planted_status components_create(const Samples *s, int capacity, Components *c) 
     return job_memory(s->job);
 }
 
-/* The noise and the spikes behind the eigenvalues determine each other. This starts with all of
- * them as spikes, and each round shrinks the error by their share of the dimensions. */
+/* Starts with every eigenvalue as a spike, and iterates between the noise and the spikes. */
 static void count_components(Components *c, double trace) {
-    enum { ROUNDS = 12 };
-    /* Float32 products cannot tell a smaller share of the energy from zero. */
-    const double floor = 1e-7 * trace / c->setting.length;
+    const double floor = noise_floor * trace / c->setting.length;
     COPY(c->spikes, c->values, c->found);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SETTLING_ROUNDS; round++) {
         double rest = trace;
         for (int k = 0; k < c->found; k++)
             rest -= c->spikes[k];
@@ -55,15 +68,15 @@ planted_status find_components(Samples *s, Selection selection, const Whitener *
     TRY(whitened_open(s, selection, whitener, 1, &covariance));
     TRY(whitened_variances(s, selection, whitener, c->variances));
     c->setting = (Setting){MODEL_WISHART, (double)s->live, fmax(1, covariance.freedom), 1};
-    /* Most of the dimensions must be left to show the noise. */
-    const int64_t room = larger(1, smaller(s->live, (int64_t)covariance.freedom) / 4);
+    const int64_t room =
+        larger(1, smaller(s->live, (int64_t)covariance.freedom) / DIMENSIONS_PER_COMPONENT);
     RitzPairs pairs = {(int)smaller(c->capacity, room), c->values, .vectors = c->vectors};
     const int steps = STEPS_PER_COMPONENT * pairs.count;
     draw_normals((RngKey){job->seed, PURPOSE_START, 2}, c->vectors, s->length);
     times_f32(c->vectors, c->vectors, s->alive, s->length);
     TRY(lanczos_leading(&(Operator){s->length, apply_to_one, &covariance},
-                        (Precision){1e-3, steps + SPARE_STEPS_MIN}, steps + SPARE_STEPS_MAX, &pairs,
-                        job->scratch, job->error));
+                        (Precision){eigenvector_tolerance, steps + SPARE_STEPS_MIN},
+                        steps + SPARE_STEPS_MAX, &pairs, job->scratch, job->error));
     c->found = pairs.count;
     c->converged = pairs.converged;
     count_components(c, mean_of(c->variances, s->length) * (double)s->length);
@@ -74,7 +87,8 @@ planted_status find_components(Samples *s, Selection selection, const Whitener *
 planted_status find_smooth_component(Samples *s, const Whitener *whitener, Components *c) {
     const Job *job = s->job;
     const ArenaBlock *mark = job->scratch->newest;
-    const int64_t n = s->length, rank = larger(1, smaller(SMOOTH_DIRECTIONS, n / 4));
+    const int64_t n = s->length,
+                  rank = larger(1, smaller(SMOOTH_DIRECTIONS, n / DIMENSIONS_PER_COMPONENT));
     float *basis = NEW(job->scratch, float, rank *n), *images = NEW(job->scratch, float, rank *n);
     double reduced[SMOOTH_DIRECTIONS * SMOOTH_DIRECTIONS], values[SMOOTH_DIRECTIONS];
     WhitenedCovariance covariance;
@@ -90,7 +104,7 @@ planted_status find_smooth_component(Samples *s, const Whitener *whitener, Compo
     times_f32(c->vectors, c->vectors, s->alive, n);
     c->found = c->count = normalise_f32(c->vectors, n) > 0;
     c->values[0] = values[0];
-    /* What noise alone lifts the eigenvalue by is smooth too, and must stay in the rows. */
+    /* Part of this eigenvalue is noise. The diagnostics put back that much, given as `noise`. */
     const Setting among_smooth = {MODEL_WISHART, (double)rank, covariance.freedom,
                                   sqrt(mean_of(values, rank))};
     c->setting.noise = sqrt(
@@ -99,10 +113,7 @@ planted_status find_smooth_component(Samples *s, const Whitener *whitener, Compo
     return PLANTED_OK;
 }
 
-/* A wave of any phase has over nine tenths of its energy in six cosines. One of under four periods
- * might as well be a smooth spike. */
 static bool is_wave(float *cosines, const Frequency *frequencies, int64_t n, double signal_share) {
-    enum { WAVE_COSINES = 6, HALF_PERIODS_MIN = 8 };
     double energy = 0;
     for (int taken = 0; taken < WAVE_COSINES; taken++) {
         const Frequency *largest = frequencies;
@@ -111,12 +122,10 @@ static bool is_wave(float *cosines, const Frequency *frequencies, int64_t n, dou
         if (largest->radius >= HALF_PERIODS_MIN) energy += square(cosines[largest->place]);
         cosines[largest->place] = 0;
     }
-    return energy > signal_share * 2 / 3;
+    return energy > signal_share * wave_share_min;
 }
 
 bool is_local(const float *unit, int64_t n) {
-    /* A wave fills the sample, so its kurtosis is at most a normal's 3, give or take a third. */
-    const double wave_kurtosis_max = 4;
     double fourth = 0;
     for (int64_t j = 0; j < n; j++)
         fourth += square(square(unit[j]));

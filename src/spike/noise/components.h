@@ -6,20 +6,38 @@
 #include "spike/noise/covariance.h"
 #include "spike/theory/spiked_matrix.h"
 
-/* How often pure white noise may fail each of the tests that choose a noise model. A wrong choice
- * costs a little power and some time, and a right one usually passes by far. */
+/* The level of each test that chooses a noise model. A recovery makes several, so at this level
+ * under 1% of white data sets get a needless model, which costs them a little power and some time.
+ * bench/spike_constants.py tries others. */
 static const double model_test_level = 1e-3;
 
 static const double normal_kurtosis = 3;
 
+/* Float32 has a precision of 1.2e-7, so its products cannot tell a smaller share of the energy from
+ * zero. */
+static const double noise_floor = 1e-7;
+
+/* The error in an eigenvector's angle. It lowers a cosine by far less than sampling does, and a
+ * smaller one would soon meet float32 rounding. */
+static const double eigenvector_tolerance = 1e-3;
+
+/* The noise and the spikes determine each other, by a fixed-point iteration. Each round multiplies
+ * the error by about the spikes' share of the dimensions. At a quarter, these reach
+ * `noise_floor`. */
+enum { SETTLING_ROUNDS = 12 };
+
+/* A wave with fewer half periods than these in a sample cannot be told from a smooth spike. It is a
+ * convention: fewer would take broad bumps for hum, and more would let slow hum pass. */
+enum { HALF_PERIODS_MIN = 8 };
+
 typedef struct {
     int capacity, found, count; /* of the `found` leading ones, the first `count` stand out */
     double margin;              /* an eigenvalue is divided by this before it is judged */
-    bool converged;             /* the first of them, to the precision of a solver */
+    bool converged;             /* the first vector has met `eigenvector_tolerance` */
     float *vectors;
     double values[FACTORS_MAX]; /* eigenvalues of the covariance */
     double spikes[FACTORS_MAX]; /* the squared amplitudes behind those that stand out */
-    Setting setting;            /* its noise is that of the rest */
+    Setting setting;            /* with the noise that is left beside the spikes */
     double *variances;          /* of the whitened columns, with nothing taken out */
 } Components;
 
@@ -37,8 +55,8 @@ planted_status find_smooth_component(Samples *samples, const Whitener *whitener,
 /* Whether a unit vector is too peaked to be a wave. */
 bool is_local(const float *unit, int64_t n);
 
-/* Keeps only the components that are not waves of one frequency. A hum is such a wave, and an
- * autoregression that was not shown it would leave it standing. */
+/* Keeps only the components that are not waves of one frequency. Mains hum is such a wave, and must
+ * stay in the rows for the autoregression to learn it. */
 planted_status discard_waves(const Samples *samples, Components *components);
 
 /* The squared cosine between component k and its spike. */
@@ -46,7 +64,7 @@ static inline double component_overlap(const Components *c, int k) {
     return square(pca_cosine(c->setting, c->spikes[k]));
 }
 
-/* The whitener that also takes the components for noise. It borrows their vectors. */
+/* A whitener that also treats the components as noise. It borrows their vectors. */
 Whitener whitener_with(const Whitener *whitener, const Components *components);
 
 #endif

@@ -13,7 +13,8 @@ static void add_weighted(const void *weights, const Tile *tile) {
     }
 }
 
-/* A part is centred on its own mean. About the mean of all, it would hold a trace of the others. */
+/* A part is centred on its own mean. The mean of all rows would make it depend on the other
+ * part. */
 static planted_status open_part(WhitenedCovariance *c, int set) {
     const Job *job = c->samples->job;
     DataMatrix *data = &c->samples->sets[set];

@@ -1,4 +1,4 @@
-/* The covariance of chosen rows, after they are levelled and whitened. */
+/* The covariance of chosen rows, after they are weighted and whitened. */
 #ifndef PLANTED_SPIKE_NOISE_COVARIANCE_H
 #define PLANTED_SPIKE_NOISE_COVARIANCE_H
 
@@ -11,9 +11,10 @@ typedef struct {
     const Whitener *whitener;
     double freedom;
     const float *weights[SETS_MAX];
-    float *
-        part_sums[SETS_MAX]; /* of a part's rows, scaled so that their square is its mean's share */
-    float *formed;           /* the covariance before whitening, if it has been formed */
+    /* The sum of a part's rows over the root of their weight. Subtracting its outer product centres
+     * them. */
+    float *part_sums[SETS_MAX];
+    float *formed; /* the covariance before whitening, if it has been formed */
     float *filters, *images;
 } WhitenedCovariance;
 

@@ -7,6 +7,8 @@
 /* Each step of conjugate gradients lowers the whitened row's energy. Once two in a row gain less
  * than this share of one cell's, what is left is far below the noise. */
 static const double negligible_gain = 1e-3;
+
+/* Budgets: the steps for one row, and the cells that are sampled to measure a spike's share. */
 enum { STEPS_MAX = 300, SHARE_CELLS_MAX = 1 << 18 };
 
 typedef struct {
@@ -32,8 +34,8 @@ static double descend(const Task *task, const Tile *tile, int64_t row) {
     return dot_f32(gradient, gradient, n);
 }
 
-/* Moves the holes of `entries` so that its whitened image comes closest to a target. MISS holds the
- * target less that image, both before and after. */
+/* Least squares, by conjugate gradients: moves the missing cells of `entries` so that the whitened
+ * row comes closest to a target. RESIDUAL holds the target less that row, both before and after. */
 static void solve_holes(const Task *task, const Tile *tile, int64_t row, double least_gain,
                         float *entries) {
     const int64_t n = task->whitener->length;
@@ -51,8 +53,8 @@ static void solve_holes(const Task *task, const Tile *tile, int64_t row, double 
     }
 }
 
-/* With white noise as the target, the solution is a draw from the conditional law. Each filling has
- * new targets: a fit to the last ones would find them again, and take them for a signal. */
+/* With white noise as the target, the solution is a draw from the conditional law. Each imputation
+ * has new targets, or the next fit would take the old ones for a signal. */
 static void fill_tile(const void *context, const Tile *tile) {
     const Task *task = context;
     const Holes *holes = &tile->data->holes;
@@ -99,8 +101,8 @@ planted_status empty_holes(Samples *s) {
     return data_recentre(s->job, data);
 }
 
-/* A row shows a spike of unit energy as a projection of it, and its product with the direction is
- * then that projection's energy. */
+/* A row with missing cells shows only a projection P y of the spike, so along y its energy is
+ * scaled by (y'P y)^2. */
 static void add_shares(const void *context, const Tile *tile) {
     const Task *task = context;
     const DataMatrix *data = tile->data;

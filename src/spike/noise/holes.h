@@ -1,22 +1,23 @@
-/* Stand-ins for missing cells.
+/* Imputation of missing cells.
  *
- * Zeros serve in white noise beside a faint spike, and lose no information. Anywhere else they
- * would be louder than the noise, so each hole gets a draw from its law given the rest of its row.
- * The filled rows then follow the model, and every test and solver can take them as they are. */
+ * In white noise beside a faint spike, zeros serve and lose no information. Anywhere else a zero
+ * would stand out from the noise, so each missing cell gets a draw from its conditional law, given
+ * the rest of its row. The rows then follow the model, and every test and solver can take them as
+ * they are. */
 #ifndef PLANTED_SPIKE_NOISE_HOLES_H
 #define PLANTED_SPIKE_NOISE_HOLES_H
 
 #include "linalg/whitener.h"
 #include "spike/data/samples.h"
 
-/* Fills the holes under the model that `whitener` makes white, with this standard deviation. */
+/* Imputes under the model in which `whitener` gives white noise of this standard deviation. */
 planted_status fill_holes(Samples *samples, const Whitener *whitener, double noise);
 
 /* Puts zeros back into the holes of the data. */
 planted_status empty_holes(Samples *samples);
 
-/* The energy that a spike along this whitened unit direction shows, as a multiple of what it would
- * without holes. Empty holes must have been allowed for column by column. */
+/* The share of its energy that a spike along this whitened unit direction keeps, given the missing
+ * cells. Where those hold zeros, the columns must have been scaled up for them already. */
 planted_status share_left_by_holes(Samples *samples, const Whitener *whitener,
                                    const float *direction, double *share);
 

@@ -14,7 +14,8 @@ enum { SPIKES_MAX = 4 };
 typedef struct {
     NoiseChoice model;
     LevelChoice rows, columns;
-    /* What is left to `auto` is tested, and a failure noted, but only columns are rescaled. */
+    /* For a textbook method. Whatever is left to `auto` is tested and reported, but only uneven
+     * columns are corrected. */
     bool as_given;
     bool keep_outliers;
 } NoiseSettings;
@@ -23,11 +24,11 @@ typedef struct {
     NoiseSettings settings;
     NoiseChoice kind;  /* the model that was fitted, before any factors */
     Whitener whitener; /* for the data, in multiples of the samples' unit */
-    Whitener signal;   /* what the same does to a spike, of which holes hide a part */
+    Whitener signal;   /* the same for a spike, of which missing cells hide a part */
     Whitener base;     /* before the columns' scales and the factors that a background adds */
     bool stationary, uneven_rows, uneven_columns;
     bool heavy_tails, dependent_rows;
-    bool filled_with_spike; /* holes hold their share of the spike too */
+    bool filled_with_spike; /* the imputed cells include the estimated spike */
     bool unmodelled;        /* the rows are correlated or uneven, and were left so */
     double kurtosis, row_correlation;
     double kept_share; /* of a Wigner spike, after holes and clipping */
@@ -36,7 +37,7 @@ typedef struct {
     Components spikes;     /* of the data under `whitener`, if the fit has found any on its way */
 } NoiseModel;
 
-/* Also sets the rows' weights, and fills holes. */
+/* Also sets the rows' weights, and imputes missing cells. */
 planted_status fit_noise(Samples *samples, const NoiseSettings *settings, NoiseModel *model);
 
 planted_status fit_wigner_noise(Samples *samples, const NoiseSettings *settings, NoiseModel *model);

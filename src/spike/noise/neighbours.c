@@ -2,8 +2,9 @@
 
 #include "base/numbers.h"
 
-/* Most places must have all their neighbours. They lie on one side along the first axis, and on
- * both along the others. With more axes, fewer steps already hold enough of them. */
+/* So that most places have all their neighbours, the reach is half of a curve, a quarter of an
+ * image's first axis, and a sixth of each other axis, where neighbours lie on both sides. With
+ * three axes or more, a few steps already hold the NEAREST ones. */
 static int reach_along(const Shape *shape, int axis, int capacity) {
     const int64_t extent = shape->extent[axis],
                   room = axis == 0 ? larger(1, extent / (shape->axes == 1 ? 2 : 4))

@@ -5,8 +5,8 @@
 #include "base/shape.h"
 #include "linalg/whitener.h"
 
-/* A curve needs many, to tell a hum from the frequencies beside it. An image, or a place beside a
- * constant column, gets only the nearest: one for each bit of a word. */
+/* A curve needs many, to tell mains hum from the frequencies beside it. An image, or a place beside
+ * a constant column, gets only the nearest: one for each bit of a word. */
 enum { NEIGHBOURS_MAX = BANDS_MAX - 1, NEAREST = 32 };
 
 /* From the nearest on. */

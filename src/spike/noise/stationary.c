@@ -10,8 +10,8 @@ enum { FRESH_ROUNDS = 3 };
  * go on while its eigenvalue gains this share, which is its sampling error in 200 rows. */
 static const double growth_min = 0.1;
 
-/* Whitening may push a weak spike below the noise's edge, so by convention one in this many may go.
- */
+/* Whitening may push a weak spike below the noise's edge, so by convention one in this many may
+ * go. */
 enum { COMPONENTS_PER_LOSS = 4 };
 
 /* Whether one spike explains what correlation there is. Stationary noise never has rank one, unless

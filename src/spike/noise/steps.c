@@ -81,7 +81,6 @@ planted_status level_rows(NoiseFit *fit, double tolerance, bool *settled) {
 }
 
 planted_status level_whole_rows(NoiseFit *fit, const Whitener *whitener) {
-
     for (int round = 1;; round++) {
         bool settled = false;
         TRY(level_rows(fit, level_tolerance, &settled));

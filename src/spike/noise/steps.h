@@ -11,8 +11,8 @@
  * 1%. */
 static const double weights_tolerance = 0.1, level_tolerance = 0.02;
 
-/* A budget for fits that impute. By `filling_is_done` it is enough for over half the cells missing.
- */
+/* A budget for fits that impute. By `filling_is_done` it is enough for over half the cells
+ * missing. */
 enum { FILLING_ROUNDS_MAX = 16 };
 
 /* Under heavy tails an eigenvalue is divided by this before it is judged. Two rare events that meet

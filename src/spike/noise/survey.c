@@ -5,22 +5,37 @@
 #include "spike/data/visit.h"
 #include "spike/noise/neighbours.h"
 
+/* The autocorrelations that are tested, and the nearest of them, which in an image are the adjacent
+ * pixels. The test is valid for any counts, which decide only where it has power. */
 enum { LAGS = 16, NEAR_LAGS = 4 };
 
-/* With fewer events than these in a row, in under a tenth of its cells, some rows have none. Those
- * are neither quiet nor alike, though they seem both. */
+/* Events are rare if a row has fewer than this many, in under a tenth of its cells. With 8, one row
+ * in 3,000 has none. Such rows look quiet and alike, which must not be taken for uneven or
+ * dependent rows. */
 enum { RARE_EVENTS_MAX = 8 };
 static const double rare_kurtosis_min = 10;
 
-/* Fewer columns than these say too little about a row's level, or about an order among them. */
-enum { LEVEL_COLUMNS_MIN = 16, ORDER_COLUMNS_MIN = 32 };
+/* With fewer columns than the first count, a row's variance has an error above 35%. With fewer than
+ * the second, the longest lag would reach over half the row. */
+enum { LEVEL_COLUMNS_MIN = 16, ORDER_COLUMNS_MIN = 2 * LAGS };
 
-/* A correlation r between successive rows widens the spectrum by about 2 r^2, and the mean's
- * variance by 2 r. Below this a test at 5% stays under 7%. */
+/* A correlation r between successive rows raises the variance of their mean by about 2 r. At this
+ * r, a two-sided test at 5% rejects 6.2% of the time. */
 static const double row_correlation_max = 0.05;
 
-/* The sums of the pass, over levelled rows. Those "in rows" take each row in units of its own level
- * instead, which for skewed noise would bias a product. */
+/* The kurtosis and the rows' correlation must pass this many standard errors. A normal would need
+ * 3.3 at `model_test_level`, but their sampling distributions have longer tails. */
+static const double standard_errors_min = 4;
+
+/* The normal tail is worked out only above this score; no row below it could be significant. */
+static const double loud_score_min = 3;
+
+/* In few rows the bound on a leverage would pass 1. A row with half of a component is always too
+ * much. */
+static const double telling_leverage_max = 0.5;
+
+/* The sums of the pass, over weighted rows. FOURTH_POWERS_IN_ROWS scales each row to variance 1
+ * instead. The products do not, because in skewed noise that would bias them. */
 enum {
     ROWS,
     CELLS,
@@ -45,10 +60,11 @@ typedef struct {
     int64_t padding;     /* the longest lag */
     int32_t picks[LAGS]; /* where each lagged copy starts in the padded row */
     double freedom, scale, full_room, telling_leverage;
-    double *levels, *rooms; /* a row's room is the energy that noise of level 1 would leave in it */
+    double *levels, *rooms; /* `rooms` are the rows' residual degrees of freedom */
 } Task;
 
-/* An empty hole leaves no energy, and the rest of its column is scaled up to make that good. */
+/* The energy that noise of level 1 would leave in the row. A missing cell that holds zero leaves
+ * none, and the rest of its column was scaled up to make that good. */
 static double room_of(const Task *task, const DataMatrix *data, int64_t row) {
     double room = task->full_room;
     if (!has_empty_holes(data)) return room;
@@ -73,7 +89,7 @@ static double remove_components(const Task *task, const DataMatrix *data, int64_
         scores[k] = -scores[k];
     }
     kernels()->add_rows(&task->removed, NULL, scores, white);
-    return fmin(leverage, 0.9);
+    return fmin(leverage, leverage_max);
 }
 
 /* `unit` has level 1, and stands for a row of this level. */
@@ -128,8 +144,10 @@ static double full_room(const Samples *s, const DataMatrix *data, int removed) {
     return fmax(1, room);
 }
 
-/* Each lag gives a standard normal. Their squares see any pattern, and their sums the weak but
- * far-reaching correlation that most resembles a smooth spike. */
+/* Each lag's autocorrelation gives a standard normal score. Three tests are joined by Bonferroni's
+ * rule: the sum of their squares (Box and Pierce), which sees any pattern, and their sums over all
+ * lags and over the nearest, which see the weak positive correlation that resembles a smooth
+ * spike. */
 static bool is_correlated(const Task *task, const double *sums) {
     const Samples *s = task->samples;
     const int64_t n = s->length;
@@ -140,7 +158,8 @@ static bool is_correlated(const Task *task, const double *sums) {
     for (int l = 0; l < task->lag_count; l++) {
         const int64_t lag = task->padding - task->picks[l];
         double product = sums[PRODUCTS + l];
-        for (int64_t k = 0; k < task->removed.count; k++) { /* their share of the noise went too */
+        for (int64_t k = 0; k < task->removed.count;
+             k++) { /* put back the noise that went with each */
             const float *v = task->removed.data + k * n;
             product +=
                 rows * square(task->components->setting.noise) * dot_f32(v, v + lag, n - lag);
@@ -160,30 +179,31 @@ static bool is_correlated(const Task *task, const double *sums) {
 static void judge_cells(const Task *task, const double *sums, Survey *survey) {
     const double cells = fmax(1, sums[CELLS]), pairs = fmax(1, sums[ROW_PAIRS]),
                  live = (double)task->samples->live;
-    /* Chance is allowed this many standard deviations, as these laws have long tails. */
-    const double allowance = 4;
     const DataMatrix *data = &task->samples->sets[DATA];
     const double seen = has_empty_holes(data) ? 1 - data->holes.share : 1; /* zeros are no tail */
+    const double kurtosis_error = sqrt(24 / cells);                        /* of a normal sample */
     survey->telling_row = sums[TELLING_ROWS] > 0;
     survey->correlated = is_correlated(task, sums);
     survey->kurtosis = seen * sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
-    survey->heavy_tails =
-        survey->kurtosis - 3 > fmax(excess_kurtosis_max, allowance * sqrt(24 / cells));
-    /* A row of k equal events has a kurtosis of live/k. */
+    survey->heavy_tails = survey->kurtosis - normal_kurtosis >
+                          fmax(excess_kurtosis_max, standard_errors_min * kurtosis_error);
+    /* A row with k equal events among n cells has a kurtosis of about n/k. */
     survey->rare_events = survey->kurtosis > fmax(live / RARE_EVENTS_MAX, rare_kurtosis_min);
     /* A row that one cell dominates hides that cell's size in its own level. */
     if (survey->heavy_tails)
         survey->kurtosis =
             fmax(survey->kurtosis, seen * sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
     survey->row_correlation = sums[ROW_COSINES] / pairs;
-    /* Without its dither, whitened noise fills only that share of the dimensions that its level
-     * shows. Taking out the mean and each component correlates the rows by up to 1/rows. */
+    /* Taking out the mean, and each component, correlates the rows by up to 1/rows. The rows are
+     * seen without their dither, so they fill only that share of the dimensions which their level
+     * shows. */
     survey->dependent_rows =
         !survey->rare_events &&
         fabs(survey->row_correlation) -
                 (1 + (double)task->removed.count) / (double)data->kept_rows >
             fmax(row_correlation_max,
-                 allowance / sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
+                 standard_errors_min /
+                     sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
 }
 
 static planted_status average_levels(const Samples *s, double *const *rooms, Survey *survey) {
@@ -207,7 +227,8 @@ static planted_status average_levels(const Samples *s, double *const *rooms, Sur
 static planted_status judge_levels(const Samples *s, double *const *rooms, double rows,
                                    Survey *survey) {
     enum { SQUARES, SPREAD, LOUD_ROWS, COUNT };
-    /* Heavy tails spoil that approximation, so they must show much more. */
+    /* Heavy tails spoil that approximation, so by convention the level is then squared. The two
+     * tests, of the loudest row and of all rows, each get half of it. */
     const double level = survey->heavy_tails ? square(model_test_level) : model_test_level;
     double sums[COUNT] = {0};
     TRY(average_levels(s, rooms, survey));
@@ -221,7 +242,7 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
                          z = (cbrt(ratio) - 1 + variance / 9) / sqrt(variance / 9);
             sums[SQUARES] += square(z);
             sums[SPREAD] += square(ratio - 1) - variance;
-            sums[LOUD_ROWS] += z > 3 && 2 * rows * normal_tail(z) < level;
+            sums[LOUD_ROWS] += z > loud_score_min && 2 * rows * normal_tail(z) < level;
         }
         if (set == DATA) TRY(data_sum(s->job, &s->sets[DATA], sums, COUNT));
     }
@@ -235,7 +256,7 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
 }
 
 planted_status survey_create(const Samples *s, Survey *survey) {
-    *survey = (Survey){.kurtosis = 3};
+    *survey = (Survey){.kurtosis = normal_kurtosis};
     for (int set = 0; set < s->set_count; set++)
         survey->levels[set] = NEW(s->job->scratch, double, s->sets[set].matrix.rows);
     return job_memory(s->job);
@@ -257,8 +278,10 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
         task.padding = larger(task.padding, neighbours.lags[l]);
     for (int l = 0; l < task.lag_count; l++)
         task.picks[l] = (int32_t)(task.padding - neighbours.lags[l]);
-    /* The largest of so many squared normals, as a share of their sum. */
-    task.telling_leverage = fmin(0.5, 2 * log(task.freedom / model_test_level) / task.freedom);
+    /* The largest of N squared normals passes 2 log(N / level) with a chance below the level, and
+     * their sum is about N. */
+    task.telling_leverage =
+        fmin(telling_leverage_max, 2 * log(task.freedom / model_test_level) / task.freedom);
     double sums[SUMS] = {0}, *rooms[SETS_MAX] = {0};
     for (int set = 0; set < s->set_count; set++) {
         task.scale = set_scale(s, set);

@@ -1,11 +1,13 @@
-/* One pass that asks how whitened rows differ from independent standard normals. */
+/* Residual diagnostics: one pass that asks how whitened rows differ from independent standard
+ * normals. A row's level is its variance. */
 #ifndef PLANTED_SPIKE_NOISE_SURVEY_H
 #define PLANTED_SPIKE_NOISE_SURVEY_H
 
 #include "spike/noise/components.h"
 
-/* An excess kurtosis k raises the variance of a direction's energy by up to k/2, and moves the top
- * eigenvalue by about k n^(-1/3) of its own spread. Below this the Gaussian theory still holds. */
+/* With an excess kurtosis k, a squared cell has variance 2 + k instead of 2. Up to this k, the
+ * standard deviation of the energy along a direction is at most 12% above the Gaussian theory's,
+ * and much less for a direction that is spread over many columns. */
 static const double excess_kurtosis_max = 0.5;
 
 typedef struct {
@@ -18,7 +20,7 @@ typedef struct {
     double row_correlation; /* between each row and the next */
 
     /* Each is true only if white noise would rarely give it. */
-    bool telling_row; /* one row holds more of a component than Gaussian strengths would give it */
+    bool telling_row; /* one row has more leverage on a component than Gaussian strengths give */
     bool uneven_rows, loud_row, correlated, heavy_tails, rare_events, dependent_rows;
 } Survey;
 

@@ -8,16 +8,30 @@
 #include "spike/data/visit.h"
 #include "spike/noise/survey.h"
 
-/* In robust standard deviations. Clipped here, Gaussian noise keeps 96% of its efficiency. */
+/* In robust standard deviations. This is Huber's function, with which Gaussian noise keeps 96% of
+ * its efficiency; bench/spike_theory.py checks that. */
 static const double clip_level = 1.5;
 
-/* Noise of any tails has a norm of about twice its largest row's, or less (Bandeira and van Handel,
- * 2016). An eigenvalue of twice that again needs no theory. */
+/* Symmetric noise has a norm of about twice its largest row's, or less (Bandeira and van Handel,
+ * 2016). An eigenvalue of twice that again is a spike whatever the tails. */
 static const double clear_margin = 4;
 
-/* A component with this share of its energy in one place is a loud row or a wild entry. */
+/* One large entry and its mirror image make an eigenvector with half its energy in each of two
+ * places. A component with nearly that much in one place is therefore no spike. */
 static const double local_share = 0.4;
 
+/* A departure from the theory is ignored while it moves the edge by less than this share of the
+ * Tracy-Widom scale. That takes a test at 5% to about 7%. */
+static const double edge_shift_max = 0.25;
+
+/* A row with twice the others' variance makes an eigenvalue outside the bulk. This stops a tenth
+ * short of that. */
+static const double loud_ratio_max = 1.8;
+
+/* Keeps the amplitude's correction finite if nearly every entry is clipped or missing. */
+static const double kept_share_min = 0.01;
+
+/* A short Lanczos run, since only an eigenvalue that stands apart matters here. */
 enum { STEPS_MIN = 4, STEPS_MAX = 16 };
 
 typedef struct {
@@ -34,14 +48,15 @@ static planted_status apply_to_one(void *samples, const float *in, float *out) {
     return PLANTED_OK;
 }
 
-/* Surveys the rows without the top component, if that looks like a spike. */
+/* The diagnostics without the top component, if that looks like a spike. */
 static planted_status survey_beside_top(Fit *fit) {
     Samples *s = fit->samples;
     Components *top = &fit->top;
     RitzPairs pairs = {1, &fit->eigenvalue, .vectors = top->vectors};
     draw_normals((RngKey){s->job->seed, PURPOSE_START, 2}, top->vectors, s->length);
-    TRY(lanczos_leading(&(Operator){s->length, apply_to_one, s}, (Precision){1e-3, STEPS_MIN},
-                        STEPS_MAX, &pairs, s->job->scratch, s->job->error));
+    TRY(lanczos_leading(&(Operator){s->length, apply_to_one, s},
+                        (Precision){eigenvector_tolerance, STEPS_MIN}, STEPS_MAX, &pairs,
+                        s->job->scratch, s->job->error));
     const double n = (double)s->live, energy = mean_of(s->sets[DATA].energies, s->length) *
                                                (double)s->length * square(set_scale(s, DATA));
     const Setting rest = {MODEL_WIGNER, n, 0, sqrt(fmax(0, energy - square(fit->eigenvalue)) / n)};
@@ -61,7 +76,7 @@ static double loudest_level(const Fit *fit) {
 static bool has_large_entries(const Fit *fit) {
     return fit->survey.heavy_tails &&
            fit->survey.kurtosis * (1 - fit->samples->sets[DATA].holes.share) >
-               3 + excess_kurtosis_max;
+               normal_kurtosis + excess_kurtosis_max;
 }
 
 static void count_clipped(const void *unused, const Tile *tile) {
@@ -70,8 +85,8 @@ static void count_clipped(const void *unused, const Tile *tile) {
         tile->sums[0] += fabsf(tile->rows[i]) >= tile->data->limit;
 }
 
-/* A small change moves only the entries that are not clipped. Most entries of a sparse matrix are
- * zero, and leave no level to clip at. */
+/* A faint spike moves only the entries that are not clipped, so it keeps their share of its size. A
+ * sparse matrix has a robust scale of zero, and cannot be clipped. */
 static planted_status clip(Fit *fit) {
     Samples *s = fit->samples;
     DataMatrix *data = &s->sets[DATA];
@@ -84,20 +99,22 @@ static planted_status clip(Fit *fit) {
     TRY(data_recentre(s->job, data));
     TRY(data_visit(s->job, data, &(Visitor){count_clipped, .sum_count = 1}, &clipped));
     fit->model->clipped = true;
-    fit->model->kept_share = fmax(0.01, fit->model->kept_share - clipped / square((double)s->live));
+    fit->model->kept_share =
+        fmax(kept_share_min, fit->model->kept_share - clipped / square((double)s->live));
     return survey_beside_top(fit);
 }
 
-/* The edge moves by the excess kurtosis over n, and by the spread of the rows' levels. Each may
- * move it by a quarter of its own spread, n^(-2/3). A row at twice the level has its own
- * eigenvalue. */
+/* The edge moves by about the excess kurtosis over n, and by the spread of the rows' levels. Its
+ * own fluctuations have the scale n^(-2/3). */
 static void note_departures(Fit *fit) {
     const Survey *survey = &fit->survey;
-    const double n = (double)fit->samples->live, allowed = pow(n, -2.0 / 3) / 4;
-    fit->model->heavy_tails = survey->heavy_tails && (survey->kurtosis - 3) / n > allowed;
-    fit->model->unmodelled = survey->uneven_rows &&
-                             (survey->level_spread > allowed ||
-                              (survey->loud_row && loudest_level(fit) > 1.8 * survey->mean_level));
+    const double n = (double)fit->samples->live, allowed = edge_shift_max * pow(n, -2.0 / 3);
+    fit->model->heavy_tails =
+        survey->heavy_tails && (survey->kurtosis - normal_kurtosis) / n > allowed;
+    fit->model->unmodelled =
+        survey->uneven_rows &&
+        (survey->level_spread > allowed ||
+         (survey->loud_row && loudest_level(fit) > loud_ratio_max * survey->mean_level));
 }
 
 planted_status fit_wigner_noise(Samples *s, const NoiseSettings *settings, NoiseModel *model) {

@@ -5,16 +5,21 @@
 
 #include <stdlib.h>
 
-/* This many cells fix a spectrum to a percent, and more would only cost time. */
+/* This many cells give the spectrum of an autoregression of order 128 to about 1%, by the variance
+ * 2 order / cells. More would only cost time. */
 enum { CELLS_MAX = 1 << 21 };
 
-/* With this many windows for each coefficient, a fit takes about 1% of the noise with it. An eighth
- * of the places must be whole. Very long rows get only the nearest neighbours, to bound the
- * whitener's memory. */
-enum { WINDOWS_PER_NEIGHBOUR = 80, PLACES_PER_WHOLE = 8, TAPS_MAX = 1 << 23 };
+/* A regression on p neighbours over m windows adds about p/m to the prediction error, so this many
+ * windows for each neighbour keep that near 1%. */
+enum { WINDOWS_PER_NEIGHBOUR = 80 };
 
-/* Pairs that lie equally far apart share their products of cells, so they are sorted by distance.
- */
+/* At least one place in this many must have a whole window, so that the fit does not rest on a
+ * corner of the sample. Very long rows get only the nearest neighbours, to keep the whitener near
+ * 32 MB. */
+enum { PLACES_PER_WHOLE = 8, TAPS_MAX = 1 << 23 };
+
+/* Pairs that lie equally far apart share their products of cells, so they are sorted by
+ * distance. */
 struct WindowPair {
     int32_t distance, later_lag, entry;
 };
@@ -81,7 +86,7 @@ typedef struct {
     double scale;
 } Task;
 
-/* Levels row i of the tile in place, and takes out its spikes. */
+/* Weighs row i of the tile in place, and takes out its spikes. */
 static float *noise_of_row(const Task *task, const Tile *tile, int64_t i) {
     const int64_t n = tile->data->matrix.columns;
     float *row = tile->rows + i * n, scores[FACTORS_MAX];

@@ -19,8 +19,8 @@ typedef struct {
 /* Takes as many neighbours as the places and rows allow, up to `capacity`. */
 planted_status windows_create(const Samples *samples, int capacity, Windows *windows);
 
-/* A row loses shapes[k] times its product with filters[k]. The noise along each goes with it, and
- * is put back as a further row. */
+/* The spikes to take out of each row: it loses shapes[k] times its product with filters[k]. That
+ * also removes the noise along each shape, so the covariance gets that noise back. */
 typedef struct {
     Rows filters, shapes;
     double noise_variance;
@@ -30,7 +30,7 @@ typedef struct {
 planted_status row_spikes_create(const Job *job, const Whitener *whitener,
                                  const Components *components, RowSpikes *spikes);
 
-/* Of the levelled rows without their spikes, with each column multiplied by its scale. `covariance`
+/* Of the weighted rows without their spikes, with each column multiplied by its scale. `covariance`
  * is size x size, and `count` becomes the number of windows behind it. */
 planted_status window_covariance(Samples *samples, const Windows *windows, const RowSpikes *spikes,
                                  const float *scales, double *covariance, double *count);

@@ -7,17 +7,26 @@
 #include "spike/report/restore.h"
 #include "spike/report/samples.h"
 
-enum { REGRESSION_DRAWS = 256 };
+/* The prior's draws from which constant columns are predicted. Long signals get fewer, to bound the
+ * memory. */
+enum { REGRESSION_DRAWS = 256, REGRESSION_DRAWS_MIN = 16, REGRESSION_FLOATS_MAX = 1 << 22 };
 
-/* Constant columns say nothing, so there the estimate comes from the prior: by ridge regression of
- * the other columns on its draws, or on its one output that the solution names. */
+/* The ridge on unit draws stands for the estimate's own error; see bench/spike_constants.py. A lone
+ * draw needs one only in case it is zero in all the other columns. */
+static const double draws_ridge = 0.05, lone_draw_ridge = 1e-9;
+
+/* Constant columns say nothing, so there the estimate comes from the prior. The other columns are
+ * fitted by ridge regression on the prior's draws, or on G at the solution's latent, and the fit is
+ * extended to the constant ones. */
 static planted_status fill_constant_columns(const Problem *problem, const Solution *solution,
                                             double *estimate) {
     const Job *job = problem->job;
     const float *alive = problem->observation->samples.alive;
     const int64_t n = problem->observation->length,
-                  count =
-                      solution->latent ? 1 : larger(16, smaller(REGRESSION_DRAWS, (1 << 22) / n));
+                  count = solution->latent
+                              ? 1
+                              : larger(REGRESSION_DRAWS_MIN,
+                                       smaller(REGRESSION_DRAWS, REGRESSION_FLOATS_MAX / n));
     float *draws = NEW(job->scratch, float, count *n);
     double *seen = NEW(job->scratch, double, count *n),
            *gram = NEW(job->scratch, double, count *count),
@@ -33,7 +42,7 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
         seen[i] = alive[i % n] > 0 ? draws[i] : 0;
     matrix_product(count, count, n, 1, seen, AS_IS, seen, TRANSPOSED, 0, gram);
     for (int64_t i = 0; i < count; i++)
-        gram[i * count + i] += count > 1 ? 0.05 : 1e-9;
+        gram[i * count + i] += count > 1 ? draws_ridge : lone_draw_ridge;
     matrix_vector(seen, count, n, AS_IS, estimate, shares);
     if (!cholesky(gram, count))
         return BAD_DATA(job->error, "the prior's output is NaN or overflows");
@@ -43,8 +52,8 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
     return PLANTED_OK;
 }
 
-/* The root mean square of a cell's noise, or for a Wigner matrix that times the root of its size.
- */
+/* The root mean square of a cell's noise, or for a Wigner matrix that times the root of its
+ * size. */
 static double noise_in_user_units(const Observation *o, double amplitude) {
     const NoiseModel *m = &o->noise_model;
     const double n = (double)o->live, cell = o->samples.unit;
@@ -63,15 +72,15 @@ static double noise_in_user_units(const Observation *o, double amplitude) {
     return o->noise * o->unit * sqrt(variance);
 }
 
-/* Two unit vectors with cosine c lie 2 (1 - c) apart in square; the variances say where. */
+/* Two unit vectors with cosine c have a squared distance of 2 (1 - c). The estimate's variances
+ * share that out among the coordinates. */
 static planted_status report_uncertainty(const Observation *o, const Solution *solution,
                                          double energy) {
     const Estimate *e = &solution->estimate;
     const int64_t n = o->length;
     double *spread = result_new_vector(o->job->result, &spike_keys.uncertainty, n);
     TRY(job_memory(o->job));
-    /* Holes that were filled with the estimate hold no more of the spike, but they do hold noise.
-     */
+    /* Cells that were imputed from the estimate seem to confirm it, but add no information. */
     const bool is_fed_back =
         o->noise_model.filled_with_spike && !solution->knows_holes && !o->settings->steady;
     const double variance = mean_of(e->variances, n) * (double)n + 1e-300,
@@ -101,8 +110,8 @@ static planted_status seen_share(Observation *o, const Solution *solution, doubl
     return share_left_by_holes(&o->samples, &o->noise_model.whitener, solution->direction, share);
 }
 
-/* The weights whose product with a centred row is its least-squares score along the unit estimate.
- */
+/* The weights whose product with a centred row is its least-squares score along the unit
+ * estimate. */
 static planted_status report_score_weights(const Observation *o, const double *estimate) {
     const Job *job = o->job;
     const int64_t n = o->length;

@@ -1,9 +1,7 @@
-/* A solution, taken back from whitened coordinates to the user's.
- *
- * An error that is even after whitening is largest, before it, where the noise is loudest. So
- * merely undoing the whitener would put hum and drift into the estimate. The part that a prior
- * describes is undone exactly. The rest is shrunk in the user's coordinates, frequency by
- * frequency. */
+/* An error that is even after whitening is largest, before it, where the noise is loudest. So
+ * merely undoing the whitener would put hum and drift into the estimate. Only the part that the
+ * prior describes is undone exactly. The remainder goes through a Wiener filter in the user's
+ * coordinates. */
 #include "spike/report/restore.h"
 
 #include "linalg/vectors.h"
@@ -13,8 +11,13 @@
 /* Draws of the noise, which give its spectrum to 25%. Long signals get fewer. */
 enum { NOISE_DRAWS = 32, NOISE_DRAWS_MIN = 8, NOISE_FLOATS_MAX = 1 << 22 };
 
-/* No prior is trusted to describe more than all but this share of a signal. */
+/* A floor on the prior's misfit. At zero the remainder could never be learned, however clear it
+ * was. */
 static const double misfit_min = 1e-3;
+
+/* A direction that does no better than noise is still written, with a squared amplitude of this
+ * share of the noise's fluctuation. Any value serves that is above zero and plainly negligible. */
+static const double least_spike_share = 1e-4;
 
 planted_status estimate_create(const Job *job, int64_t length, Estimate *estimate) {
     *estimate = (Estimate){NEW(job->scratch, double, length),
@@ -42,7 +45,7 @@ static void restore_directly(const Observation *o, const Solution *solution, flo
     e->has_error = cosine > 0;
 }
 
-/* A vector with cosine c is the spike, once divided by c, plus noise. */
+/* A unit vector whose cosine with the spike is c, divided by c, is the unit spike plus noise. */
 static void observe_direction(const Observation *o, Solution *solution) {
     WhitenedPosterior *p = &solution->posterior;
     p->energy = p->remainder = 1;
@@ -77,8 +80,9 @@ static planted_status noise_spectrum(const Observation *o, const Whitener *w, do
     return PLANTED_OK;
 }
 
-/* Adds the shrunk remainder to the estimate. `deviations` are draws of the described part less
- * their mean; where the data decide, the remainder makes up for them. */
+/* Adds the filtered remainder to the estimate. `deviations` are posterior draws of the described
+ * part, less their mean. They shrink at the frequencies that the data determine, where the
+ * remainder would correct them. */
 static planted_status add_remainder(const Problem *problem, const WhitenedPosterior *p, float *rest,
                                     float *deviations, Estimate *e) {
     const Observation *o = problem->observation;
@@ -89,8 +93,8 @@ static planted_status add_remainder(const Problem *problem, const WhitenedPoster
     double *spectrum = NEW(job->scratch, double, n), variance = 0;
     float *gains = NEW(job->scratch, float, n);
     TRY(noise_spectrum(o, &w, p->noise_variance, spectrum));
-    /* A little hum in whitened coordinates is a lot in the user's. So the remainder may outweigh
-     * the described part by no more here than it does there. */
+    /* Undoing the whitener magnifies any hum in the remainder. So the remainder's energy, relative
+     * to the described part's, is capped at 1 or at its ratio in whitened coordinates. */
     const double described = dot(e->mean, e->mean, n),
                  least =
                      p->draw_count ? fmax(misfit_min, prior_misfit(problem->prior)) * described : 0,
@@ -147,8 +151,7 @@ planted_status restore_solution(const Problem *problem, Solution *solution) {
     Estimate *e = &solution->estimate;
     float *scratch = NEW(o->job->scratch, float, o->length);
     TRY(estimate_create(o->job, o->length, e));
-    /* A direction that does no better than noise still gets written, at a size that shows it. */
-    solution->spike = fmax(solution->spike, 1e-4 * null_spread(setting_of(o)));
+    solution->spike = fmax(solution->spike, least_spike_share * null_spread(setting_of(o)));
     const bool has_sign = solution->posterior.draw_count > 0;
     /* A lone direction is divided by its cosine, which must then beat a random direction's. */
     const double least_cosine = has_sign ? 0 : 1 / sqrt((double)o->live);

@@ -3,12 +3,24 @@
 #include "special/cosine.h"
 #include "spike/data/frequencies.h"
 
-/* A band of frequencies holds a sixteenth of those below it, so a spectrum is nearly level in it.
- */
+/* A band of frequencies holds a sixteenth as many as lie below it, so a spectrum is nearly level in
+ * it. The bands grow geometrically, and 400 of them cover over 2^31 coefficients. */
 enum { BAND_SHARE = 16, SPECTRUM_BANDS_MAX = 400 };
 
-/* A spectrum this far below the best, in log evidence, has no weight worth adding. */
+/* A spectrum this far below the best, in log marginal likelihood, has a weight of 6e-6. */
 static const double negligible_evidence = 12;
+
+/* The grid of spectra runs to this many times the data's energy, and to widths of this many times
+ * the highest frequency, where a spectrum is all but flat. */
+static const double energy_ratio_max = 4, width_ratio_max = 8;
+
+/* The spectra are Matern's, (1 + (frequency/width)^2)^-power, where the power is the smoothness
+ * plus half the axes. A smoothness of 1/4 suits signals with edges, and one of 1 those with kinks.
+ * The last power stands for a sharp cut in frequency. */
+static const double rough_smoothness = 0.25, kinked_smoothness = 1, sharp_power = 6;
+
+/* Float32 rounding leaves about this share of the variance in every coefficient. */
+static const double rounding_share = 1e-12;
 
 typedef struct {
     int64_t end;
@@ -80,7 +92,8 @@ static void add_outline(Average *a, Outline outline) {
     }
     const bool is_remainder = a->least_energy > 0;
     const double least = is_remainder ? a->least_energy / energy : 1 / visibility;
-    const double most = is_remainder ? fmin(a->most_energy, 4 * a->energy) : 4 * a->energy;
+    const double most = is_remainder ? fmin(a->most_energy, energy_ratio_max * a->energy)
+                                     : energy_ratio_max * a->energy;
     for (int doublings = 0; doublings == 0 || ldexp(least, doublings) * energy < most;
          doublings++) {
         const double evidence =
@@ -90,12 +103,14 @@ static void add_outline(Average *a, Outline outline) {
     }
 }
 
-/* The three powers give signals with edges, with kinks, and with a sharp cut in frequency. */
+/* Widths rise by half octaves. A whole signal's spectrum may also peak away from zero, or follow
+ * the noise's own; a remainder's does neither. */
 static void add_family(Average *a, int axes) {
-    const double powers[] = {axes / 2.0 + 0.25, axes / 2.0 + 1, 6},
+    const double powers[] = {axes / 2.0 + rough_smoothness, axes / 2.0 + kinked_smoothness,
+                             sharp_power},
                  highest = a->bands[a->count - 1].radius;
     const int kinds = a->least_energy > 0 ? 1 : 4;
-    for (int step = 0; exp2(step / 2.0) < 8 * (highest + 1); step++)
+    for (int step = 0; exp2(step / 2.0) < width_ratio_max * (highest + 1); step++)
         for (int p = 0; p < COUNT_OF(powers); p++)
             for (int kind = 0; kind < kinds; kind++) {
                 const double width = exp2(step / 2.0);
@@ -111,7 +126,7 @@ planted_status learn_smooth_gains(const Job *job, const NoisySignal *signal, flo
     const Frequency *frequencies = sort_frequencies(job->scratch, signal->shape);
     Average *a = NEW(job->scratch, Average, 1);
     TRY(job_memory(job));
-    const double floor = 1e-12 * mean_of(signal->noise, n) + 1e-30; /* float32 has no finer noise */
+    const double floor = rounding_share * mean_of(signal->noise, n) + 1e-30;
     a->least_energy = signal->least_energy;
     a->most_energy = signal->most_energy;
     a->best = -INFINITY;

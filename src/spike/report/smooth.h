@@ -10,8 +10,8 @@ typedef struct {
     const Shape *shape;
     const float *coefficients;
     const double *noise; /* each coefficient's variance */
-    /* If above zero, the signal is what a prior leaves over: its energy lies between these,
-     * and seldom far above the first. Otherwise any energy is as likely as any other. */
+    /* If above zero, the signal is what a prior leaves over: its energy lies between these, and
+     * seldom far above the first. Otherwise any energy is as likely as any other. */
     double least_energy, most_energy;
 } NoisySignal;
 

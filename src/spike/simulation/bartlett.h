@@ -1,5 +1,5 @@
-/* The covariance of many Wishart samples, drawn without the samples, by Bartlett's decomposition.
- */
+/* The covariance of many Wishart samples, drawn without the samples, by Bartlett's
+ * decomposition. */
 #ifndef PLANTED_SPIKE_SIMULATION_BARTLETT_H
 #define PLANTED_SPIKE_SIMULATION_BARTLETT_H
 

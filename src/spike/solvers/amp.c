@@ -1,16 +1,32 @@
-/* Approximate message passing turns the matrix problem into repeated denoising of a vector, by
- * subtracting from each product the echo of the iterate before (the Onsager term). */
+/* Approximate message passing turns the matrix problem into repeated denoising of a vector. It
+ * subtracts from each product the part that the previous iterate put there: the Onsager term. */
 #include "linalg/vectors.h"
 #include "spike/solvers/amp_holes.h"
 #include "spike/solvers/methods.h"
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/scan.h"
 
+/* The first half of the rounds converge, and the second half are averaged. bench/spike_constants.py
+ * tries more and fewer. */
+enum { DEFAULT_ROUNDS = 24 };
+
+/* The prior's mean is a good start if its cosine with the prior's signals averages more than this.
+ * It is empirical; see bench/spike_constants.py. */
+static const double coherence_min = 0.6;
+
+/* A sign is chosen by this power of the templates' cosines. Any odd one keeps their signs, and a
+ * high one lets the closest templates decide. */
+enum { SIGN_POWER = 5 };
+
+/* |h|^2 is a difference of float32 sums. This floor, as a share of its size in pure noise, keeps it
+ * positive. */
+static const double scores_floor = 1e-6;
+
 typedef struct {
     Observation *observation;
     float *v, *f;
     float *echo;    /* Wigner: the previous v. Wishart: Y'u for the previous unit scores u */
-    double onsager; /* delta */
+    double onsager; /* the denoiser's divergence, for an iterate of unit norm */
 } Messages;
 
 /* Makes f = signal + Gaussian noise, and gives that noise's variance.
@@ -30,7 +46,7 @@ static planted_status pass_messages(Messages *m, double *noise_variance) {
     }
     const double scores_energy = o->freedom * (dot_f32(m->v, m->f, n) + *noise_variance);
     const double h = sqrt(fmax(scores_energy - 2 * c * dot_f32(m->echo, m->v, n) + square(c),
-                               1e-6 * o->freedom * *noise_variance));
+                               scores_floor * o->freedom * *noise_variance));
     mix_f32(m->f, o->freedom / h, m->f, -c / h, m->echo, n);
     mix_f32(m->echo, 1, m->f, *noise_variance * o->freedom / h, m->v, n);
     return PLANTED_OK;
@@ -40,7 +56,7 @@ static planted_status pass_messages(Messages *m, double *noise_variance) {
 static double likelier_sign(const Bank *bank, const float *v) {
     double lean = 0;
     for (int64_t j = 0; j < smaller(bank->count, PROBED_SIGNALS); j++)
-        lean += pow(dot_f32(v, bank->units + j * bank->length, bank->length), 5);
+        lean += pow(dot_f32(v, bank->units + j * bank->length, bank->length), SIGN_POWER);
     return lean < 0 ? -1 : 1;
 }
 
@@ -60,7 +76,7 @@ static planted_status choose_start(const Problem *problem, float *v) {
     for (int64_t j = 0; j < problem->scan->probes.count; j++)
         coherence += dot_f32(bank->mean, bank->units + j * o->length, o->length) /
                      (double)problem->scan->probes.count;
-    COPY(v, coherence > 0.6 ? bank->mean : strongest, o->length);
+    COPY(v, coherence > coherence_min ? bank->mean : strongest, o->length);
     return PLANTED_OK;
 }
 
@@ -83,30 +99,34 @@ static planted_status iterate(const Problem *problem, float *start, int64_t roun
     return PLANTED_OK;
 }
 
+/* Whether the messages should allow for each row's own missing cells. */
+static bool needs_mask(const Observation *o) {
+    return o->model == MODEL_WISHART && samples_have_many_holes(&o->samples) &&
+           o->samples.sets[DATA].holes.share > 0 && whitener_is_diagonal(&o->noise_model.whitener);
+}
+
 planted_status solve_amp(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     Observation *o = problem->observation;
-    const int64_t rounds = GIVEN_OR(problem->options, iterations, 24);
+    const int64_t rounds = GIVEN_OR(problem->options, iterations, DEFAULT_ROUNDS);
     float *start = NEW(job->scratch, float, o->length);
     TRY(observation_top(o));
     const double visible_spike = observation_settle_top(o);
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     TRY(job_memory(job));
     TRY(choose_start(problem, start));
-    TRY(o->model == MODEL_WISHART && samples_have_many_holes(&o->samples) &&
-                o->samples.sets[DATA].holes.share > 0 &&
-                whitener_is_diagonal(&o->noise_model.whitener)
-            ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
-            : iterate(problem, start, rounds, solution));
-    /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows for.
-     */
+    TRY(needs_mask(o) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
+                      : iterate(problem, start, rounds, solution));
+    /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows
+     * for. */
     if (top_is_spike(o))
         solution->spike = visible_spike;
     else
         TRY(measure_spike(problem, solution));
     solution->spike = fmin(solution->spike, visible_spike);
     if (solution->spike > 0 || observation_is_ideal(o)) return PLANTED_OK;
-    /* Real noise also has directions that are too quiet, and the iterate has fallen into one. */
+    /* Real noise has directions with less variance than its model says. The iterate has ended in
+     * one, so the prior's mean is the better guess. */
     const double spike = solution->spike;
     *solution = (Solution){.method = solution->method, .direction = solution->direction};
     TRY(solve_mean(problem, solution));

@@ -1,19 +1,22 @@
-/* Message passing on rows with holes, in white noise.
- *
- * Each row has its own precision, from the part of the spike that it holds, and each column its
- * own, from the rows that hold it. The operator M knows only their averages, which for gaps in runs
- * costs about a fifth more error. A denoiser needs even noise, so it works on columns that are
- * scaled by their precisions. Those are known only after a first stage. */
+/* Each row has its own precision, from the part of the spike that it observes, and each column its
+ * own, from the rows that observe it. The operator M knows only their averages, which is a loss
+ * where cells are missing in runs. A denoiser needs even noise, so it works on columns that are
+ * scaled by their precisions. A first stage of rounds finds those. */
 #include "spike/solvers/amp_holes.h"
 
 #include "linalg/vectors.h"
 #include "spike/data/visit.h"
 #include "spike/solvers/posterior.h"
 
+/* A column that the strongest rows happen to lack would be magnified without bound. Its precision
+ * is therefore at least this share of what cells missing at random would leave, which at most
+ * doubles its noise. */
+static const double precision_share_min = 0.25;
+
 /* All in units of an observed cell's noise. */
 typedef struct {
     Observation *observation;
-    float *to_cells; /* takes a standardised row there */
+    float *to_cells; /* takes a standardised row to those units */
     float *mean, *variances;
     float *strengths; /* of this process's rows, from the round before */
     double mean_energy, total_variance;
@@ -21,8 +24,8 @@ typedef struct {
     float *scales, *f; /* the denoiser sees the signal times the scales */
 } Messages;
 
-/* The sums over rows, for each column and then for all. A column's lack is what its holes would
- * have added to the sum for all. */
+/* The sums over rows, for each column and then in total. The LACKED sums are over the rows that
+ * miss the column, and are subtracted from the totals. */
 enum { PRODUCTS, LACKED_PRECISION, LACKED_ECHO, COLUMN_SUMS };
 enum { PRECISION, ECHO, TOTALS };
 
@@ -59,12 +62,11 @@ static void pass_tile(const void *context, const Tile *tile) {
     }
 }
 
-/* A column that few of the telling rows hold must not be magnified without bound. */
 static double column_precision(const Messages *m, int64_t j) {
     const int64_t n = m->observation->length;
     const double all = m->sums[COLUMN_SUMS * n + PRECISION];
     return fmax(all - m->sums[LACKED_PRECISION * n + j],
-                0.25 * all * m->observation->samples.sets[DATA].presence[j]);
+                precision_share_min * all * m->observation->samples.sets[DATA].presence[j]);
 }
 
 static planted_status run_round(Messages *m, PosteriorAverage *average) {
@@ -94,7 +96,7 @@ static planted_status run_round(Messages *m, PosteriorAverage *average) {
     return PLANTED_OK;
 }
 
-/* The observation scales a spike by this, beyond the noise of its cells. */
+/* What missing cells do to a spike's column in the operator M. */
 static float observed_scale(const Observation *o, int64_t j) {
     const DataMatrix *data = &o->samples.sets[DATA];
     return data->holes.filled ? 1 : (float)sqrt(data->presence[j]);

@@ -1,9 +1,13 @@
-/* The most probable latent of a trained decoder, with the amplitude profiled out: maximise
- * L(g'Mg) - |x|^2/2 over g = G(x)/|G(x)|. */
+/* The most probable latent of a trained decoder, with the amplitude profiled out: maximise L(g'Mg)
+ * - |x|^2/2 over g = G(x)/|G(x)|. */
 #include "linalg/vectors.h"
 #include "optim/lbfgs.h"
 #include "spike/solvers/methods.h"
 #include "spike/solvers/search.h"
+
+/* Two opposite pairs, because a trained decoder has more local optima than the paper's networks.
+ * See bench/spike_constants.py. */
+enum { DEFAULT_STARTS = 4 };
 
 static planted_status negative_log_posterior(void *context, const float *points, int64_t count,
                                              double *values, float *gradients) {
@@ -31,12 +35,13 @@ static planted_status negative_log_posterior(void *context, const float *points,
 planted_status solve_map(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     LatentSearch search;
-    TRY(observation_expect(problem->observation, 100));
-    TRY(search_begin(problem, GIVEN_OR(problem->options, starts, 4), &search));
+    TRY(observation_expect(problem->observation, SEARCH_EVALUATIONS / 2));
+    TRY(search_begin(problem, GIVEN_OR(problem->options, starts, DEFAULT_STARTS), &search));
     Lbfgs *solver = lbfgs_create(job->scratch, search.dim, search.starts);
     TRY(job_memory(job));
     LbfgsProblem task = {negative_log_posterior, &search,
-                         (int)GIVEN_OR(problem->options, iterations, 200), 1e-6, 0.25};
+                         (int)GIVEN_OR(problem->options, iterations, SEARCH_EVALUATIONS),
+                         search_tolerance, first_step_share};
     TRY(lbfgs_minimise(solver, &task, search.points, search.starts, search.values));
     TRY(search_finish(&search, solution));
     return measure_spike(problem, solution);

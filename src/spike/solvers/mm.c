@@ -5,9 +5,39 @@
 #include "spike/solvers/methods.h"
 #include "spike/solvers/search.h"
 
-enum { FIT_EVALUATIONS = 30, SEARCHING_ROUNDS = 2 };
+/* The constants here are empirical, and trade time against the distance from the optimum.
+ * bench/spike_constants.py varies those that bear on accuracy. */
 
-/* A unit output u = G(latent), with w = M u and strength u'w. */
+/* The paper's x and -x; `auto` spends more, to escape the local minima of narrow networks. */
+enum { DEFAULT_STARTS = 2, AUTO_STARTS = 8 };
+
+/* A budget for all rounds, and the first rounds, in which the other starts are tried too. */
+enum { DEFAULT_ROUNDS = 40, SEARCHING_ROUNDS = 2 };
+
+/* Budgets for one fit of G, and for a second look at a lone opposite start. */
+enum { FIT_EVALUATIONS = 30, SECOND_LOOK_EVALUATIONS = 6 };
+
+/* A network that expands less than this is badly conditioned. Its fits get a tighter tolerance, and
+ * up to so many times the evaluations. */
+static const double easy_expansion = 50, effort_max = 4;
+
+/* A fit stops at steps that gain this share of the part of its loss that bears on the estimate. The
+ * first round need only reach the right basin, so it stops so many times sooner. */
+static const double fit_tolerance = 2e-3, first_round_slack = 30;
+
+/* The rounds stop at a gain below this share of the statistical error. As a share of u'Mu, that
+ * gain is kept above float32 rounding, and below a cap for noisy data. */
+static const double error_share = 0.1, gain_share_min = 1e-6, gain_share_max = 5e-3;
+
+/* Far from the spike u'Mu is near zero, and the power step M u / u'Mu would be huge. This caps its
+ * norm. */
+static const double target_norm_max = 5;
+
+/* After a round that loses, the step is damped by this share of u'Mu, and then by twice as much
+ * each time, as in Levenberg's method. */
+static const double first_damping = 0.25;
+
+/* A unit output u = G(latent), with its image M u and its Rayleigh quotient u'Mu. */
 typedef struct {
     float *latent, *unit, *image;
     double strength;
@@ -50,22 +80,22 @@ static planted_status pass_over_data(const LatentSearch *s, Iterate *at) {
  * minima that a narrow network has at its kinks. */
 static planted_status fit_target(Majoriser *mm, int round, float *latent) {
     const LatentSearch *s = &mm->search;
-    /* Of the target's distance from G's range, the share dim/length bears on the estimate. A
-     * network that expands little is also badly conditioned, so its small steps promise less. */
-    const double share = (double)s->dim / (double)s->length, difficulty = fmax(1, 50 * share);
-    LbfgsProblem fit = {distance_to_target, mm, (int)(FIT_EVALUATIONS * fmin(difficulty, 4)),
-                        2e-3 * share / square(difficulty), 0.5 * dot_f32(latent, latent, s->dim)};
-    /* The first target is rough, and is only meant to lead into the right basin. */
-    if (round == 0) fit.tolerance *= 30;
+    /* Of the target's distance from G's range, the share dim/length bears on the estimate. */
+    const double share = (double)s->dim / (double)s->length,
+                 difficulty = fmax(1, easy_expansion * share);
+    LbfgsProblem fit = {
+        distance_to_target, mm, (int)(FIT_EVALUATIONS * fmin(difficulty, effort_max)),
+        fit_tolerance * share / square(difficulty), 0.5 * dot_f32(latent, latent, s->dim)};
+    if (round == 0) fit.tolerance *= first_round_slack;
     double best = 0;
     TRY(lbfgs_minimise(mm->solver, &fit, latent, 1, &best));
     if (round >= SEARCHING_ROUNDS || s->starts == 1) return PLANTED_OK;
-    /* The rivals carry on from where the round before left them. */
+    /* The other starts carry on from where the round before left them. */
     const int64_t rivals = s->starts - 1;
     if (round == 0)
         scale_f32(s->points, -1, latent, s->dim);
     else if (rivals == 1)
-        fit.evaluations = 6;
+        fit.evaluations = SECOND_LOOK_EVALUATIONS;
     TRY(lbfgs_minimise(mm->solver, &fit, s->points, rivals, s->values));
     for (int64_t i = 0; i < rivals; i++) {
         if (!(s->values[i] < best)) continue;
@@ -78,14 +108,13 @@ static planted_status fit_target(Majoriser *mm, int round, float *latent) {
     return PLANTED_OK;
 }
 
-/* After a round that gains this little, the next would gain far less than the statistical error. */
 static double negligible_gain(const LatentSearch *s, double strength) {
     double error =
         (double)s->dim * error_per_parameter(setting_of(s->problem->observation), fabs(strength));
-    return fabs(strength) * clamp(0.1 * error, 1e-6, 5e-3);
+    return fabs(strength) * clamp(error_share * error, gain_share_min, gain_share_max);
 }
 
-/* After a short move, the last pass already gives the new strength to first order. */
+/* Whether the move is so short that the last pass gives the new u'Mu, to first order. */
 static bool arrives(const LatentSearch *s, const Iterate *now, Iterate *next) {
     double cosine = dot_f32(now->unit, next->unit, s->length);
     next->strength =
@@ -102,11 +131,11 @@ static Iterate new_iterate(Arena *arena, const LatentSearch *s) {
 
 planted_status solve_mm(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
-
     Majoriser mm;
     const LatentSearch *s = &mm.search;
     const double starts =
-        GIVEN_OR(problem->options, starts, problem->options->method == METHOD_AUTO ? 8 : 2);
+        GIVEN_OR(problem->options, starts,
+                 problem->options->method == METHOD_AUTO ? AUTO_STARTS : DEFAULT_STARTS);
     TRY(search_begin(problem, (int64_t)starts, &mm.search));
     const int64_t n = s->length;
     Iterate now = new_iterate(job->scratch, s), next = new_iterate(job->scratch, s);
@@ -118,10 +147,11 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
     TRY(pass_over_data(s, &now));
     scale_f32(s->points, 1 / s->generator->norms[0], s->points, s->starts * s->dim);
     double damping = 0;
-    for (int round = 0, rounds = (int)GIVEN_OR(problem->options, iterations, 40); round < rounds;
-         round++) {
+    for (int round = 0, rounds = (int)GIVEN_OR(problem->options, iterations, DEFAULT_ROUNDS);
+         round < rounds; round++) {
         mix_f32(mm.target, 1, now.image, damping, now.unit, n);
-        double divisor = fmax(now.strength + damping, 0.2 * sqrt(dot_f32(mm.target, mm.target, n)));
+        double divisor = fmax(now.strength + damping,
+                              1 / target_norm_max * sqrt(dot_f32(mm.target, mm.target, n)));
         if (divisor <= 0) break;
         scale_f32(mm.target, 1 / divisor, mm.target, n);
         COPY(next.latent, now.latent, s->dim);
@@ -134,9 +164,9 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
             now = next;
             next = former;
         } else {
-            damping =
-                fmax(2 * damping,
-                     fmax(fabs(now.strength), null_spread(setting_of(problem->observation))) / 4);
+            damping = fmax(2 * damping,
+                           fmax(fabs(now.strength), null_spread(setting_of(problem->observation))) *
+                               first_damping);
         }
         if (round > 0 && fabs(gain) <= negligible_gain(s, now.strength)) break;
     }

@@ -1,11 +1,14 @@
 #include "spike/solvers/posterior.h"
 
 #include "linalg/vectors.h"
+#include "spike/solvers/templates.h"
 
-enum { BANK_SIZE = 4096, MIXTURE_BANK_SIZE = 512 };
+/* A network's denoiser starts from the bank, so it needs a large one; bench/spike_constants.py
+ * varies it. A mixture's denoiser is exact, and its bank serves only as templates. */
+enum { BANK_SIZE = 4096, MIXTURE_BANK_SIZE = PROBED_SIGNALS };
 
-/* This many draws give each coordinate's error to 10%. Long signals get fewer, to bound the memory.
- */
+/* This many draws give a coordinate's standard deviation to 1/sqrt(2 x 96), or 7%. Long signals get
+ * fewer, to stay within 32 MB. */
 enum { DRAWS_MAX = 96, DRAW_FLOATS_MAX = 1 << 23 };
 
 int64_t posterior_bank_size(const planted_prior *prior) {
@@ -50,7 +53,7 @@ planted_status posterior_step(PosteriorAverage *a, const float *f, double noise_
     if (!(size > 0 && isfinite(size)))
         return BAD_DATA(a->problem->job->error, "the prior gives no usable signal for these data");
     if (left >= a->averaged) return PLANTED_OK;
-    /* On data that barely tell a sign, the iterate can flip. */
+    /* If the data barely determine the sign, the iterate can flip between rounds. */
     const double sign = dot_f32(solution->direction, latest->mean, n) < 0 ? -1 : 1,
                  energy = square(size) + noise_variance * latest->divergence;
     normalise_f32(latest->described, n);

@@ -6,7 +6,24 @@
 
 #include <stdlib.h>
 
-enum { PROJECTION_STARTS = 4 };
+/* Budgets for the rounds, which bench/spike_constants.py varies. A projection on a generator's
+ * range is itself a search, so that method gets few. */
+enum { ENTRYWISE_ROUNDS = 100, RANGE_ROUNDS = 15 };
+
+/* The iterate has converged once its cosine with the last is this close to 1: five steps of
+ * float32. */
+static const double cosine_tolerance = 3e-7;
+
+/* Without a sparsity, one entry in this many is kept. It is only a convention. */
+enum { ENTRIES_PER_KEPT = 4 };
+
+/* Budgets for one projection. It need not be exact, because the next round carries on from it. */
+enum { PROJECTION_STARTS = 4, PROJECTION_EVALUATIONS = 60 };
+static const double projection_tolerance = 1e-5;
+
+/* A ridge keeps a trained decoder's latents near those that it was trained on. At |x|^2 = 20 it
+ * costs as much as 0.01 of the cosine. */
+static const double latent_ridge = 1e-3;
 
 typedef struct Power Power;
 struct Power {
@@ -39,7 +56,7 @@ static planted_status iterate(Power *power, int64_t default_rounds, Solution *so
         TRY(power->project(power, next));
         if (unwhitens) whiten(whitener, COPY(power->scratch, next, n), next);
         if (normalise_f32(next, n) == 0) break;
-        bool settled = dot_f32(next, v, n) > 1 - 3e-7;
+        bool settled = dot_f32(next, v, n) > 1 - cosine_tolerance;
         COPY(v, next, n);
         if (settled) break;
     }
@@ -58,8 +75,8 @@ planted_status solve_nonneg(const Problem *problem, Solution *solution) {
     for (int64_t i = 0; i < o->length; i++)
         solution->direction[i] = column_is_live(o, i);
     normalise_f32(solution->direction, o->length);
-    return iterate(&(Power){.problem = problem, .project = keep_positive, .on_entries = true}, 100,
-                   solution);
+    return iterate(&(Power){.problem = problem, .project = keep_positive, .on_entries = true},
+                   ENTRYWISE_ROUNDS, solution);
 }
 
 static int descending(const void *a, const void *b) {
@@ -78,22 +95,22 @@ static planted_status keep_largest(Power *power, float *v) {
 /* The truncated power method of Yuan and Zhang (2013), from PCA's vector. */
 planted_status solve_sparse(const Problem *problem, Solution *solution) {
     const int64_t n = problem->observation->length;
-    const int64_t sparsity = GIVEN_OR(problem->options, sparsity, divide_up(n, 4));
+    const int64_t sparsity = GIVEN_OR(problem->options, sparsity, divide_up(n, ENTRIES_PER_KEPT));
 
     TRY(solve_pca(problem, solution));
     solution->cosine = 0;
     return iterate(
         &(Power){
             .problem = problem, .project = keep_largest, .sparsity = sparsity, .on_entries = true},
-        100, solution);
+        ENTRYWISE_ROUNDS, solution);
 }
 
-/* A faint pull keeps the latents where a trained decoder means something. */
+/* Minus the cosine with the vector to be projected, plus the ridge. */
 static planted_status misalignment(void *context, const float *points, int64_t count,
                                    double *values, float *gradients) {
     const Power *power = context;
     const LatentSearch *s = &power->search;
-    const double pull = s->problem->prior->homogeneous ? 0 : 1e-3;
+    const double pull = s->problem->prior->homogeneous ? 0 : latent_ridge;
     TRY(generator_unit_forward(s->generator, points, count, s->outputs));
     for (int64_t i = 0; i < count; i++) {
         values[i] = pull * dot_f32(points + i * s->dim, points + i * s->dim, s->dim) / 2 -
@@ -119,8 +136,9 @@ static planted_status project_on_range(Power *power, float *v) {
         best[start] = fmax(best[start], match);
     }
     TRY(lbfgs_minimise(power->solver,
-                       &(LbfgsProblem){misalignment, power, 60, 1e-5, (double)s->dim}, s->points,
-                       s->starts, s->values));
+                       &(LbfgsProblem){misalignment, power, PROJECTION_EVALUATIONS,
+                                       projection_tolerance, (double)s->dim},
+                       s->points, s->starts, s->values));
     Solution projection = {.direction = v};
     TRY(search_finish(s, &projection));
     memmove(s->points, projection.latent, (size_t)s->dim * sizeof(float));
@@ -134,5 +152,5 @@ planted_status solve_power(const Problem *problem, Solution *solution) {
     TRY(search_begin(problem, PROJECTION_STARTS, &power.search));
     power.solver = lbfgs_create(problem->job->scratch, power.search.dim, power.search.starts);
     COPY(solution->direction, problem->bank->mean, power.search.length);
-    return iterate(&power, 15, solution);
+    return iterate(&power, RANGE_ROUNDS, solution);
 }

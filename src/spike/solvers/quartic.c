@@ -5,7 +5,23 @@
 #include "spike/solvers/methods.h"
 #include "spike/solvers/search.h"
 
+/* The paper's x and -x. */
+enum { DEFAULT_STARTS = 2 };
+
+/* Descent has no stopping rule, so it takes all these steps. See bench/spike_constants.py. */
+enum { DESCENT_STEPS = 400 };
+
+/* Budgets for the two estimates that set descent's step, the amplitude and the steepest gain. The
+ * step is half the largest stable one, so they need only be right to a factor of two. */
 enum { PILOT_STEPS = 30, POWER_STEPS = 10 };
+
+/* A finite difference spans this share of the latent's norm: far above float32 rounding, and short
+ * enough to cross few kinks. */
+static const double difference_share = 0.01;
+
+/* Outputs of a ReLU network at orthogonal latents have a squared cosine of 0.24 at depth 2 and 0.37
+ * at depth 3, by `angle_after_layer`. So a random start shows about a third of the spike. */
+static const double spike_per_start = 3;
 
 typedef struct {
     LatentSearch search;
@@ -43,7 +59,7 @@ static void set_start_norms(LatentSearch *s, double norm) {
  * scale is chosen to make the gain 1. */
 static planted_status begin(const Problem *problem, bool keep_units, Quartic *f) {
     LatentSearch *s = &f->search;
-    TRY(search_begin(problem, GIVEN_OR(problem->options, starts, 2), s));
+    TRY(search_begin(problem, GIVEN_OR(problem->options, starts, DEFAULT_STARTS), s));
     double gain = dot_f32(s->outputs, s->outputs, s->starts * s->length) /
                   dot_f32(s->points, s->points, s->starts * s->dim);
     f->scale = problem->prior->homogeneous && !keep_units ? 1 / sqrt(gain)
@@ -79,7 +95,7 @@ static planted_status steepest_gain(Quartic *f, double *gain) {
     const int64_t dim = s->dim, n = s->length;
     float *probe = CLONE(s->problem->job->scratch, float, s->points, dim), *moved = s->gradients;
     TRY(job_memory(s->problem->job));
-    const double nudge = 0.01 * normalise_f32(probe, dim);
+    const double nudge = difference_share * normalise_f32(probe, dim);
     TRY(generator_forward(s->generator, s->points, 1, s->images));
     for (int i = 0; i < POWER_STEPS; i++) {
         mix_f32(moved, 1, s->points, nudge, probe, dim);
@@ -120,7 +136,7 @@ static planted_status scale_to_data(Quartic *f, double *step) {
 /* The paper's Algorithm 1. */
 planted_status solve_descent(const Problem *problem, Solution *solution) {
     const SpikeOptions *options = problem->options;
-    const int64_t iterations = GIVEN_OR(options, iterations, 400);
+    const int64_t iterations = GIVEN_OR(options, iterations, DESCENT_STEPS);
     const double to_internal = pow(problem->observation->unit, 4);
     double step = options->step * to_internal;
     Quartic f;
@@ -147,15 +163,15 @@ planted_status solve_lbfgs(const Problem *problem, Solution *solution) {
     TRY(begin(problem, false, &f));
     double spike = f.gain * (double)s->dim;
     if (problem->prior->homogeneous) {
-        /* Two outputs of a ReLU network have a squared cosine of about a third. */
         TRY(evaluate(&f, s->points, s->starts, s->values, s->gradients));
-        spike = 3 * f.strongest;
+        spike = spike_per_start * f.strongest;
         set_start_norms(s, sqrt(spike));
     }
     Lbfgs *solver = lbfgs_create(job->scratch, s->dim, s->starts);
     TRY(job_memory(job));
-    LbfgsProblem task = {evaluate, &f, (int)GIVEN_OR(problem->options, iterations, 200), 1e-6,
-                         0.25 / (spike * f.gain)};
+    LbfgsProblem task = {evaluate, &f,
+                         (int)GIVEN_OR(problem->options, iterations, SEARCH_EVALUATIONS),
+                         search_tolerance, first_step_share / (spike * f.gain)};
     TRY(lbfgs_minimise(solver, &task, s->points, s->starts, s->values));
     return finish(&f, solution);
 }

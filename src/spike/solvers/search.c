@@ -3,6 +3,10 @@
 #include "linalg/vectors.h"
 #include "random/rng.h"
 
+/* A narrow ReLU network can give zero at a start. If half of all starts did, so many in a row would
+ * have a chance of 2e-5. */
+enum { ATTEMPTS = 16 };
+
 planted_status search_begin(const Problem *problem, int64_t starts, LatentSearch *search) {
     const Job *job = problem->job;
     const int64_t dim = problem->prior->latent_dim, n = problem->prior->length;
@@ -20,7 +24,7 @@ planted_status search_begin(const Problem *problem, int64_t starts, LatentSearch
                        .values = NEW(job->scratch, double, starts)};
     TRY(job_memory(job));
     LaneRngs rngs = lanes_open((RngKey){job->seed, PURPOSE_START, 1});
-    for (int attempt = 0; attempt < 16; attempt++) { /* a narrow network can be dead at one start */
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         for (int64_t i = 0; i < starts; i++) {
             if (i % 2 == 0)
                 kernels()->draw(&rngs, DRAW_NORMAL, search->points + i * dim, dim);

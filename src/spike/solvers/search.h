@@ -5,6 +5,16 @@
 #include "prior/generator.h"
 #include "spike/solvers/solution.h"
 
+/* The defaults of the searches by L-BFGS. The tolerance is ten times float32's precision, so a
+ * search runs until rounding stops it. The evaluations are a budget; see
+ * bench/spike_constants.py. */
+enum { SEARCH_EVALUATIONS = 200 };
+static const double search_tolerance = 1e-6;
+
+/* A search's first step is this share of the Newton step that its scale suggests. L-BFGS measures
+ * the curvature itself from then on. */
+static const double first_step_share = 0.25;
+
 typedef struct {
     const Problem *problem;
     Generator *generator;

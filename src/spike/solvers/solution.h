@@ -44,8 +44,8 @@ typedef struct {
 
 typedef planted_status Solver(const Problem *problem, Solution *solution);
 
-/* Sets the spike to u'Mu for the solution's direction u, and estimates the noise again beside it.
- */
+/* Sets the spike to u'Mu for the solution's direction u, and estimates the noise again beside
+ * it. */
 planted_status measure_spike(const Problem *problem, Solution *solution);
 
 #endif

@@ -3,6 +3,9 @@
 #include "linalg/subspace.h"
 #include "linalg/vectors.h"
 
+/* A direction with less than this share of the first one's energy is float32 rounding. */
+static const double rounding_share = 1e-5;
+
 planted_status probes_from_bank(const Job *job, const Bank *bank, Probes *probes) {
     const Rows signals = bank_rows(bank, PROBED_SIGNALS);
     const int64_t n = signals.width;
@@ -13,7 +16,7 @@ planted_status probes_from_bank(const Job *job, const Bank *bank, Probes *probes
     TRY(principal_directions(signals, PROBE_RANK_MAX, directions, energies, job->scratch,
                              job->error));
     int64_t rank = 1;
-    while (rank < PROBE_RANK_MAX && energies[rank] > 1e-5 * energies[0])
+    while (rank < PROBE_RANK_MAX && energies[rank] > rounding_share * energies[0])
         rank++;
     multiply((Product){signals.count, rank, n, by_rows(signals.data, n), transposed(directions, n),
                        .out = coordinates, .out_stride = rank},

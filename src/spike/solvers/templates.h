@@ -1,9 +1,12 @@
-/* The whitened directions along which a test measures the rows. */
+/* The templates of a matched filter: whitened unit vectors along which the rows are measured. */
 #ifndef PLANTED_SPIKE_SOLVERS_TEMPLATES_H
 #define PLANTED_SPIKE_SOLVERS_TEMPLATES_H
 
 #include "prior/bank.h"
 
+/* How many of the prior's draws serve as templates, and the rank to which they are reduced. The
+ * tests are valid for any sizes. Their cost grows with the count times the square of the rank, and
+ * bench/spike_constants.py shows their power with more and with fewer. */
 enum { PROBED_SIGNALS = 512, PROBE_RANK_MAX = 32 };
 
 /* `count` unit vectors in the span of `rank` directions, which keeps their products cheap. */

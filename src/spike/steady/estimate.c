@@ -9,8 +9,8 @@
 #include "spike/solvers/templates.h"
 
 /* With few blocks, a coefficient's variance is averaged with its neighbours' until it rests on
- * about this many squares. That gives it to sqrt(2/40), or 22%; more would blur the noise's peaks.
- */
+ * about this many squares. That gives it to sqrt(2/40), or 22%; more would blur the noise's
+ * peaks. */
 enum { NOISE_TERMS = 40 };
 
 /* Rounds of denoising. The first half lets the amplitude and any chains converge, and the second is

@@ -15,7 +15,6 @@ static const double least_gain = 25;
 static const double least_share = 0.3;
 
 planted_status suggest_steady(const Problem *problem) {
-
     const Observation *o = problem->observation;
     if (!problem->prior || o->model == MODEL_WIGNER || o->callback || !o->settings->center)
         return PLANTED_OK;

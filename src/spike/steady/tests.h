@@ -1,5 +1,5 @@
-/* Randomisation tests for a steady signal: by sign flips, or by permutation against a background.
- */
+/* Randomisation tests for a steady signal: by sign flips, or by permutation against a
+ * background. */
 #ifndef PLANTED_SPIKE_STEADY_TESTS_H
 #define PLANTED_SPIKE_STEADY_TESTS_H
 

@@ -8,6 +8,7 @@
 #include "spike/schemas.h"
 #include "spike/theory/random_network.h"
 
+/* A budget: each sampled pair takes the eigenvalues of a matrix as wide as the layer's input. */
 enum { SAMPLED_WIDTH_MAX = 1024 };
 
 planted_options *planted_spike_landscape_options_create(void) {
@@ -84,8 +85,8 @@ static planted_status report_layers(const Job *job, const Network *network) {
     return PLANTED_OK;
 }
 
-/* Both surfaces are scaled so that the spike has unit norm: they are 0 at the truth, 1/4 at zero.
- */
+/* Both surfaces are scaled so that the spike has unit norm: they are 0 at the truth, 1/4 at
+ * zero. */
 static planted_status landscape(const Job *job, const planted_prior *prior) {
     if (!is_papers_network(prior))
         return BAD_CALL(job->error,

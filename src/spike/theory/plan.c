@@ -18,7 +18,8 @@ static double cosine_from(Setting setting, double latents, double samples) {
     return latents > 0 ? range_cosine(setting, latents, 1) : pca_cosine(setting, 1);
 }
 
-/* By bisection on the logarithm; the count need not be whole. */
+/* By bisection on the logarithm, over a range that keeps every product finite. The count need not
+ * be whole. */
 static double samples_for(Setting setting, double latents, double cosine) {
     double low = -300, high = 300;
     while (high - low > 1e-12) {
@@ -51,7 +52,8 @@ static planted_status plan(const Job *job, const planted_prior *prior) {
     const Setting setting = {model, length, 0,
                              noise / (model == MODEL_WIGNER ? square(amplitude) : amplitude)};
 
-    /* What a trained prior misses is lost to it, and beyond that only PCA's rate is left. */
+    /* An estimate in a trained prior's range cannot pass the cosine `described`. A higher target
+     * needs PCA's samples. */
     const double described = sqrt(1 - (prior ? fmin(prior_misfit(prior), 1) : 0)),
                  by_pca = samples_for(setting, 0, cosine);
     const double by_prior = cosine < described

@@ -2,7 +2,9 @@
 
 #include "base/numbers.h"
 
-/* By the half angle, because the cosine of a small angle has lost its digits. */
+/* By the half angle, because the cosine of a small angle has lost its digits. For the same reason
+ * sin t - t cos t is taken from its series below 0.01, where that is right to 4e-11 of its
+ * value. */
 double angle_after_layer(double t) {
     const double cubic = t < 1e-2 ? t * t * t / 3 * (1 - t * t / 10) : sin(t) - t * cos(t);
     return 2 * asin(sqrt(square(sin(t / 2)) - cubic / (2 * M_PI)));

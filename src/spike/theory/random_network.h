@@ -1,5 +1,5 @@
-/* What a ReLU network with N(0, 1/outputs) weights does on average (Cocola, Hand and Voroninski).
- */
+/* What a ReLU network with N(0, 1/outputs) weights does on average (Cocola, Hand and
+ * Voroninski). */
 #ifndef PLANTED_SPIKE_THEORY_RANDOM_NETWORK_H
 #define PLANTED_SPIKE_THEORY_RANDOM_NETWORK_H
 
@@ -11,8 +11,8 @@ double angle_after_layer(double t);
 /* The false critical point lies at -rho times the truth. */
 double saddle_ratio(int depth);
 
-/* The expected objective f_E at x. `mean_image` gets h~, which makes its gradient
- * 4^-depth |x|^2 x - (x'h~) h~. */
+/* The expected objective f_E at x. `mean_image` gets h~, which makes its gradient 4^-depth |x|^2 x
+ * - (x'h~) h~. */
 double expected_objective(int depth, const double *x, const double *truth, int64_t dim,
                           double *mean_image);
 

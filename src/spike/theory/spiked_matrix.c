@@ -3,6 +3,14 @@
 #include "base/numbers.h"
 #include "special/tails.h"
 
+/* The 99th percentile of the Tracy-Widom law for real matrices is 2.02. */
+static const double edge_widths = 2;
+
+/* An estimate in a ReLU network's range strays further than its tangent space predicts, because of
+ * the kinks. This coefficient of the second-order term is empirical: bench/spike_theory.py refits
+ * it. */
+static const double kink_coefficient = 5.5;
+
 typedef struct {
     double center, width;
 } Edge;
@@ -19,7 +27,7 @@ static Edge edge_of(Setting s) {
 
 double noise_edge(Setting setting) {
     Edge edge = edge_of(setting);
-    return edge.center + 2 * edge.width;
+    return edge.center + edge_widths * edge.width;
 }
 
 double eigenvalue_p_value(Setting setting, double eigenvalue) {
@@ -47,11 +55,9 @@ double error_per_parameter(Setting s, double spike) {
            square(spike);
 }
 
-/* The second-order term is a fit to simulations of ReLU networks, whose kinks let an estimate stray
- * further than the tangent space would. */
 double range_cosine(Setting s, double latents, double spike) {
     const double tangent = (latents - 1) * error_per_parameter(s, spike);
-    return 1 / sqrt(1 + tangent * (1 + 5.5 * tangent));
+    return 1 / sqrt(1 + tangent * (1 + kink_coefficient * tangent));
 }
 
 double null_spread(Setting s) {
@@ -59,10 +65,10 @@ double null_spread(Setting s) {
                                    : square(s.noise) * sqrt(2 / s.freedom);
 }
 
-double profile_likelihood(Setting s, double strength, double *slope) {
-    double q = fmax(strength, null_spread(s)), variance = square(s.noise), r = q / variance;
+double profile_likelihood(Setting s, double rayleigh, double *slope) {
+    double q = fmax(rayleigh, null_spread(s)), variance = square(s.noise), r = q / variance;
     bool wigner = s.model == MODEL_WIGNER;
     *slope = wigner ? s.length * r / 2 : s.freedom / 2 * r / (variance + q);
     return (wigner ? s.length * q * r / 4 : s.freedom / 2 * (r - log1p(r))) +
-           *slope * (strength - q);
+           *slope * (rayleigh - q);
 }

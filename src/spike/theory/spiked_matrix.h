@@ -1,10 +1,11 @@
-/* What random matrix theory says about a spiked matrix. Eigenvalues are those of M, and a
- * "spike" is a squared amplitude |y|^2. */
+/* What random matrix theory says about a spiked matrix. Eigenvalues are those of M, and a "spike"
+ * is a squared amplitude |y|^2. */
 #ifndef PLANTED_SPIKE_THEORY_SPIKED_MATRIX_H
 #define PLANTED_SPIKE_THEORY_SPIKED_MATRIX_H
 
 #include "spike/choices.h"
 
+/* The sizes and the noise level that a result depends on. */
 typedef struct {
     SpikeModel model;
     double length, freedom, noise;
@@ -16,7 +17,8 @@ double noise_edge(Setting setting);
 /* The chance that pure noise gives a top eigenvalue this large. */
 double eigenvalue_p_value(Setting setting, double eigenvalue);
 
-/* The spike that puts the top eigenvalue there; inside the noise, the least that PCA could see. */
+/* The spike that puts the top eigenvalue there. For an eigenvalue inside the noise it is PCA's
+ * threshold (Baik, Ben Arous and Peche). */
 double spike_behind(Setting setting, double eigenvalue);
 
 /* The limit of the cosine between PCA's vector and the spike. */
@@ -30,8 +32,8 @@ double range_cosine(Setting setting, double latents, double spike);
 /* The standard deviation of u'Mu for a fixed unit u, under pure noise. */
 double null_spread(Setting setting);
 
-/* The log-likelihood ratio L(q) of a direction with u'Mu = q, its amplitude profiled out.
- * Below `null_spread` it continues as a line, so that a search can climb out. */
-double profile_likelihood(Setting setting, double strength, double *slope);
+/* The log-likelihood ratio L(q) of a direction with u'Mu = q, its amplitude profiled out. Below
+ * `null_spread` it continues as a line, so that a search can climb out. */
+double profile_likelihood(Setting setting, double rayleigh, double *slope);
 
 #endif
