@@ -57,8 +57,8 @@ static planted_status prepare_wigner(const Job *job, SampleSource *source, Obser
     TRY(samples_open(job, source, &o->samples));
     TRY(data_check_symmetric(data, job->error));
     TRY(fit_wigner_noise(&o->samples, &o->settings->noise_model, &o->noise_model));
-    o->live = o->samples.live;
-    o->energy = (double)o->live + 1;
+    o->active_count = o->samples.active_count;
+    o->energy = (double)o->active_count + 1;
     o->factor = sqrt(o->energy / ((double)o->length * mean_of(data->energies, o->length)));
     o->unit = 1 / sqrt(o->factor * data->gain);
     return PLANTED_OK;
@@ -71,11 +71,11 @@ static planted_status prepare_wishart(const Job *job, const SampleSource *source
     TRY(samples_open(job, source, &o->samples));
     TRY(fit_noise(&o->samples, &o->settings->noise_model, &o->noise_model));
     TRY(whitened_variances(&o->samples, data_alone, whitener, variances));
-    o->live = o->samples.live;
+    o->active_count = o->samples.active_count;
     o->unit = o->samples.unit;
     o->freedom = data_freedom(&o->samples.sets[DATA]);
     o->energy = mean_of(variances, o->length) * (double)o->length;
-    o->noise = sqrt(o->energy / (double)o->live);
+    o->noise = sqrt(o->energy / (double)o->active_count);
     return whitened_open(&o->samples, data_alone, whitener, BLOCK_MAX, &o->covariance);
 }
 
@@ -127,7 +127,7 @@ bool observation_is_ideal(const Observation *o) {
     const NoiseModel *m = &o->noise_model;
     return o->model == MODEL_WIGNER ||
            (whitener_is_diagonal(&m->whitener) && !m->stationary && !m->heavy_tails &&
-            (!samples_have_many_holes(&o->samples) || o->samples.sets[DATA].holes.filled));
+            (!samples_miss_many_cells(&o->samples) || o->samples.sets[DATA].missing.imputed));
 }
 
 static planted_status apply_callback(Observation *o, const float *in, int64_t count, float *out) {
@@ -185,9 +185,10 @@ planted_status observation_top(Observation *o) {
     if (known->found)
         mix_f32(o->top.vector, random_start_share / sqrt((double)o->length), o->top.vector, 1,
                 known->vectors, o->length);
-    if (o->live < o->length) times_f32(o->top.vector, o->top.vector, o->samples.alive, o->length);
+    if (o->active_count < o->length)
+        times_f32(o->top.vector, o->top.vector, o->samples.active, o->length);
     const Precision precision = {eigenvector_tolerance,
-                                 o->settings->judged ? TESTED_STEPS_MIN : STEPS_MIN};
+                                 o->settings->tested ? TESTED_STEPS_MIN : STEPS_MIN};
     TRY(lanczos(&(Operator){o->length, apply_to_one, o}, precision, &o->top, o->job->scratch,
                 o->job->error));
     /* If Lanczos could not separate the top eigenvalues, any mixture of their vectors is as
@@ -198,7 +199,7 @@ planted_status observation_top(Observation *o) {
 
 bool top_is_spike(const Observation *o) {
     const double variance = square(o->noise);
-    return o->top.first > noise_edge(setting_of(o)) &&
+    return o->top.first > noise_edge(regime_of(o)) &&
            (observation_is_ideal(o) ||
             o->top.first + variance > eigenvalue_ratio_min * (o->top.second + variance));
 }
@@ -206,7 +207,7 @@ bool top_is_spike(const Observation *o) {
 /* Re-estimates the noise beside a spike of this squared amplitude. Returns how far M rose. */
 static double set_noise_beside(Observation *o, double spike) {
     if (o->noise_given) return 0;
-    double before = square(o->noise), n = (double)o->live;
+    double before = square(o->noise), n = (double)o->active_count;
     double after =
         fmax(noise_floor, o->model == MODEL_WISHART ? (o->energy - spike) / n
                                                     : (o->energy - square(spike)) / (n + 1));
@@ -217,16 +218,16 @@ static double set_noise_beside(Observation *o, double spike) {
     return rise;
 }
 
-double observation_settle(Observation *o, double rayleigh) {
-    for (int round = 0; round < SETTLING_ROUNDS; round++)
+double observation_refit_noise(Observation *o, double rayleigh) {
+    for (int round = 0; round < FIXED_POINT_ROUNDS; round++)
         rayleigh += set_noise_beside(o, fmax(rayleigh, 0));
     return rayleigh;
 }
 
-double observation_settle_top(Observation *o) {
-    for (int round = 0; round < SETTLING_ROUNDS; round++)
-        set_noise_beside(o, o->top.first > noise_edge(setting_of(o))
-                                ? spike_behind(setting_of(o), o->top.first)
+double observation_refit_noise_at_top(Observation *o) {
+    for (int round = 0; round < FIXED_POINT_ROUNDS; round++)
+        set_noise_beside(o, o->top.first > noise_edge(regime_of(o))
+                                ? spike_behind(regime_of(o), o->top.first)
                                 : 0);
-    return spike_behind(setting_of(o), o->top.first);
+    return spike_behind(regime_of(o), o->top.first);
 }

@@ -16,8 +16,8 @@ typedef struct {
     const Job *job;
     const SpikeSettings *settings;
     SpikeModel model;
-    int64_t length, live; /* columns, and those of them that are not constant */
-    double freedom;       /* samples, less one if centred */
+    int64_t length, active_count; /* columns, and those of them that are not constant */
+    double freedom;               /* samples, less one if centred */
     double unit;
     double noise;  /* sigma or nu */
     double energy; /* the covariance's trace, or |Y|_F^2 */
@@ -42,8 +42,8 @@ planted_status observe_operator(const Job *job, const SpikeSettings *settings,
                                 planted_operator apply, void *context, int64_t length,
                                 int64_t freedom, Observation *observation);
 
-static inline Setting setting_of(const Observation *o) {
-    return (Setting){o->model, (double)o->live, o->freedom, o->noise};
+static inline Regime regime_of(const Observation *o) {
+    return (Regime){o->model, (double)o->active_count, o->freedom, o->noise};
 }
 
 /* The whitener for a prior's signals; NULL if it is the identity. */
@@ -51,7 +51,7 @@ static inline const Whitener *signal_whitener(const Observation *o) {
     return whitener_is_identity(&o->noise_model.signal) ? NULL : &o->noise_model.signal;
 }
 
-static inline bool column_is_live(const Observation *o, int64_t column) {
+static inline bool column_is_active(const Observation *o, int64_t column) {
     return whitener_diagonal(&o->noise_model.signal, column) > 0;
 }
 
@@ -77,10 +77,10 @@ bool top_is_spike(const Observation *observation);
 
 /* Until a spike is found, its energy counts as noise. Given the Rayleigh quotient u'Mu of its
  * direction u, this corrects the noise, and returns u'Mu for the corrected M. */
-double observation_settle(Observation *observation, double rayleigh);
+double observation_refit_noise(Observation *observation, double rayleigh);
 
 /* The same from `top`, allowing for the noise that lifts a top eigenvalue. Returns the squared
  * amplitude of a spike that would put the eigenvalue where it is. */
-double observation_settle_top(Observation *observation);
+double observation_refit_noise_at_top(Observation *observation);
 
 #endif

@@ -42,7 +42,7 @@ static planted_status observe(const Job *job, const SpikeSettings *settings, con
 static planted_status solve(const Problem *problem, Solution *solution) {
     const SpikeSettings *settings = problem->observation->settings;
     if (settings->steady) return solve_steady(problem, solution);
-    if (!settings->judged) return method_row(solution->method)->solve(problem, solution);
+    if (!settings->tested) return method_row(solution->method)->solve(problem, solution);
     TRY(solve_and_judge(problem, solution));
     return solution->is_unfounded ? suggest_steady(problem) : PLANTED_OK;
 }

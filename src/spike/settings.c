@@ -25,13 +25,13 @@ SpikeSettings spike_settings(const SpikeOptions *options) {
                            options->noise,
                            .center = options->center,
                            .steady = options->strength == STRENGTH_STEADY,
-                           .judged = options->method == METHOD_AUTO};
+                           .tested = options->method == METHOD_AUTO};
 }
 
 static planted_status check_noise(const SpikeOptions *options, planted_error *error) {
     const SpikeSettings s = spike_settings(options);
     const NoiseSettings *noise = &s.noise_model;
-    if (s.steady && !s.judged)
+    if (s.steady && !s.tested)
         return BAD_CALL(error,
                         OPTION("strength steady") " applies only with " OPTION("method auto"));
     if (s.steady && !s.center)

@@ -10,7 +10,7 @@ typedef struct {
     NoiseSettings noise_model;
     double noise; /* NaN unless it is given */
     bool center, steady;
-    bool judged; /* the recovery is tested, and gets a verdict */
+    bool tested; /* the recovery is tested, and gets a verdict */
 } SpikeSettings;
 
 SpikeSettings spike_settings(const SpikeOptions *options);

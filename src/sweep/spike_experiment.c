@@ -243,17 +243,17 @@ static planted_status predict(Batch *batch) {
     TRY(set_options(batch, sources));
     const SpikeSimulateOptions *data = data_options(batch);
     const SpikeMethod method = method_options(batch)->method;
-    const Setting setting = {data->model, (double)sources->length, (double)data->samples - 1,
+    const Regime regime = {data->model, (double)sources->length, (double)data->samples - 1,
                              data->noise};
     const double spike = square(data->amplitude), latents = (double)sources->widths.extent[0];
     if (method == METHOD_PCA ||
         (method == METHOD_AUTO && !sources->prior && !sources->widths.axes)) {
-        batch->rows[COSINE] = pca_cosine(setting, spike);
+        batch->rows[COSINE] = pca_cosine(regime, spike);
         if (batch->rows[COSINE] > 0) batch->rows[ERROR] = sqrt(2 - 2 * batch->rows[COSINE]);
     } else if (sources->widths.axes && (IS(method) & (IS(METHOD_AUTO) | LATENT_SEARCHES))) {
-        batch->rows[COSINE] = range_cosine(setting, latents, spike);
+        batch->rows[COSINE] = range_cosine(regime, latents, spike);
         batch->rows[ERROR] =
-            sqrt((latents - 0.5 * is_wigner(batch)) * error_per_parameter(setting, spike));
+            sqrt((latents - 0.5 * is_wigner(batch)) * error_per_parameter(regime, spike));
     }
     return PLANTED_OK;
 }

@@ -41,7 +41,7 @@ typedef struct {
     double largest_size, typical_scale;
     double fill_value, *fill_log_chances; /* of each column, for the latest constant row */
     double *row;
-} Screen;
+} FlawSearch;
 
 /* The row's one value, or NaN if it has several. A row of NaN alone gives infinity. */
 static double only_value(const double *row, int64_t n) {
@@ -54,7 +54,7 @@ static double only_value(const double *row, int64_t n) {
     return value;
 }
 
-static planted_status take_sample(const Job *job, const DataMatrix *data, Screen *s) {
+static planted_status take_sample(const Job *job, const DataMatrix *data, FlawSearch *s) {
     const int64_t n = s->matrix->columns;
     Pager pager = {.matrix = s->matrix};
     for (int64_t i = 0; i < s->sampled; i++) {
@@ -69,7 +69,7 @@ static planted_status take_sample(const Job *job, const DataMatrix *data, Screen
 
 /* No column's scale is taken to be below the typical one, so that a quiet column keeps its
  * events. */
-static void measure_columns(Screen *s, bool centered) {
+static void measure_columns(FlawSearch *s, bool centered) {
     const int64_t n = s->matrix->columns;
     bool varies[SAMPLE_ROWS];
     int64_t seen_columns = 0;
@@ -97,7 +97,7 @@ static void measure_columns(Screen *s, bool centered) {
                                    : 0;
 }
 
-static bool holds_no_data(Screen *s) {
+static bool holds_no_data(FlawSearch *s) {
     const int64_t n = s->matrix->columns;
     const double value = only_value(s->row, n);
     if (isinf(value)) return true;
@@ -115,7 +115,7 @@ static bool holds_no_data(Screen *s) {
     return log_chance < log(constant_row_chance);
 }
 
-static double deviation_at(const Screen *s, int64_t j) {
+static double deviation_at(const FlawSearch *s, int64_t j) {
     return fabs(s->row[j] - s->centers[j]) * s->inverse_scales[j];
 }
 
@@ -124,7 +124,7 @@ typedef struct {
     bool infinite;
 } RowFlaws;
 
-static RowFlaws count_flaws(const Screen *s) {
+static RowFlaws count_flaws(const FlawSearch *s) {
     const int64_t n = s->matrix->columns;
     double odd = 0;
 #pragma omp simd reduction(+ : odd)
@@ -147,7 +147,7 @@ static RowFlaws count_flaws(const Screen *s) {
     return found;
 }
 
-static planted_status refuse_infinity(const Job *job, const Screen *s, int64_t number,
+static planted_status refuse_infinity(const Job *job, const FlawSearch *s, int64_t number,
                                       const char *what) {
     int64_t j = 0;
     while (!isinf(s->row[j]))
@@ -158,8 +158,8 @@ static planted_status refuse_infinity(const Job *job, const Screen *s, int64_t n
 
 /* marks[number] becomes the row's count of wild cells, or -1 if it is dropped. The last two marks
  * count the missing cells and the processes that met an infinity. */
-static planted_status mark_rows(const Job *job, const DataMatrix *data, Screen *s, const char *what,
-                                int64_t *starts, double *marks) {
+static planted_status mark_rows(const Job *job, const DataMatrix *data, FlawSearch *s,
+                                const char *what, int64_t *starts, double *marks) {
     planted_status status = PLANTED_OK;
     Pager pager = {.matrix = s->matrix};
     for (int64_t i = 0; i < s->matrix->rows && status == PLANTED_OK; i++) {
@@ -182,10 +182,11 @@ static planted_status mark_rows(const Job *job, const DataMatrix *data, Screen *
                : PLANTED_OK;
 }
 
-/* Lists the flaws, and fills in the columns of this process's holes. */
-static void list_flaws(const DataMatrix *data, const Screen *s, const double *marks, Flaws *flaws) {
+/* Lists the flaws, and fills in the columns of this process's missing cells. */
+static void list_flaws(const DataMatrix *data, const FlawSearch *s, const double *marks,
+                       Flaws *flaws) {
     Pager pager = {.matrix = s->matrix};
-    const Holes *holes = &data->holes;
+    const MissingCells *missing = &data->missing;
     for (int64_t number = 0; number < s->all_rows; number++) {
         const int64_t i = number - data->share.first_row;
         int64_t listed = flaws->wild_cells;
@@ -194,12 +195,12 @@ static void list_flaws(const DataMatrix *data, const Screen *s, const double *ma
         flaws->wild_cells += (int64_t)fmax(0, marks[number]);
         if (i < 0 || i >= s->matrix->rows) continue;
         data->weights[i] = marks[number] >= 0 ? 1.0f : 0.0f;
-        if (holes->starts[i] == holes->starts[i + 1]) continue;
+        if (missing->starts[i] == missing->starts[i + 1]) continue;
         pager_visit(&pager, i, 1);
         matrix_read_row(s->matrix, i, s->row);
-        for (int64_t j = 0, at = holes->starts[i]; j < s->matrix->columns; j++) {
+        for (int64_t j = 0, at = missing->starts[i]; j < s->matrix->columns; j++) {
             const bool wild = marks[number] > 0 && deviation_at(s, j) > wild_deviation;
-            if (wild || isnan(s->row[j])) holes->columns[at++] = (int32_t)j;
+            if (wild || isnan(s->row[j])) missing->columns[at++] = (int32_t)j;
             if (!wild || listed >= FLAWS_LISTED_MAX) continue;
             flaws->wild_list[2 * listed] = (double)number + 1;
             flaws->wild_list[2 * listed++ + 1] = (double)j + 1;
@@ -210,31 +211,31 @@ static void list_flaws(const DataMatrix *data, const Screen *s, const double *ma
 
 /* The first moments may have met the flaws, so they start again from the medians. A column that the
  * sample missed starts from zero, and needs the second round. */
-static planted_status measure_again(const Job *job, const Screen *s, DataMatrix *data) {
+static planted_status measure_again(const Job *job, const FlawSearch *s, DataMatrix *data) {
     const int64_t n = s->matrix->columns;
     if (data->centered) COPY(data->mean, s->centers, n);
     if (s->largest_size > 0) data->gain = data_gain_for(s->matrix, s->largest_size);
     TRY(data_refresh(job, data));
     TRY(data_recentre(job, data));
-    return s->sampled < s->all_rows && data->holes.share > 0 ? data_recentre(job, data)
-                                                             : PLANTED_OK;
+    return s->sampled < s->all_rows && data->missing.share > 0 ? data_recentre(job, data)
+                                                               : PLANTED_OK;
 }
 
-planted_status screen_flaws(const Job *job, DataMatrix *data, bool keep_outliers, const char *what,
-                            Flaws *flaws) {
+planted_status find_flaws(const Job *job, DataMatrix *data, bool keep_outliers, const char *what,
+                          Flaws *flaws) {
     const int64_t n = data->matrix.columns, rows = data->matrix.rows, all_rows = data->all_rows;
     const int64_t sampled =
         smaller(all_rows, smaller(SAMPLE_ROWS, larger(SAMPLE_ROWS_MIN, SAMPLE_CELLS / n)));
-    Screen s = {&data->matrix,
-                keep_outliers,
-                all_rows,
-                sampled,
-                .sample = NEW(job->scratch, double, sampled *n),
-                .centers = NEW(job->scratch, double, n),
-                .inverse_scales = NEW(job->scratch, double, n),
-                .fill_value = NAN,
-                .fill_log_chances = NEW(job->scratch, double, n),
-                .row = NEW(job->scratch, double, n)};
+    FlawSearch s = {&data->matrix,
+                    keep_outliers,
+                    all_rows,
+                    sampled,
+                    .sample = NEW(job->scratch, double, sampled *n),
+                    .centers = NEW(job->scratch, double, n),
+                    .inverse_scales = NEW(job->scratch, double, n),
+                    .fill_value = NAN,
+                    .fill_log_chances = NEW(job->scratch, double, n),
+                    .row = NEW(job->scratch, double, n)};
     int64_t *starts = NEW(job->scratch, int64_t, rows + 1);
     double *marks = NEW(job->scratch, double, all_rows + 2);
     *flaws = (Flaws){.wild_list = NEW(job->scratch, double, 2 * FLAWS_LISTED_MAX),
@@ -247,8 +248,8 @@ planted_status screen_flaws(const Job *job, DataMatrix *data, bool keep_outliers
     flaws->typical_level = s.typical_scale;
     flaws->missing_cells = (int64_t)marks[all_rows];
     if (dot(marks, marks, all_rows + 1) > 0) {
-        data->holes = (Holes){starts, NEW(job->scratch, int32_t, starts[rows]),
-                              .values = NEW(job->scratch, float, starts[rows])};
+        data->missing = (MissingCells){starts, NEW(job->scratch, int32_t, starts[rows]),
+                                       .values = NEW(job->scratch, float, starts[rows])};
         data->weights = NEW(job->scratch, float, rows);
         data->presence = NEW(job->scratch, double, n);
         TRY(job_memory(job));

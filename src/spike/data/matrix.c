@@ -23,7 +23,7 @@ enum {
 static const double late_mean_share_max = 0.1;
 
 static bool is_altered(const DataMatrix *data) {
-    return data->holes.starts || data->limit > 0 || data->dither.levels;
+    return data->missing.starts || data->limit > 0 || data->dither.levels;
 }
 
 static void add_dither(const DataMatrix *data, int64_t i, float *row) {
@@ -42,15 +42,15 @@ static void add_dither(const DataMatrix *data, int64_t i, float *row) {
 }
 
 static void alter_row(const DataMatrix *data, int64_t i, float *row) {
-    const Holes *holes = &data->holes;
+    const MissingCells *missing = &data->missing;
     const float limit = data->limit;
     if (data_weight(data, i) == 0)
         ZERO(row, data->matrix.columns);
     else if (data->dither.levels)
         add_dither(data, i, row);
-    for (int64_t at = holes->starts ? holes->starts[i] : 0;
-         holes->starts && at < holes->starts[i + 1]; at++)
-        row[holes->columns[at]] = holes->values[at];
+    for (int64_t at = missing->starts ? missing->starts[i] : 0;
+         missing->starts && at < missing->starts[i + 1]; at++)
+        row[missing->columns[at]] = missing->values[at];
     for (int64_t j = 0; limit > 0 && j < data->matrix.columns; j++)
         row[j] = row[j] > limit ? limit : row[j] < -limit ? -limit : row[j];
 }

@@ -21,10 +21,10 @@ typedef struct {
     int64_t *starts; /* NULL if there are none */
     int32_t *columns;
     float *values; /* what stands in for each, standardised */
-    bool filled;   /* the values are imputed; otherwise they are zero */
-    int fillings;
+    bool imputed;  /* the values are imputed; otherwise they are zero */
+    int imputations;
     double share; /* of the cells in the rows and columns that count */
-} Holes;
+} MissingCells;
 
 /* White noise that is added to the rows, the same in every pass. */
 typedef struct {
@@ -42,8 +42,8 @@ typedef struct {
     double *mean, *energies; /* each column's; energies are sums of squares about the mean */
     int64_t passes;
 
-    Holes holes;
-    double *presence; /* the share of each column that is observed; NULL without holes */
+    MissingCells missing;
+    double *presence; /* the share of each column that is observed; NULL without missing cells */
     float *weights;   /* each row's precision, or 0 if it is left out; NULL for all ones */
     float limit;      /* if above zero, entries are clipped to this size */
     Dither dither;
@@ -59,7 +59,7 @@ typedef struct {
 } DataMatrix;
 
 /* Takes the one pass that finds `mean` (zero unless `center`) and `energies`. They are not finite
- * if a cell is not, or is huge: `screen_flaws` then mends them. */
+ * if a cell is not, or is huge: `find_flaws` then mends them. */
 planted_status data_open(const Job *job, const planted_matrix *matrix, Share share, bool center,
                          DataMatrix *data);
 
@@ -84,7 +84,8 @@ static inline planted_status data_progress(const Job *job, int64_t passes) {
 /* A power of two that brings this size near 1. */
 double data_gain_for(const planted_matrix *matrix, double size);
 
-/* Call it after changing the mean, the gain, the holes, the limit, the dither or the weights. */
+/* Call it after changing the mean, the gain, the missing cells, the limit, the dither or the
+ * weights. */
 planted_status data_refresh(const Job *job, DataMatrix *data);
 
 /* Copies standardised rows. A row that is left out is zero. */

@@ -11,11 +11,11 @@ static planted_status measure(Samples *s) {
     const DataMatrix *data = &s->sets[DATA], *background = &s->sets[BACKGROUND];
     double energy = 0;
     int64_t varying = 0;
-    s->live = 0;
+    s->active_count = 0;
     for (int64_t j = 0; j < s->length; j++) {
         const bool varies = data->energies[j] > 0;
-        s->alive[j] = varies || (s->set_count > 1 && background->energies[j] > 0) ? 1.0f : 0.0f;
-        s->live += s->alive[j] > 0;
+        s->active[j] = varies || (s->set_count > 1 && background->energies[j] > 0) ? 1.0f : 0.0f;
+        s->active_count += s->active[j] > 0;
         varying += varies;
         if (varies) energy += data->energies[j] / (data->presence ? data->presence[j] : 1);
     }
@@ -27,12 +27,12 @@ static planted_status measure(Samples *s) {
     return PLANTED_OK;
 }
 
-planted_status samples_screen(Samples *s, bool *changed) {
+planted_status samples_find_flaws(Samples *s, bool *changed) {
     *changed = false;
-    if (s->screened) return PLANTED_OK;
-    s->screened = true;
+    if (s->flaws_sought) return PLANTED_OK;
+    s->flaws_sought = true;
     for (int set = 0; set < SETS_MAX && set < s->set_count; set++) {
-        TRY(screen_flaws(s->job, &s->sets[set], s->keep_outliers, set_names[set], &s->flaws[set]));
+        TRY(find_flaws(s->job, &s->sets[set], s->keep_outliers, set_names[set], &s->flaws[set]));
         warn_of_flaws(s->job, &s->flaws[set], set_names[set]);
         *changed |= flaws_exist(&s->flaws[set]);
     }
@@ -47,7 +47,7 @@ planted_status samples_open(const Job *job, const SampleSource *source, Samples 
                    .keep_outliers = source->keep_outliers,
                    .shape = shape_squeezed(&source->shape),
                    .length = n,
-                   .alive = NEW(job->scratch, float, n)};
+                   .active = NEW(job->scratch, float, n)};
     bool finite = true, changed = false;
     for (int set = 0; set < SETS_MAX && matrices[set]; set++) {
         TRY(matrix_check(matrices[set], set_names[set], job->error));
@@ -65,15 +65,15 @@ planted_status samples_open(const Job *job, const SampleSource *source, Samples 
                     : "the background has one row; it needs several, to show the noise");
         finite &= data_is_finite(&s->sets[set]);
     }
-    return finite ? measure(s) : samples_screen(s, &changed);
+    return finite ? measure(s) : samples_find_flaws(s, &changed);
 }
 
 void samples_drop_unshared_columns(Samples *s) {
     for (int set = 0; set < s->set_count; set++)
         for (int64_t j = 0; j < s->length; j++) {
-            if (s->alive[j] == 0 || s->sets[set].energies[j] > 0 || s->live == 2) continue;
-            s->alive[j] = 0;
-            s->live--;
+            if (s->active[j] == 0 || s->sets[set].energies[j] > 0 || s->active_count == 2) continue;
+            s->active[j] = 0;
+            s->active_count--;
         }
 }
 

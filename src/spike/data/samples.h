@@ -12,11 +12,11 @@ typedef struct {
     int set_count;
     DataMatrix sets[SETS_MAX];
     Flaws flaws[SETS_MAX];
-    bool keep_outliers, screened;
+    bool keep_outliers, flaws_sought;
     Shape shape; /* of one sample, without axes of extent 1 */
-    int64_t length, live;
-    float *alive; /* 1 for each column that takes part, and 0 for each constant one */
-    double unit;  /* the root mean square of a cell of the data, in the user's units */
+    int64_t length, active_count;
+    float *active; /* 1 for each column that takes part, and 0 for each constant one */
+    double unit;   /* the root mean square of a cell of the data, in the user's units */
 } Samples;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
 planted_status samples_open(const Job *job, const SampleSource *source, Samples *samples);
 
 /* Looks for flaws, unless that has been done. Sets `changed` if there are any. */
-planted_status samples_screen(Samples *samples, bool *changed);
+planted_status samples_find_flaws(Samples *samples, bool *changed);
 
 /* Gives up the columns that are constant in either set, not only those that are in both. */
 void samples_drop_unshared_columns(Samples *samples);
@@ -42,21 +42,21 @@ static inline double set_scale(const Samples *samples, int set) {
     return 1 / (samples->sets[set].gain * samples->unit);
 }
 
-static inline bool samples_have_holes(const Samples *samples) {
-    return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share > 0;
+static inline bool samples_miss_cells(const Samples *samples) {
+    return samples->sets[DATA].missing.share + samples->sets[BACKGROUND].missing.share > 0;
 }
 
 /* Zeros in a share s of the cells add 3 s/(1 - s) to the kurtosis. Up to this share that is 0.03,
  * far inside what the Gaussian theory tolerates. */
 static const double negligible_missing_share = 0.01;
-static inline bool samples_have_many_holes(const Samples *samples) {
-    return samples->sets[DATA].holes.share + samples->sets[BACKGROUND].holes.share >
+static inline bool samples_miss_many_cells(const Samples *samples) {
+    return samples->sets[DATA].missing.share + samples->sets[BACKGROUND].missing.share >
            negligible_missing_share;
 }
 
 /* Whether the data have missing cells that are not imputed, and so hold zeros. */
-static inline bool has_empty_holes(const DataMatrix *data) {
-    return data->holes.share > 0 && !data->holes.filled;
+static inline bool has_zeroed_cells(const DataMatrix *data) {
+    return data->missing.share > 0 && !data->missing.imputed;
 }
 
 /* A residual is scaled up by 1/(1 - leverage). This cap keeps the factor at 10, for a row that all

@@ -56,16 +56,17 @@ planted_status data_visit(const Job *job, DataMatrix *data, const Visitor *visit
     return data_progress(job, data->passes);
 }
 
-void tile_set_holes(const Tile *tile, int64_t i, float value, float *row) {
-    const Holes *holes = &tile->data->holes;
-    if (!holes->starts) return;
-    for (int64_t at = holes->starts[tile->first + i]; at < holes->starts[tile->first + i + 1]; at++)
-        row[holes->columns[at]] = value;
+void tile_set_missing(const Tile *tile, int64_t i, float value, float *row) {
+    const MissingCells *missing = &tile->data->missing;
+    if (!missing->starts) return;
+    for (int64_t at = missing->starts[tile->first + i]; at < missing->starts[tile->first + i + 1];
+         at++)
+        row[missing->columns[at]] = value;
 }
 
 /* Each column's weighted sum, sum of squares and missing weight, and last the whole weight. */
 static void add_moments(const void *unused, const Tile *tile) {
-    const Holes *holes = &tile->data->holes;
+    const MissingCells *missing = &tile->data->missing;
     const int64_t n = tile->data->matrix.columns;
     double *restrict sums = tile->sums;
     (void)unused;
@@ -76,9 +77,9 @@ static void add_moments(const void *unused, const Tile *tile) {
             sums[j] += weight * entries[j];
             sums[n + j] += weight * entries[j] * entries[j];
         }
-        for (int64_t at = holes->starts ? holes->starts[row] : 0;
-             holes->starts && at < holes->starts[row + 1]; at++)
-            sums[2 * n + holes->columns[at]] += weight;
+        for (int64_t at = missing->starts ? missing->starts[row] : 0;
+             missing->starts && at < missing->starts[row + 1]; at++)
+            sums[2 * n + missing->columns[at]] += weight;
         sums[3 * n] += weight;
     }
 }
@@ -88,13 +89,13 @@ planted_status data_recentre(const Job *job, DataMatrix *data) {
     const double constant_share = 1e-7;
     const ArenaBlock *mark = job->scratch->newest;
     const int64_t n = data->matrix.columns;
-    Holes *holes = &data->holes;
-    double *sums = NEW(job->scratch, double, 3 * n + 1), missing = 0, cells = 0;
+    MissingCells *missing = &data->missing;
+    double *sums = NEW(job->scratch, double, 3 * n + 1), missing_weight = 0, cells = 0;
     TRY(job_memory(job));
     TRY(data_visit(job, data, &(Visitor){add_moments, .sum_count = 3 * n + 1}, sums));
     const double whole = sums[3 * n];
     for (int64_t j = 0; j < n; j++) {
-        const double seen = whole - sums[2 * n + j], counted = holes->filled ? whole : seen,
+        const double seen = whole - sums[2 * n + j], counted = missing->imputed ? whole : seen,
                      offset = data->centered && counted > 0 ? sums[j] / counted : 0,
                      energy = sums[n + j] - offset * sums[j];
         data->mean[j] += offset / data->gain;
@@ -102,12 +103,12 @@ planted_status data_recentre(const Job *job, DataMatrix *data) {
         sums[j] = offset;
         if (data->presence) /* less the one observation that the mean takes */
             data->presence[j] = fmax(seen - data->centered, seen / 2) / (whole - data->centered);
-        missing += data->energies[j] > 0 ? sums[2 * n + j] : 0;
+        missing_weight += data->energies[j] > 0 ? sums[2 * n + j] : 0;
         cells += data->energies[j] > 0 ? whole : 0;
     }
-    holes->share = missing > 0 ? missing / cells : 0;
-    for (int64_t at = 0; holes->filled && at < holes->starts[data->matrix.rows]; at++)
-        holes->values[at] -= (float)sums[holes->columns[at]];
+    missing->share = missing_weight > 0 ? missing_weight / cells : 0;
+    for (int64_t at = 0; missing->imputed && at < missing->starts[data->matrix.rows]; at++)
+        missing->values[at] -= (float)sums[missing->columns[at]];
     arena_rewind(job->scratch, mark);
     return data_refresh(job, data);
 }

@@ -32,10 +32,10 @@ typedef struct {
 /* Adds to `sums` what the tiles of all processes add to theirs. */
 planted_status data_visit(const Job *job, DataMatrix *data, const Visitor *visitor, double *sums);
 
-/* Finds `mean`, `energies` and `presence` again, for the present weights and holes. */
+/* Finds `mean`, `energies` and `presence` again, for the present weights and missing cells. */
 planted_status data_recentre(const Job *job, DataMatrix *data);
 
-/* Sets the holes of the tile's row number i to a value. */
-void tile_set_holes(const Tile *tile, int64_t i, float value, float *row);
+/* Sets the missing cells of the tile's row number i to a value. */
+void tile_set_missing(const Tile *tile, int64_t i, float value, float *row);
 
 #endif

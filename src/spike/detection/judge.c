@@ -33,11 +33,11 @@ planted_status solve_and_judge(const Problem *problem, Solution *solution) {
     Evidence evidence;
     bool mismatch = false;
     TRY(observation_top(o));
-    const double spike = observation_settle_top(o),
-                 second = spike_behind(setting_of(o), o->top.second),
-                 eigenvalue_p = eigenvalue_p_value(setting_of(o), o->top.first);
+    const double spike = observation_refit_noise_at_top(o),
+                 second = spike_behind(regime_of(o), o->top.second),
+                 eigenvalue_p = eigenvalue_p_value(regime_of(o), o->top.first);
     if (prior)
-        TRY(need_bank(problem, prior->homogeneous ? PROBED_SIGNALS : posterior_bank_size(prior)));
+        TRY(need_bank(problem, prior->homogeneous ? TEMPLATES_MAX : posterior_bank_size(prior)));
     TRY(test_for_spike(problem, &evidence));
     TRY(solve_auto(problem, solution));
     TRY(check_stationary(problem, solution->direction, &evidence));

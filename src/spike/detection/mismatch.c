@@ -26,7 +26,7 @@ static bool pca_is_better(const Problem *problem, const Solution *solution, doub
                           double share) {
     if (solution->described)
         return is_unlike_prior(problem->bank, share) && share < useful_share_min;
-    const double pca_share = square(pca_cosine(setting_of(problem->observation), spike));
+    const double pca_share = square(pca_cosine(regime_of(problem->observation), spike));
     return share < fmax(useful_share_min, pca_share - pca_lead_min);
 }
 

@@ -1,7 +1,7 @@
 #include "spike/detection/premises.h"
 
 #include "linalg/vectors.h"
-#include "spike/detection/hum.h"
+#include "spike/detection/artefacts.h"
 #include "spike/detection/surrogates.h"
 
 /* Decoys are negative controls: copies of the estimate, moved to places where there is no spike.
@@ -60,7 +60,7 @@ planted_status check_stationary(const Problem *problem, const float *direction,
     place_decoys(&o->samples.shape, direction, decoys);
     Replicates replicates;
     surrogates.replaced = direction;
-    TRY(resample_energies(&surrogates, &(Probes){DECOYS, DECOYS, .directions = decoys},
+    TRY(resample_energies(&surrogates, &(Templates){DECOYS, DECOYS, .directions = decoys},
                           &replicates));
     float worst = 0;
     for (int k = 0; k < DECOYS; k++)

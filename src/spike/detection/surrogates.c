@@ -62,7 +62,7 @@ void roll(const Shape *shape, const int64_t *steps, const float *in, float *out)
 
 typedef struct {
     const Surrogates *surrogates;
-    PackedProbes probes;
+    PackedTemplates templates;
     Units *units;
     Blocks blocks;
     int64_t versions;
@@ -77,12 +77,12 @@ typedef struct {
     int64_t count, units[VISIT_ROWS];
     Rng rng;
     float *rows, *moved, *noise, *reduced;
-    float *products; /* versions x VISIT_ROWS x probes */
+    float *products; /* versions x VISIT_ROWS x templates */
 } Batch;
 
 static int64_t batch_floats(const Task *task) {
-    return (2 * VISIT_ROWS + 1) * task->probes.length + 1 +
-           VISIT_ROWS * (task->probes.rank + task->versions * task->probes.count);
+    return (2 * VISIT_ROWS + 1) * task->templates.length + 1 +
+           VISIT_ROWS * (task->templates.rank + task->versions * task->templates.count);
 }
 
 /* Weighs and whitens a row. Constant columns get noise, or their zeros would give a shift away. */
@@ -100,14 +100,14 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
               set_scale(s->samples, task->set) *
                   sqrt(weight / (s->null == TEST_BACKGROUND ? 1 - leverage : 1)),
               entries, n);
-    if (s->replaced || (task->shifts && s->samples->live < n))
+    if (s->replaced || (task->shifts && s->samples->active_count < n))
         draw_normals((RngKey){s->samples->job->seed, PURPOSE_SURROGATES,
                               (uint64_t)(SETS_MAX * (tile->number + i) + task->set)},
                      noise, n + 1);
 
     whiten(w, entries, white);
-    for (int64_t j = 0; task->shifts && s->samples->live < n && j < n; j++)
-        if (s->samples->alive[j] == 0) white[j] = noise[j];
+    for (int64_t j = 0; task->shifts && s->samples->active_count < n && j < n; j++)
+        if (s->samples->active[j] == 0) white[j] = noise[j];
     if (s->replaced)
         add_scaled_f32(white, noise[n] - dot_f32(white, s->replaced, n), s->replaced, n);
     /* A row's weight was fitted with its set's other rows, which would break exchangeability.
@@ -116,7 +116,7 @@ static void prepare_row(const Task *task, const Tile *tile, int64_t i, float *no
         normalise_f32(white, n);
         scale_f32(white, sqrt((double)n), white, n);
     }
-    if (s->null == TEST_SHUFFLES) tile_set_holes(tile, i, NAN, white);
+    if (s->null == TEST_SHUFFLES) tile_set_missing(tile, i, NAN, white);
 }
 
 static void shift_rows(const Shape *shape, int64_t n, Batch *batch) {
@@ -130,8 +130,8 @@ static void shift_rows(const Shape *shape, int64_t n, Batch *batch) {
     }
 }
 
-/* Rotates each column's cells among the rows that have one, so holes stay where they are. The
- * result is stored by columns. */
+/* Rotates each column's cells among the rows that have one, so missing cells stay where they are.
+ * The result is stored by columns. */
 static void shuffle_columns(int64_t n, bool observed, Batch *batch) {
     for (int64_t j = 0; j < n; j++) {
         float cells[2 * VISIT_ROWS], *column = batch->moved + j * VISIT_ROWS;
@@ -148,8 +148,8 @@ static void shuffle_columns(int64_t n, bool observed, Batch *batch) {
     }
 }
 
-static void probe_versions(const Task *task, Batch *batch) {
-    const int64_t n = task->probes.length;
+static void match_versions(const Task *task, Batch *batch) {
+    const int64_t n = task->templates.length;
     for (int64_t version = 0; version < task->versions; version++) {
         Strided rows = by_rows(version ? batch->moved : batch->rows, n);
         if (task->surrogates->null == TEST_SHUFFLES) {
@@ -158,8 +158,8 @@ static void probe_versions(const Task *task, Batch *batch) {
         } else if (version) {
             shift_rows(&task->surrogates->samples->shape, n, batch);
         }
-        probe_rows(&task->probes, rows, batch->count, batch->reduced,
-                   batch->products + version * VISIT_ROWS * task->probes.count);
+        match_rows(&task->templates, rows, batch->count, batch->reduced,
+                   batch->products + version * VISIT_ROWS * task->templates.count);
     }
 }
 
@@ -167,7 +167,7 @@ static void probe_versions(const Task *task, Batch *batch) {
  * row's versions measures that. The likelihood ratio for a spike as strong as the noise weighs the
  * row's energy by 1/(b (b + 1)). */
 static double weight_at_level(const Task *task, const float *products) {
-    const int64_t width = task->probes.count;
+    const int64_t width = task->templates.count;
     double level = 0;
     for (int64_t version = 0; version < task->versions; version++, products += VISIT_ROWS * width)
         level += dot_f32(products, products, width) / (double)(width * task->versions);
@@ -177,7 +177,7 @@ static double weight_at_level(const Task *task, const float *products) {
 
 /* Against a background, a row's feature is its energy less the mean of its versions. */
 static void add_row(const Task *task, const float *products, int64_t unit) {
-    const int64_t width = task->probes.count;
+    const int64_t width = task->templates.count;
     const bool apart = task->surrogates->null != TEST_BACKGROUND;
     const double weight = task->weighs_rows ? weight_at_level(task, products) : 1;
     double *features = task->units->features + unit * task->units->versions * width;
@@ -193,14 +193,14 @@ static void add_row(const Task *task, const float *products, int64_t unit) {
 
 static void measure_tile(const void *context, const Tile *tile) {
     const Task *task = context;
-    const int64_t n = task->probes.length;
+    const int64_t n = task->templates.length;
     Batch batch = {.rng = rng_open((RngKey){task->surrogates->samples->job->seed, PURPOSE_SHUFFLE,
                                             (uint64_t)(SETS_MAX * tile->number + task->set)}),
                    .rows = tile->scratch,
                    .moved = tile->scratch + VISIT_ROWS * n,
                    .noise = tile->scratch + 2 * VISIT_ROWS * n};
     batch.reduced = batch.noise + n + 1;
-    batch.products = batch.reduced + VISIT_ROWS * task->probes.rank;
+    batch.products = batch.reduced + VISIT_ROWS * task->templates.rank;
     for (int64_t i = 0; i < tile->count; i++) {
         const int64_t block = (tile->number + i) / task->blocks.rows_each;
         if (!part_has(task->surrogates->part, tile->number + i) ||
@@ -209,9 +209,9 @@ static void measure_tile(const void *context, const Tile *tile) {
         prepare_row(task, tile, i, batch.noise, batch.rows + batch.count * n);
         batch.units[batch.count++] = block + (task->set == DATA ? 0 : task->blocks.count[DATA]);
     }
-    if (batch.count) probe_versions(task, &batch);
+    if (batch.count) match_versions(task, &batch);
     for (int64_t i = 0; i < batch.count; i++)
-        add_row(task, batch.products + i * task->probes.count, batch.units[i]);
+        add_row(task, batch.products + i * task->templates.count, batch.units[i]);
 }
 
 /* Among rare events most rows are all zeros, and so after centring equal minus their set's mean.
@@ -225,30 +225,31 @@ static planted_status share_mean(const Samples *s, Task *task) {
     TRY(job_memory(s->job));
     double distance = 0;
     for (int64_t j = 0; j < n; j++) {
-        const double gap = s->alive[j] * (sets[DATA].mean[j] - sets[BACKGROUND].mean[j]),
+        const double gap = s->active[j] * (sets[DATA].mean[j] - sets[BACKGROUND].mean[j]),
                      scatter = sets[DATA].energies[j] / square(sets[DATA].gain) +
                                sets[BACKGROUND].energies[j] / square(sets[BACKGROUND].gain);
         if (scatter > 0) distance += square(gap) * rows[DATA] * rows[BACKGROUND] / scatter;
         offsets[j] = (float)(gap * rows[BACKGROUND] / all_rows * sets[DATA].gain);
         offsets[n + j] = (float)(-gap * rows[DATA] / all_rows * sets[BACKGROUND].gain);
     }
-    if (chi_squared_tail(distance, (double)s->live) < model_test_level) return PLANTED_OK;
+    if (chi_squared_tail(distance, (double)s->active_count) < model_test_level) return PLANTED_OK;
     task->offsets[DATA] = offsets;
     task->offsets[BACKGROUND] = offsets + n;
     return PLANTED_OK;
 }
 
-planted_status resample_energies(const Surrogates *surrogates, const Probes *probes,
+planted_status resample_energies(const Surrogates *surrogates, const Templates *templates,
                                  Replicates *replicates) {
     Samples *s = surrogates->samples;
     const Job *job = s->job;
     const SpikeTest null = surrogates->null;
-    Units units = {null == TEST_BACKGROUND ? PERMUTE_SETS : PICK_VERSIONS, .width = probes->count};
+    Units units = {null == TEST_BACKGROUND ? PERMUTE_SETS : PICK_VERSIONS,
+                   .width = templates->count};
     Task task = {surrogates, .units = &units,
                  .blocks = blocks_of(s, null == TEST_SHUFFLES ? VISIT_ROWS : 1, UNITS_MAX),
                  .shifts = null != TEST_SHUFFLES && surrogates->model->stationary};
     /* Imputed cells have the average level, so they would spoil a quiet row's own. */
-    task.weighs_rows = task.shifts && !samples_have_many_holes(s);
+    task.weighs_rows = task.shifts && !samples_miss_many_cells(s);
     units.data_units = task.blocks.count[DATA];
     units.units = units.data_units + task.blocks.count[BACKGROUND];
     task.versions =
@@ -260,7 +261,7 @@ planted_status resample_energies(const Surrogates *surrogates, const Probes *pro
     units.versions = null == TEST_BACKGROUND ? 1 : task.versions;
     TRY(units_create(job, &units));
     if (null == TEST_BACKGROUND && surrogates->model->heavy_tails) TRY(share_mean(s, &task));
-    TRY(pack_probes(job, probes, s->length, &task.probes));
+    TRY(pack_templates(job, templates, s->length, &task.templates));
     for (task.set = 0; task.set < s->set_count; task.set++)
         TRY(data_visit(job, &s->sets[task.set],
                        &(Visitor){measure_tile, &task, batch_floats(&task),

@@ -23,7 +23,7 @@ typedef struct {
 /* The null that suits the observation's noise, for this part of its rows. */
 Surrogates surrogates_for(Observation *observation, Part part);
 
-planted_status resample_energies(const Surrogates *surrogates, const Probes *probes,
+planted_status resample_energies(const Surrogates *surrogates, const Templates *templates,
                                  Replicates *replicates);
 
 /* A circular shift, by so many places along each axis. */

@@ -1,7 +1,7 @@
 #include "spike/detection/tests.h"
 
 #include "linalg/vectors.h"
-#include "spike/detection/hum.h"
+#include "spike/detection/artefacts.h"
 #include "spike/detection/matched_filter.h"
 #include "spike/detection/premises.h"
 #include "spike/detection/surrogates.h"
@@ -13,7 +13,7 @@ enum { TOO_MANY_COMPONENTS = SPIKES_MAX + 1 };
 
 /* A resampled test's time grows with its templates. bench/spike_constants.py shows the power with
  * more and with fewer. */
-enum { RESAMPLED_PROBES = 256 };
+enum { RESAMPLED_TEMPLATES = 256 };
 
 /* A component counts only if it keeps this share of its score without its ends and spectral lines.
  * An evenly spread spike keeps about 7/8, and an artefact next to nothing. bench/spike_constants.py
@@ -23,15 +23,16 @@ static const double clean_share_min = 2.0 / 3;
 /* In data without noise, float32 rounding leaves eigenvalues of up to this share of the first. */
 static const double rounding_share = 1e-5;
 
-static const char *const crowded = "many components stand out, so the noise is correlated between "
-                                   "columns and nothing tells it from a spike";
+static const char *const too_many_components =
+    "many components stand out, so the noise is correlated between "
+    "columns and nothing tells it from a spike";
 
 static planted_status test_by_theory(const Problem *problem, Evidence *evidence) {
     Observation *o = problem->observation;
     evidence->test = TEST_THEORY;
-    evidence->general_p = eigenvalue_p_value(setting_of(o), o->top.first);
+    evidence->general_p = eigenvalue_p_value(regime_of(o), o->top.first);
     evidence->second_spike = o->top.second > rounding_share * o->top.first &&
-                             eigenvalue_p_value(setting_of(o), o->top.second) < check_level;
+                             eigenvalue_p_value(regime_of(o), o->top.second) < check_level;
     if (problem->prior) TRY(matched_filter_p_value(problem, &evidence->prior_p));
     if (o->model == MODEL_WIGNER && o->noise_model.heavy_tails)
         evidence->doubt = "a few entries hold much of the matrix's energy, and noise of that kind "
@@ -44,21 +45,22 @@ static planted_status test_by_theory(const Problem *problem, Evidence *evidence)
     Components components;
     TRY(components_create(&o->samples, TOO_MANY_COMPONENTS, &components));
     TRY(find_components(&o->samples, all_sets(&o->samples), &o->noise_model.whitener, &components));
-    if (components.count == TOO_MANY_COMPONENTS) evidence->doubt = crowded;
+    if (components.count == TOO_MANY_COMPONENTS) evidence->doubt = too_many_components;
     return PLANTED_OK;
 }
 
-planted_status prior_probes(const Problem *problem, const Whitener *whitener, Probes *probes) {
+planted_status prior_templates(const Problem *problem, const Whitener *whitener,
+                               Templates *templates) {
     Bank bank;
     if (whitener == &problem->observation->noise_model.whitener) {
         TRY(scan_templates(problem));
-        *probes = problem->scan->probes;
+        *templates = problem->scan->templates;
     } else {
         TRY(bank_draw(problem->job, problem->prior,
-                      whitener_is_identity(whitener) ? NULL : whitener, PROBED_SIGNALS, &bank));
-        TRY(probes_from_bank(problem->job, &bank, probes));
+                      whitener_is_identity(whitener) ? NULL : whitener, TEMPLATES_MAX, &bank));
+        TRY(templates_from_bank(problem->job, &bank, templates));
     }
-    probes->count = smaller(probes->count, RESAMPLED_PROBES);
+    templates->count = smaller(templates->count, RESAMPLED_TEMPLATES);
     return PLANTED_OK;
 }
 
@@ -74,16 +76,16 @@ static planted_status test_prior(const Problem *problem, Evidence *evidence) {
     Observation *o = problem->observation;
     Surrogates surrogates = surrogates_for(o, ALL_ROWS);
     Whitener pooled;
-    Probes probes;
+    Templates templates;
     Replicates replicates;
     if (surrogates.null == TEST_BACKGROUND) {
         TRY(learn_factors(&o->samples, &o->noise_model, all_sets(&o->samples), &pooled, NULL));
         surrogates.whitener = &pooled;
     }
-    TRY(prior_probes(problem, surrogates.whitener, &probes));
-    TRY(resample_energies(&surrogates, &probes, &replicates));
-    note_strongest(&replicates, probes.count, evidence);
-    evidence->prior_p = replicated_p_value(&replicates, 0, probes.count, any_is_high);
+    TRY(prior_templates(problem, surrogates.whitener, &templates));
+    TRY(resample_energies(&surrogates, &templates, &replicates));
+    note_strongest(&replicates, templates.count, evidence);
+    evidence->prior_p = replicated_p_value(&replicates, 0, templates.count, any_is_high);
     check_rows(o, &replicates, evidence);
     return PLANTED_OK;
 }
@@ -107,13 +109,14 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
                         &c));
     /* The last template is the first component again, without what may be an artefact. */
     const int64_t n = o->length, count = c.found + 1;
-    float *probes = NEW(problem->job->scratch, float, count *n);
+    float *templates = NEW(problem->job->scratch, float, count *n);
     TRY(job_memory(problem->job));
-    COPY(probes, c.vectors, c.found * n);
-    COPY(probes + c.found * n, c.vectors, n);
+    COPY(templates, c.vectors, c.found * n);
+    COPY(templates + c.found * n, c.vectors, n);
     if (surrogates.null == TEST_SHIFTS && premises_are_checked(o))
-        TRY(remove_hum(&o->samples, &o->noise_model, probes + c.found * n));
-    TRY(resample_energies(&surrogates, &(Probes){count, count, .directions = probes}, &replicates));
+        TRY(remove_artefacts(&o->samples, &o->noise_model, templates + c.found * n));
+    TRY(resample_energies(&surrogates, &(Templates){count, count, .directions = templates},
+                          &replicates));
     note_strongest(&replicates, 1, evidence);
     evidence->artefact = replicates.scores[c.found] < clean_share_min * replicates.scores[0] &&
                          replicated_p_value(&replicates, 0, 1, sum_of_scores) < significance;
@@ -125,7 +128,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     if (surrogates.null != TEST_BACKGROUND && premises_are_checked(o) && evidence->second_spike &&
         c.found == TOO_MANY_COMPONENTS &&
         replicated_p_value(&replicates, TOO_MANY_COMPONENTS - 1, 1, sum_of_scores) < check_level)
-        evidence->doubt = crowded;
+        evidence->doubt = too_many_components;
     if (!problem->prior) check_rows(o, &replicates, evidence);
     return PLANTED_OK;
 }

@@ -10,6 +10,7 @@
 planted_status test_for_spike(const Problem *problem, Evidence *evidence);
 
 /* The prior's templates for rows under this whitener, which need not be the observation's. */
-planted_status prior_probes(const Problem *problem, const Whitener *whitener, Probes *probes);
+planted_status prior_templates(const Problem *problem, const Whitener *whitener,
+                               Templates *templates);
 
 #endif

@@ -1,7 +1,7 @@
 #include "spike/detection/verdict.h"
 
 #include "base/text.h"
-#include "spike/detection/hum.h"
+#include "spike/detection/artefacts.h"
 
 /* A sentence gives no p-value below this. A resampled test's least is 1/1000, or 0.00125 after its
  * Bonferroni weight, and this is the next round number. */

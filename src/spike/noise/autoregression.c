@@ -112,9 +112,9 @@ static planted_status try_scales(Samples *s, const Windows *w, const RowSpikes *
     regress(c, &c->all);
     for (int64_t j = 0; j < s->length; j++)
         if (w->whole[j] > 0) log_scales += 2 * logf(scales[j]) / w->whole_count;
-    const double scales_cost = scales == s->alive ? 0 : 2 / selection_freedom(s, all_sets(s));
+    const double scales_cost = scales == s->active ? 0 : 2 / selection_freedom(s, all_sets(s));
     /* A place behind a constant column must be able to reach across it. */
-    const int least_order = s->live < s->length ? (int)smaller(NEAREST, c->all.size) : 0;
+    const int least_order = s->active_count < s->length ? (int)smaller(NEAREST, c->all.size) : 0;
     for (int order = least_order; order <= c->all.size; order++) {
         const double log_level = log(c->all.variances[order]) - log_scales,
                      criterion = log_level + 2 * order / windows + scales_cost;
@@ -201,11 +201,11 @@ static planted_status fit_once(Samples *s, LevelChoice columns, const Components
     model->uneven_columns = columns == LEVELS_UNEVEN;
     if (columns != LEVELS_EVEN) TRY(equalising_scales(s, &spikes, scales));
     if (columns == LEVELS_AUTO) {
-        TRY(try_scales(s, &model->short_windows, &spikes, s->alive, &even));
+        TRY(try_scales(s, &model->short_windows, &spikes, s->active, &even));
         TRY(try_scales(s, &model->short_windows, &spikes, scales, &fit));
         model->uneven_columns = fit.criterion < even.criterion;
     }
-    TRY(try_scales(s, &model->windows, &spikes, model->uneven_columns ? scales : s->alive, &fit));
+    TRY(try_scales(s, &model->windows, &spikes, model->uneven_columns ? scales : s->active, &fit));
     if (wants_dither) TRY(choose_dither(s, &fit, model->dither, wants_dither));
     if (!wants_dither || !*wants_dither) TRY(set_taps(job, &fit, model));
     arena_rewind(job->scratch, mark);
@@ -223,8 +223,9 @@ planted_status autoregression_fit(Samples *s, LevelChoice columns, const Compone
 }
 
 planted_status even_out_residuals(const Samples *s, const Components *c, Whitener *w) {
-    const int64_t n = s->length, count = smaller(DRIFT_COSINES, 1 + s->live / COLUMNS_PER_COSINE);
-    const double level = square(c->setting.noise);
+    const int64_t n = s->length,
+                  count = smaller(DRIFT_COSINES, 1 + s->active_count / COLUMNS_PER_COSINE);
+    const double level = square(c->regime.noise);
     float *cosines = NEW(s->job->scratch, float, count *n),
           *excess = NEW(s->job->scratch, float, n), *scales = NEW(s->job->scratch, float, n),
           coefficients[DRIFT_COSINES];
@@ -233,7 +234,7 @@ planted_status even_out_residuals(const Samples *s, const Components *c, Whitene
         double variance = c->variances[j];
         for (int k = 0; k < c->count; k++)
             variance -= (c->values[k] - level) * square(c->vectors[k * n + j]);
-        excess[j] = s->alive[j] * (float)(variance / level - 1);
+        excess[j] = s->active[j] * (float)(variance / level - 1);
     }
     const Rows drifts = {cosines + n, count - 1, n, n};
     kernels()->dot_rows(&drifts, NULL, excess, coefficients);

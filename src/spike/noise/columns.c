@@ -22,23 +22,23 @@ static const double noiseless_share = 1e-4;
  * degrees of freedom and of its variance, keep its scale finite. */
 static const double freedom_share_min = 1e-3, variance_share_min = 1e-5;
 
-static double live_mean(const Samples *s, const double *variances) {
-    return mean_of(variances, s->length) * (double)s->length / (double)s->live;
+static double active_mean(const Samples *s, const double *variances) {
+    return mean_of(variances, s->length) * (double)s->length / (double)s->active_count;
 }
 
 /* A chi-squared test that the variances are equal, corrected for kurtosis as Box did Bartlett's. */
 static bool are_uneven(const ColumnFit *fit) {
     const Samples *s = fit->samples;
     const DataMatrix *data = &s->sets[DATA];
-    const double mean = live_mean(s, fit->variances);
+    const double mean = active_mean(s, fit->variances);
     double spread = 0;
     for (int64_t j = 0; j < s->length; j++)
-        if (s->alive[j] > 0)
+        if (s->active[j] > 0)
             spread += square(fit->variances[j] / mean - 1) *
-                      (has_empty_holes(data) && data->energies[j] > 0 ? data->presence[j] : 1);
+                      (has_zeroed_cells(data) && data->energies[j] > 0 ? data->presence[j] : 1);
     return chi_squared_tail(selection_freedom(s, fit->selection) * spread /
                                 fmax(2, fit->kurtosis - 1),
-                            (double)(s->live - 1)) < model_test_level;
+                            (double)(s->active_count - 1)) < model_test_level;
 }
 
 /* Sets the whitener from `variances`, and returns how far the scales moved. */
@@ -46,13 +46,13 @@ static double set_scales(ColumnFit *fit, bool has_noise) {
     const Samples *s = fit->samples;
     const Whitener *base = fit->base;
     const int64_t n = s->length;
-    const double typical = live_mean(s, fit->variances);
+    const double typical = active_mean(s, fit->variances);
     double change = 0;
     fit->uneven = fit->choice == LEVELS_UNEVEN ||
                   (fit->choice == LEVELS_AUTO && has_noise && are_uneven(fit));
     for (int64_t j = 0; j < n; j++) {
         const double variance = fit->variances[j] > 0 ? fit->variances[j] : typical;
-        const float scale = fit->uneven && s->alive[j] > 0 ? (float)(1 / sqrt(variance)) : 1;
+        const float scale = fit->uneven && s->active[j] > 0 ? (float)(1 / sqrt(variance)) : 1;
         change += square(scale / fit->scales[j] - 1);
         fit->scales[j] = scale;
     }
@@ -63,7 +63,7 @@ static double set_scales(ColumnFit *fit, bool has_noise) {
         for (int b = 0; b < base->bands; b++)
             times_f32(fit->taps + b * n, base->taps + b * n, fit->scales, n);
     }
-    return sqrt(change / (double)s->live);
+    return sqrt(change / (double)s->active_count);
 }
 
 planted_status columns_begin(ColumnFit *fit) {

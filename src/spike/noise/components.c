@@ -38,19 +38,19 @@ planted_status components_create(const Samples *s, int capacity, Components *c) 
 
 /* Starts with every eigenvalue as a spike, and iterates between the noise and the spikes. */
 static void count_components(Components *c, double trace) {
-    const double floor = noise_floor * trace / c->setting.length;
+    const double floor = noise_floor * trace / c->regime.length;
     COPY(c->spikes, c->values, c->found);
-    for (int round = 0; round < SETTLING_ROUNDS; round++) {
+    for (int round = 0; round < FIXED_POINT_ROUNDS; round++) {
         double rest = trace;
         for (int k = 0; k < c->found; k++)
             rest -= c->spikes[k];
-        const double variance = fmax(floor, rest / c->setting.length);
-        c->setting.noise = sqrt(variance);
+        const double variance = fmax(floor, rest / c->regime.length);
+        c->regime.noise = sqrt(variance);
         c->count = 0;
         for (int k = 0; k < c->found; k++) {
             const double excess = c->values[k] - variance;
-            c->spikes[k] = excess > noise_edge(c->setting) ? spike_behind(c->setting, excess) : 0;
-            c->count += eigenvalue_p_value(c->setting, c->values[k] / c->margin - variance) <
+            c->spikes[k] = excess > noise_edge(c->regime) ? spike_behind(c->regime, excess) : 0;
+            c->count += eigenvalue_p_value(c->regime, c->values[k] / c->margin - variance) <
                         model_test_level;
         }
     }
@@ -67,13 +67,13 @@ planted_status find_components(Samples *s, Selection selection, const Whitener *
     WhitenedCovariance covariance;
     TRY(whitened_open(s, selection, whitener, 1, &covariance));
     TRY(whitened_variances(s, selection, whitener, c->variances));
-    c->setting = (Setting){MODEL_WISHART, (double)s->live, fmax(1, covariance.freedom), 1};
+    c->regime = (Regime){MODEL_WISHART, (double)s->active_count, fmax(1, covariance.freedom), 1};
     const int64_t room =
-        larger(1, smaller(s->live, (int64_t)covariance.freedom) / DIMENSIONS_PER_COMPONENT);
+        larger(1, smaller(s->active_count, (int64_t)covariance.freedom) / DIMENSIONS_PER_COMPONENT);
     RitzPairs pairs = {(int)smaller(c->capacity, room), c->values, .vectors = c->vectors};
     const int steps = STEPS_PER_COMPONENT * pairs.count;
     draw_normals((RngKey){job->seed, PURPOSE_START, 2}, c->vectors, s->length);
-    times_f32(c->vectors, c->vectors, s->alive, s->length);
+    times_f32(c->vectors, c->vectors, s->active, s->length);
     TRY(lanczos_leading(&(Operator){s->length, apply_to_one, &covariance},
                         (Precision){eigenvector_tolerance, steps + SPARE_STEPS_MIN},
                         steps + SPARE_STEPS_MAX, &pairs, job->scratch, job->error));
@@ -101,13 +101,13 @@ planted_status find_smooth_component(Samples *s, const Whitener *whitener, Compo
     ZERO(c->vectors, n);
     for (int64_t i = 0; i < rank; i++)
         add_scaled_f32(c->vectors, reduced[i], basis + i * n, n);
-    times_f32(c->vectors, c->vectors, s->alive, n);
+    times_f32(c->vectors, c->vectors, s->active, n);
     c->found = c->count = normalise_f32(c->vectors, n) > 0;
     c->values[0] = values[0];
     /* Part of this eigenvalue is noise. The diagnostics put back that much, given as `noise`. */
-    const Setting among_smooth = {MODEL_WISHART, (double)rank, covariance.freedom,
-                                  sqrt(mean_of(values, rank))};
-    c->setting.noise = sqrt(
+    const Regime among_smooth = {MODEL_WISHART, (double)rank, covariance.freedom,
+                                 sqrt(mean_of(values, rank))};
+    c->regime.noise = sqrt(
         fmax(0, values[0] - spike_behind(among_smooth, values[0] - square(among_smooth.noise))));
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
@@ -161,7 +161,7 @@ Whitener whitener_with(const Whitener *whitener, const Components *c) {
     out.factors = c->vectors;
     /* New rows hold only the part of a spike that lies along its estimated direction. */
     for (int k = 0; k < c->count; k++)
-        out.gains[k] = (float)(1 / sqrt(1 + c->spikes[k] * component_overlap(c, k) /
-                                                square(c->setting.noise)));
+        out.gains[k] =
+            (float)(1 / sqrt(1 + c->spikes[k] * component_overlap(c, k) / square(c->regime.noise)));
     return out;
 }

@@ -24,7 +24,7 @@ static const double eigenvector_tolerance = 1e-3;
 /* The noise and the spikes determine each other, by a fixed-point iteration. Each round multiplies
  * the error by about the spikes' share of the dimensions. At a quarter, these reach
  * `noise_floor`. */
-enum { SETTLING_ROUNDS = 12 };
+enum { FIXED_POINT_ROUNDS = 12 };
 
 /* A wave with fewer half periods than these in a sample cannot be told from a smooth spike. It is a
  * convention: fewer would take broad bumps for hum, and more would let slow hum pass. */
@@ -37,7 +37,7 @@ typedef struct {
     float *vectors;
     double values[FACTORS_MAX]; /* eigenvalues of the covariance */
     double spikes[FACTORS_MAX]; /* the squared amplitudes behind those that stand out */
-    Setting setting;            /* with the noise that is left beside the spikes */
+    Regime regime;              /* with the noise that is left beside the spikes */
     double *variances;          /* of the whitened columns, with nothing taken out */
 } Components;
 
@@ -61,7 +61,7 @@ planted_status discard_waves(const Samples *samples, Components *components);
 
 /* The squared cosine between component k and its spike. */
 static inline double component_overlap(const Components *c, int k) {
-    return square(pca_cosine(c->setting, c->spikes[k]));
+    return square(pca_cosine(c->regime, c->spikes[k]));
 }
 
 /* A whitener that also treats the components as noise. It borrows their vectors. */

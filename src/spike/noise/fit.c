@@ -15,10 +15,10 @@
 enum { WARNING_CELLS = 1 << 16 };
 
 static bool looks_plain(const NoiseFit *fit) {
-    const Survey *survey = &fit->survey;
-    return !fit->columns.uneven && !survey->uneven_rows && !survey->correlated &&
-           !survey->heavy_tails && !survey->dependent_rows && !samples_have_holes(fit->samples) &&
-           fit->settings->rows != LEVELS_UNEVEN;
+    const Diagnostics *diagnostics = &fit->diagnostics;
+    return !fit->columns.uneven && !diagnostics->uneven_rows && !diagnostics->correlated &&
+           !diagnostics->heavy_tails && !diagnostics->dependent_rows &&
+           !samples_miss_cells(fit->samples) && fit->settings->rows != LEVELS_UNEVEN;
 }
 
 /* The commonest reason for rows not to look plain is that they hold a spike, so that is tried
@@ -27,8 +27,8 @@ static planted_status fit_uncorrelated(NoiseFit *fit) {
     bool plain = false, changed = false;
     TRY(plain_beside_spikes(fit, &plain));
     if (plain) return PLANTED_OK;
-    if (!fit->samples->keep_outliers) TRY(samples_screen(fit->samples, &changed));
-    if (changed) TRY(first_survey(fit));
+    if (!fit->samples->keep_outliers) TRY(samples_find_flaws(fit->samples, &changed));
+    if (changed) TRY(diagnose_whole_rows(fit));
     return fit_white(fit);
 }
 
@@ -47,7 +47,7 @@ static planted_status fit_chosen(NoiseFit *fit, NoiseChoice choice) {
 static planted_status choose_and_fit(NoiseFit *fit) {
     const NoiseSettings *settings = fit->settings;
     bool correlated = false;
-    TRY(first_survey(fit));
+    TRY(diagnose_whole_rows(fit));
     if (!looks_plain(fit)) {
         TRY(fit_uncorrelated(fit));
         if (settings->model == NOISE_AUTO) TRY(test_correlation(fit, &correlated));
@@ -55,7 +55,7 @@ static planted_status choose_and_fit(NoiseFit *fit) {
     TRY(fit_chosen(fit, correlated && !settings->as_given ? NOISE_STATIONARY : settings->model));
     fit->model->unmodelled =
         settings->as_given &&
-        (correlated || (settings->rows == LEVELS_AUTO && fit->survey.uneven_rows));
+        (correlated || (settings->rows == LEVELS_AUTO && fit->diagnostics.uneven_rows));
     return PLANTED_OK;
 }
 
@@ -73,19 +73,20 @@ planted_status fit_noise(Samples *s, const NoiseSettings *settings, NoiseModel *
                           : settings->as_given ? 1
                                                : SPIKES_MAX,
                           &fit.components));
-    TRY(survey_create(s, &fit.survey));
-    if (settings->as_given && settings->rows != LEVELS_UNEVEN) fit.survey.cells_max = WARNING_CELLS;
+    TRY(diagnostics_create(s, &fit.diagnostics));
+    if (settings->as_given && settings->rows != LEVELS_UNEVEN)
+        fit.diagnostics.cells_max = WARNING_CELLS;
     TRY(choose_and_fit(&fit));
-    model->heavy_tails = fit.survey.heavy_tails;
-    model->rare_events = fit.survey.rare_events;
-    model->kurtosis = fit.survey.kurtosis;
-    model->dependent_rows = fit.survey.dependent_rows;
-    model->row_correlation = fit.survey.row_correlation;
+    model->heavy_tails = fit.diagnostics.heavy_tails;
+    model->rare_events = fit.diagnostics.rare_events;
+    model->kurtosis = fit.diagnostics.kurtosis;
+    model->dependent_rows = fit.diagnostics.dependent_rows;
+    model->row_correlation = fit.diagnostics.row_correlation;
     if (s->set_count > 1)
         TRY(learn_factors(s, model, (Selection){{NO_ROWS, ALL_ROWS}}, &model->whitener,
                           &model->uneven_columns));
     model->signal = model->whitener;
-    if (!has_empty_holes(data)) return PLANTED_OK;
+    if (!has_zeroed_cells(data)) return PLANTED_OK;
     model->signal.taps = NEW(job->scratch, float, s->length);
     for (int64_t j = 0; model->signal.taps && j < s->length; j++)
         model->signal.taps[j] = model->whitener.taps[j] * (float)data->presence[j];

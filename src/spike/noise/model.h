@@ -28,10 +28,10 @@ typedef struct {
     Whitener base;     /* before the columns' scales and the factors that a background adds */
     bool stationary, uneven_rows, uneven_columns;
     bool heavy_tails, dependent_rows;
-    bool filled_with_spike; /* the imputed cells include the estimated spike */
-    bool unmodelled;        /* the rows are correlated or uneven, and were left so */
+    bool imputed_with_spike; /* the imputed cells include the estimated spike */
+    bool unmodelled;         /* the rows are correlated or uneven, and were left so */
     double kurtosis, row_correlation;
-    double kept_share; /* of a Wigner spike, after holes and clipping */
+    double kept_share; /* of a Wigner spike, after missing cells and clipping */
     bool clipped, rare_events;
     const float *interior; /* under stationary noise, 0 for the columns near an edge */
     Components spikes;     /* of the data under `whitener`, if the fit has found any on its way */

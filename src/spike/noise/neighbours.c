@@ -50,18 +50,18 @@ Neighbours neighbours_of(const Shape *shape, int capacity) {
     return all;
 }
 
-void find_available(const Neighbours *all, const float *alive, Available *places) {
+void find_available(const Neighbours *all, const float *active, Available *places) {
     const Shape *shape = &all->shape;
     int64_t place[AXES_MAX] = {0};
     for (int64_t j = 0, n = shape_size(shape); j < n; j++) {
         places[j] = (Available){0};
-        for (int b = 0; alive[j] > 0 && b < all->count; b++) {
+        for (int b = 0; active[j] > 0 && b < all->count; b++) {
             bool inside = true;
             for (int axis = 0; axis < shape->axes; axis++) {
                 const int64_t there = place[axis] - all->steps[b][axis];
                 inside &= there >= 0 && there < shape->extent[axis];
             }
-            if (!inside || alive[j - all->lags[b]] == 0) continue;
+            if (!inside || active[j - all->lags[b]] == 0) continue;
             if (b < NEAREST) places[j].nearest |= UINT32_C(1) << b;
             places[j].unbroken += places[j].unbroken == b;
         }

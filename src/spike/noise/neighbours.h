@@ -20,12 +20,12 @@ typedef struct {
 /* Up to `capacity` of them. */
 Neighbours neighbours_of(const Shape *shape, int capacity);
 
-/* The neighbours of one place that exist and are alive. A place that is not alive has none. */
+/* The neighbours of one place that exist and are active. A place that is not active has none. */
 typedef struct {
     int unbroken;     /* how many it has, from the nearest on, before one is lacking */
     uint32_t nearest; /* a bit for each */
 } Available;
 
-void find_available(const Neighbours *all, const float *alive, Available *places);
+void find_available(const Neighbours *all, const float *active, Available *places);
 
 #endif

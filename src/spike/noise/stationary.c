@@ -4,7 +4,7 @@
 
 /* The first rounds impute from the noise alone. Their fits are crude, and a false component that
  * was imputed with would confirm itself. See bench/spike_constants.py. */
-enum { FRESH_ROUNDS = 3 };
+enum { NOISE_ONLY_ROUNDS = 3 };
 
 /* A spike that the autoregression first took for noise grows as the fit lets go of it. The rounds
  * go on while its eigenvalue gains this share, which is its sampling error in 200 rows. */
@@ -19,18 +19,19 @@ enum { COMPONENTS_PER_LOSS = 4 };
 static planted_status one_spike_explains(NoiseFit *fit, bool *explains) {
     Samples *s = fit->samples;
     const Whitener *whitener = &fit->columns.whitener;
-    Survey survey = fit->survey;
+    Diagnostics diagnostics = fit->diagnostics;
     Components smooth;
-    TRY(survey_create(s, &survey));
-    survey.cells_max = fit->survey.cells_max;
-    survey.correlated = fit->survey.correlated;
-    if (fit->components.count > 1) TRY(survey_noise(s, whitener, &fit->components, 1, &survey));
-    if (survey.correlated && fit->components.count <= 1) {
+    TRY(diagnostics_create(s, &diagnostics));
+    diagnostics.cells_max = fit->diagnostics.cells_max;
+    diagnostics.correlated = fit->diagnostics.correlated;
+    if (fit->components.count > 1)
+        TRY(diagnose_noise(s, whitener, &fit->components, 1, &diagnostics));
+    if (diagnostics.correlated && fit->components.count <= 1) {
         TRY(components_create(s, 1, &smooth));
         TRY(find_smooth_component(s, whitener, &smooth));
-        TRY(survey_noise(s, whitener, &smooth, smooth.count, &survey));
+        TRY(diagnose_noise(s, whitener, &smooth, smooth.count, &diagnostics));
     }
-    *explains = !survey.correlated;
+    *explains = !diagnostics.correlated;
     return PLANTED_OK;
 }
 
@@ -56,7 +57,7 @@ planted_status test_correlation(NoiseFit *fit, bool *correlated) {
     const ArenaBlock *mark = fit->samples->job->scratch->newest;
     bool explained = false;
     TRY(one_spike_explains(fit, &explained));
-    if (!explained && !fit->survey.correlated) TRY(components_survive(fit, &explained));
+    if (!explained && !fit->diagnostics.correlated) TRY(components_survive(fit, &explained));
     *correlated = !explained;
     arena_rewind(fit->samples->job->scratch, mark);
     return PLANTED_OK;
@@ -73,23 +74,23 @@ planted_status fit_stationary(NoiseFit *fit) {
     for (int round = 1;; round++) {
         const double before = model.log_level,
                      top = round > 1 && spikes->count ? spikes->values[0] : 0;
-        bool settled = false;
+        bool converged = false;
         TRY(autoregression_fit(s, columns, round > 1 ? spikes : NULL, true, &model));
         if (round > 1 && !model.uneven_columns) columns = LEVELS_EVEN;
-        if (round == 1) TRY(survey_noise(s, &model.whitener, NULL, 0, &fit->survey));
-        if (round == 1) TRY(level_whole_rows(fit, &model.whitener));
+        if (round == 1) TRY(diagnose_noise(s, &model.whitener, NULL, 0, &fit->diagnostics));
+        if (round == 1) TRY(weigh_whole_rows(fit, &model.whitener));
         TRY(find_components(s, all_sets(s), &model.whitener, spikes));
         TRY(discard_waves(s, spikes));
-        if (round <= FRESH_ROUNDS + 1)
-            fit->strong = round > FRESH_ROUNDS ? strong_components(spikes) : 0;
-        if (samples_have_holes(s)) TRY(fill_beside_components(fit, &model.whitener, fit->strong));
-        TRY(survey_noise(s, &model.whitener, spikes, spikes->count, &fit->survey));
-        TRY(level_rows(fit, weights_tolerance, &settled));
+        if (round <= NOISE_ONLY_ROUNDS + 1)
+            fit->strong = round > NOISE_ONLY_ROUNDS ? strong_components(spikes) : 0;
+        if (samples_miss_cells(s)) TRY(impute_beside_components(fit, &model.whitener, fit->strong));
+        TRY(diagnose_noise(s, &model.whitener, spikes, spikes->count, &fit->diagnostics));
+        TRY(weigh_rows(fit, weights_tolerance, &converged));
 
         const bool growing = spikes->count && spikes->values[0] > (1 + growth_min) * top;
-        if (round == FILLING_ROUNDS_MAX ||
-            (round > 1 && settled && !growing &&
-             (!samples_have_holes(s) || filling_is_done(s, round - FRESH_ROUNDS)) &&
+        if (round == IMPUTATION_ROUNDS_MAX ||
+            (round > 1 && converged && !growing &&
+             (!samples_miss_cells(s) || imputation_is_done(s, round - NOISE_ONLY_ROUNDS)) &&
              fabs(model.log_level - before) < level_tolerance))
             break;
     }

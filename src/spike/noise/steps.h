@@ -2,8 +2,8 @@
 #ifndef PLANTED_SPIKE_NOISE_STEPS_H
 #define PLANTED_SPIKE_NOISE_STEPS_H
 
+#include "spike/noise/diagnostics.h"
 #include "spike/noise/model.h"
-#include "spike/noise/survey.h"
 
 /* Rounds stop once the log of the rows' weights moves by less than the first of these, in root mean
  * square, and the log of the noise's variance by less than the second. Weights that are off by 10%
@@ -11,9 +11,9 @@
  * 1%. */
 static const double weights_tolerance = 0.1, level_tolerance = 0.02;
 
-/* A budget for fits that impute. By `filling_is_done` it is enough for over half the cells
+/* A budget for fits that impute. By `imputation_is_done` it is enough for over half the cells
  * missing. */
-enum { FILLING_ROUNDS_MAX = 16 };
+enum { IMPUTATION_ROUNDS_MAX = 16 };
 
 /* Under heavy tails an eigenvalue is divided by this before it is judged. Two rare events that meet
  * in a row make a component of their own, with the energy of both. */
@@ -25,7 +25,7 @@ typedef struct {
     const NoiseSettings *settings;
     ColumnFit columns;
     Components components;
-    Survey survey;
+    Diagnostics diagnostics;
     float *base_taps;
     int strong; /* components that are strong enough to be imputed with */
 } NoiseFit;
@@ -35,22 +35,22 @@ typedef struct {
 planted_status begin_columns(NoiseFit *fit);
 
 /* The same, and then the diagnostics with no component taken out. */
-planted_status first_survey(NoiseFit *fit);
+planted_status diagnose_whole_rows(NoiseFit *fit);
 
 /* Weighs each row by the inverse of its variance in the latest diagnostics, or all alike. The
  * data's weights average 1, so that a spike keeps its amplitude. */
-planted_status level_rows(NoiseFit *fit, double tolerance, bool *settled);
+planted_status weigh_rows(NoiseFit *fit, double tolerance, bool *converged);
 
 /* Weighs the rows before any component is sought, because one loud row would pass for a spike. The
  * weights move the mean and the columns' scales, so this iterates. NULL stands for white noise. */
-planted_status level_whole_rows(NoiseFit *fit, const Whitener *whitener);
+planted_status weigh_whole_rows(NoiseFit *fit, const Whitener *whitener);
 
 /* How many of the leading components are strong enough to be imputed with. */
 int strong_components(const Components *components);
 
 /* Imputes the missing cells under this whitener's noise plus the first `count` components. */
-planted_status fill_beside_components(NoiseFit *fit, const Whitener *whitener, int count);
+planted_status impute_beside_components(NoiseFit *fit, const Whitener *whitener, int count);
 
-bool filling_is_done(const Samples *samples, int rounds);
+bool imputation_is_done(const Samples *samples, int rounds);
 
 #endif

@@ -6,7 +6,7 @@
 #include "linalg/vectors.h"
 #include "random/rng.h"
 #include "spike/data/visit.h"
-#include "spike/noise/survey.h"
+#include "spike/noise/diagnostics.h"
 
 /* In robust standard deviations. This is Huber's function, with which Gaussian noise keeps 96% of
  * its efficiency; bench/spike_theory.py checks that. */
@@ -37,7 +37,7 @@ enum { STEPS_MIN = 4, STEPS_MAX = 16 };
 typedef struct {
     Samples *samples;
     NoiseModel *model;
-    Survey survey;
+    Diagnostics diagnostics;
     Components top;
     double eigenvalue;
 } Fit;
@@ -49,7 +49,7 @@ static planted_status apply_to_one(void *samples, const float *in, float *out) {
 }
 
 /* The diagnostics without the top component, if that looks like a spike. */
-static planted_status survey_beside_top(Fit *fit) {
+static planted_status diagnose_beside_top(Fit *fit) {
     Samples *s = fit->samples;
     Components *top = &fit->top;
     RitzPairs pairs = {1, &fit->eigenvalue, .vectors = top->vectors};
@@ -57,25 +57,26 @@ static planted_status survey_beside_top(Fit *fit) {
     TRY(lanczos_leading(&(Operator){s->length, apply_to_one, s},
                         (Precision){eigenvector_tolerance, STEPS_MIN}, STEPS_MAX, &pairs,
                         s->job->scratch, s->job->error));
-    const double n = (double)s->live, energy = mean_of(s->sets[DATA].energies, s->length) *
-                                               (double)s->length * square(set_scale(s, DATA));
-    const Setting rest = {MODEL_WIGNER, n, 0, sqrt(fmax(0, energy - square(fit->eigenvalue)) / n)};
+    const double n = (double)s->active_count, energy = mean_of(s->sets[DATA].energies, s->length) *
+                                                       (double)s->length *
+                                                       square(set_scale(s, DATA));
+    const Regime rest = {MODEL_WIGNER, n, 0, sqrt(fmax(0, energy - square(fit->eigenvalue)) / n)};
     top->count = fit->eigenvalue > noise_edge(rest);
     for (int64_t j = 0; j < s->length; j++)
         top->count &= square(top->vectors[j]) < local_share;
     top->values[0] = INFINITY; /* the rows of a symmetric matrix have no leverage on it */
-    return survey_noise(s, &fit->model->whitener, top, top->count, &fit->survey);
+    return diagnose_noise(s, &fit->model->whitener, top, top->count, &fit->diagnostics);
 }
 
 static double loudest_level(const Fit *fit) {
-    const double *levels = fit->survey.levels[DATA];
+    const double *levels = fit->diagnostics.levels[DATA];
     return levels[largest_at(levels, fit->samples->length)];
 }
 
-/* The zeros in holes raise the kurtosis without making any entry large. */
+/* The zeros in missing cells raise the kurtosis without making any entry large. */
 static bool has_large_entries(const Fit *fit) {
-    return fit->survey.heavy_tails &&
-           fit->survey.kurtosis * (1 - fit->samples->sets[DATA].holes.share) >
+    return fit->diagnostics.heavy_tails &&
+           fit->diagnostics.kurtosis * (1 - fit->samples->sets[DATA].missing.share) >
                normal_kurtosis + excess_kurtosis_max;
 }
 
@@ -92,7 +93,7 @@ static planted_status clip(Fit *fit) {
     DataMatrix *data = &s->sets[DATA];
     double clipped = 0;
     bool changed = false;
-    TRY(samples_screen(s, &changed));
+    TRY(samples_find_flaws(s, &changed));
     if (s->flaws[DATA].typical_level == 0) return PLANTED_OK;
     data->limit = (float)(clip_level * s->flaws[DATA].typical_level * data->gain);
     TRY(data_refresh(s->job, data));
@@ -100,38 +101,39 @@ static planted_status clip(Fit *fit) {
     TRY(data_visit(s->job, data, &(Visitor){count_clipped, .sum_count = 1}, &clipped));
     fit->model->clipped = true;
     fit->model->kept_share =
-        fmax(kept_share_min, fit->model->kept_share - clipped / square((double)s->live));
-    return survey_beside_top(fit);
+        fmax(kept_share_min, fit->model->kept_share - clipped / square((double)s->active_count));
+    return diagnose_beside_top(fit);
 }
 
 /* The edge moves by about the excess kurtosis over n, and by the spread of the rows' levels. Its
  * own fluctuations have the scale n^(-2/3). */
 static void note_departures(Fit *fit) {
-    const Survey *survey = &fit->survey;
-    const double n = (double)fit->samples->live, allowed = edge_shift_max * pow(n, -2.0 / 3);
+    const Diagnostics *diagnostics = &fit->diagnostics;
+    const double n = (double)fit->samples->active_count,
+                 allowed = edge_shift_max * pow(n, -2.0 / 3);
     fit->model->heavy_tails =
-        survey->heavy_tails && (survey->kurtosis - normal_kurtosis) / n > allowed;
+        diagnostics->heavy_tails && (diagnostics->kurtosis - normal_kurtosis) / n > allowed;
     fit->model->unmodelled =
-        survey->uneven_rows &&
-        (survey->level_spread > allowed ||
-         (survey->loud_row && loudest_level(fit) > loud_ratio_max * survey->mean_level));
+        diagnostics->uneven_rows &&
+        (diagnostics->level_spread > allowed ||
+         (diagnostics->loud_row && loudest_level(fit) > loud_ratio_max * diagnostics->mean_level));
 }
 
 planted_status fit_wigner_noise(Samples *s, const NoiseSettings *settings, NoiseModel *model) {
-    Holes *holes = &s->sets[DATA].holes;
-    const Whitener alive = {s->length, s->live < s->length, .taps = s->alive};
-    *model =
-        (NoiseModel){*settings, NOISE_WHITE, alive, alive, alive, .kept_share = 1 - holes->share};
+    MissingCells *missing = &s->sets[DATA].missing;
+    const Whitener active = {s->length, s->active_count < s->length, .taps = s->active};
+    *model = (NoiseModel){*settings, NOISE_WHITE, active,
+                          active,    active,      .kept_share = 1 - missing->share};
     /* Scattered zeros keep the matrix symmetric and its entries independent. */
-    holes->filled = holes->starts != NULL;
+    missing->imputed = missing->starts != NULL;
     Fit fit = {.samples = s, .model = model};
-    TRY(survey_create(s, &fit.survey));
+    TRY(diagnostics_create(s, &fit.diagnostics));
     TRY(components_create(s, 1, &fit.top));
-    TRY(survey_noise(s, &alive, NULL, 0, &fit.survey));
-    if (!fit.survey.heavy_tails && !fit.survey.uneven_rows) return PLANTED_OK;
-    TRY(survey_beside_top(&fit));
+    TRY(diagnose_noise(s, &active, NULL, 0, &fit.diagnostics));
+    if (!fit.diagnostics.heavy_tails && !fit.diagnostics.uneven_rows) return PLANTED_OK;
+    TRY(diagnose_beside_top(&fit));
     if (fit.top.count &&
-        fit.eigenvalue > clear_margin * sqrt(loudest_level(&fit) * (double)s->live))
+        fit.eigenvalue > clear_margin * sqrt(loudest_level(&fit) * (double)s->active_count))
         return PLANTED_OK;
     if (has_large_entries(&fit) && !settings->as_given && !settings->keep_outliers) TRY(clip(&fit));
     note_departures(&fit);

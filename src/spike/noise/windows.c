@@ -41,14 +41,14 @@ planted_status windows_create(const Samples *s, int capacity, Windows *w) {
         neighbours_of(&s->shape, (int)smaller(capacity, larger(NEAREST, TAPS_MAX / n)));
     *w = (Windows){.available = NEW(arena, Available, n), .whole = NEW(arena, float, n)};
     TRY(job_memory(s->job));
-    find_available(&neighbours, s->alive, w->available);
+    find_available(&neighbours, s->active, w->available);
     int count = neighbours.count;
     for (;; count = count * 3 / 4) {
         w->whole_count = 0;
         for (int64_t j = 0; j < n; j++)
-            w->whole_count += w->whole[j] = w->available[j].unbroken >= count ? s->alive[j] : 0;
+            w->whole_count += w->whole[j] = w->available[j].unbroken >= count ? s->active[j] : 0;
         if (count == 0 ||
-            (PLACES_PER_WHOLE * w->whole_count >= (double)s->live &&
+            (PLACES_PER_WHOLE * w->whole_count >= (double)s->active_count &&
              w->whole_count * selection_freedom(s, all_sets(s)) >= WINDOWS_PER_NEIGHBOUR * count))
             break;
     }
@@ -74,8 +74,8 @@ planted_status row_spikes_create(const Job *job, const Whitener *w, const Compon
         whiten_transposed(w, COPY(shapes + at, c->vectors + at, n), filters + at);
         unwhiten(w, COPY(shapes + at, c->vectors + at, n));
     }
-    *spikes = (RowSpikes){
-        {filters, count, n, n}, {shapes, count, n, n}, c ? square(c->setting.noise) : 0};
+    *spikes =
+        (RowSpikes){{filters, count, n, n}, {shapes, count, n, n}, c ? square(c->regime.noise) : 0};
     return PLANTED_OK;
 }
 
@@ -167,7 +167,7 @@ planted_status equalising_scales(Samples *s, const RowSpikes *spikes, float *sca
         double variance = squares[j] / selection_freedom(s, all_sets(s));
         for (int64_t k = 0; k < spikes->shapes.count; k++)
             variance += spikes->noise_variance * square(spikes->shapes.data[k * n + j]);
-        scales[j] = s->alive[j] > 0 && variance > 0 ? (float)(1 / sqrt(variance)) : s->alive[j];
+        scales[j] = s->active[j] > 0 && variance > 0 ? (float)(1 / sqrt(variance)) : s->active[j];
     }
     return PLANTED_OK;
 }

@@ -35,7 +35,7 @@ planted_status row_spikes_create(const Job *job, const Whitener *whitener,
 planted_status window_covariance(Samples *samples, const Windows *windows, const RowSpikes *spikes,
                                  const float *scales, double *covariance, double *count);
 
-/* The scales that give each live column of those rows a variance of 1. */
+/* The scales that give each active column of those rows a variance of 1. */
 planted_status equalising_scales(Samples *samples, const RowSpikes *spikes, float *scales);
 
 #endif

@@ -3,7 +3,7 @@
 #include "linalg/vectors.h"
 #include "prior/generator.h"
 #include "prior/sample.h"
-#include "spike/noise/holes.h"
+#include "spike/noise/imputation.h"
 #include "spike/report/restore.h"
 #include "spike/report/samples.h"
 
@@ -21,7 +21,7 @@ static const double draws_ridge = 0.05, lone_draw_ridge = 1e-9;
 static planted_status fill_constant_columns(const Problem *problem, const Solution *solution,
                                             double *estimate) {
     const Job *job = problem->job;
-    const float *alive = problem->observation->samples.alive;
+    const float *active = problem->observation->samples.active;
     const int64_t n = problem->observation->length,
                   count = solution->latent
                               ? 1
@@ -39,7 +39,7 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
     for (int64_t i = 0; i < count; i++)
         normalise_f32(draws + i * n, n);
     for (int64_t i = 0; i < count * n; i++)
-        seen[i] = alive[i % n] > 0 ? draws[i] : 0;
+        seen[i] = active[i % n] > 0 ? draws[i] : 0;
     matrix_product(count, count, n, 1, seen, AS_IS, seen, TRANSPOSED, 0, gram);
     for (int64_t i = 0; i < count; i++)
         gram[i * count + i] += count > 1 ? draws_ridge : lone_draw_ridge;
@@ -48,7 +48,7 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
         return BAD_DATA(job->error, "the prior's output is NaN or overflows");
     cholesky_solve(gram, count, shares, 1);
     for (int64_t i = 0; i < count * n; i++)
-        if (alive[i % n] == 0) estimate[i % n] += shares[i / n] * draws[i];
+        if (active[i % n] == 0) estimate[i % n] += shares[i / n] * draws[i];
     return PLANTED_OK;
 }
 
@@ -56,7 +56,7 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
  * size. */
 static double noise_in_user_units(const Observation *o, double amplitude) {
     const NoiseModel *m = &o->noise_model;
-    const double n = (double)o->live, cell = o->samples.unit;
+    const double n = (double)o->active_count, cell = o->samples.unit;
     if (o->noise_given) return o->settings->noise;
     if (o->model == MODEL_WIGNER)
         return m->clipped ? cell * sqrt(n * fmax(0, 1 - square(square(amplitude) / cell / n)))
@@ -66,7 +66,7 @@ static double noise_in_user_units(const Observation *o, double amplitude) {
         return cell * sqrt(fmax(0, 1 - square(amplitude / cell) / n));
     double variance = 0;
     for (int64_t j = 0; j < o->length; j++)
-        if (column_is_live(o, j))
+        if (column_is_active(o, j))
             variance +=
                 1 / (whitener_diagonal(&m->whitener, j) * whitener_diagonal(&m->signal, j)) / n;
     return o->noise * o->unit * sqrt(variance);
@@ -82,15 +82,15 @@ static planted_status report_uncertainty(const Observation *o, const Solution *s
     TRY(job_memory(o->job));
     /* Cells that were imputed from the estimate seem to confirm it, but add no information. */
     const bool is_fed_back =
-        o->noise_model.filled_with_spike && !solution->knows_holes && !o->settings->steady;
+        o->noise_model.imputed_with_spike && !solution->used_mask && !o->settings->steady;
     const double variance = mean_of(e->variances, n) * (double)n + 1e-300,
                  known = dot(e->mean, e->mean, n) *
-                         (is_fed_back ? square(1 - o->samples.sets[DATA].holes.share) : 1),
+                         (is_fed_back ? square(1 - o->samples.sets[DATA].missing.share) : 1),
                  cosine = e->has_error && !solution->is_unfounded && !o->noise_model.unmodelled
                               ? sqrt(known / (known + variance))
                               : 0;
     for (int64_t j = 0; j < n; j++)
-        spread[j] = column_is_live(o, j)
+        spread[j] = column_is_active(o, j)
                         ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance)
                         : NAN;
     result_number(o->job->result, &spike_keys.predicted_cosine, cosine);
@@ -104,10 +104,10 @@ static planted_status report_uncertainty(const Observation *o, const Solution *s
 /* The share of a spike's energy that the solver saw, beyond what the whitener allows for. */
 static planted_status seen_share(Observation *o, const Solution *solution, double *share) {
     *share = o->noise_model.kept_share;
-    if (o->model == MODEL_WIGNER || o->settings->steady || o->samples.sets[DATA].holes.share == 0 ||
-        o->noise_model.filled_with_spike)
+    if (o->model == MODEL_WIGNER || o->settings->steady ||
+        o->samples.sets[DATA].missing.share == 0 || o->noise_model.imputed_with_spike)
         return PLANTED_OK;
-    return share_left_by_holes(&o->samples, &o->noise_model.whitener, solution->direction, share);
+    return share_left_by_missing(&o->samples, &o->noise_model.whitener, solution->direction, share);
 }
 
 /* The weights whose product with a centred row is its least-squares score along the unit
@@ -139,10 +139,10 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     const double energy = solution->estimate.energy / share;
     normalise(COPY(estimate, solution->estimate.mean, n), n);
     rescale(estimate, sqrt(energy), n);
-    if (o->live < n && (solution->latent || solution->described))
+    if (o->active_count < n && (solution->latent || solution->described))
         TRY(fill_constant_columns(problem, solution, estimate));
     TRY(report_score_weights(o, estimate));
-    if (!o->settings->judged)
+    if (!o->settings->tested)
         result_sentence(job->result, &spike_keys.finding, job->options->spelling,
                         "An estimate, untested: only " OPTION(
                             "method auto") " checks that there is a spike at all");
@@ -153,10 +153,10 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     result_number(job->result, &spike_keys.amplitude, o->unit * sqrt(dot(estimate, estimate, n)));
     rescale(estimate, o->unit, n);
     result_number(job->result, &spike_keys.noise, noise_in_user_units(o, o->unit * sqrt(energy)));
-    result_number(job->result, &spike_keys.constant_columns, (double)(n - o->live));
+    result_number(job->result, &spike_keys.constant_columns, (double)(n - o->active_count));
     result_number(job->result, &spike_keys.data_passes, (double)observation_passes(o));
     TRY(samples_dither(&o->samples, NULL));
     TRY(report_samples(o));
-    return solution->cosine > 0 || o->settings->judged ? report_uncertainty(o, solution, energy)
+    return solution->cosine > 0 || o->settings->tested ? report_uncertainty(o, solution, energy)
                                                        : PLANTED_OK;
 }

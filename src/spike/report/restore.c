@@ -37,7 +37,7 @@ static void restore_directly(const Observation *o, const Solution *solution, flo
     e->energy = solution->spike * dot(e->mean, e->mean, n);
     for (int64_t j = 0; j < n; j++) {
         const double share = solution->error_shares ? solution->error_shares[j] + 1e-30 : 1;
-        if (!column_is_live(o, j)) continue;
+        if (!column_is_active(o, j)) continue;
         e->variances[j] = share / square(whitener_diagonal(w, j));
         total += share;
     }
@@ -49,7 +49,7 @@ static void restore_directly(const Observation *o, const Solution *solution, flo
 static void observe_direction(const Observation *o, Solution *solution) {
     WhitenedPosterior *p = &solution->posterior;
     p->energy = p->remainder = 1;
-    p->noise_variance = fmax(1e-12, 1 / square(solution->cosine) - 1) / (double)o->live;
+    p->noise_variance = fmax(1e-12, 1 / square(solution->cosine) - 1) / (double)o->active_count;
     p->observed = CLONE(o->job->scratch, float, solution->direction, o->length);
     if (p->observed) scale_f32(p->observed, 1 / solution->cosine, p->observed, o->length);
 }
@@ -59,7 +59,7 @@ static Whitener shrinking_factors(const Observation *o, const WhitenedPosterior 
     Whitener w = o->noise_model.signal;
     for (int k = 0; k < w.factor_count; k++)
         w.gains[k] *=
-            (float)(1 + p->noise_variance * (double)o->live /
+            (float)(1 + p->noise_variance * (double)o->active_count /
                             fmax(p->remainder * square(w.gains[k]), 1e-20 * p->noise_variance));
     return w;
 }
@@ -107,8 +107,8 @@ static planted_status add_remainder(const Problem *problem, const WhitenedPoster
     times_f32(rest, rest, gains, n);
     TRY(cosine_transform(shape, FROM_COSINES, rest, 1, job->scratch, job->error));
     for (int64_t j = 0; j < n; j++) {
-        e->mean[j] += o->samples.alive[j] * rest[j];
-        e->variances[j] = o->samples.alive[j] * variance / (double)o->live;
+        e->mean[j] += o->samples.active[j] * rest[j];
+        e->variances[j] = o->samples.active[j] * variance / (double)o->active_count;
         gains[j] = 1 - gains[j];
     }
     if (p->draw_count == 0) return PLANTED_OK;
@@ -140,7 +140,7 @@ static planted_status restore_posterior(const Problem *problem, Solution *soluti
     for (int64_t i = 0; i < p->draw_count; i++)
         for (int64_t j = 0; j < n; j++)
             e->variances[j] +=
-                o->samples.alive[j] * square(p->draws[i * n + j]) / (double)p->draw_count;
+                o->samples.active[j] * square(p->draws[i * n + j]) / (double)p->draw_count;
     e->energy = (dot(e->mean, e->mean, n) + mean_of(e->variances, n) * (double)n) *
                 solution->spike / p->energy;
     return PLANTED_OK;
@@ -151,10 +151,10 @@ planted_status restore_solution(const Problem *problem, Solution *solution) {
     Estimate *e = &solution->estimate;
     float *scratch = NEW(o->job->scratch, float, o->length);
     TRY(estimate_create(o->job, o->length, e));
-    solution->spike = fmax(solution->spike, least_spike_share * null_spread(setting_of(o)));
+    solution->spike = fmax(solution->spike, least_spike_share * null_spread(regime_of(o)));
     const bool has_sign = solution->posterior.draw_count > 0;
     /* A lone direction is divided by its cosine, which must then beat a random direction's. */
-    const double least_cosine = has_sign ? 0 : 1 / sqrt((double)o->live);
+    const double least_cosine = has_sign ? 0 : 1 / sqrt((double)o->active_count);
     if (whitener_is_diagonal(&o->noise_model.signal) || !(solution->cosine > least_cosine)) {
         restore_directly(o, solution, scratch, e);
         return PLANTED_OK;

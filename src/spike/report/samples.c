@@ -11,7 +11,7 @@ void warn_of_noise(const Observation *o) {
     if (m->clipped)
         result_warn(result, "the noise has heavy tails, so large entries were clipped; " OPTION(
                                 "keep-outliers true") " turns this off");
-    if (m->unmodelled && !o->settings->judged)
+    if (m->unmodelled && !o->settings->tested)
         result_warn(result,
                     "the noise is correlated or uneven, which this method does not allow for, so "
                     "its estimate may be the noise's own; use " OPTION("method auto"));

@@ -78,15 +78,16 @@ static double add_spectrum(Average *a, const double *ratios, double size, double
 typedef struct {
     double peak, width, power;
     bool follows_noise; /* as a signal does that has been through the noise's filter */
-} Outline;
+} SpectrumShape;
 
 /* Doubles the spectrum's size, from the least that could matter, until the evidence has fallen. */
-static void add_outline(Average *a, Outline outline) {
+static void add_shape(Average *a, SpectrumShape spectrum) {
     double ratios[SPECTRUM_BANDS_MAX] = {0}, energy = 0, visibility = 0, best = -INFINITY;
     for (int b = 0; b < a->count; b++) {
         const Band *band = a->bands + b;
-        ratios[b] = pow(1 + square((band->radius - outline.peak) / outline.width), -outline.power) /
-                    (outline.follows_noise ? 1 : band->noise);
+        ratios[b] =
+            pow(1 + square((band->radius - spectrum.peak) / spectrum.width), -spectrum.power) /
+            (spectrum.follows_noise ? 1 : band->noise);
         energy += band->size * ratios[b] * band->noise;
         visibility += band->size * ratios[b];
     }
@@ -114,8 +115,8 @@ static void add_family(Average *a, int axes) {
         for (int p = 0; p < COUNT_OF(powers); p++)
             for (int kind = 0; kind < kinds; kind++) {
                 const double width = exp2(step / 2.0);
-                add_outline(a, (Outline){kind % 2 ? width / sqrt(powers[p]) : 0, width, powers[p],
-                                         kind >= 2});
+                add_shape(a, (SpectrumShape){kind % 2 ? width / sqrt(powers[p]) : 0, width,
+                                             powers[p], kind >= 2});
             }
 }
 
@@ -136,11 +137,12 @@ planted_status learn_smooth_gains(const Job *job, const NoisySignal *signal, flo
     const Frequency *f = frequencies;
     for (const Band *band = a->bands; band < a->bands + a->count; band++) {
         const double gain = band->gain / a->total,
-                     doubt = fmax(0, band->gain_square / a->total - square(gain));
+                     gain_variance = fmax(0, band->gain_square / a->total - square(gain));
         for (; f < frequencies + band->end; f++) {
             const double noise = signal->noise[f->place] + floor, own = gain * band->noise;
             gains[f->place] = (float)(own / (own + (1 - gain) * noise));
-            *variance += gains[f->place] * noise + doubt * square(signal->coefficients[f->place]);
+            *variance +=
+                gains[f->place] * noise + gain_variance * square(signal->coefficients[f->place]);
         }
     }
     arena_rewind(job->scratch, mark);

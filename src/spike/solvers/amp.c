@@ -1,7 +1,7 @@
 /* Approximate message passing turns the matrix problem into repeated denoising of a vector. It
  * subtracts from each product the part that the previous iterate put there: the Onsager term. */
 #include "linalg/vectors.h"
-#include "spike/solvers/amp_holes.h"
+#include "spike/solvers/amp_missing.h"
 #include "spike/solvers/methods.h"
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/scan.h"
@@ -25,8 +25,8 @@ static const double scores_floor = 1e-6;
 typedef struct {
     Observation *observation;
     float *v, *f;
-    float *echo;    /* Wigner: the previous v. Wishart: Y'u for the previous unit scores u */
-    double onsager; /* the denoiser's divergence, for an iterate of unit norm */
+    float *previous;   /* Wigner: the previous v. Wishart: Y'u for the previous unit scores u */
+    double divergence; /* the denoiser's divergence, for an iterate of unit norm */
 } Messages;
 
 /* Makes f = signal + Gaussian noise, and gives that noise's variance.
@@ -36,28 +36,28 @@ typedef struct {
 static planted_status pass_messages(Messages *m, double *noise_variance) {
     const Observation *o = m->observation;
     const int64_t n = o->length;
-    *noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->live : 1);
-    const double c = *noise_variance * m->onsager;
+    *noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->active_count : 1);
+    const double c = *noise_variance * m->divergence;
     TRY(observation_apply(m->observation, m->v, 1, m->f));
     if (o->model == MODEL_WIGNER) {
-        add_scaled_f32(m->f, -c, m->echo, n);
-        COPY(m->echo, m->v, n);
+        add_scaled_f32(m->f, -c, m->previous, n);
+        COPY(m->previous, m->v, n);
         return PLANTED_OK;
     }
     const double scores_energy = o->freedom * (dot_f32(m->v, m->f, n) + *noise_variance);
-    const double h = sqrt(fmax(scores_energy - 2 * c * dot_f32(m->echo, m->v, n) + square(c),
+    const double h = sqrt(fmax(scores_energy - 2 * c * dot_f32(m->previous, m->v, n) + square(c),
                                scores_floor * o->freedom * *noise_variance));
-    mix_f32(m->f, o->freedom / h, m->f, -c / h, m->echo, n);
-    mix_f32(m->echo, 1, m->f, *noise_variance * o->freedom / h, m->v, n);
+    mix_f32(m->f, o->freedom / h, m->f, -c / h, m->previous, n);
+    mix_f32(m->previous, 1, m->f, *noise_variance * o->freedom / h, m->v, n);
     return PLANTED_OK;
 }
 
 /* The sign under which the prior explains a vector better. */
 static double likelier_sign(const Bank *bank, const float *v) {
-    double lean = 0;
-    for (int64_t j = 0; j < smaller(bank->count, PROBED_SIGNALS); j++)
-        lean += pow(dot_f32(v, bank->units + j * bank->length, bank->length), SIGN_POWER);
-    return lean < 0 ? -1 : 1;
+    double vote = 0;
+    for (int64_t j = 0; j < smaller(bank->count, TEMPLATES_MAX); j++)
+        vote += pow(dot_f32(v, bank->units + j * bank->length, bank->length), SIGN_POWER);
+    return vote < 0 ? -1 : 1;
 }
 
 /* From PCA's vector if that clears the noise, and otherwise from the prior's mean. Where the
@@ -73,9 +73,9 @@ static planted_status choose_start(const Problem *problem, float *v) {
     TRY(scan_templates(problem));
     const float *strongest = bank->units + problem->scan->strongest * o->length;
     double coherence = 0;
-    for (int64_t j = 0; j < problem->scan->probes.count; j++)
+    for (int64_t j = 0; j < problem->scan->templates.count; j++)
         coherence += dot_f32(bank->mean, bank->units + j * o->length, o->length) /
-                     (double)problem->scan->probes.count;
+                     (double)problem->scan->templates.count;
     COPY(v, coherence > coherence_min ? bank->mean : strongest, o->length);
     return PLANTED_OK;
 }
@@ -93,7 +93,7 @@ static planted_status iterate(const Problem *problem, float *start, int64_t roun
         TRY(pass_messages(&messages, &noise_variance));
         TRY(posterior_step(&average, messages.f, noise_variance));
         COPY(messages.v, average.latest.mean, n);
-        messages.onsager = average.latest.divergence / average.size;
+        messages.divergence = average.latest.divergence / average.size;
     }
     posterior_finish(&average);
     return PLANTED_OK;
@@ -101,8 +101,9 @@ static planted_status iterate(const Problem *problem, float *start, int64_t roun
 
 /* Whether the messages should allow for each row's own missing cells. */
 static bool needs_mask(const Observation *o) {
-    return o->model == MODEL_WISHART && samples_have_many_holes(&o->samples) &&
-           o->samples.sets[DATA].holes.share > 0 && whitener_is_diagonal(&o->noise_model.whitener);
+    return o->model == MODEL_WISHART && samples_miss_many_cells(&o->samples) &&
+           o->samples.sets[DATA].missing.share > 0 &&
+           whitener_is_diagonal(&o->noise_model.whitener);
 }
 
 planted_status solve_amp(const Problem *problem, Solution *solution) {
@@ -111,11 +112,11 @@ planted_status solve_amp(const Problem *problem, Solution *solution) {
     const int64_t rounds = GIVEN_OR(problem->options, iterations, DEFAULT_ROUNDS);
     float *start = NEW(job->scratch, float, o->length);
     TRY(observation_top(o));
-    const double visible_spike = observation_settle_top(o);
+    const double visible_spike = observation_refit_noise_at_top(o);
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     TRY(job_memory(job));
     TRY(choose_start(problem, start));
-    TRY(needs_mask(o) ? pass_messages_around_holes(problem, start, visible_spike, rounds, solution)
+    TRY(needs_mask(o) ? pass_messages_with_mask(problem, start, visible_spike, rounds, solution)
                       : iterate(problem, start, rounds, solution));
     /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows
      * for. */

@@ -35,9 +35,9 @@ static planted_status draw_along_tangents(const Job *job, Rows tangents, Solutio
 static planted_status add_tangent_errors(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     const int64_t dim = problem->prior->latent_dim, n = problem->prior->length;
-    const Setting setting = setting_of(problem->observation);
+    const Regime regime = regime_of(problem->observation);
     solution->cosine =
-        range_cosine(setting, (double)dim, fmax(solution->spike, null_spread(setting)));
+        range_cosine(regime, (double)dim, fmax(solution->spike, null_spread(regime)));
     Generator *generator = generator_create(job->scratch, problem->prior,
                                             signal_whitener(problem->observation), 1, job->error);
     float *tangents = NEW(job->scratch, float, dim *n), *moved = NEW(job->scratch, float, dim);

@@ -22,7 +22,7 @@ static planted_status negative_log_posterior(void *context, const float *points,
         const float *x = points + i * s->dim;
         float *image = s->images + i * n;
         double slope = 0,
-               likelihood = profile_likelihood(setting_of(observation),
+               likelihood = profile_likelihood(regime_of(observation),
                                                dot_f32(s->outputs + i * n, image, n), &slope);
         values[i] = penalty * dot_f32(x, x, s->dim) / 2 - likelihood;
         scale_f32(image, -2 * slope, image, n);

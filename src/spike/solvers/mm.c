@@ -40,7 +40,7 @@ static const double first_damping = 0.25;
 /* A unit output u = G(latent), with its image M u and its Rayleigh quotient u'Mu. */
 typedef struct {
     float *latent, *unit, *image;
-    double strength;
+    double rayleigh;
 } Iterate;
 
 typedef struct {
@@ -55,14 +55,14 @@ static planted_status distance_to_target(void *context, const float *points, int
     const LatentSearch *s = &mm->search;
     TRY(generator_forward(s->generator, points, count, s->outputs));
     for (int64_t i = 0; i < count; i++) {
-        float *miss = s->outputs + i * s->length;
-        add_scaled_f32(miss, -1, mm->target, s->length);
-        values[i] = dot_f32(miss, miss, s->length) / 2;
+        float *residual = s->outputs + i * s->length;
+        add_scaled_f32(residual, -1, mm->target, s->length);
+        values[i] = dot_f32(residual, residual, s->length) / 2;
     }
     return generator_backward(s->generator, s->outputs, gradients);
 }
 
-static planted_status place(const LatentSearch *s, Iterate *at) {
+static planted_status normalise_output(const LatentSearch *s, Iterate *at) {
     TRY(generator_unit_forward(s->generator, at->latent, 1, at->unit));
     if (s->generator->norms[0] > 0)
         scale_f32(at->latent, 1 / s->generator->norms[0], at->latent, s->dim);
@@ -71,7 +71,7 @@ static planted_status place(const LatentSearch *s, Iterate *at) {
 
 static planted_status pass_over_data(const LatentSearch *s, Iterate *at) {
     TRY(observation_apply(s->problem->observation, at->unit, 1, at->image));
-    at->strength = s->generator->norms[0] > 0 ? dot_f32(at->unit, at->image, s->length) : -INFINITY;
+    at->rayleigh = s->generator->norms[0] > 0 ? dot_f32(at->unit, at->image, s->length) : -INFINITY;
     return PLANTED_OK;
 }
 
@@ -91,37 +91,37 @@ static planted_status fit_target(Majoriser *mm, int round, float *latent) {
     TRY(lbfgs_minimise(mm->solver, &fit, latent, 1, &best));
     if (round >= SEARCHING_ROUNDS || s->starts == 1) return PLANTED_OK;
     /* The other starts carry on from where the round before left them. */
-    const int64_t rivals = s->starts - 1;
+    const int64_t others = s->starts - 1;
     if (round == 0)
         scale_f32(s->points, -1, latent, s->dim);
-    else if (rivals == 1)
+    else if (others == 1)
         fit.evaluations = SECOND_LOOK_EVALUATIONS;
-    TRY(lbfgs_minimise(mm->solver, &fit, s->points, rivals, s->values));
-    for (int64_t i = 0; i < rivals; i++) {
+    TRY(lbfgs_minimise(mm->solver, &fit, s->points, others, s->values));
+    for (int64_t i = 0; i < others; i++) {
         if (!(s->values[i] < best)) continue;
-        float *rival = s->points + i * s->dim;
+        float *other = s->points + i * s->dim;
         best = s->values[i];
         COPY(s->gradients, latent, s->dim);
-        COPY(latent, rival, s->dim);
-        COPY(rival, s->gradients, s->dim);
+        COPY(latent, other, s->dim);
+        COPY(other, s->gradients, s->dim);
     }
     return PLANTED_OK;
 }
 
-static double negligible_gain(const LatentSearch *s, double strength) {
+static double negligible_gain(const LatentSearch *s, double rayleigh) {
     double error =
-        (double)s->dim * error_per_parameter(setting_of(s->problem->observation), fabs(strength));
-    return fabs(strength) * clamp(error_share * error, gain_share_min, gain_share_max);
+        (double)s->dim * error_per_parameter(regime_of(s->problem->observation), fabs(rayleigh));
+    return fabs(rayleigh) * clamp(error_share * error, gain_share_min, gain_share_max);
 }
 
 /* Whether the move is so short that the last pass gives the new u'Mu, to first order. */
-static bool arrives(const LatentSearch *s, const Iterate *now, Iterate *next) {
+static bool is_short_move(const LatentSearch *s, const Iterate *now, Iterate *next) {
     double cosine = dot_f32(now->unit, next->unit, s->length);
-    next->strength =
-        cosine * (2 * dot_f32(now->image, next->unit, s->length) - cosine * now->strength);
-    double limit = negligible_gain(s, now->strength);
-    return now->strength > 0 && (1 - square(cosine)) * now->strength <= limit &&
-           fabs(next->strength - now->strength) <= limit;
+    next->rayleigh =
+        cosine * (2 * dot_f32(now->image, next->unit, s->length) - cosine * now->rayleigh);
+    double limit = negligible_gain(s, now->rayleigh);
+    return now->rayleigh > 0 && (1 - square(cosine)) * now->rayleigh <= limit &&
+           fabs(next->rayleigh - now->rayleigh) <= limit;
 }
 
 static Iterate new_iterate(Arena *arena, const LatentSearch *s) {
@@ -143,36 +143,36 @@ planted_status solve_mm(const Problem *problem, Solution *solution) {
     mm.target = NEW(job->scratch, float, n);
     TRY(job_memory(job));
 
-    TRY(place(s, &now));
+    TRY(normalise_output(s, &now));
     TRY(pass_over_data(s, &now));
     scale_f32(s->points, 1 / s->generator->norms[0], s->points, s->starts * s->dim);
     double damping = 0;
     for (int round = 0, rounds = (int)GIVEN_OR(problem->options, iterations, DEFAULT_ROUNDS);
          round < rounds; round++) {
         mix_f32(mm.target, 1, now.image, damping, now.unit, n);
-        double divisor = fmax(now.strength + damping,
+        double divisor = fmax(now.rayleigh + damping,
                               1 / target_norm_max * sqrt(dot_f32(mm.target, mm.target, n)));
         if (divisor <= 0) break;
         scale_f32(mm.target, 1 / divisor, mm.target, n);
         COPY(next.latent, now.latent, s->dim);
         TRY(fit_target(&mm, round, next.latent));
-        TRY(place(s, &next));
-        if (round == 0 || !arrives(s, &now, &next)) TRY(pass_over_data(s, &next));
-        double gain = next.strength - now.strength;
+        TRY(normalise_output(s, &next));
+        if (round == 0 || !is_short_move(s, &now, &next)) TRY(pass_over_data(s, &next));
+        double gain = next.rayleigh - now.rayleigh;
         if (gain >= 0) {
             Iterate former = now;
             now = next;
             next = former;
         } else {
             damping = fmax(2 * damping,
-                           fmax(fabs(now.strength), null_spread(setting_of(problem->observation))) *
+                           fmax(fabs(now.rayleigh), null_spread(regime_of(problem->observation))) *
                                first_damping);
         }
-        if (round > 0 && fabs(gain) <= negligible_gain(s, now.strength)) break;
+        if (round > 0 && fabs(gain) <= negligible_gain(s, now.rayleigh)) break;
     }
     COPY(solution->direction, now.unit, n);
     solution->latent = now.latent;
-    solution->spike = observation_settle(problem->observation, now.strength);
+    solution->spike = observation_refit_noise(problem->observation, now.rayleigh);
 
     return PLANTED_OK;
 }

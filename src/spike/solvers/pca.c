@@ -4,8 +4,8 @@
 planted_status solve_pca(const Problem *problem, Solution *solution) {
     Observation *observation = problem->observation;
     TRY(observation_top(observation));
-    solution->spike = observation_settle_top(observation);
-    solution->cosine = pca_cosine(setting_of(observation), solution->spike);
+    solution->spike = observation_refit_noise_at_top(observation);
+    solution->cosine = pca_cosine(regime_of(observation), solution->spike);
     /* The data do not fix the sign. Most signals that have one are positive. */
     double sum = 0;
     for (int64_t i = 0; i < observation->length; i++)

@@ -56,9 +56,9 @@ static planted_status iterate(Power *power, int64_t default_rounds, Solution *so
         TRY(power->project(power, next));
         if (unwhitens) whiten(whitener, COPY(power->scratch, next, n), next);
         if (normalise_f32(next, n) == 0) break;
-        bool settled = dot_f32(next, v, n) > 1 - cosine_tolerance;
+        bool converged = dot_f32(next, v, n) > 1 - cosine_tolerance;
         COPY(v, next, n);
-        if (settled) break;
+        if (converged) break;
     }
     return measure_spike(power->problem, solution);
 }
@@ -73,7 +73,7 @@ static planted_status keep_positive(Power *power, float *v) {
 planted_status solve_nonneg(const Problem *problem, Solution *solution) {
     const Observation *o = problem->observation;
     for (int64_t i = 0; i < o->length; i++)
-        solution->direction[i] = column_is_live(o, i);
+        solution->direction[i] = column_is_active(o, i);
     normalise_f32(solution->direction, o->length);
     return iterate(&(Power){.problem = problem, .project = keep_positive, .on_entries = true},
                    ENTRYWISE_ROUNDS, solution);
@@ -110,15 +110,15 @@ static planted_status misalignment(void *context, const float *points, int64_t c
                                    double *values, float *gradients) {
     const Power *power = context;
     const LatentSearch *s = &power->search;
-    const double pull = s->problem->prior->homogeneous ? 0 : latent_ridge;
+    const double ridge = s->problem->prior->homogeneous ? 0 : latent_ridge;
     TRY(generator_unit_forward(s->generator, points, count, s->outputs));
     for (int64_t i = 0; i < count; i++) {
-        values[i] = pull * dot_f32(points + i * s->dim, points + i * s->dim, s->dim) / 2 -
+        values[i] = ridge * dot_f32(points + i * s->dim, points + i * s->dim, s->dim) / 2 -
                     dot_f32(s->outputs + i * s->length, power->scratch, s->length);
         scale_f32(s->images + i * s->length, -1, power->scratch, s->length);
     }
     TRY(generator_unit_backward(s->generator, s->outputs, s->images, gradients));
-    add_scaled_f32(gradients, pull, points, count * s->dim);
+    add_scaled_f32(gradients, ridge, points, count * s->dim);
     return PLANTED_OK;
 }
 

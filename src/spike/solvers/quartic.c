@@ -65,7 +65,7 @@ static planted_status begin(const Problem *problem, bool keep_units, Quartic *f)
     f->scale = problem->prior->homogeneous && !keep_units ? 1 / sqrt(gain)
                                                           : 1 / problem->observation->unit;
     f->gain = gain * square(f->scale);
-    f->strongest = null_spread(setting_of(problem->observation));
+    f->strongest = null_spread(regime_of(problem->observation));
     if (problem->prior->homogeneous || keep_units) set_start_norms(s, 1);
     return PLANTED_OK;
 }
@@ -78,7 +78,7 @@ static planted_status finish(Quartic *f, Solution *solution) {
         return BAD_DATA(problem->job->error,
                         "the search diverged; use a smaller " OPTION("step") ", or another method");
     if (problem->prior->homogeneous) {
-        solution->spike = observation_settle(problem->observation, spike);
+        solution->spike = observation_refit_noise(problem->observation, spike);
         return PLANTED_OK;
     }
     result_warn(problem->job->result,
@@ -93,16 +93,17 @@ static planted_status finish(Quartic *f, Solution *solution) {
 static planted_status steepest_gain(Quartic *f, double *gain) {
     LatentSearch *s = &f->search;
     const int64_t dim = s->dim, n = s->length;
-    float *probe = CLONE(s->problem->job->scratch, float, s->points, dim), *moved = s->gradients;
+    float *direction = CLONE(s->problem->job->scratch, float, s->points, dim),
+          *moved = s->gradients;
     TRY(job_memory(s->problem->job));
-    const double nudge = difference_share * normalise_f32(probe, dim);
+    const double step = difference_share * normalise_f32(direction, dim);
     TRY(generator_forward(s->generator, s->points, 1, s->images));
     for (int i = 0; i < POWER_STEPS; i++) {
-        mix_f32(moved, 1, s->points, nudge, probe, dim);
+        mix_f32(moved, 1, s->points, step, direction, dim);
         TRY(generator_forward(s->generator, moved, 1, s->outputs));
-        mix_f32(s->outputs, 1 / nudge, s->outputs, -1 / nudge, s->images, n);
-        TRY(generator_backward(s->generator, s->outputs, probe));
-        *gain = square(f->scale) * normalise_f32(probe, dim);
+        mix_f32(s->outputs, 1 / step, s->outputs, -1 / step, s->images, n);
+        TRY(generator_backward(s->generator, s->outputs, direction));
+        *gain = square(f->scale) * normalise_f32(direction, dim);
     }
     return PLANTED_OK;
 }

@@ -4,13 +4,13 @@
 
 /* Column j gets the products c_a c_b, a <= b, of signal j's unit coordinates, so that a packed
  * symmetric matrix times it is the quadratic form. */
-static void tabulate_forms(const Probes *probes, float *forms) {
-    const int64_t rank = probes->rank;
-    for (int64_t j = 0; j < probes->count; j++) {
-        const float *c = probes->coordinates + j * rank;
+static void tabulate_quadratic_forms(const Templates *templates, float *forms) {
+    const int64_t rank = templates->rank;
+    for (int64_t j = 0; j < templates->count; j++) {
+        const float *c = templates->coordinates + j * rank;
         float *form = forms + j;
         for (int64_t a = 0; a < rank; a++)
-            for (int64_t b = a; b < rank; b++, form += probes->count)
+            for (int64_t b = a; b < rank; b++, form += templates->count)
                 *form = (a == b ? 1.0f : 2.0f) * c[a] * c[b];
     }
 }
@@ -23,9 +23,10 @@ void pack_upper(const float *matrix, int64_t rank, double factor, double shift, 
 
 void score_templates(const TemplateScan *scan, const float *packed, int64_t count, float *z,
                      int threads) {
-    const int64_t pairs = scan->probes.rank * (scan->probes.rank + 1) / 2;
-    multiply((Product){count, scan->probes.count, pairs, by_rows(packed, pairs),
-                       .packed = scan->quadratic_forms, .out = z, .out_stride = scan->probes.count},
+    const int64_t pairs = scan->templates.rank * (scan->templates.rank + 1) / 2;
+    multiply((Product){count, scan->templates.count, pairs, by_rows(packed, pairs),
+                       .packed = scan->quadratic_forms, .out = z,
+                       .out_stride = scan->templates.count},
              threads);
 }
 
@@ -33,25 +34,26 @@ planted_status scan_templates(const Problem *problem) {
     const Job *job = problem->job;
     TemplateScan *scan = problem->scan;
     if (scan->quadratic_forms) return PLANTED_OK;
-    TRY(need_bank(problem, PROBED_SIGNALS));
-    TRY(probes_from_bank(job, problem->bank, &scan->probes));
-    const int64_t n = problem->bank->length, rank = scan->probes.rank, count = scan->probes.count;
-    const float *directions = scan->probes.directions;
+    TRY(need_bank(problem, TEMPLATES_MAX));
+    TRY(templates_from_bank(job, problem->bank, &scan->templates));
+    const int64_t n = problem->bank->length, rank = scan->templates.rank,
+                  count = scan->templates.count;
+    const float *directions = scan->templates.directions;
     float *images = NEW(job->scratch, float, rank *n),
           *forms = NEW(job->scratch, float, rank *rank *count);
     TRY(job_memory(job));
-    tabulate_forms(&scan->probes, forms);
+    tabulate_quadratic_forms(&scan->templates, forms);
     scan->quadratic_forms =
         pack_matrix(job->scratch, by_rows(forms, count), rank * (rank + 1) / 2, count);
     TRY(job_memory(job));
 
-    float reduced[PROBE_RANK_MAX * PROBE_RANK_MAX], packed[PROBE_RANK_MAX * PROBE_RANK_MAX],
-        *z = scan->scores;
+    float reduced[TEMPLATE_RANK_MAX * TEMPLATE_RANK_MAX],
+        packed[TEMPLATE_RANK_MAX * TEMPLATE_RANK_MAX], *z = scan->scores;
     TRY(observation_apply(problem->observation, directions, rank, images));
     multiply((Product){rank, rank, n, by_rows(images, n), transposed(directions, n), .out = reduced,
                        .out_stride = rank},
              1);
-    const double spread = null_spread(setting_of(problem->observation));
+    const double spread = null_spread(regime_of(problem->observation));
     pack_upper(reduced, rank, 1 / spread, 0, packed);
     score_templates(scan, packed, 1, z, 1);
     for (int64_t j = 0; j < count; j++)

@@ -6,9 +6,9 @@
 #include "spike/solvers/templates.h"
 
 struct TemplateScan {
-    Probes probes;
+    Templates templates;
     const float *quadratic_forms; /* take P'MP, for the templates' directions P, to each g'Mg */
-    float scores[PROBED_SIGNALS]; /* g'Mg for each template g, in null standard deviations */
+    float scores[TEMPLATES_MAX];  /* g'Mg for each template g, in null standard deviations */
     int64_t strongest;            /* the template with the highest score */
     double strongest_energy;      /* its g'Mg */
 };

@@ -35,7 +35,7 @@ typedef struct {
     double cosine;       /* predicted, with the truth */
     float *error_shares; /* each coordinate's variance, up to a factor */
     WhitenedPosterior posterior;
-    bool knows_holes;  /* it used the observed cells alone, and no imputed ones */
+    bool used_mask;    /* it used the observed cells alone, and no imputed ones */
     bool is_unfounded; /* the tests found no signal, or none of them was valid */
 
     Estimate

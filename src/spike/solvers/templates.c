@@ -6,38 +6,40 @@
 /* A direction with less than this share of the first one's energy is float32 rounding. */
 static const double rounding_share = 1e-5;
 
-planted_status probes_from_bank(const Job *job, const Bank *bank, Probes *probes) {
-    const Rows signals = bank_rows(bank, PROBED_SIGNALS);
+planted_status templates_from_bank(const Job *job, const Bank *bank, Templates *templates) {
+    const Rows signals = bank_rows(bank, TEMPLATES_MAX);
     const int64_t n = signals.width;
-    float *directions = NEW(job->scratch, float, PROBE_RANK_MAX *n),
-          *coordinates = NEW(job->scratch, float, signals.count *PROBE_RANK_MAX);
-    double energies[PROBE_RANK_MAX];
+    float *directions = NEW(job->scratch, float, TEMPLATE_RANK_MAX *n),
+          *coordinates = NEW(job->scratch, float, signals.count *TEMPLATE_RANK_MAX);
+    double energies[TEMPLATE_RANK_MAX];
     TRY(job_memory(job));
-    TRY(principal_directions(signals, PROBE_RANK_MAX, directions, energies, job->scratch,
+    TRY(principal_directions(signals, TEMPLATE_RANK_MAX, directions, energies, job->scratch,
                              job->error));
     int64_t rank = 1;
-    while (rank < PROBE_RANK_MAX && energies[rank] > rounding_share * energies[0])
+    while (rank < TEMPLATE_RANK_MAX && energies[rank] > rounding_share * energies[0])
         rank++;
     multiply((Product){signals.count, rank, n, by_rows(signals.data, n), transposed(directions, n),
                        .out = coordinates, .out_stride = rank},
              job->threads);
     for (int64_t j = 0; j < signals.count; j++)
         normalise_f32(coordinates + j * rank, rank);
-    *probes = (Probes){rank, signals.count, directions, coordinates};
+    *templates = (Templates){rank, signals.count, directions, coordinates};
     return PLANTED_OK;
 }
 
-planted_status pack_probes(const Job *job, const Probes *p, int64_t length, PackedProbes *packed) {
-    *packed = (PackedProbes){length, p->rank, p->count,
-                             .directions = pack_matrix(
-                                 job->scratch, transposed(p->directions, length), length, p->rank)};
+planted_status pack_templates(const Job *job, const Templates *p, int64_t length,
+                              PackedTemplates *packed) {
+    *packed =
+        (PackedTemplates){length, p->rank, p->count,
+                          .directions = pack_matrix(job->scratch, transposed(p->directions, length),
+                                                    length, p->rank)};
     if (p->coordinates)
         packed->coordinates =
             pack_matrix(job->scratch, transposed(p->coordinates, p->rank), p->rank, p->count);
     return job_memory(job);
 }
 
-void probe_rows(const PackedProbes *p, Strided rows, int64_t row_count, float *scratch,
+void match_rows(const PackedTemplates *p, Strided rows, int64_t row_count, float *scratch,
                 float *out) {
     multiply((Product){row_count, p->rank, p->length, rows, .packed = p->directions,
                        .out = p->coordinates ? scratch : out, .out_stride = p->rank},

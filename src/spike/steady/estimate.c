@@ -34,9 +34,9 @@ static planted_status noise_of_mean(const Sums *sums, double *noise) {
         const int64_t count = sums->blocks.count[set];
         const double *weights = sums->weights + first,
                      whole = mean_of(weights, count) * (double)count,
-                     seen = 1 - s->sets[set].holes.share,
+                     seen = 1 - s->sets[set].missing.share,
                      factor = 1 / (square(whole) - dot(weights, weights, count)) /
-                              (s->sets[set].holes.filled ? seen : square(seen));
+                              (s->sets[set].missing.imputed ? seen : square(seen));
         for (int64_t i = 0; i < count * n; i++)
             rough[i % n] += factor * square(cosines[first * n + i]);
     }
@@ -69,9 +69,9 @@ planted_status shrink_smoothly(const Observation *o, const Sums *sums, const flo
     const DataMatrix *data = &o->samples.sets[DATA];
     Estimate *estimate = &solution->estimate;
     for (int64_t j = 0; j < n; j++) {
-        estimate->mean[j] = smoothed[j] * o->samples.alive[j];
+        estimate->mean[j] = smoothed[j] * o->samples.active[j];
         estimate->variances[j] =
-            o->noise_model.uneven_columns ? data->energies[j] : o->samples.alive[j];
+            o->noise_model.uneven_columns ? data->energies[j] : o->samples.active[j];
     }
     rescale(estimate->variances, variance / (mean_of(estimate->variances, n) * (double)n), n);
     estimate->energy = dot(estimate->mean, estimate->mean, n) + variance;
@@ -83,7 +83,7 @@ planted_status shrink_smoothly(const Observation *o, const Sums *sums, const flo
 /* Unlike a spike of varying strength, a steady signal has a sign that the data can show. */
 static double sign_of_signal(const Bank *bank, const float *white, double variance) {
     const double log_odds = log(same_sign_odds);
-    const Rows signals = bank_rows(bank, PROBED_SIGNALS);
+    const Rows signals = bank_rows(bank, TEMPLATES_MAX);
     double highest = 0, lowest = 0;
     for (int64_t j = 0; j < signals.count; j++) {
         const double product = dot_f32(signals.data + j * signals.width, white, signals.width);
@@ -105,7 +105,7 @@ planted_status denoise_by_prior(const Problem *problem, const float *white, doub
     for (int round = 0; round < ROUNDS; round++)
         TRY(posterior_step(&average, f, variance));
     posterior_finish(&average);
-    const double energy = energy_beyond_noise(dot_f32(f, f, n), (double)o->live, variance);
+    const double energy = energy_beyond_noise(dot_f32(f, f, n), (double)o->active_count, variance);
     *described_share = square(dot_f32(f, solution->described, n)) / fmax(energy, variance);
     solution->spike = solution->posterior.energy;
     solution->steady_method = STEADY_POSTERIOR;

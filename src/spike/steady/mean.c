@@ -22,7 +22,7 @@ static void add_tile(const void *context, const Tile *tile) {
         for (int64_t j = 0; j < n; j++)
             sums->about_mean[unit * n + j] += weight * row[j];
         add_scaled_f32(row, 1, sums->offset, n);
-        tile_set_holes(tile, i, 0, row);
+        tile_set_missing(tile, i, 0, row);
         for (int64_t j = 0; j < n; j++)
             sums->about_null.features[unit * n + j] += weight * row[j];
         sums->about_null.sizes[unit]++;
@@ -48,7 +48,7 @@ planted_status mean_signal(const Samples *s, float **mean, double *variance) {
     kernels()->narrow(*mean, s->sets[DATA].mean, has_background ? s->sets[BACKGROUND].mean : NULL,
                       1 / s->unit, s->length);
     for (int64_t j = 0; j < s->length; j++)
-        if (s->alive[j] == 0) (*mean)[j] = 0;
+        if (s->active[j] == 0) (*mean)[j] = 0;
     *variance =
         1 / (double)s->sets[DATA].kept_rows + (has_background ? 1 / background_weight(s) : 0);
     return PLANTED_OK;
@@ -59,8 +59,8 @@ planted_status whitened_mean(const Observation *o, const float *mean, float **wh
     *white = NEW(o->job->scratch, float, o->length);
     TRY(job_memory(o->job));
     whiten(&o->noise_model.signal, mean, *white);
-    const Holes *holes = &o->samples.sets[DATA].holes;
-    *variance *= square(o->noise) / (holes->filled ? 1 - holes->share : 1);
+    const MissingCells *missing = &o->samples.sets[DATA].missing;
+    *variance *= square(o->noise) / (missing->imputed ? 1 - missing->share : 1);
     return PLANTED_OK;
 }
 

@@ -15,7 +15,7 @@ static void add_observed(const void *unused, const Tile *tile) {
     (void)unused;
     for (int64_t i = 0; i < tile->count; i++) {
         float *row = tile->rows + i * n;
-        tile_set_holes(tile, i, NAN, row);
+        tile_set_missing(tile, i, NAN, row);
         for (int64_t j = 0; data_weight(tile->data, tile->first + i) > 0 && j < n; j++) {
             tile->sums[j] += isnan(row[j]) ? 0 : row[j];
             tile->sums[n + j] += !isnan(row[j]);

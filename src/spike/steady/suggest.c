@@ -23,13 +23,13 @@ planted_status suggest_steady(const Problem *problem) {
     double variance = 0, best = 0;
     TRY(mean_signal(&o->samples, &mean, &variance));
     TRY(whitened_mean(o, mean, &white, &variance));
-    whiten(&o->noise_model.signal, o->samples.alive, offset);
+    whiten(&o->noise_model.signal, o->samples.active, offset);
     normalise_f32(offset, n);
-    const Rows bank = bank_rows(problem->bank, PROBED_SIGNALS);
+    const Rows bank = bank_rows(problem->bank, TEMPLATES_MAX);
     for (int64_t j = 0; j < bank.count; j++)
         best = fmax(best, square(dot_f32(bank.data + j * n, white, n)));
     if (best - square(dot_f32(offset, white, n)) > least_gain * variance &&
-        best > least_share * (dot_f32(white, white, n) - (double)o->live * variance))
+        best > least_share * (dot_f32(white, white, n) - (double)o->active_count * variance))
         result_warn(o->job->result,
                     "the rows' mean resembles the prior; if every sample holds the "
                     "signal, as with an evoked response, use " OPTION("strength steady"));

@@ -80,20 +80,20 @@ planted_status test_mean_for_prior(const Problem *problem, const Sums *sums, Evi
     const Whitener *whitener =
         o->samples.set_count > 1 ? &o->noise_model.base : &o->noise_model.whitener;
     const int64_t n = o->length, units = sums->about_null.units;
-    Probes probes;
-    PackedProbes packed;
+    Templates templates;
+    PackedTemplates packed;
     Replicates replicates;
-    TRY(prior_probes(problem, whitener, &probes));
+    TRY(prior_templates(problem, whitener, &templates));
     float *row = NEW(job->scratch, float, n), *white = NEW(job->scratch, float, units *n),
-          *reduced = NEW(job->scratch, float, units *probes.rank),
-          *products = NEW(job->scratch, float, units *probes.count);
-    TRY(pack_probes(job, &probes, n, &packed));
+          *reduced = NEW(job->scratch, float, units *templates.rank),
+          *products = NEW(job->scratch, float, units *templates.count);
+    TRY(pack_templates(job, &templates, n, &packed));
     for (int64_t i = 0; i < units; i++) {
         narrow(row, sums->about_null.features + i * n, n);
         whiten(whitener, row, white + i * n);
     }
-    probe_rows(&packed, by_rows(white, n), units, reduced, products);
-    TRY(resample_features(job, sums, products, probes.count, &replicates));
-    evidence->prior_p = replicated_p_value(&replicates, 0, probes.count, any_is_far);
+    match_rows(&packed, by_rows(white, n), units, reduced, products);
+    TRY(resample_features(job, sums, products, templates.count, &replicates));
+    evidence->prior_p = replicated_p_value(&replicates, 0, templates.count, any_is_far);
     return PLANTED_OK;
 }

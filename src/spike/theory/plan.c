@@ -10,21 +10,21 @@ planted_options *planted_spike_plan_options_create(void) {
 }
 
 /* PCA's cosine, or with `latents` above 0 that of an efficient estimator on the prior's range. */
-static double cosine_from(Setting setting, double latents, double samples) {
-    if (setting.model == MODEL_WISHART)
-        setting.freedom = samples;
+static double cosine_from(Regime regime, double latents, double samples) {
+    if (regime.model == MODEL_WISHART)
+        regime.freedom = samples;
     else
-        setting.noise /= sqrt(samples);
-    return latents > 0 ? range_cosine(setting, latents, 1) : pca_cosine(setting, 1);
+        regime.noise /= sqrt(samples);
+    return latents > 0 ? range_cosine(regime, latents, 1) : pca_cosine(regime, 1);
 }
 
 /* By bisection on the logarithm, over a range that keeps every product finite. The count need not
  * be whole. */
-static double samples_for(Setting setting, double latents, double cosine) {
+static double samples_for(Regime regime, double latents, double cosine) {
     double low = -300, high = 300;
     while (high - low > 1e-12) {
         const double middle = (low + high) / 2;
-        if (cosine_from(setting, latents, exp(middle)) > cosine)
+        if (cosine_from(regime, latents, exp(middle)) > cosine)
             high = middle;
         else
             low = middle;
@@ -49,15 +49,15 @@ static planted_status plan(const Job *job, const planted_prior *prior) {
     const SpikeModel model = options->model;
     const double amplitude = options->amplitude, noise = options->noise,
                  cosine = 1 - square(options->error) / 2;
-    const Setting setting = {model, length, 0,
-                             noise / (model == MODEL_WIGNER ? square(amplitude) : amplitude)};
+    const Regime regime = {model, length, 0,
+                           noise / (model == MODEL_WIGNER ? square(amplitude) : amplitude)};
 
     /* An estimate in a trained prior's range cannot pass the cosine `described`. A higher target
      * needs PCA's samples. */
     const double described = sqrt(1 - (prior ? fmin(prior_misfit(prior), 1) : 0)),
-                 by_pca = samples_for(setting, 0, cosine);
+                 by_pca = samples_for(regime, 0, cosine);
     const double by_prior = cosine < described
-                                ? fmin(by_pca, samples_for(setting, latents, cosine / described))
+                                ? fmin(by_pca, samples_for(regime, latents, cosine / described))
                                 : by_pca;
     if (described < 1)
         result_warn(job->result, "for a trained prior this is a rough upper estimate: it counts "
@@ -68,7 +68,7 @@ static planted_status plan(const Job *job, const planted_prior *prior) {
     result_number(job->result, &spike_plan_keys.samples, ceil(by_prior) + centering);
     result_number(job->result, &spike_plan_keys.pca_samples, ceil(by_pca) + centering);
     result_number(job->result, &spike_plan_keys.pca_threshold,
-                  ceil(samples_for(setting, 0, 0)) + centering);
+                  ceil(samples_for(regime, 0, 0)) + centering);
     if (model == MODEL_WIGNER) {
         result_number(job->result, &spike_plan_keys.largest_noise, noise / sqrt(by_prior));
         result_number(job->result, &spike_plan_keys.pca_largest_noise, noise / sqrt(by_pca));

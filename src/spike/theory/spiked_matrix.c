@@ -17,7 +17,7 @@ typedef struct {
 
 /* Where the top eigenvalue of pure noise lies, and the scale of its Tracy-Widom fluctuations. The
  * halves are the second-order corrections of Ma (2012) and of Johnstone and Ma (2012). */
-static Edge edge_of(Setting s) {
+static Edge edge_of(Regime s) {
     if (s.model == MODEL_WIGNER)
         return (Edge){2 * s.noise * sqrt(1 - 0.5 / s.length), s.noise * pow(s.length, -2.0 / 3)};
     double columns = sqrt(s.length - 0.5), rows = sqrt(s.freedom - 0.5), variance = square(s.noise);
@@ -25,17 +25,17 @@ static Edge edge_of(Setting s) {
                   variance * (columns + rows) * cbrt(1 / columns + 1 / rows) / s.freedom};
 }
 
-double noise_edge(Setting setting) {
-    Edge edge = edge_of(setting);
+double noise_edge(Regime regime) {
+    Edge edge = edge_of(regime);
     return edge.center + edge_widths * edge.width;
 }
 
-double eigenvalue_p_value(Setting setting, double eigenvalue) {
-    Edge edge = edge_of(setting);
+double eigenvalue_p_value(Regime regime, double eigenvalue) {
+    Edge edge = edge_of(regime);
     return tracy_widom_tail((eigenvalue - edge.center) / edge.width);
 }
 
-double spike_behind(Setting s, double eigenvalue) {
+double spike_behind(Regime s, double eigenvalue) {
     /* Both models have eigenvalue = offset + spike + threshold^2 / spike. */
     double variance = square(s.noise), ratio = s.model == MODEL_WISHART ? s.length / s.freedom : 0;
     double threshold = s.model == MODEL_WISHART ? variance * sqrt(ratio) : s.noise;
@@ -43,29 +43,29 @@ double spike_behind(Setting s, double eigenvalue) {
     return half + sqrt(square(half) - square(threshold));
 }
 
-double pca_cosine(Setting s, double spike) {
+double pca_cosine(Regime s, double spike) {
     if (s.model == MODEL_WIGNER) return sqrt(fmax(0, 1 - square(s.noise / spike)));
     double ratio = s.length / s.freedom, strength = spike / square(s.noise);
     return sqrt(fmax(0, (1 - ratio / square(strength)) / (1 + ratio / strength)));
 }
 
-double error_per_parameter(Setting s, double spike) {
+double error_per_parameter(Regime s, double spike) {
     double variance = square(s.noise);
     return variance * (s.model == MODEL_WIGNER ? 1 / s.length : (variance + spike) / s.freedom) /
            square(spike);
 }
 
-double range_cosine(Setting s, double latents, double spike) {
+double range_cosine(Regime s, double latents, double spike) {
     const double tangent = (latents - 1) * error_per_parameter(s, spike);
     return 1 / sqrt(1 + tangent * (1 + kink_coefficient * tangent));
 }
 
-double null_spread(Setting s) {
+double null_spread(Regime s) {
     return s.model == MODEL_WIGNER ? s.noise * sqrt(2 / s.length)
                                    : square(s.noise) * sqrt(2 / s.freedom);
 }
 
-double profile_likelihood(Setting s, double rayleigh, double *slope) {
+double profile_likelihood(Regime s, double rayleigh, double *slope) {
     double q = fmax(rayleigh, null_spread(s)), variance = square(s.noise), r = q / variance;
     bool wigner = s.model == MODEL_WIGNER;
     *slope = wigner ? s.length * r / 2 : s.freedom / 2 * r / (variance + q);

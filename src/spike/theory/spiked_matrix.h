@@ -9,31 +9,31 @@
 typedef struct {
     SpikeModel model;
     double length, freedom, noise;
-} Setting;
+} Regime;
 
 /* An eigenvalue that pure noise passes about one time in a hundred. */
-double noise_edge(Setting setting);
+double noise_edge(Regime regime);
 
 /* The chance that pure noise gives a top eigenvalue this large. */
-double eigenvalue_p_value(Setting setting, double eigenvalue);
+double eigenvalue_p_value(Regime regime, double eigenvalue);
 
 /* The spike that puts the top eigenvalue there. For an eigenvalue inside the noise it is PCA's
  * threshold (Baik, Ben Arous and Peche). */
-double spike_behind(Setting setting, double eigenvalue);
+double spike_behind(Regime regime, double eigenvalue);
 
 /* The limit of the cosine between PCA's vector and the spike. */
-double pca_cosine(Setting setting, double spike);
+double pca_cosine(Regime regime, double spike);
 
 /* The squared error in direction that each free parameter of an efficient estimator adds. */
-double error_per_parameter(Setting setting, double spike);
+double error_per_parameter(Regime regime, double spike);
 /* The median cosine of the best estimate in the range of a generator. */
-double range_cosine(Setting setting, double latents, double spike);
+double range_cosine(Regime regime, double latents, double spike);
 
 /* The standard deviation of u'Mu for a fixed unit u, under pure noise. */
-double null_spread(Setting setting);
+double null_spread(Regime regime);
 
 /* The log-likelihood ratio L(q) of a direction with u'Mu = q, its amplitude profiled out. Below
  * `null_spread` it continues as a line, so that a search can climb out. */
-double profile_likelihood(Setting setting, double rayleigh, double *slope);
+double profile_likelihood(Regime regime, double rayleigh, double *slope);
 
 #endif

@@ -1,4 +1,4 @@
-#include "spike/detection/hum.h"
+#include "spike/detection/artefacts.h"
 
 #include "base/order.h"
 #include "linalg/vectors.h"
@@ -53,7 +53,7 @@ static void cut_edges(const NoiseModel *model, int64_t n, int64_t end, float *ve
     ZERO(vector + n - end, end);
 }
 
-planted_status remove_hum(const Samples *samples, const NoiseModel *model, float *vector) {
+planted_status remove_artefacts(const Samples *samples, const NoiseModel *model, float *vector) {
     const bool is_curve = shape_spatial_axes(&samples->shape).count == 1;
     const int64_t n = samples->length, end = is_curve ? n / END_SHARE : 0;
     const bool may_be_wave = is_curve && !is_local(vector, n);

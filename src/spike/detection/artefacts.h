@@ -4,8 +4,8 @@
  * s do under 60 Hz.
  * - Near a row's start the whitener has too few neighbours to remove the row's own hum.
  * - A filter that was run on each row by itself rings at both ends. */
-#ifndef PLANTED_SPIKE_DETECTION_HUM_H
-#define PLANTED_SPIKE_DETECTION_HUM_H
+#ifndef PLANTED_SPIKE_DETECTION_ARTEFACTS_H
+#define PLANTED_SPIKE_DETECTION_ARTEFACTS_H
 
 #include "spike/noise/model.h"
 
@@ -13,6 +13,6 @@ extern const char artefact_reason[];
 
 /* Takes a whitened unit vector to one without its ends and its spectral lines. An image loses only
  * the edges, where its whitener lacks neighbours. */
-planted_status remove_hum(const Samples *samples, const NoiseModel *model, float *vector);
+planted_status remove_artefacts(const Samples *samples, const NoiseModel *model, float *vector);
 
 #endif

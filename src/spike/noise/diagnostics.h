@@ -1,7 +1,7 @@
 /* Residual diagnostics: one pass that asks how whitened rows differ from independent standard
  * normals. A row's level is its variance. */
-#ifndef PLANTED_SPIKE_NOISE_SURVEY_H
-#define PLANTED_SPIKE_NOISE_SURVEY_H
+#ifndef PLANTED_SPIKE_NOISE_DIAGNOSTICS_H
+#define PLANTED_SPIKE_NOISE_DIAGNOSTICS_H
 
 #include "spike/noise/components.h"
 
@@ -20,14 +20,15 @@ typedef struct {
     double row_correlation; /* between each row and the next */
 
     /* Each is true only if white noise would rarely give it. */
-    bool telling_row; /* one row has more leverage on a component than Gaussian strengths give */
+    bool
+        influential_row; /* one row has more leverage on a component than Gaussian strengths give */
     bool uneven_rows, loud_row, correlated, heavy_tails, rare_events, dependent_rows;
-} Survey;
+} Diagnostics;
 
-planted_status survey_create(const Samples *samples, Survey *survey);
+planted_status diagnostics_create(const Samples *samples, Diagnostics *diagnostics);
 
 /* The first `removed` of the components are taken out; `components` may be NULL if that is 0. */
-planted_status survey_noise(Samples *samples, const Whitener *whitener,
-                            const Components *components, int removed, Survey *survey);
+planted_status diagnose_noise(Samples *samples, const Whitener *whitener,
+                              const Components *components, int removed, Diagnostics *diagnostics);
 
 #endif

@@ -2,7 +2,7 @@
  * own, from the rows that observe it. The operator M knows only their averages, which is a loss
  * where cells are missing in runs. A denoiser needs even noise, so it works on columns that are
  * scaled by their precisions. A first stage of rounds finds those. */
-#include "spike/solvers/amp_holes.h"
+#include "spike/solvers/amp_missing.h"
 
 #include "linalg/vectors.h"
 #include "spike/data/visit.h"
@@ -26,39 +26,39 @@ typedef struct {
 
 /* The sums over rows, for each column and then in total. The LACKED sums are over the rows that
  * miss the column, and are subtracted from the totals. */
-enum { PRODUCTS, LACKED_PRECISION, LACKED_ECHO, COLUMN_SUMS };
-enum { PRECISION, ECHO, TOTALS };
+enum { PRODUCTS, LACKED_PRECISION, LACKED_ONSAGER, COLUMN_SUMS };
+enum { PRECISION, ONSAGER, TOTALS };
 
 static void pass_tile(const void *context, const Tile *tile) {
     const Messages *m = context;
-    const Holes *holes = &tile->data->holes;
+    const MissingCells *missing = &tile->data->missing;
     const int64_t n = m->observation->length;
     double *totals = tile->sums + COLUMN_SUMS * n;
     for (int64_t i = 0, row = tile->first; i < tile->count; i++, row++) {
         const double root_weight = sqrt(data_weight(tile->data, row));
-        const int32_t *first = holes->columns + holes->starts[row],
-                      *end = holes->columns + holes->starts[row + 1];
+        const int32_t *first = missing->columns + missing->starts[row],
+                      *end = missing->columns + missing->starts[row + 1];
         float *cells = tile->rows + i * n;
         double energy = m->mean_energy, variance = m->total_variance;
         if (root_weight == 0) continue;
-        tile_set_holes(tile, i, 0, cells);
+        tile_set_missing(tile, i, 0, cells);
         times_f32(cells, cells, m->to_cells, n);
         for (const int32_t *j = first; j < end; j++) {
             energy -= square(m->mean[*j]);
             variance -= m->variances[*j];
         }
-        const double doubt = 1 / (1 + fmax(0, energy)),
-                     strength = doubt * (root_weight * dot_f32(cells, m->mean, n) -
-                                         variance * m->strengths[row]);
+        const double strength_variance = 1 / (1 + fmax(0, energy)),
+                     strength = strength_variance * (root_weight * dot_f32(cells, m->mean, n) -
+                                                     variance * m->strengths[row]);
         m->strengths[row] = (float)strength;
         for (int64_t j = 0; j < n; j++)
             tile->sums[PRODUCTS * n + j] += strength * root_weight * cells[j];
         for (const int32_t *j = first; j < end; j++) {
             tile->sums[LACKED_PRECISION * n + *j] += square(strength);
-            tile->sums[LACKED_ECHO * n + *j] += doubt;
+            tile->sums[LACKED_ONSAGER * n + *j] += strength_variance;
         }
         totals[PRECISION] += square(strength);
-        totals[ECHO] += doubt;
+        totals[ONSAGER] += strength_variance;
     }
 }
 
@@ -74,16 +74,17 @@ static planted_status run_round(Messages *m, PosteriorAverage *average) {
     DataMatrix *data = &o->samples.sets[DATA];
     const int64_t n = o->length, size = COLUMN_SUMS * n + TOTALS;
     m->mean_energy = dot_f32(m->mean, m->mean, n);
-    m->total_variance = dot_f32(m->variances, o->samples.alive, n);
+    m->total_variance = dot_f32(m->variances, o->samples.active, n);
     TRY(data_visit(o->job, data, &(Visitor){pass_tile, m, .sum_count = size}, ZERO(m->sums, size)));
     const double *totals = m->sums + COLUMN_SUMS * n,
                  centring = o->freedom / (double)data->kept_rows, root = sqrt(totals[PRECISION]);
     if (!(root > 0))
         return BAD_DATA(o->job->error, "the prior gives no usable signal for these data");
     for (int64_t j = 0; j < n; j++) {
-        const double echo = centring * (totals[ECHO] - m->sums[LACKED_ECHO * n + j]) * m->mean[j];
+        const double onsager =
+            centring * (totals[ONSAGER] - m->sums[LACKED_ONSAGER * n + j]) * m->mean[j];
         m->f[j] = m->scales[j] > 0
-                      ? (float)(root * m->scales[j] * (m->sums[PRODUCTS * n + j] - echo) /
+                      ? (float)(root * m->scales[j] * (m->sums[PRODUCTS * n + j] - onsager) /
                                 column_precision(m, j))
                       : 0;
     }
@@ -99,7 +100,7 @@ static planted_status run_round(Messages *m, PosteriorAverage *average) {
 /* What missing cells do to a spike's column in the operator M. */
 static float observed_scale(const Observation *o, int64_t j) {
     const DataMatrix *data = &o->samples.sets[DATA];
-    return data->holes.filled ? 1 : (float)sqrt(data->presence[j]);
+    return data->missing.imputed ? 1 : (float)sqrt(data->presence[j]);
 }
 
 /* From the denoiser's coordinates to the observation's. */
@@ -119,8 +120,8 @@ static void rescale_solution(const Messages *m, Solution *s) {
     s->cosine = 1 / sqrt(1 + error);
 }
 
-planted_status pass_messages_around_holes(const Problem *problem, const float *start, double spike,
-                                          int64_t rounds, Solution *solution) {
+planted_status pass_messages_with_mask(const Problem *problem, const float *start, double spike,
+                                       int64_t rounds, Solution *solution) {
     Observation *o = problem->observation;
     Arena *arena = o->job->scratch;
     const DataMatrix *data = &o->samples.sets[DATA];
@@ -138,7 +139,7 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
     PosteriorAverage average;
     TRY(posterior_begin(problem, first_rounds, &first, &average));
     for (int64_t j = 0; j < n; j++) {
-        if (!column_is_live(o, j)) continue;
+        if (!column_is_active(o, j)) continue;
         m.scales[j] = observed_scale(o, j);
         m.to_cells[j] = (float)(set_scale(&o->samples, DATA) / o->noise) *
                         (float)whitener_diagonal(&o->noise_model.whitener, j) * m.scales[j];
@@ -148,7 +149,7 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
         TRY(run_round(&m, &average));
 
     for (int64_t j = 0; j < n; j++) {
-        if (!column_is_live(o, j)) continue;
+        if (!column_is_active(o, j)) continue;
         m.scales[j] = (float)sqrt(column_precision(&m, j) / m.sums[COLUMN_SUMS * n + PRECISION]);
         scaled.taps[j] = m.to_cells[j] * m.scales[j];
     }
@@ -160,7 +161,7 @@ planted_status pass_messages_around_holes(const Problem *problem, const float *s
     for (int64_t round = 0; round < rounds; round++)
         TRY(run_round(&m, &average));
     posterior_finish(&average);
-    solution->knows_holes = true;
+    solution->used_mask = true;
     rescale_solution(&m, solution);
     return PLANTED_OK;
 }

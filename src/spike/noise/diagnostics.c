@@ -1,4 +1,4 @@
-#include "spike/noise/survey.h"
+#include "spike/noise/diagnostics.h"
 
 #include "linalg/vectors.h"
 #include "special/tails.h"
@@ -32,7 +32,7 @@ static const double loud_score_min = 3;
 
 /* In few rows the bound on a leverage would pass 1. A row with half of a component is always too
  * much. */
-static const double telling_leverage_max = 0.5;
+static const double influential_leverage_max = 0.5;
 
 /* The sums of the pass, over weighted rows. FOURTH_POWERS_IN_ROWS scales each row to variance 1
  * instead. The products do not, because in skewed noise that would bias them. */
@@ -46,7 +46,7 @@ enum {
     NEIGHBOUR_SQUARES,
     ROW_PAIRS,
     ROW_COSINES,
-    TELLING_ROWS,
+    INFLUENTIAL_ROWS,
     PRODUCTS,
     SUMS = PRODUCTS + LAGS
 };
@@ -59,19 +59,19 @@ typedef struct {
     int lag_count;
     int64_t padding;     /* the longest lag */
     int32_t picks[LAGS]; /* where each lagged copy starts in the padded row */
-    double freedom, scale, full_room, telling_leverage;
-    double *levels, *rooms; /* `rooms` are the rows' residual degrees of freedom */
+    double freedom, scale, complete_row_freedom, influential_leverage;
+    double *levels, *row_freedoms; /* `row_freedoms` are the rows' residual degrees of freedom */
 } Task;
 
 /* The energy that noise of level 1 would leave in the row. A missing cell that holds zero leaves
  * none, and the rest of its column was scaled up to make that good. */
-static double room_of(const Task *task, const DataMatrix *data, int64_t row) {
-    double room = task->full_room;
-    if (!has_empty_holes(data)) return room;
-    for (int64_t at = data->holes.starts[row]; at < data->holes.starts[row + 1]; at++)
-        if (data->energies[data->holes.columns[at]] > 0)
-            room -= 1 / data->presence[data->holes.columns[at]];
-    return room;
+static double row_freedom(const Task *task, const DataMatrix *data, int64_t row) {
+    double residual_freedom = task->complete_row_freedom;
+    if (!has_zeroed_cells(data)) return residual_freedom;
+    for (int64_t at = data->missing.starts[row]; at < data->missing.starts[row + 1]; at++)
+        if (data->energies[data->missing.columns[at]] > 0)
+            residual_freedom -= 1 / data->presence[data->missing.columns[at]];
+    return residual_freedom;
 }
 
 /* Returns the row's leverage: the share of its noise that went into the mean and the components. */
@@ -85,7 +85,7 @@ static double remove_components(const Task *task, const DataMatrix *data, int64_
         const double own = weight * square(task->scale * scores[k]) /
                            (task->freedom * task->components->values[k]);
         leverage += own;
-        sums[TELLING_ROWS] += own > task->telling_leverage;
+        sums[INFLUENTIAL_ROWS] += own > task->influential_leverage;
         scores[k] = -scores[k];
     }
     kernels()->add_rows(&task->removed, NULL, scores, white);
@@ -109,39 +109,42 @@ static void add_products(const Task *task, const float *unit, double level, floa
     sums[NEIGHBOUR_SQUARES] += square(level) * dot_f32(squares, squares + first_lag, n - first_lag);
 }
 
-static void survey_tile(const void *context, const Tile *tile) {
+static void diagnose_tile(const void *context, const Tile *tile) {
     const Task *task = context;
     const int64_t n = task->samples->length;
-    const double live = (double)task->samples->live;
+    const double active_count = (double)task->samples->active_count;
     const float *previous = NULL;
     for (int64_t i = 0, row = tile->first; i < tile->count; i++, row++) {
         float *entries = tile->rows + i * n,
               *white = tile->scratch + task->padding + i % 2 * (task->padding + n);
         whiten(task->whitener, entries, white);
         const double leverage = remove_components(task, tile->data, row, white, tile->sums),
-                     energy = dot_f32(white, white, n), room = room_of(task, tile->data, row);
-        const bool counts = energy > 1e-30 && room >= 1;
-        task->rooms[row] = counts ? room : 0;
-        task->levels[row] = counts ? energy * square(task->scale) / room / (1 - leverage) : 0;
+                     energy = dot_f32(white, white, n),
+                     residual_freedom = row_freedom(task, tile->data, row);
+        const bool counts = energy > 1e-30 && residual_freedom >= 1;
+        task->row_freedoms[row] = counts ? residual_freedom : 0;
+        task->levels[row] =
+            counts ? energy * square(task->scale) / residual_freedom / (1 - leverage) : 0;
         if (counts) {
-            scale_f32(white, sqrt(room / energy), white, n);
-            const double level = data_weight(tile->data, row) * square(task->scale) * energy / room;
+            scale_f32(white, sqrt(residual_freedom / energy), white, n);
+            const double level =
+                data_weight(tile->data, row) * square(task->scale) * energy / residual_freedom;
             add_products(task, white, level, entries, tile->sums);
             tile->sums[ROWS]++;
-            tile->sums[ENERGY] += level * room;
-            tile->sums[CELLS] += room;
+            tile->sums[ENERGY] += level * residual_freedom;
+            tile->sums[CELLS] += residual_freedom;
             tile->sums[ROW_PAIRS] += previous != NULL;
-            if (previous) tile->sums[ROW_COSINES] += dot_f32(previous, white, n) / live;
+            if (previous) tile->sums[ROW_COSINES] += dot_f32(previous, white, n) / active_count;
         }
         previous = counts ? white : NULL;
     }
 }
 
-static double full_room(const Samples *s, const DataMatrix *data, int removed) {
-    double room = (double)(s->live - removed);
-    for (int64_t j = 0; has_empty_holes(data) && j < s->length; j++)
-        if (data->energies[j] > 0) room += 1 / data->presence[j] - 1;
-    return fmax(1, room);
+static double complete_row_freedom(const Samples *s, const DataMatrix *data, int removed) {
+    double residual_freedom = (double)(s->active_count - removed);
+    for (int64_t j = 0; has_zeroed_cells(data) && j < s->length; j++)
+        if (data->energies[j] > 0) residual_freedom += 1 / data->presence[j] - 1;
+    return fmax(1, residual_freedom);
 }
 
 /* Each lag's autocorrelation gives a standard normal score. Three tests are joined by Bonferroni's
@@ -161,10 +164,9 @@ static bool is_correlated(const Task *task, const double *sums) {
         for (int64_t k = 0; k < task->removed.count;
              k++) { /* put back the noise that went with each */
             const float *v = task->removed.data + k * n;
-            product +=
-                rows * square(task->components->setting.noise) * dot_f32(v, v + lag, n - lag);
+            product += rows * square(task->components->regime.noise) * dot_f32(v, v + lag, n - lag);
         }
-        const double pairs = sums[PAIR_VARIANCE] * dot_f32(s->alive, s->alive + lag, n - lag),
+        const double pairs = sums[PAIR_VARIANCE] * dot_f32(s->active, s->active + lag, n - lag),
                      z = product /
                          sqrt(inflation * fmax(1e-100, fmax(pairs, sums[NEIGHBOUR_SQUARES])));
         squares += square(z);
@@ -173,72 +175,76 @@ static bool is_correlated(const Task *task, const double *sums) {
     }
     const double p = fmin(chi_squared_tail(squares, task->lag_count),
                           normal_tail(fmax(all / sqrt(task->lag_count), near / sqrt(NEAR_LAGS))));
-    return s->live >= ORDER_COLUMNS_MIN && 3 * p < model_test_level;
+    return s->active_count >= ORDER_COLUMNS_MIN && 3 * p < model_test_level;
 }
 
-static void judge_cells(const Task *task, const double *sums, Survey *survey) {
+static void judge_cells(const Task *task, const double *sums, Diagnostics *diagnostics) {
     const double cells = fmax(1, sums[CELLS]), pairs = fmax(1, sums[ROW_PAIRS]),
-                 live = (double)task->samples->live;
+                 active_count = (double)task->samples->active_count;
     const DataMatrix *data = &task->samples->sets[DATA];
-    const double seen = has_empty_holes(data) ? 1 - data->holes.share : 1; /* zeros are no tail */
-    const double kurtosis_error = sqrt(24 / cells);                        /* of a normal sample */
-    survey->telling_row = sums[TELLING_ROWS] > 0;
-    survey->correlated = is_correlated(task, sums);
-    survey->kurtosis = seen * sums[FOURTH_POWERS_IN_ROWS] / cells * (live + 2) / live;
-    survey->heavy_tails = survey->kurtosis - normal_kurtosis >
-                          fmax(excess_kurtosis_max, standard_errors_min * kurtosis_error);
+    const double seen =
+        has_zeroed_cells(data) ? 1 - data->missing.share : 1; /* zeros are no tail */
+    const double kurtosis_error = sqrt(24 / cells);           /* of a normal sample */
+    diagnostics->influential_row = sums[INFLUENTIAL_ROWS] > 0;
+    diagnostics->correlated = is_correlated(task, sums);
+    diagnostics->kurtosis =
+        seen * sums[FOURTH_POWERS_IN_ROWS] / cells * (active_count + 2) / active_count;
+    diagnostics->heavy_tails = diagnostics->kurtosis - normal_kurtosis >
+                               fmax(excess_kurtosis_max, standard_errors_min * kurtosis_error);
     /* A row with k equal events among n cells has a kurtosis of about n/k. */
-    survey->rare_events = survey->kurtosis > fmax(live / RARE_EVENTS_MAX, rare_kurtosis_min);
+    diagnostics->rare_events =
+        diagnostics->kurtosis > fmax(active_count / RARE_EVENTS_MAX, rare_kurtosis_min);
     /* A row that one cell dominates hides that cell's size in its own level. */
-    if (survey->heavy_tails)
-        survey->kurtosis =
-            fmax(survey->kurtosis, seen * sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
-    survey->row_correlation = sums[ROW_COSINES] / pairs;
+    if (diagnostics->heavy_tails)
+        diagnostics->kurtosis =
+            fmax(diagnostics->kurtosis, seen * sums[FOURTH_POWERS] * cells / square(sums[ENERGY]));
+    diagnostics->row_correlation = sums[ROW_COSINES] / pairs;
     /* Taking out the mean, and each component, correlates the rows by up to 1/rows. The rows are
      * seen without their dither, so they fill only that share of the dimensions which their level
      * shows. */
-    survey->dependent_rows =
-        !survey->rare_events &&
-        fabs(survey->row_correlation) -
+    diagnostics->dependent_rows =
+        !diagnostics->rare_events &&
+        fabs(diagnostics->row_correlation) -
                 (1 + (double)task->removed.count) / (double)data->kept_rows >
             fmax(row_correlation_max,
                  standard_errors_min /
-                     sqrt(pairs * live * (data->dither.levels ? sums[ENERGY] / cells : 1)));
+                     sqrt(pairs * active_count * (data->dither.levels ? sums[ENERGY] / cells : 1)));
 }
 
-static planted_status average_levels(const Samples *s, double *const *rooms, Survey *survey) {
-    enum { ROOM, LEVEL, LOG_LEVEL, COUNT };
+static planted_status average_levels(const Samples *s, double *const *row_freedoms,
+                                     Diagnostics *diagnostics) {
+    enum { FREEDOM, LEVEL, LOG_LEVEL, COUNT };
     double sums[COUNT] = {0};
     for (int set = 0; set < s->set_count; set++) {
         for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
-            if (rooms[set][i] == 0) continue;
-            sums[ROOM] += rooms[set][i];
-            sums[LEVEL] += rooms[set][i] * survey->levels[set][i];
-            sums[LOG_LEVEL] += rooms[set][i] * log(survey->levels[set][i]);
+            if (row_freedoms[set][i] == 0) continue;
+            sums[FREEDOM] += row_freedoms[set][i];
+            sums[LEVEL] += row_freedoms[set][i] * diagnostics->levels[set][i];
+            sums[LOG_LEVEL] += row_freedoms[set][i] * log(diagnostics->levels[set][i]);
         }
         if (set == DATA) TRY(data_sum(s->job, &s->sets[DATA], sums, COUNT));
     }
-    survey->mean_level = sums[LEVEL] / fmax(1, sums[ROOM]);
-    survey->geometric_level = exp(sums[LOG_LEVEL] / fmax(1, sums[ROOM]));
+    diagnostics->mean_level = sums[LEVEL] / fmax(1, sums[FREEDOM]);
+    diagnostics->geometric_level = exp(sums[LOG_LEVEL] / fmax(1, sums[FREEDOM]));
     return PLANTED_OK;
 }
 
 /* A level is nearly chi-squared, so its cube root is nearly normal (Wilson and Hilferty). */
-static planted_status judge_levels(const Samples *s, double *const *rooms, double rows,
-                                   Survey *survey) {
+static planted_status judge_levels(const Samples *s, double *const *row_freedoms, double rows,
+                                   Diagnostics *diagnostics) {
     enum { SQUARES, SPREAD, LOUD_ROWS, COUNT };
     /* Heavy tails spoil that approximation, so by convention the level is then squared. The two
      * tests, of the loudest row and of all rows, each get half of it. */
-    const double level = survey->heavy_tails ? square(model_test_level) : model_test_level;
+    const double level = diagnostics->heavy_tails ? square(model_test_level) : model_test_level;
     double sums[COUNT] = {0};
-    TRY(average_levels(s, rooms, survey));
+    TRY(average_levels(s, row_freedoms, diagnostics));
     for (int set = 0; set < s->set_count; set++) {
         for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
-            if (rooms[set][i] == 0) continue;
-            const double ratio = survey->levels[set][i] / survey->mean_level,
+            if (row_freedoms[set][i] == 0) continue;
+            const double ratio = diagnostics->levels[set][i] / diagnostics->mean_level,
                          variance =
-                             fmax(2, survey->kurtosis - 1) / rooms[set][i] /
-                             (has_empty_holes(&s->sets[set]) ? 1 - s->sets[set].holes.share : 1),
+                             fmax(2, diagnostics->kurtosis - 1) / row_freedoms[set][i] /
+                             (has_zeroed_cells(&s->sets[set]) ? 1 - s->sets[set].missing.share : 1),
                          z = (cbrt(ratio) - 1 + variance / 9) / sqrt(variance / 9);
             sums[SQUARES] += square(z);
             sums[SPREAD] += square(ratio - 1) - variance;
@@ -246,24 +252,25 @@ static planted_status judge_levels(const Samples *s, double *const *rooms, doubl
         }
         if (set == DATA) TRY(data_sum(s->job, &s->sets[DATA], sums, COUNT));
     }
-    const bool can_tell = s->live >= LEVEL_COLUMNS_MIN && rows > 2;
-    survey->level_spread = sums[SPREAD] / fmax(1, rows);
-    survey->loud_row = can_tell && sums[LOUD_ROWS] > 0;
-    survey->uneven_rows =
-        !survey->rare_events &&
-        (survey->loud_row || (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < level));
+    const bool can_tell = s->active_count >= LEVEL_COLUMNS_MIN && rows > 2;
+    diagnostics->level_spread = sums[SPREAD] / fmax(1, rows);
+    diagnostics->loud_row = can_tell && sums[LOUD_ROWS] > 0;
+    diagnostics->uneven_rows =
+        !diagnostics->rare_events &&
+        (diagnostics->loud_row ||
+         (can_tell && 2 * chi_squared_tail(sums[SQUARES], rows - 1) < level));
     return PLANTED_OK;
 }
 
-planted_status survey_create(const Samples *s, Survey *survey) {
-    *survey = (Survey){.kurtosis = normal_kurtosis};
+planted_status diagnostics_create(const Samples *s, Diagnostics *diagnostics) {
+    *diagnostics = (Diagnostics){.kurtosis = normal_kurtosis};
     for (int set = 0; set < s->set_count; set++)
-        survey->levels[set] = NEW(s->job->scratch, double, s->sets[set].matrix.rows);
+        diagnostics->levels[set] = NEW(s->job->scratch, double, s->sets[set].matrix.rows);
     return job_memory(s->job);
 }
 
-planted_status survey_noise(Samples *s, const Whitener *whitener, const Components *components,
-                            int removed, Survey *survey) {
+planted_status diagnose_noise(Samples *s, const Whitener *whitener, const Components *components,
+                              int removed, Diagnostics *diagnostics) {
     const Job *job = s->job;
     const ArenaBlock *mark = job->scratch->newest;
     const int64_t n = s->length;
@@ -280,22 +287,22 @@ planted_status survey_noise(Samples *s, const Whitener *whitener, const Componen
         task.picks[l] = (int32_t)(task.padding - neighbours.lags[l]);
     /* The largest of N squared normals passes 2 log(N / level) with a chance below the level, and
      * their sum is about N. */
-    task.telling_leverage =
-        fmin(telling_leverage_max, 2 * log(task.freedom / model_test_level) / task.freedom);
-    double sums[SUMS] = {0}, *rooms[SETS_MAX] = {0};
+    task.influential_leverage =
+        fmin(influential_leverage_max, 2 * log(task.freedom / model_test_level) / task.freedom);
+    double sums[SUMS] = {0}, *row_freedoms[SETS_MAX] = {0};
     for (int set = 0; set < s->set_count; set++) {
         task.scale = set_scale(s, set);
-        task.full_room = full_room(s, &s->sets[set], removed);
-        task.levels = survey->levels[set];
-        task.rooms = rooms[set] = NEW(job->scratch, double, s->sets[set].matrix.rows);
+        task.complete_row_freedom = complete_row_freedom(s, &s->sets[set], removed);
+        task.levels = diagnostics->levels[set];
+        task.row_freedoms = row_freedoms[set] = NEW(job->scratch, double, s->sets[set].matrix.rows);
         TRY(job_memory(job));
         TRY(data_visit(job, &s->sets[set],
-                       &(Visitor){survey_tile, &task, 2 * (task.padding + n), .sum_count = SUMS,
-                                  .cells_max = survey->cells_max, .without_dither = true},
+                       &(Visitor){diagnose_tile, &task, 2 * (task.padding + n), .sum_count = SUMS,
+                                  .cells_max = diagnostics->cells_max, .without_dither = true},
                        sums));
     }
-    judge_cells(&task, sums, survey);
-    TRY(judge_levels(s, rooms, sums[ROWS], survey));
+    judge_cells(&task, sums, diagnostics);
+    TRY(judge_levels(s, row_freedoms, sums[ROWS], diagnostics));
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }
