@@ -18,8 +18,8 @@ static inline bool flaws_exist(const Flaws *flaws) {
     return flaws->missing_cells + flaws->wild_cells + flaws->dropped_rows > 0;
 }
 
-/* Makes missing cells of the missing cells, and unless `keep_outliers` of the wild ones, and drops
- * the rows without data. It refuses infinities. `what` names the matrix in messages. */
+/* Marks as missing each NaN, and unless `keep_outliers` each wild cell, and drops the rows without
+ * data. It refuses infinities. `what` names the matrix in messages. */
 planted_status find_flaws(const Job *job, DataMatrix *data, bool keep_outliers, const char *what,
                           Flaws *flaws);
 

@@ -90,6 +90,24 @@ static planted_status test_prior(const Problem *problem, Evidence *evidence) {
     return PLANTED_OK;
 }
 
+/* The components, and last the first of them again, without what may be an artefact. */
+static planted_status component_templates(const Observation *o, const Components *c, SpikeTest null,
+                                          Templates *templates) {
+    const int64_t n = o->length, count = c->found + 1;
+    float *directions = NEW(o->job->scratch, float, count *n);
+    TRY(job_memory(o->job));
+    COPY(directions, c->vectors, c->found * n);
+    float *cleaned = COPY(directions + c->found * n, c->vectors, n);
+    *templates = (Templates){count, count, .directions = directions};
+    return null == TEST_SHIFTS && premises_are_checked(o)
+               ? remove_artefacts(&o->samples, &o->noise_model, cleaned)
+               : PLANTED_OK;
+}
+
+static double component_p_value(const Replicates *replicates, int component) {
+    return replicated_p_value(replicates, component, 1, sum_of_scores);
+}
+
 /* The top eigenvalue of real noise has no known law, so this test splits the sample. It finds the
  * leading components in the training rows, and tests them as fixed directions in the held-out
  * rows. */
@@ -98,6 +116,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     Surrogates surrogates = surrogates_for(o, HELD_OUT_ROWS);
     Whitener trained;
     Components c;
+    Templates templates;
     Replicates replicates;
     if (surrogates.null == TEST_BACKGROUND) {
         TRY(learn_factors(&o->samples, &o->noise_model, (Selection){{NO_ROWS, TRAINING_ROWS}},
@@ -107,27 +126,19 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     TRY(components_create(&o->samples, TOO_MANY_COMPONENTS, &c));
     TRY(find_components(&o->samples, (Selection){{TRAINING_ROWS, NO_ROWS}}, surrogates.whitener,
                         &c));
-    /* The last template is the first component again, without what may be an artefact. */
-    const int64_t n = o->length, count = c.found + 1;
-    float *templates = NEW(problem->job->scratch, float, count *n);
-    TRY(job_memory(problem->job));
-    COPY(templates, c.vectors, c.found * n);
-    COPY(templates + c.found * n, c.vectors, n);
-    if (surrogates.null == TEST_SHIFTS && premises_are_checked(o))
-        TRY(remove_artefacts(&o->samples, &o->noise_model, templates + c.found * n));
-    TRY(resample_energies(&surrogates, &(Templates){count, count, .directions = templates},
-                          &replicates));
+    TRY(component_templates(o, &c, surrogates.null, &templates));
+    TRY(resample_energies(&surrogates, &templates, &replicates));
     note_strongest(&replicates, 1, evidence);
+    const double first_p = component_p_value(&replicates, 0);
     evidence->artefact = replicates.scores[c.found] < clean_share_min * replicates.scores[0] &&
-                         replicated_p_value(&replicates, 0, 1, sum_of_scores) < significance;
-    evidence->general_p =
-        evidence->artefact ? 1 : replicated_p_value(&replicates, 0, 1, sum_of_scores);
+                         first_p < significance;
+    evidence->general_p = evidence->artefact ? 1 : first_p;
     if (evidence->artefact && !problem->prior) evidence->doubt = artefact_reason;
     evidence->second_spike = c.found > 1 && evidence->general_p < check_level &&
-                             replicated_p_value(&replicates, 1, 1, sum_of_scores) < check_level;
+                             component_p_value(&replicates, 1) < check_level;
     if (surrogates.null != TEST_BACKGROUND && premises_are_checked(o) && evidence->second_spike &&
         c.found == TOO_MANY_COMPONENTS &&
-        replicated_p_value(&replicates, TOO_MANY_COMPONENTS - 1, 1, sum_of_scores) < check_level)
+        component_p_value(&replicates, TOO_MANY_COMPONENTS - 1) < check_level)
         evidence->doubt = too_many_components;
     if (!problem->prior) check_rows(o, &replicates, evidence);
     return PLANTED_OK;

@@ -11,8 +11,8 @@
 static const double excess_kurtosis_max = 0.5;
 
 typedef struct {
-    int64_t
-        cells_max; /* if above zero, only about this many are looked at, and some levels are 0 */
+    /* If above zero, only about this many cells are looked at, and the other rows' levels are 0. */
+    int64_t cells_max;
     double *levels[SETS_MAX]; /* each row's variance before its weight; 0 if it is left out */
     double mean_level, geometric_level;
     double level_spread;    /* their squared coefficient of variation, beyond chance */
@@ -20,8 +20,7 @@ typedef struct {
     double row_correlation; /* between each row and the next */
 
     /* Each is true only if white noise would rarely give it. */
-    bool
-        influential_row; /* one row has more leverage on a component than Gaussian strengths give */
+    bool influential_row; /* its leverage is more than Gaussian strengths would give */
     bool uneven_rows, loud_row, correlated, heavy_tails, rare_events, dependent_rows;
 } Diagnostics;
 

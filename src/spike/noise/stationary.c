@@ -63,6 +63,17 @@ planted_status test_correlation(NoiseFit *fit, bool *correlated) {
     return PLANTED_OK;
 }
 
+static planted_status keep_stationary(NoiseFit *fit, Autoregression *model) {
+    if (fit->settings->columns != LEVELS_EVEN)
+        TRY(even_out_residuals(fit->samples, &fit->components, &model->whitener));
+    fit->model->base = fit->model->whitener = model->whitener;
+    fit->model->uneven_columns = model->uneven_columns;
+    fit->model->stationary = true;
+    fit->model->interior = model->interior;
+    fit->model->spikes.found = 0;
+    return PLANTED_OK;
+}
+
 planted_status fit_stationary(NoiseFit *fit) {
     Samples *s = fit->samples;
     Components *spikes = &fit->components;
@@ -86,19 +97,11 @@ planted_status fit_stationary(NoiseFit *fit) {
         if (samples_miss_cells(s)) TRY(impute_beside_components(fit, &model.whitener, fit->strong));
         TRY(diagnose_noise(s, &model.whitener, spikes, spikes->count, &fit->diagnostics));
         TRY(weigh_rows(fit, weights_tolerance, &converged));
-
         const bool growing = spikes->count && spikes->values[0] > (1 + growth_min) * top;
         if (round == IMPUTATION_ROUNDS_MAX ||
             (round > 1 && converged && !growing &&
              (!samples_miss_cells(s) || imputation_is_done(s, round - NOISE_ONLY_ROUNDS)) &&
              fabs(model.log_level - before) < level_tolerance))
-            break;
+            return keep_stationary(fit, &model);
     }
-    if (fit->settings->columns != LEVELS_EVEN) TRY(even_out_residuals(s, spikes, &model.whitener));
-    fit->model->base = fit->model->whitener = model.whitener;
-    fit->model->uneven_columns = model.uneven_columns;
-    fit->model->stationary = true;
-    fit->model->interior = model.interior;
-    fit->model->spikes.found = 0;
-    return PLANTED_OK;
 }

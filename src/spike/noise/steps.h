@@ -11,12 +11,12 @@
  * 1%. */
 static const double weights_tolerance = 0.1, level_tolerance = 0.02;
 
-/* A budget for fits that impute. By `imputation_is_done` it is enough for over half the cells
+/* A budget for fits that impute. By `imputation_is_done` it allows for about half the cells
  * missing. */
 enum { IMPUTATION_ROUNDS_MAX = 16 };
 
-/* Under heavy tails an eigenvalue is divided by this before it is judged. Two rare events that meet
- * in a row make a component of their own, with the energy of both. */
+/* Under heavy tails an eigenvalue is divided by this before it is judged, because rare events that
+ * meet in one row make eigenvalues past the edge. It is empirical; see bench/spike_constants.py. */
 static const double heavy_margin = 2;
 
 typedef struct {

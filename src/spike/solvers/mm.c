@@ -6,7 +6,7 @@
 #include "spike/solvers/search.h"
 
 /* The constants here are empirical, and trade time against the distance from the optimum.
- * bench/spike_constants.py varies those that bear on accuracy. */
+ * bench/spike_constants.py varies the main ones. */
 
 /* The paper's x and -x; `auto` spends more, to escape the local minima of narrow networks. */
 enum { DEFAULT_STARTS = 2, AUTO_STARTS = 8 };
@@ -16,6 +16,10 @@ enum { DEFAULT_ROUNDS = 40, SEARCHING_ROUNDS = 2 };
 
 /* Budgets for one fit of G, and for a second look at a lone opposite start. */
 enum { FIT_EVALUATIONS = 30, SECOND_LOOK_EVALUATIONS = 6 };
+
+/* G is homogeneous and its target has a norm near 1, so the fit's curvature is about 1/|x|^2. The
+ * first step is this share of the Newton step for that. */
+static const double first_fit_step = 0.5;
 
 /* A network that expands less than this is badly conditioned. Its fits get a tighter tolerance, and
  * up to so many times the evaluations. */
@@ -83,9 +87,10 @@ static planted_status fit_target(Majoriser *mm, int round, float *latent) {
     /* Of the target's distance from G's range, the share dim/length bears on the estimate. */
     const double share = (double)s->dim / (double)s->length,
                  difficulty = fmax(1, easy_expansion * share);
-    LbfgsProblem fit = {
-        distance_to_target, mm, (int)(FIT_EVALUATIONS * fmin(difficulty, effort_max)),
-        fit_tolerance * share / square(difficulty), 0.5 * dot_f32(latent, latent, s->dim)};
+    LbfgsProblem fit = {distance_to_target, mm,
+                        (int)(FIT_EVALUATIONS * fmin(difficulty, effort_max)),
+                        fit_tolerance * share / square(difficulty),
+                        first_fit_step * dot_f32(latent, latent, s->dim)};
     if (round == 0) fit.tolerance *= first_round_slack;
     double best = 0;
     TRY(lbfgs_minimise(mm->solver, &fit, latent, 1, &best));

@@ -5,8 +5,8 @@
 #include "prior/generator.h"
 #include "spike/solvers/solution.h"
 
-/* The defaults of the searches by L-BFGS. The tolerance is ten times float32's precision, so a
- * search runs until rounding stops it. The evaluations are a budget; see
+/* The defaults of the searches by L-BFGS. The tolerance is about ten times float32's precision, so
+ * a search runs until rounding stops it. The evaluations are a budget; see
  * bench/spike_constants.py. */
 enum { SEARCH_EVALUATIONS = 200 };
 static const double search_tolerance = 1e-6;

@@ -12,9 +12,8 @@ enum { TEMPLATES_MAX = 512, TEMPLATE_RANK_MAX = 32 };
 /* `count` unit vectors in the span of `rank` directions, which keeps their products cheap. */
 typedef struct {
     int64_t rank, count;
-    const float *directions; /* rank x length */
-    const float
-        *coordinates; /* count x rank; NULL if the templates are the directions themselves */
+    const float *directions;  /* rank x length */
+    const float *coordinates; /* count x rank; NULL for the directions themselves */
 } Templates;
 
 /* The bank's first signals, each projected on the leading directions of them all. */

@@ -25,8 +25,8 @@ def clean_data(amplitude=2, noise=white):
 @pytest.mark.parametrize(
     ("amplitude", "run", "has_prior"), [(2, 1, False), (2, 8, False), (6, 8, False), (2, 1, True)]
 )
-def test_holes_bias_neither_the_amplitude_nor_the_noise(noise, amplitude, run, has_prior):
-    """Zeros in the holes would take a quarter off the amplitude."""
+def test_missing_cells_bias_neither_the_amplitude_nor_the_noise(noise, amplitude, run, has_prior):
+    """Zeros in the missing cells would take a quarter off the amplitude."""
     data = with_holes(np.random.default_rng(1), clean_data(amplitude, noise), 0.25, run)
     estimate, report = recover(data + 100, fit_prior(burst) if has_prior else "")
     assert (report["verdict"], report["missing_cells"]) == ("found", np.isnan(data).sum())
@@ -37,7 +37,7 @@ def test_holes_bias_neither_the_amplitude_nor_the_noise(noise, amplitude, run, h
 
 @pytest.mark.parametrize("noise", [white, correlated])
 @pytest.mark.parametrize("run", [1, 8])
-def test_holes_are_not_a_finding(noise, run):
+def test_missing_cells_are_not_a_finding(noise, run):
     rng = np.random.default_rng(2)
     reports = [recover(with_holes(rng, noise(rng, 60) + 50, 0.2, run))[1] for _ in range(4)]
     assert sum(report["verdict"] == "no_signal" for report in reports) >= 3
@@ -95,7 +95,7 @@ def test_a_rare_event_and_an_empty_row_of_counts_are_not_flaws():
         assert report["wild_cells"] == report["dropped_rows"] == []
 
 
-def test_holes_in_a_wigner_matrix():
+def test_missing_cells_in_a_wigner_matrix():
     rng = np.random.default_rng(4)
     spike = 1.5 * unit(rng.standard_normal(200))
     lost = np.triu(rng.random((200, 200)) < 0.3)

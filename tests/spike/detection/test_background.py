@@ -91,7 +91,7 @@ def test_named_columns_are_matched_by_name():
     assert "lacks 't5'" in refusal(1, command)
 
 
-def test_only_the_background_has_holes():
+def test_only_the_background_misses_cells():
     rng = np.random.default_rng(6)
     data, blank = with_spike(rng, white(rng, 100), 2 * burst()), white(rng, 100)
     estimate, report = recover(data, beside(with_holes(rng, blank, 0.2)), fit_prior(burst))

@@ -68,7 +68,7 @@ def test_a_background_takes_away_what_both_sets_share():
 
 @pytest.mark.parametrize("noise", [white, correlated])
 @pytest.mark.parametrize("has_prior", [False, True])
-def test_holes_do_not_shrink_the_signal(noise, has_prior):
+def test_missing_cells_do_not_shrink_the_signal(noise, has_prior):
     rng = np.random.default_rng(5)
     data = with_holes(rng, noise(rng, 200) + 3 * burst(), 0.3)
     estimate, _ = recover(data, STEADY, fit_prior(burst) if has_prior else "")
