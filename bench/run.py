@@ -8,7 +8,7 @@ from pathlib import Path
 
 THREADS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
-    "spike_noise": 1,
+    **dict.fromkeys(["spike_noise", "spike_theory", "spike_constants"], 1),
     "prior_constants": 2,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
 }

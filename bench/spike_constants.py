@@ -1,0 +1,126 @@
+"""What each empirical constant of src/spike controls. The library is rebuilt with a lower and a
+higher value, and each build meets the same draws. Arguments narrow it to the named constants."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import spike_trials as trials
+from common import ROOT, heading, planted, row
+from spike_trials import Detection, Figures, Library, Mismatch, Solver
+
+EXPERIMENTS: dict[str, Callable[[Library], Figures]] = {
+    "white": Detection(trials.white, 0.7),
+    "correlated": Detection(trials.correlated, 2.2),
+    "correlated, no prior": Detection(trials.correlated, 3.5, with_prior=False),
+    "missing cells": Detection(trials.with_gaps, 2.5),
+    "uneven columns": Detection(trials.uneven_columns, 2, with_prior=False),
+    "rare counts": Detection(trials.rare_counts, 2, with_prior=False),
+    "band-passed": Detection(trials.band_passed, 2),
+    "hum": Detection(trials.with_hum, 2.5),
+    "hum, no prior": Detection(trials.with_hum, 5, with_prior=False),
+    "changing": Detection(trials.changing, 4),
+    "EEG": Detection(trials.eeg, 1.5),
+    "both tests": trials.both_tests,
+    "noise choice": trials.noise_choice,
+    "mismatch, mixture": Mismatch(),
+    "mismatch, network": Mismatch(network=True),
+    "steady": trials.steady,
+    "constant columns": trials.constant_columns,
+    **{name: Solver(name) for name in ("auto", "mm", "lbfgs", "descent", "lamp", "nonneg")},
+    **{name: Solver(name, garments=True) for name in ("amp", "map", "power")},
+}
+# The file, the name, a lower and a higher value, and an experiment on which it acts.
+CONSTANTS = (
+    ("detection/evidence.h", "general_share", 0.05, 0.5, "both tests"),
+    ("detection/mismatch.c", "typical_share_min", 0.5, 0.85, "mismatch, mixture"),
+    ("detection/mismatch.c", "useful_share_min", 0.1, 0.7, "mismatch, mixture"),
+    ("detection/mismatch.c", "pca_lead_min", -0.1, 0.3, "mismatch, network"),
+    ("detection/premises.c", "decoy_margin", 1.5, 6, "changing"),
+    ("detection/premises.c", "artefact_share_max", 0.05, 0.9, "hum"),
+    ("detection/tests.c", "clean_share_min", 0.2, 0.9, "hum, no prior"),
+    ("detection/tests.c", "clean_share_min", 0.2, 0.9, "correlated, no prior"),
+    ("detection/tests.c", "RESAMPLED_TEMPLATES", 32, 512, "correlated"),
+    ("detection/surrogates.c", "level_shrinkage", 0, 1, "EEG"),
+    ("data/samples.h", "ROWS_PER_HELD_OUT", 2, 5, "correlated, no prior"),
+    ("noise/components.h", "model_test_level", 1e-5, 0.05, "noise choice"),
+    ("noise/components.c", "SMOOTH_DIRECTIONS", 8, 64, "noise choice"),
+    ("noise/columns.c", "ROUNDS_MAX", 1, 9, "uneven columns"),
+    ("noise/steps.h", "heavy_margin", 1, 4, "rare counts"),
+    ("noise/stationary.c", "NOISE_ONLY_ROUNDS", 0, 6, "missing cells"),
+    ("noise/autoregression.c", "dither_share", 0.01, 0.3, "band-passed"),
+    ("observation.c", "eigenvalue_ratio_min", 1, 2, "EEG"),
+    ("solvers/templates.h", "TEMPLATES_MAX", 64, 1024, "white"),
+    ("solvers/templates.h", "TEMPLATE_RANK_MAX", 8, 64, "white"),
+    ("solvers/amp.c", "coherence_min", 0.3, 0.9, "white"),
+    ("solvers/amp.c", "DEFAULT_ROUNDS", 12, 48, "amp"),
+    ("solvers/posterior.c", "BANK_SIZE", 1024, 8192, "amp"),
+    ("solvers/map.c", "DEFAULT_STARTS", 2, 8, "map"),
+    ("solvers/search.h", "SEARCH_EVALUATIONS", 20, 800, "lbfgs"),
+    ("solvers/quartic.c", "DESCENT_STEPS", 100, 1600, "descent"),
+    ("solvers/mm.c", "AUTO_STARTS", 2, 32, "auto"),
+    ("solvers/mm.c", "DEFAULT_ROUNDS", 4, 160, "mm"),
+    ("solvers/mm.c", "FIT_EVALUATIONS", 8, 120, "mm"),
+    ("solvers/mm.c", "fit_tolerance", 2e-4, 2e-2, "mm"),
+    ("solvers/mm.c", "gain_share_max", 5e-4, 5e-2, "mm"),
+    ("solvers/power.c", "ENTRYWISE_ROUNDS", 25, 400, "nonneg"),
+    ("solvers/power.c", "RANGE_ROUNDS", 4, 30, "power"),
+    ("solvers/lamp.c", "shift_share", 0.4, 1.2, "lamp"),
+    ("report/report.c", "draws_ridge", 0.005, 0.5, "constant columns"),
+    ("steady/estimate.c", "ROUNDS", 4, 64, "steady"),
+)
+
+
+def build(tree: Path, mixture: Path) -> Library:
+    """A process loads a path only once, so each build gets its own."""
+    command = ["cmake", "--build", str(tree / "build"), "--target", "planted_shared"]
+    subprocess.run(command, check=True, capture_output=True)
+    copy = shutil.copy(tree / "build/libplanted.so", tempfile.mkdtemp(dir=tree))
+    return Library(Path(copy), mixture)
+
+
+def shown(figures: Figures) -> str:
+    return ", ".join(
+        f"{value:.3f}" if name == "cosine" else f"{value:.0%}" for name, value in figures.items()
+    )
+
+
+def main(folder: Path, names: list[str]) -> None:
+    tree, mixture = folder / "tree", folder / "mixture.safetensors"
+    shutil.copytree(ROOT, tree, ignore=shutil.ignore_patterns("build*", ".git"))
+    subprocess.run(
+        ["cmake", tree, "-B", tree / "build", "-GNinja"], check=True, capture_output=True
+    )
+    np.save(folder / "examples.npy", trials.EXAMPLES)
+    planted("prior fit", folder / "examples.npy", "--out", mixture)
+    unchanged, usual = build(tree, mixture), dict[str, Figures]()
+    heading(
+        "Empirical constants", "constant", "values", "experiment", "lower", "as it is", "higher"
+    )
+    for file, name, lower, higher, experiment in CONSTANTS:
+        if names and name not in names:
+            continue
+        path, run = tree / "src/spike" / file, EXPERIMENTS[experiment]
+        source, varied = path.read_text(), []
+        (found,) = re.finditer(rf"\b{name} = ([\d.e/ -]*\d)", source)
+        if experiment not in usual:
+            usual[experiment] = run(unchanged)
+        for value in (lower, higher):
+            path.write_text(f"{source[: found.start(1)]}{value}{source[found.end(1) :]}")
+            varied.append(shown(run(build(tree, mixture))))
+        path.write_text(source)
+        row(
+            *(f"`{name}` in {file}", f"{lower}, {found[1]}, {higher}"),
+            f"{experiment}: {', '.join(usual[experiment])}",
+            *(varied[0], shown(usual[experiment]), varied[1]),
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), sys.argv[1:])
