@@ -142,7 +142,7 @@ static void draw(void *state, Rng *rng, float *draws) {
 /* A Gaussian's tails are too short for real signals. Many clusters make up for that by themselves,
  * until a whitener magnifies what was rare in the examples. */
 static bool needs_tails(const Bank *bank) {
-    enum { FEW_CLUSTERS = 8 }; /* a convention; longer tails double the cost */
+    enum { FEW_CLUSTERS = 8 }; /* bench/prior_constants.py varies it */
     return bank->prior->mixture.clusters <= FEW_CLUSTERS ||
            (bank->whitener && !whitener_is_diagonal(bank->whitener));
 }

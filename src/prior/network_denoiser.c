@@ -6,7 +6,7 @@
 #include "prior/denoiser.h"
 #include "prior/generator.h"
 
-/* Budgets, which trade time for Monte Carlo error. bench/spike_accuracy.py measures the outcome. */
+/* Budgets, which trade time for Monte Carlo error. bench/prior_constants.py varies them. */
 enum {
     CHAINS = POSTERIOR_DRAWS,
     BANK_ROUNDS = 4, /* before the chains take over */

@@ -3,7 +3,8 @@
 #include "linalg/vectors.h"
 
 /* The likelihood is Gaussian, with this variance in each direction of a unit example. So the
- * latents keep the features that hold more than this share of the energy, whatever the length. */
+ * latents keep the features that hold more than this share of the energy, whatever the length.
+ * bench/prior_constants.py varies it. */
 static const double resolution = 1e-3;
 
 /* Each layer starts with a quarter of its input's variance, so the first outputs are near zero. */

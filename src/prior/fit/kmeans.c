@@ -1,7 +1,8 @@
 #include "linalg/vectors.h"
 #include "prior/fit/fit.h"
 
-/* Budgets. The clusters only need to be compact, because each then gets factors of its own. */
+/* Budgets. The clusters only need to be compact, because each then gets factors of its own.
+ * bench/prior_constants.py varies the rounds. */
 enum {
     ROUNDS = 15,           /* of Lloyd's algorithm */
     ROWS_PER_CENTER = 200, /* a centre's standard error is then 7% of its cluster's spread */

@@ -4,7 +4,8 @@
 #include "prior/schemas.h"
 
 /* A prior is used on noisy signals, so it is scored with noise of this share of their energy. With
- * none, the score would be ruled by faint directions that no recovery can see. */
+ * none, the score would be ruled by faint directions that no recovery can see.
+ * bench/prior_constants.py varies it. */
 static const double scoring_noise = 0.25;
 
 /* The least share of a signal's energy that is left outside the factors. It keeps the likelihood
