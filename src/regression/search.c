@@ -38,7 +38,7 @@ static Candidate new_runner(double *start) {
 }
 
 /* Three steps from each start; then up to three distinct leaders run on to the end. */
-static planted_status run_race(Race *race, double *starts, int count, bool *improved) {
+static planted_status run_race(Race *race, double *starts, int count) {
     const Sample *s = race->newton.sample;
     const int64_t r = s->rank;
     Candidate runners[STARTS_MAX];
@@ -65,7 +65,6 @@ static planted_status run_race(Race *race, double *starts, int count, bool *impr
         double score = smooth_score(runner->smooth.deviance, runner->smooth.freedom,
                                     (double)(r - 1), s->response.rows);
         if (score >= race->best_score && isfinite(race->best_score)) continue;
-        *improved = score < 0.99 * race->best_score;
         race->best_score = score;
         race->best->smooth = runner->smooth;
         COPY(race->best->direction, runner->direction, r);
@@ -88,19 +87,18 @@ static planted_status search_rows(const Sample *s, int most_swarms, int *winning
                  .total = dot(s->response.y, s->response.y, n) -
                           (double)n * square(mean_of(s->response.y, n))};
     double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->rank);
-    bool improved = false;
     TRY(newton_create(s, &race.newton));
     Candidate linear = new_runner(starts);
     sample_moment(s, s->response.y, mean_of(s->response.y, n), starts);
     const bool has_trend = square(normalise(starts, s->rank)) > 0.3 * (double)n * race.total;
     if (has_trend) newton_descend(&race.newton, &linear, heat);
     if (!is_unbeatable(&race, &linear)) TRY(moment_starts(s, starts));
-    TRY(run_race(&race, starts, is_unbeatable(&race, &linear) ? 1 : STARTS_MAX, &improved));
+    TRY(run_race(&race, starts, is_unbeatable(&race, &linear) ? 1 : STARTS_MAX));
     for (int round = 1; round <= most_swarms && s->rank > 1 && is_weak(&race); round++) {
-        improved = false;
+        const double before = race.best_score;
         TRY(swarm_starts(s, round, starts));
-        TRY(run_race(&race, starts, SWARM_STARTS, &improved));
-        if (improved) *winning_swarm = round;
+        TRY(run_race(&race, starts, SWARM_STARTS));
+        if (race.best_score < 0.99 * before) *winning_swarm = round;
     }
     *weak = is_weak(&race);
     return PLANTED_OK;
