@@ -1,6 +1,6 @@
 /* Single-index models as JSON. docs/formats.md describes the fields. */
 #include "formats/encoding.h"
-#include "regression/model.h"
+#include "regression/model/model.h"
 
 #include <jansson.h>
 #include <stdlib.h>

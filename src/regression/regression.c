@@ -1,8 +1,8 @@
 #include "regression/regression.h"
 
+#include "regression/outliers/outliers.h"
 #include "regression/schemas.h"
-#include "regression/starts.h"
-#include "regression/strays.h"
+#include "regression/search/starts.h"
 
 /* The work grows as its cube, and LAPACK's 32-bit workspace ends at four times it. */
 enum { RANK_LIMIT = 8192 };
@@ -24,7 +24,7 @@ static planted_status fit_classic(Regression *r) {
     TRY(estimate_begin(estimate));
     TRY(classic_direction(s, classics[index_options(r->job->options)->method],
                           estimate->candidate.direction));
-    newton_place(estimate->newton, &estimate->candidate, true);
+    newton_fit_curve(estimate->newton, &estimate->candidate, true);
     sample_coefficients(s, estimate->candidate.direction, estimate->coefficients, r->design->width);
     return PLANTED_OK;
 }
@@ -32,12 +32,12 @@ static planted_status fit_classic(Regression *r) {
 /* Fits the design's rows, whose numbers must be as the table has them. */
 static planted_status fit_rows(Regression *r, Family family) {
     TRY(standardise(r->job, r->design, family, &r->data));
-    const Frame *frame = &r->data.frame;
-    r->estimate.coefficients = NEW(r->job->scratch, double, frame->width);
+    const Dataset *dataset = &r->data.dataset;
+    r->estimate.coefficients = NEW(r->job->scratch, double, dataset->width);
     r->evidence = (Evidence){NAN, NAN, NAN};
-    TRY(sample_whiten(frame, whole_frame(frame), &r->sample));
+    TRY(sample_whiten(dataset, whole_dataset(dataset), &r->sample));
     return index_options(r->job->options)->method == INDEX_AUTO
-               ? estimate_with_evidence(frame, &r->sample, &r->estimate, &r->evidence)
+               ? estimate_with_evidence(dataset, &r->sample, &r->estimate, &r->evidence)
                : fit_classic(r);
 }
 
@@ -48,13 +48,13 @@ static double predict_table_row(const Regression *r, int64_t row) {
                  (term_value(&r->design->terms[j], row) - r->data.centers[j]) / r->data.scales[j];
     return r->data.y_center +
            r->data.y_scale *
-               family_mean(r->data.frame.family,
+               family_mean(r->data.dataset.family,
                            curve_at(&r->estimate.candidate.smooth.curve, index).value);
 }
 
 /* A wild response would steer the whole search, so the first fit does without any beyond the fence.
  * Those that it then points towards, as a steep link's own extremes, come back; and those inside
- * the fence that it misses by far go. If either happens, the table is fitted again. */
+ * the fence that it residuals by far go. If either happens, the table is fitted again. */
 static planted_status fit_screened(Regression *r, Family family) {
     const Job *job = r->job;
     Design *design = r->design;
@@ -70,7 +70,7 @@ static planted_status fit_screened(Regression *r, Family family) {
     const ArenaBlock *mark = job->scratch->newest; /* the design's own memory is older */
     TRY(fit_rows(r, family));
     if (family == FAMILY_GAUSSIAN)
-        TRY(flag_stray_responses(&r->data.frame, &r->estimate, fits, &missed));
+        TRY(flag_stray_responses(&r->data.dataset, &r->estimate, fits, &missed));
 
     bool changed = missed > 0;
     for (int64_t i = 0, fitted = 0; i < all; i++) {
@@ -99,17 +99,17 @@ static planted_status impose_link(Regression *r, const Link *link) {
     Candidate *candidate = &estimate->candidate;
     const int64_t n = r->design->rows;
     const double free_score =
-        smooth_score(candidate->smooth.deviance, candidate->smooth.freedom, 0, n);
+        gcv_score(candidate->smooth.deviance, candidate->smooth.freedom, 0, n);
     newton_project(estimate->newton, candidate->direction);
     smooth_adopt_link(&estimate->sample.response, estimate->newton->index, link,
                       &candidate->smooth);
-    newton_descend(
-        estimate->newton, candidate,
-        (Effort){index_options(r->job->options)->method == INDEX_AUTO ? 40 : 0, 1e-7, false});
+    newton_descend(estimate->newton, candidate,
+                   (NewtonControl){index_options(r->job->options)->method == INDEX_AUTO ? 40 : 0,
+                                   1e-7, false});
     if (!isfinite(candidate->smooth.objective))
         return BAD_DATA(r->job->error,
                         "the link is undefined on these rows at every scale and shift tried");
-    if (smooth_score(candidate->smooth.deviance, candidate->smooth.freedom, 0, n) >
+    if (gcv_score(candidate->smooth.deviance, candidate->smooth.freedom, 0, n) >
         (1.05 + 20 / (double)n) * free_score)
         result_warn(r->job->result,
                     "a free curve fits clearly better than this link; try without " OPTION("link"));
@@ -129,7 +129,7 @@ static void fix_sign(Regression *r) {
         estimate->coefficients[j] = 0 - estimate->coefficients[j];
     rescale(estimate->candidate.direction, -1, estimate->sample.rank);
     curve_mirror(&estimate->candidate.smooth.curve);
-    newton_place(estimate->newton, &estimate->candidate, false);
+    newton_fit_curve(estimate->newton, &estimate->candidate, false);
 }
 
 planted_status regress(const Job *job, Design *design, planted_model *model) {
@@ -168,7 +168,7 @@ planted_status regress(const Job *job, Design *design, planted_model *model) {
                           square(r.data.y_scale) * r.evidence.held_out_error};
     TRY(job_memory(job));
     for (int64_t i = 0; i < design->rows; i++) {
-        summary.index[i] = estimate_index(&r.data.frame, &r.estimate, i);
+        summary.index[i] = estimate_index(&r.data.dataset, &r.estimate, i);
         residuals[i] = design->y[i] -
                        family_mean(model->family, curve_at(&smooth->curve, summary.index[i]).value);
     }

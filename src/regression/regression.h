@@ -2,9 +2,9 @@
 #ifndef PLANTED_REGRESSION_REGRESSION_H
 #define PLANTED_REGRESSION_REGRESSION_H
 
-#include "regression/model.h"
-#include "regression/evidence.h"
-#include "regression/prepare.h"
+#include "regression/data/standardise.h"
+#include "regression/inference/evidence.h"
+#include "regression/model/model.h"
 
 typedef struct {
     const Job *job;

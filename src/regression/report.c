@@ -1,4 +1,4 @@
-#include "regression/inference.h"
+#include "regression/inference/standard_errors.h"
 #include "regression/regression.h"
 #include "regression/schemas.h"
 #include "special/tails.h"
@@ -17,7 +17,7 @@ static const char *finding(const Regression *r, IndexVerdict verdict) {
     case INDEX_LINEAR_IS_ENOUGH:
         return arena_print(
             arena, "A %s model is enough for %s (%s): a curved link adds nothing clear",
-            r->data.frame.family == FAMILY_GAUSSIAN ? "linear" : "generalised linear", target,
+            r->data.dataset.family == FAMILY_GAUSSIAN ? "linear" : "generalised linear", target,
             p.text);
     case INDEX_NEEDS_MORE_INDICES:
         return arena_print(
@@ -65,14 +65,14 @@ static const char *reason_to_withhold(const Regression *r, IndexVerdict verdict)
     const Estimate *e = &r->estimate;
     if (verdict == INDEX_NO_SIGNAL)
         return "with no signal there is no direction to be uncertain about";
-    if (e->strategy == STRATEGY_SPARSE) return "the columns were chosen on these same rows";
+    if (e->strategy == STRATEGY_STEPWISE) return "the columns were chosen on these same rows";
     if (e->candidate.ridge > 0)
         return "the coefficients were shrunk, which the few rows or the collinear columns call "
                "for, so they are biased";
     if (e->sample.rank < r->design->width) return "the columns are collinear";
     if ((double)r->design->rows < 4 * (e->freedom + e->candidate.smooth.freedom))
         return "there are fewer than four rows for each parameter";
-    if (r->data.frame.family == FAMILY_BINOMIAL &&
+    if (r->data.dataset.family == FAMILY_BINOMIAL &&
         e->candidate.smooth.deviance < 2 * (e->freedom + 2))
         return "the two classes are all but perfectly separated";
     return NULL;
@@ -81,13 +81,13 @@ static const char *reason_to_withhold(const Regression *r, IndexVerdict verdict)
 static planted_status find_covariance(const Regression *r, IndexVerdict verdict,
                                       double **covariance) {
     const char *reason = reason_to_withhold(r, verdict);
-    double deciding_rows = NAN, squared_angle = 0;
-    if (!reason) TRY(direction_covariance(&r->estimate, covariance, &deciding_rows));
+    double effective_rows = NAN, squared_angle = 0;
+    if (!reason) TRY(direction_covariance(&r->estimate, covariance, &effective_rows));
     for (int64_t k = 0, rank = r->estimate.sample.rank; *covariance && k < rank; k++)
         squared_angle += (*covariance)[k * rank + k];
     if (!reason && (!*covariance || squared_angle > 0.3))
         reason = "the direction is too uncertain for a normal approximation";
-    if (!reason && deciding_rows < fmin(12, (double)r->design->rows / 40) && squared_angle > 1e-3)
+    if (!reason && effective_rows < fmin(12, (double)r->design->rows / 40) && squared_angle > 1e-3)
         result_warn(r->job->result,
                     "a handful of noisy rows decide the direction, so its intervals may be too "
                     "narrow; if the noise grows with '%s', fit its logarithm",
@@ -135,9 +135,9 @@ planted_status report_regression(const Regression *r, const double *residuals) {
                   e->sample.rank < r->design->rows - 2 ? linear_r2(&e->sample) : NAN);
     result_number(result, &index_keys.link_freedom, e->candidate.smooth.freedom);
     result_text(result, &index_keys.shrinkage,
-                e->strategy == STRATEGY_SPARSE ? "selection"
-                : e->candidate.ridge > 0       ? "ridge"
-                                               : "none");
+                e->strategy == STRATEGY_STEPWISE ? "selection"
+                : e->candidate.ridge > 0         ? "ridge"
+                                                 : "none");
     if (index_options(r->job->options)->method == INDEX_AUTO) {
         IndexVerdict verdict = INDEX_NO_SIGNAL;
         TRY(decide_verdict(r, residuals, &verdict));

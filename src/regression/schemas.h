@@ -23,7 +23,7 @@ typedef enum { INDEX_VERDICTS(AS_CONSTANT) } IndexVerdict;
 #define SCHEMA_JOB "index"
 #include "base/expand_schema.h"
 
-#define SCHEMA_FILE "regression/predict.def"
+#define SCHEMA_FILE "regression/model/predict.def"
 #define SCHEMA predict
 #define SCHEMA_OPTIONS PredictOptions
 #define SCHEMA_JOB "predict"

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "prior/generator.h"
 #include "random/rng.h"
-#include "regression/model.h"
+#include "regression/model/model.h"
 #include "sweep/sweep.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "base/job.h"
 #include "base/matrix.h"
 #include "planted/sgd.h"
-#include "regression/model.h"
+#include "regression/model/model.h"
 #include "regression/schemas.h"
 #include "sgd/learner.h"
 

@@ -2,7 +2,7 @@
 #ifndef PLANTED_REGRESSION_ONLINE_TABLE_SGD_H
 #define PLANTED_REGRESSION_ONLINE_TABLE_SGD_H
 
-#include "regression/model.h"
+#include "regression/model/model.h"
 
 /* The model's link is already set. */
 planted_status table_sgd(const Job *job, const Design *design, planted_model *model);

@@ -3,8 +3,8 @@
 #define PLANTED_REGRESSION_SAMPLE_H
 
 #include "base/job.h"
-#include "regression/smoother.h"
 #include "kernels/kernels.h"
+#include "regression/solver/smoother.h"
 
 /* Standardised columns, and a response that is standardised too if it is Gaussian. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     int64_t rows, width;
     Family family;
     const double *gram; /* x'x, or NULL */
-} Frame;
+} Dataset;
 
 /* NULL stands for all. */
 typedef struct {
@@ -21,8 +21,8 @@ typedef struct {
     int64_t row_count, column_count;
 } Subset;
 
-static inline Subset whole_frame(const Frame *frame) {
-    return (Subset){NULL, NULL, frame->rows, frame->width};
+static inline Subset whole_dataset(const Dataset *dataset) {
+    return (Subset){NULL, NULL, dataset->rows, dataset->width};
 }
 
 static inline int64_t subset_row(const Subset *subset, int64_t i) {
@@ -44,7 +44,7 @@ typedef struct {
     const double *variances; /* along them, from the largest down */
 } Sample;
 
-planted_status sample_whiten(const Frame *frame, Subset subset, Sample *sample);
+planted_status sample_whiten(const Dataset *dataset, Subset subset, Sample *sample);
 
 /* `count` rows drawn without replacement, and the first `rank` components. */
 planted_status sample_thin(const Sample *sample, int64_t count, int64_t rank, Sample *thinner);
@@ -56,7 +56,7 @@ static inline Rows sample_rows(const Sample *s) {
 /* out = the sum over rows of (weight - shift) z */
 void sample_moment(const Sample *sample, const double *weights, double shift, double *out);
 
-/* Between a unit direction among the components and coefficients on all the frame's columns. */
+/* Between a unit direction among the components and coefficients on all the dataset's columns. */
 void sample_coefficients(const Sample *sample, const double *direction, double *coefficients,
                          int64_t width);
 void sample_direction(const Sample *sample, const double *coefficients, double *direction);

@@ -1,4 +1,4 @@
-#include "regression/prepare.h"
+#include "regression/data/standardise.h"
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
@@ -138,7 +138,7 @@ static planted_status drop_aliased(const Job *job, Design *design, Standardised 
         left += kept[j];
     }
     design_keep_terms(design, kept);
-    out->frame.gram = left == width ? gram : NULL;
+    out->dataset.gram = left == width ? gram : NULL;
     return left > 0 ? PLANTED_OK
                     : BAD_DATA(job->error, "no usable column is left to explain '%s'",
                                design->target->name);
@@ -165,27 +165,28 @@ planted_status standardise(const Job *job, Design *design, Family family, Standa
     if (out->y_scale == 0)
         return BAD_DATA(job->error, "the target '%s' is constant in the rows used",
                         design->target->name);
-    /* The report squares the target's misses in their own units. */
+    /* The report squares the target's residuals in their own units. */
     if (!isfinite(mean_of(out->scales, width)) || !(out->y_scale > 1e-150 && out->y_scale < 1e150))
         return BAD_DATA(job->error,
                         "the table's numbers are too large or too small to square; rescale them");
     TRY(drop_aliased(job, design, out));
-    out->frame =
-        (Frame){job, design->x, design->y, design->rows, design->width, family, out->frame.gram};
+    out->dataset = (Dataset){job,           design->x, design->y,        design->rows,
+                             design->width, family,    out->dataset.gram};
     return PLANTED_OK;
 }
 
 void warn_of_leaks(const Standardised *data, const Design *design) {
-    const Frame *frame = &data->frame;
-    double *along = NEW(frame->job->scratch, double, frame->width);
+    const Dataset *dataset = &data->dataset;
+    double *along = NEW(dataset->job->scratch, double, dataset->width);
     if (!along) return;
-    const double n = (double)frame->rows, variance = dot(frame->y, frame->y, frame->rows) / n -
-                                                     square(mean_of(frame->y, frame->rows));
-    matrix_vector(frame->x, frame->rows, frame->width, TRANSPOSED, frame->y, along);
-    for (int64_t j = 0; j < frame->width; j++)
-        if (square(along[j] / n) > 0.9995 * variance && frame->width > 1)
+    const double n = (double)dataset->rows,
+                 variance = dot(dataset->y, dataset->y, dataset->rows) / n -
+                            square(mean_of(dataset->y, dataset->rows));
+    matrix_vector(dataset->x, dataset->rows, dataset->width, TRANSPOSED, dataset->y, along);
+    for (int64_t j = 0; j < dataset->width; j++)
+        if (square(along[j] / n) > 0.9995 * variance && dataset->width > 1)
             result_warn(
-                frame->job->result,
+                dataset->job->result,
                 "column '%s' merely repeats the target '%s'; leave it out with " OPTION("ignore"),
                 design->terms[j].name, design->target->name);
 }

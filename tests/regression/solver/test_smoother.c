@@ -1,6 +1,6 @@
 #include "checks.h"
-#include "regression/newton.h"
 #include "linalg/dense.h"
+#include "regression/solver/newton.h"
 
 TEST(band_inverse_matches_a_dense_one) {
     enum { SIZE = 9 };
@@ -27,14 +27,14 @@ TEST(a_spline_reproduces_a_cubic_and_stiffens_to_a_line) {
     double y[ROWS];
     for (int i = 0; i < ROWS; i++)
         y[i] = pow(t[i], 3) - 2 * t[i];
-    Smooth smooth = {.curve.segments = 10, .stiffness = 1e-14};
+    Smooth smooth = {.curve.segments = 10, .penalty = 1e-14};
     smooth_fit(&(Response){y, ROWS, FAMILY_GAUSSIAN}, t, false, &smooth);
     assert_close(curve_at(&smooth.curve, 0.7).value, 0.343 - 1.4, 1e-6);
     assert_close(curve_at(&smooth.curve, 0.7).slope, 1.47 - 2, 1e-6);
     assert_close(smooth.freedom, 13, 1e-3);
     curve_mirror(&smooth.curve);
     assert_close(curve_at(&smooth.curve, -0.7).value, 0.343 - 1.4, 1e-6);
-    smooth.stiffness = STRAIGHT;
+    smooth.penalty = LINE_PENALTY;
     smooth_fit(&(Response){y, ROWS, FAMILY_GAUSSIAN}, t, false, &smooth);
     assert_close(smooth.freedom, 2, 1e-3);
 }
@@ -85,17 +85,17 @@ TEST(the_pull_is_the_profiled_objectives_gradient) {
         Candidate candidate = {direction, smooth_begin(&sample.response, 8, 1e-3), 0};
         Newton newton;
         assert_ok(newton_create(&sample, &newton));
-        newton_place(&newton, &candidate, false);
+        newton_fit_curve(&newton, &candidate, false);
         newton_linearise(&newton, &candidate);
         for (int k = 5; k < RANK; k += 47) {
             direction[k] = 0.01;
-            newton_place(&newton, &candidate, false);
+            newton_fit_curve(&newton, &candidate, false);
             const double above = candidate.smooth.objective;
             direction[k] = -0.01;
-            newton_place(&newton, &candidate, false);
+            newton_fit_curve(&newton, &candidate, false);
             direction[k] = 0;
-            assert_close(-2 * newton.pull[k], (above - candidate.smooth.objective) / 0.02,
-                         0.5 + 0.01 * fabs(newton.pull[k]));
+            assert_close(-2 * newton.gradient[k], (above - candidate.smooth.objective) / 0.02,
+                         0.5 + 0.01 * fabs(newton.gradient[k]));
         }
     }
 }

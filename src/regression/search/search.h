@@ -2,7 +2,7 @@
 #ifndef PLANTED_REGRESSION_SEARCH_H
 #define PLANTED_REGRESSION_SEARCH_H
 
-#include "regression/newton.h"
+#include "regression/solver/newton.h"
 
 /* Searches by least squares, on as few rows as will do. Where nothing stands out it tries up to
  * `*swarms` rounds of random starts, and sets that to the round which won, or 0. */

@@ -3,10 +3,10 @@
 #define PLANTED_REGRESSION_MODEL_H
 
 #include "base/text.h"
-#include "table/design.h"
-#include "regression/family.h"
 #include "link/curve.h"
 #include "planted/index.h"
+#include "regression/family.h"
+#include "table/design.h"
 
 /* A column's part of the index: slope * (cell - center), or the effect of the cell's level. */
 typedef struct {

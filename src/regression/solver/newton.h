@@ -2,7 +2,7 @@
 #ifndef PLANTED_REGRESSION_NEWTON_H
 #define PLANTED_REGRESSION_NEWTON_H
 
-#include "regression/sample.h"
+#include "regression/data/sample.h"
 
 typedef struct {
     double *direction; /* a unit vector among the sample's components */
@@ -16,8 +16,9 @@ typedef struct {
     float *index;           /* of the latest direction tried */
     const float *projected; /* the components that it came from */
     float *direction_f32, *tile, *sums;
-    double *curvature, *pull; /* A = J'J - J'B H^-1 B'J and J'residual, before any projection */
-    double *coupling;         /* L^-1 B'J, for H = L L' */
+    double *information,
+        *gradient;    /* A = J'J - J'B H^-1 B'J and J'residual, before any projection */
+    double *coupling; /* L^-1 B'J, for H = L L' */
     double *system, *step;
 } Newton;
 
@@ -26,16 +27,16 @@ planted_status newton_create(const Sample *sample, Newton *newton);
 void newton_project(Newton *newton, const double *direction);
 
 /* Fits the curve at the candidate's direction, and leaves `index` there. */
-void newton_place(Newton *newton, Candidate *candidate, bool tune);
+void newton_fit_curve(Newton *newton, Candidate *candidate, bool tune);
 
 typedef struct {
-    int steps;
+    int max_steps;
     double tolerance; /* on the objective's relative gain */
-    bool tune;        /* the stiffness, along the way */
-} Effort;
+    bool tune;        /* the penalty, along the way */
+} NewtonControl;
 
 /* Places the candidate, improves it, and leaves `index` at the result. */
-void newton_descend(Newton *newton, Candidate *candidate, Effort effort);
+void newton_descend(Newton *newton, Candidate *candidate, NewtonControl control);
 
 /* Sets `curvature`, `pull` and `coupling` at a placed candidate. */
 void newton_linearise(Newton *newton, const Candidate *candidate);

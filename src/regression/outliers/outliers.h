@@ -2,8 +2,8 @@
 #ifndef PLANTED_REGRESSION_STRAYS_H
 #define PLANTED_REGRESSION_STRAYS_H
 
+#include "regression/search/estimate.h"
 #include "table/design.h"
-#include "regression/estimate.h"
 
 /* Values outside [low, high] lie far beyond all the others. */
 typedef struct {
@@ -18,8 +18,9 @@ void report_stray(const Job *job, const Design *design, const Column *column, in
 /* Drops the rows whose inputs are stray. */
 planted_status drop_stray_inputs(const Job *job, Design *design);
 
-/* Clears `kept` for the few rows that the fit misses by far more than it does their neighbours. */
-planted_status flag_stray_responses(const Frame *frame, const Estimate *estimate, bool *kept,
+/* Clears `kept` for the few rows that the fit residuals by far more than it does their neighbours.
+ */
+planted_status flag_stray_responses(const Dataset *dataset, const Estimate *estimate, bool *kept,
                                     int64_t *count);
 
 #endif

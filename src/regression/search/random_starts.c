@@ -1,6 +1,6 @@
 #include "linalg/vectors.h"
 #include "random/rng.h"
-#include "regression/starts.h"
+#include "regression/search/starts.h"
 
 enum { SWARM = 32, CLIMBS = 25, DEGREE = 7 };
 
@@ -45,7 +45,7 @@ static void differentiate(const Hermite *h, float *restrict index, const float *
         }
 }
 
-planted_status swarm_starts(const Sample *s, int round, double *starts) {
+planted_status random_starts(const Sample *s, int round, double *starts) {
     Arena *arena = s->job->scratch;
     const ArenaBlock *mark = arena->newest;
     const int64_t n = s->response.rows, r = s->rank;
@@ -85,7 +85,7 @@ planted_status swarm_starts(const Sample *s, int round, double *starts) {
     double heights[SWARM] = {0};
     for (int i = 0; i < DEGREE * SWARM; i++)
         heights[i % SWARM] += square(h.coefficients[1 + i / SWARM][i % SWARM]);
-    for (int i = 0; i < SWARM_STARTS; i++) {
+    for (int i = 0; i < RANDOM_STARTS; i++) {
         int64_t best = largest_at(heights, SWARM);
         widen(starts + i * r, members + best * r, r);
         heights[best] = -1;

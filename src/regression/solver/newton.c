@@ -1,4 +1,4 @@
-#include "regression/newton.h"
+#include "regression/solver/newton.h"
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
@@ -19,12 +19,12 @@ planted_status newton_create(const Sample *sample, Newton *newton) {
                        NEW(arena, float, r),
                        NEW(arena, float, TILE *pitch_of(sample)),
                        NEW(arena, float, wide *pitch_of(sample)),
-                       .curvature = NEW(arena, double, wide *r),
+                       .information = NEW(arena, double, wide *r),
                        .system = NEW(arena, double, r *r),
                        .step = NEW(arena, double, r)};
     TRY(job_memory(sample->job));
-    newton->pull = newton->curvature + r * r;
-    newton->coupling = newton->pull + r;
+    newton->gradient = newton->information + r * r;
+    newton->coupling = newton->gradient + r;
     return PLANTED_OK;
 }
 
@@ -39,7 +39,7 @@ void newton_project(Newton *newton, const double *direction) {
     kernels()->dot_rows(&rows, NULL, newton->direction_f32, newton->index);
 }
 
-void newton_place(Newton *newton, Candidate *candidate, bool tune) {
+void newton_fit_curve(Newton *newton, Candidate *candidate, bool tune) {
     newton_project(newton, candidate->direction);
     smooth_fit(&newton->sample->response, newton->index, tune, &candidate->smooth);
 }
@@ -72,19 +72,19 @@ void newton_linearise(Newton *newton, const Candidate *candidate) {
     const Sample *s = newton->sample;
     const int64_t n = s->response.rows, r = s->rank, pitch = pitch_of(s),
                   size = candidate->smooth.curve.segments + 3, wide = r + 1 + size;
-    ZERO(newton->curvature, wide * r);
+    ZERO(newton->information, wide * r);
     for (int64_t first = 0; first < n;) {
         ZERO(newton->sums, wide * pitch);
         for (const int64_t end = smaller(n, first + FLOAT_ROWS); first < end; first += TILE)
             linearise_tile(newton, candidate->smooth.curve, first, smaller(TILE, n - first));
         for (int64_t i = 0; i < wide; i++)
             for (int64_t j = 0; j < r; j++)
-                newton->curvature[i * r + j] += newton->sums[i * pitch + j];
+                newton->information[i * r + j] += newton->sums[i * pitch + j];
     }
-    mirror_lower(newton->curvature, r);
+    mirror_lower(newton->information, r);
     band_forward(&candidate->smooth.factor, newton->coupling, r);
     matrix_product(r, r, size, -1, newton->coupling, TRANSPOSED, newton->coupling, AS_IS, 1,
-                   newton->curvature);
+                   newton->information);
 }
 
 static double ridge_on(const Sample *s, const Candidate *candidate, int64_t component) {
@@ -106,9 +106,9 @@ double newton_factor(Newton *newton, const Candidate *candidate, double damping)
     const int64_t r = newton->sample->rank;
     const double *v = candidate->direction;
     double typical = 1e-12;
-    COPY(newton->system, newton->curvature, r * r);
+    COPY(newton->system, newton->information, r * r);
     for (int64_t i = 0; i < r; i++) {
-        typical += fabs(newton->curvature[i * r + i]) / (double)r;
+        typical += fabs(newton->information[i * r + i]) / (double)r;
         newton->system[i * r + i] += ridge_on(newton->sample, candidate, i);
     }
     project_across(newton->system, v, r, newton->step);
@@ -132,12 +132,12 @@ static double propose(Newton *newton, const Candidate *from, double damping) {
     if (newton_factor(newton, from, damping) == 0) return NAN;
     double *step = newton->step, promise = 0;
     for (int64_t i = 0; i < r; i++)
-        step[i] = newton->pull[i] - ridge_on(newton->sample, from, i) * from->direction[i];
+        step[i] = newton->gradient[i] - ridge_on(newton->sample, from, i) * from->direction[i];
     add_scaled(step, -dot(step, from->direction, r), from->direction, r);
     cholesky_solve(newton->system, r, step, 1);
     for (int64_t i = 0; i < r; i++)
-        promise +=
-            step[i] * (newton->pull[i] - ridge_on(newton->sample, from, i) * from->direction[i]);
+        promise += step[i] *
+                   (newton->gradient[i] - ridge_on(newton->sample, from, i) * from->direction[i]);
     add_scaled(step, 1, from->direction, r);
     normalise(step, r);
     return promise;
@@ -151,7 +151,7 @@ static double take_step(Newton *newton, Candidate *candidate, double tolerance, 
         double promise = propose(newton, candidate, *damping);
         if (promise < 0.1 * tolerance * before) break;
         Candidate trial = {newton->step, candidate->smooth, candidate->ridge};
-        if (!isnan(promise)) newton_place(newton, &trial, false);
+        if (!isnan(promise)) newton_fit_curve(newton, &trial, false);
         double after = isnan(promise) ? INFINITY : objective_of(newton->sample, &trial);
         if (after < before) {
             COPY(candidate->direction, trial.direction, newton->sample->rank);
@@ -165,16 +165,16 @@ static double take_step(Newton *newton, Candidate *candidate, double tolerance, 
     return 0;
 }
 
-void newton_descend(Newton *newton, Candidate *candidate, Effort effort) {
+void newton_descend(Newton *newton, Candidate *candidate, NewtonControl control) {
     double damping = 1e-4;
-    newton_place(newton, candidate, effort.tune);
-    for (int step = 0;
-         step < effort.steps && newton->sample->rank > 1 && isfinite(candidate->smooth.objective);
+    newton_fit_curve(newton, candidate, control.tune);
+    for (int step = 0; step < control.max_steps && newton->sample->rank > 1 &&
+                       isfinite(candidate->smooth.objective);
          step++) {
-        double gain = take_step(newton, candidate, effort.tolerance, &damping);
-        if (effort.tune && gain > 0 && (step < 5 || step % 5 == 0))
+        double gain = take_step(newton, candidate, control.tolerance, &damping);
+        if (control.tune && gain > 0 && (step < 5 || step % 5 == 0))
             smooth_fit(&newton->sample->response, newton->index, true, &candidate->smooth);
-        if (gain < effort.tolerance) break;
+        if (gain < control.tolerance) break;
     }
 }
 
@@ -183,10 +183,10 @@ double newton_freedom(Newton *newton, const Candidate *candidate) {
     if (candidate->ridge == 0) return (double)(r - 1);
     newton_linearise(newton, candidate);
     if (newton_factor(newton, candidate, 1e-6) == 0) return (double)(r - 1);
-    project_across(newton->curvature, candidate->direction, r, newton->step);
-    cholesky_solve(newton->system, r, newton->curvature, r);
+    project_across(newton->information, candidate->direction, r, newton->step);
+    cholesky_solve(newton->system, r, newton->information, r);
     double trace = 0;
     for (int64_t i = 0; i < r; i++)
-        trace += newton->curvature[i * r + i];
+        trace += newton->information[i * r + i];
     return trace;
 }

@@ -2,11 +2,11 @@
 #ifndef PLANTED_REGRESSION_PREPARE_H
 #define PLANTED_REGRESSION_PREPARE_H
 
+#include "regression/data/sample.h"
 #include "table/design.h"
-#include "regression/sample.h"
 
 typedef struct {
-    Frame frame;
+    Dataset dataset;
     double *centers, *scales; /* of the columns */
     double y_center, y_scale;
 } Standardised;

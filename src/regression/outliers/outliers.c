@@ -1,4 +1,4 @@
-#include "regression/strays.h"
+#include "regression/outliers/outliers.h"
 
 #include "regression/schemas.h"
 
@@ -96,37 +96,37 @@ planted_status drop_stray_inputs(const Job *job, Design *design) {
     return PLANTED_OK;
 }
 
-/* A miss counts as stray at this many times the size that a tenth of its neighbours' misses pass,
- * which is 8 standard deviations of Gaussian noise. */
+/* A miss counts as stray at this many times the size that a tenth of its neighbours' residuals
+ * pass, which is 8 standard deviations of Gaussian noise. */
 static const double stray_miss = 5;
 
-planted_status flag_stray_responses(const Frame *frame, const Estimate *estimate, bool *kept,
+planted_status flag_stray_responses(const Dataset *dataset, const Estimate *estimate, bool *kept,
                                     int64_t *count) {
-    Arena *arena = frame->job->scratch;
-    const int64_t n = frame->rows, sampled = smaller(n, 2 * FENCE_SAMPLE),
+    Arena *arena = dataset->job->scratch;
+    const int64_t n = dataset->rows, sampled = smaller(n, 2 * FENCE_SAMPLE),
                   groups = larger(1, smaller(NEIGHBOURHOODS, n / 40));
     const Curve *curve = &estimate->candidate.smooth.curve;
     double(*pairs)[2] = arena_take(arena, sampled, sizeof *pairs),
-    *misses = NEW(arena, double, sampled), ends[NEIGHBOURHOODS], limits[NEIGHBOURHOODS];
-    TRY(job_memory(frame->job));
+    *residuals = NEW(arena, double, sampled), ends[NEIGHBOURHOODS], limits[NEIGHBOURHOODS];
+    TRY(job_memory(dataset->job));
     newton_project(estimate->newton, estimate->candidate.direction);
     const float *indices = estimate->newton->index;
     for (int64_t i = 0; i < sampled; i++) {
         pairs[i][0] = indices[i * n / sampled];
-        pairs[i][1] = fabs(frame->y[i * n / sampled] - curve_at(curve, pairs[i][0]).value);
+        pairs[i][1] = fabs(dataset->y[i * n / sampled] - curve_at(curve, pairs[i][0]).value);
     }
     qsort(pairs, (size_t)sampled, sizeof *pairs, ascending);
     for (int64_t i = 0; i < sampled; i++)
-        misses[i] = pairs[i][1];
-    const double overall = select_at(misses, sampled, sampled * 9 / 10);
+        residuals[i] = pairs[i][1];
+    const double overall = select_at(residuals, sampled, sampled * 9 / 10);
     for (int64_t g = 0; g < groups; g++) {
         const int64_t first = g * sampled / groups, size = (g + 1) * sampled / groups - first;
         for (int64_t i = 0; i < size; i++)
-            misses[i] = pairs[first + i][1];
+            residuals[i] = pairs[first + i][1];
         ends[g] = pairs[first + size - 1][0];
         /* The response has unit variance, and a miss much smaller than that does no harm. */
         limits[g] =
-            fmax(0.5, stray_miss * fmax(overall, select_at(misses, size, size * 9 / 10 - 1)));
+            fmax(0.5, stray_miss * fmax(overall, select_at(residuals, size, size * 9 / 10 - 1)));
     }
     *count = 0;
     for (int64_t i = 0; i < n; i++) {
@@ -134,7 +134,7 @@ planted_status flag_stray_responses(const Frame *frame, const Estimate *estimate
         int64_t g = 0;
         for (int64_t end = 0; end + 1 < groups; end++)
             g += index > ends[end];
-        kept[i] = fabs(frame->y[i] - curve_at(curve, index).value) <= limits[g] ||
+        kept[i] = fabs(dataset->y[i] - curve_at(curve, index).value) <= limits[g] ||
                   index < curve->low - 1e-3 || index > curve->high + 1e-3;
         *count += !kept[i];
     }

@@ -1,6 +1,6 @@
-#include "regression/estimate.h"
+#include "regression/search/estimate.h"
 
-#include "regression/search.h"
+#include "regression/search/search.h"
 
 /* With more rows than this to a component, a ridge cannot help. */
 enum { RIDGE_ROWS_PER_COMPONENT = 50 };
@@ -9,7 +9,7 @@ enum { RIDGE_ROWS_PER_COMPONENT = 50 };
  * degrees of freedom, to be worth it. */
 static const double ridge_margin = 0.98, ridge_saving = 2;
 
-static const Effort full_effort = {20, 1e-5, true};
+static const NewtonControl final_descent = {20, 1e-5, true};
 
 /* The ridge regression of the response on the components, which are uncorrelated. */
 static void linear_direction(const Sample *s, double ridge, double *direction) {
@@ -25,8 +25,8 @@ static void restart_curve(const Sample *s, Candidate *candidate) {
 
 static double score_of(const Sample *s, const Candidate *candidate, double freedom) {
     /* Near interpolation the plain count is too kind, so the direction's share grows with it. */
-    return smooth_score(candidate->smooth.deviance, candidate->smooth.freedom,
-                        freedom * (1 + freedom / (double)s->response.rows), s->response.rows);
+    return gcv_score(candidate->smooth.deviance, candidate->smooth.freedom,
+                     freedom * (1 + freedom / (double)s->response.rows), s->response.rows);
 }
 
 /* Walks from a heavy ridge to none, and keeps the best score met, which may be the estimate's own.
@@ -44,7 +44,7 @@ static planted_status try_ridges(Newton *newton, const double *start, double bes
         else
             linear_direction(s, path.ridge, path.direction);
         restart_curve(s, &path);
-        newton_descend(newton, &path, (Effort){10, 1e-3, true});
+        newton_descend(newton, &path, (NewtonControl){10, 1e-3, true});
         const double freedom = newton_freedom(newton, &path), score = score_of(s, &path, freedom);
         worse = freedom > estimate->freedom + 1 && score > best_score ? worse + 1 : 0;
         const bool is_worthwhile =
@@ -60,20 +60,20 @@ static planted_status try_ridges(Newton *newton, const double *start, double bes
     return PLANTED_OK;
 }
 
-static planted_status find_start(const Frame *frame, Estimate *estimate) {
+static planted_status find_start(const Dataset *dataset, Estimate *estimate) {
     Sample *s = &estimate->sample;
     Candidate *candidate = &estimate->candidate;
-    if (estimate->strategy == STRATEGY_SPARSE) {
+    if (estimate->strategy == STRATEGY_STEPWISE) {
         Subset chosen;
-        TRY(select_columns(frame, s->subset, &chosen, estimate->coefficients));
-        TRY(sample_whiten(frame, chosen, s));
+        TRY(select_columns(dataset, s->subset, &chosen, estimate->coefficients));
+        TRY(sample_whiten(dataset, chosen, s));
     }
-    *candidate = (Candidate){.direction = NEW(frame->job->scratch, double, s->rank),
+    *candidate = (Candidate){.direction = NEW(dataset->job->scratch, double, s->rank),
                              .smooth.objective = INFINITY};
-    TRY(job_memory(frame->job));
+    TRY(job_memory(dataset->job));
     if (estimate->strategy == STRATEGY_SEARCH)
         return search_direction(s, &estimate->swarms, candidate);
-    if (estimate->strategy == STRATEGY_SPARSE)
+    if (estimate->strategy == STRATEGY_STEPWISE)
         sample_direction(s, estimate->coefficients, candidate->direction);
     else
         linear_direction(s, 0, candidate->direction);
@@ -88,34 +88,36 @@ planted_status estimate_begin(Estimate *estimate) {
     return newton_create(&estimate->sample, estimate->newton);
 }
 
-planted_status estimate_direction(const Frame *frame, const Sample *sample, Estimate *estimate) {
+planted_status estimate_direction(const Dataset *dataset, const Sample *sample,
+                                  Estimate *estimate) {
     const Sample *s = &estimate->sample;
     Candidate *candidate = &estimate->candidate;
     estimate->sample = *sample;
-    TRY(find_start(frame, estimate));
-    const double *start = CLONE(frame->job->scratch, double, candidate->direction, s->rank);
+    TRY(find_start(dataset, estimate));
+    const double *start = CLONE(dataset->job->scratch, double, candidate->direction, s->rank);
     TRY(estimate_begin(estimate));
     Newton *newton = estimate->newton;
     double score = INFINITY;
     candidate->smooth.objective = INFINITY;
     if (s->rank == 1 || s->rank <= s->response.rows / 2) {
         restart_curve(s, candidate);
-        newton_descend(newton, candidate, full_effort);
-        const double stiffness =
-            stiffness_for_uneven_noise(&s->response, newton->index, &candidate->smooth);
-        if (stiffness > 5 * candidate->smooth.stiffness) {
-            candidate->smooth.stiffness = stiffness;
-            newton_descend(newton, candidate,
-                           (Effort){full_effort.steps, full_effort.tolerance, false});
+        newton_descend(newton, candidate, final_descent);
+        const double penalty =
+            penalty_for_uneven_noise(&s->response, newton->index, &candidate->smooth);
+        if (penalty > 5 * candidate->smooth.penalty) {
+            candidate->smooth.penalty = penalty;
+            newton_descend(
+                newton, candidate,
+                (NewtonControl){final_descent.max_steps, final_descent.tolerance, false});
         }
         score = ridge_margin * score_of(s, candidate, estimate->freedom);
     }
     if (s->rank > 1 && s->response.rows < RIDGE_ROWS_PER_COMPONENT * s->rank &&
-        estimate->strategy != STRATEGY_SPARSE)
+        estimate->strategy != STRATEGY_STEPWISE)
         TRY(try_ridges(newton, estimate->strategy == STRATEGY_SEARCH ? start : NULL, score,
                        estimate));
-    sample_coefficients(s, candidate->direction, estimate->coefficients, frame->width);
+    sample_coefficients(s, candidate->direction, estimate->coefficients, dataset->width);
     return isfinite(candidate->smooth.objective)
                ? PLANTED_OK
-               : BAD_DATA(frame->job->error, "no curve can be fitted to these rows");
+               : BAD_DATA(dataset->job->error, "no curve can be fitted to these rows");
 }

@@ -1,6 +1,6 @@
-#include "regression/search.h"
+#include "regression/search/search.h"
 
-#include "regression/starts.h"
+#include "regression/search/starts.h"
 
 enum {
     FINALISTS = 3,
@@ -30,11 +30,11 @@ static bool is_unbeatable(const Race *race, const Candidate *candidate) {
            candidate->smooth.objective < 0.03 * race->total;
 }
 
-static const Effort heat = {3, 1e-3, false};
+static const NewtonControl heat = {3, 1e-3, false};
 
 static Candidate new_runner(double *start) {
     return (Candidate){
-        start, {.curve.segments = HEAT_SEGMENTS, .stiffness = 1e-5, .objective = INFINITY}, 0};
+        start, {.curve.segments = HEAT_SEGMENTS, .penalty = 1e-5, .objective = INFINITY}, 0};
 }
 
 /* Three steps from each start; then up to three distinct leaders run on to the end. */
@@ -61,9 +61,9 @@ static planted_status run_race(Race *race, double *starts, int count) {
         if (is_repeat(finalists, chosen, runner, r)) continue;
         finalists[chosen++] = runner;
         runner->smooth = (Smooth){.curve.segments = segments_for(s->response.rows)};
-        newton_descend(&race->newton, runner, (Effort){30, 1e-4, true});
-        double score = smooth_score(runner->smooth.deviance, runner->smooth.freedom,
-                                    (double)(r - 1), s->response.rows);
+        newton_descend(&race->newton, runner, (NewtonControl){30, 1e-4, true});
+        double score = gcv_score(runner->smooth.deviance, runner->smooth.freedom, (double)(r - 1),
+                                 s->response.rows);
         if (score >= race->best_score && isfinite(race->best_score)) continue;
         race->best_score = score;
         race->best->smooth = runner->smooth;
@@ -96,8 +96,8 @@ static planted_status search_rows(const Sample *s, int most_swarms, int *winning
     TRY(run_race(&race, starts, is_unbeatable(&race, &linear) ? 1 : STARTS_MAX));
     for (int round = 1; round <= most_swarms && s->rank > 1 && is_weak(&race); round++) {
         const double before = race.best_score;
-        TRY(swarm_starts(s, round, starts));
-        TRY(run_race(&race, starts, SWARM_STARTS));
+        TRY(random_starts(s, round, starts));
+        TRY(run_race(&race, starts, RANDOM_STARTS));
         if (race.best_score < 0.99 * before) *winning_swarm = round;
     }
     *weak = is_weak(&race);

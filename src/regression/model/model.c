@@ -1,4 +1,4 @@
-#include "regression/model.h"
+#include "regression/model/model.h"
 
 #include "regression/schemas.h"
 
@@ -81,14 +81,14 @@ static planted_status describe_inputs(const Job *job, const Design *design, cons
 
 /* At each grid point, the mean squared miss of enough neighbours, drawn a little towards the
  * overall one. Misses on the fit's own rows are too small, and new rows add the fit's error. */
-static void tabulate_spread(const Design *design, const FitSummary *fit, const double *misses,
+static void tabulate_spread(const Design *design, const FitSummary *fit, const double *residuals,
                             planted_model *model) {
-    const double n = (double)design->rows, overall = dot(misses, misses, design->rows) / n;
+    const double n = (double)design->rows, overall = dot(residuals, residuals, design->rows) / n;
     double counts[MODEL_GRID] = {0}, energies[MODEL_GRID] = {0};
     for (int64_t i = 0; i < design->rows; i++) {
         const long at = lround(grid_place(&model->curve, fit->index[i]));
         counts[at]++;
-        energies[at] += square(misses[i]);
+        energies[at] += square(residuals[i]);
     }
     model->freedom = fmax(1, n - fit->curve_freedom - fit->direction_freedom);
     const double inflation = fmax((n + fit->direction_freedom) / model->freedom,
@@ -140,27 +140,28 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
     const int64_t n = design->rows;
     const Term target = {.column = design->target, .level = design->success_level};
     double *fitted = result_new_vector(job->result, &index_keys.fitted, n),
-           *misses = result_new_vector(job->result, &index_keys.residuals, n), mean = 0, total = 0;
+           *residuals = result_new_vector(job->result, &index_keys.residuals, n), mean = 0,
+           total = 0;
     result_vector(job->result, &index_keys.index, fit->index, n);
     TRY(job_memory(job));
     for (int64_t i = 0; i < n; i++) {
         fitted[i] = family_mean(model->family, curve_predict(&model->curve, fit->index[i]));
-        misses[i] = term_value(&target, design->table_rows[i]) - fitted[i];
-        mean += (fitted[i] + misses[i]) / (double)n;
+        residuals[i] = term_value(&target, design->table_rows[i]) - fitted[i];
+        mean += (fitted[i] + residuals[i]) / (double)n;
     }
     for (int64_t i = 0; i < n; i++)
-        total += square(fitted[i] + misses[i] - mean);
+        total += square(fitted[i] + residuals[i] - mean);
     TRY(describe_inputs(job, design, fit, model));
-    tabulate_spread(design, fit, misses, model);
+    tabulate_spread(design, fit, residuals, model);
     tabulate_curve_error(fit, model);
 
     result_text(job->result, &index_keys.family, family_name(model->family));
     if (model->success) result_text(job->result, &index_keys.success, model->success);
     result_text(job->result, &index_keys.link, model->link_text ? model->link_text : "spline");
     result_number(job->result, &index_keys.rows, (double)n);
-    result_number(job->result, &index_keys.r2, 1 - dot(misses, misses, n) / total);
+    result_number(job->result, &index_keys.r2, 1 - dot(residuals, residuals, n) / total);
     result_number(job->result, &index_keys.residual_sd,
-                  sqrt(dot(misses, misses, n) / model->freedom));
+                  sqrt(dot(residuals, residuals, n) / model->freedom));
     for (int64_t j = 0; j < design->width; j++)
         result_append(job->result, &index_keys.columns, "%s", design->terms[j].name);
     return report_curve(job, model);

@@ -1,4 +1,4 @@
-#include "regression/inference.h"
+#include "regression/inference/standard_errors.h"
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
@@ -6,7 +6,7 @@
 enum { TILE = 64 };
 
 /* The inverse of the curvature on the tangent space. */
-static bool invert_curvature(Newton *newton, const Candidate *candidate, double *inverse) {
+static bool invert_information(Newton *newton, const Candidate *candidate, double *inverse) {
     const int64_t r = newton->sample->rank;
     newton_linearise(newton, candidate);
     const double along = newton_factor(newton, candidate, 0);
@@ -20,13 +20,14 @@ static bool invert_curvature(Newton *newton, const Candidate *candidate, double 
 }
 
 planted_status direction_covariance(const Estimate *estimate, double **covariance,
-                                    double *deciding_rows) {
+                                    double *effective_rows) {
     const Sample *s = &estimate->sample;
     const Smooth *smooth = &estimate->candidate.smooth;
     const Family family = s->response.family;
     const int64_t r = s->rank, size = smooth->curve.segments + 3;
     Arena *arena = s->job->scratch;
-    double *matrix = NEW(arena, double, r *r), weights[TILE], misses[TILE], curve_leverages[TILE];
+    double *matrix = NEW(arena, double, r *r), weights[TILE], residuals[TILE],
+           curve_leverages[TILE];
     float *inverse = NEW(arena, float, r *r), *absorbed = NEW(arena, float, size *r),
           *sums = NEW(arena, float, r *r);
     float *jacobian = NEW(arena, float, TILE *r), *influence = NEW(arena, float, TILE *r);
@@ -34,7 +35,7 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
     TRY(job_memory(s->job));
     newton_project(newton, estimate->candidate.direction);
     *covariance = NULL;
-    if (!invert_curvature(newton, &estimate->candidate, matrix)) return PLANTED_OK;
+    if (!invert_information(newton, &estimate->candidate, matrix)) return PLANTED_OK;
     narrow(inverse, matrix, r * r);
     const float *packed = pack_matrix(arena, by_rows(inverse, r), r, r);
     TRY(job_memory(s->job));
@@ -51,7 +52,7 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
             const float basis[BAND] = {(float)-point.basis[0], (float)-point.basis[1],
                                        (float)-point.basis[2], (float)-point.basis[3]};
             weights[i] = family_variance(family, mean);
-            misses[i] = s->response.y[first + i] - mean;
+            residuals[i] = s->response.y[first + i] - mean;
             curve_leverages[i] = band_form(&curve_inverse, point.basis, point.first, BAND);
             scale_f32(jacobian + i * r, point.slope, s->z + (first + i) * r, r);
             kernels()->add_rows(&(Rows){absorbed + point.first * r, BAND, r, r}, NULL, basis,
@@ -63,7 +64,7 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
         for (int64_t i = 0; i < count; i++) {
             double leverage =
                 weights[i] * (dot_f32(influence + i * r, jacobian + i * r, r) + curve_leverages[i]);
-            scale_f32(influence + i * r, misses[i] / fmax(1 - leverage, 0.05), influence + i * r,
+            scale_f32(influence + i * r, residuals[i] / fmax(1 - leverage, 0.05), influence + i * r,
                       r);
             const double pull = dot_f32(influence + i * r, influence + i * r, r);
             pulls += pull;
@@ -76,7 +77,7 @@ planted_status direction_covariance(const Estimate *estimate, double **covarianc
     }
     widen(matrix, sums, r * r);
     mirror_lower(matrix, r);
-    *deciding_rows = square(pulls) / squared_pulls;
+    *effective_rows = square(pulls) / squared_pulls;
     if (isfinite(mean_of(matrix, r * r))) *covariance = matrix;
     return PLANTED_OK;
 }

@@ -2,13 +2,13 @@
 #ifndef PLANTED_REGRESSION_INFERENCE_H
 #define PLANTED_REGRESSION_INFERENCE_H
 
-#include "regression/estimate.h"
+#include "regression/search/estimate.h"
 
 /* The covariance of the direction among the components (rank x rank), by the HC3 sandwich on the
  * Jacobian with the curve projected out. NULL in `*covariance` if the direction is not identified.
- * `deciding_rows` is the effective number of rows that the sandwich rests on. */
+ * `effective_rows` is the effective number of rows that the sandwich rests on. */
 planted_status direction_covariance(const Estimate *estimate, double **covariance,
-                                    double *deciding_rows);
+                                    double *effective_rows);
 
 /* By the delta method: the unit vector along coefficients[j] * units[j], and its standard errors
  * if there is a covariance. NULL units are all ones. */

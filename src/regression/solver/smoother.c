@@ -1,4 +1,4 @@
-#include "regression/smoother.h"
+#include "regression/solver/smoother.h"
 
 enum { NEWTON_STEPS_MAX = 25, HALVINGS_MAX = 8 };
 
@@ -8,7 +8,7 @@ static const double index_reach = 6.5;
 /* The deviance near the curve's coefficients: deviance - 2 pull'd + d'gram d for a change d. */
 typedef struct {
     Band gram;
-    double pull[BAND_SIZE_MAX], deviance;
+    double gradient[BAND_SIZE_MAX], deviance;
 } Expansion;
 
 static inline __attribute__((always_inline)) Expansion
@@ -28,7 +28,7 @@ expand_for(const Response *response, Family family, const float *index, const Cu
     }
     for (int s = 0; s < curve.segments; s++)
         for (int a = 0; a < BAND; a++) {
-            e.pull[s + a] += blocks[s][BAND][a];
+            e.gradient[s + a] += blocks[s][BAND][a];
             for (int b = a; b < BAND; b++)
                 e.gram.at[s + a][b - a] += blocks[s][a][b];
         }
@@ -53,26 +53,26 @@ static double ridge_of(const Response *response) {
     return response->family == FAMILY_GAUSSIAN ? 0 : 1e-4;
 }
 
-static double penalty_of(const Response *response, const Smooth *smooth) {
+static double penalty_term(const Response *response, const Smooth *smooth) {
     const double *c = smooth->curve.coefficients;
     double roughness = 0;
     for (int i = 0; !smooth->curve.link && i <= smooth->curve.segments; i++)
         roughness += square(dot(second_difference, c + i, 3));
-    return (double)response->rows * smooth->stiffness * roughness +
+    return (double)response->rows * smooth->penalty * roughness +
            ridge_of(response) * dot(c, c, smooth->curve.segments + 3);
 }
 
-/* One Newton step under `to->stiffness`, with the deviance that the expansion predicts for it. */
+/* One Newton step under `to->penalty`, with the deviance that the expansion predicts for it. */
 static void newton_step(const Response *response, const Expansion *e, Smooth *to, double *change) {
     const int size = e->gram.size;
-    const double weight = (double)response->rows * to->stiffness;
+    const double weight = (double)response->rows * to->penalty;
     double *c = to->curve.coefficients;
     to->factor = e->gram;
     for (int i = 0; i < size; i++) {
         /* A named link's coefficients can be redundant, as gain and stretch are for a power. */
         to->factor.at[i][0] +=
             ridge_of(response) + (to->curve.link ? 1e-7 : 1e-12) * e->gram.at[i][0] + 1e-10;
-        change[i] = e->pull[i] - ridge_of(response) * c[i];
+        change[i] = e->gradient[i] - ridge_of(response) * c[i];
     }
     for (int i = 0; !to->curve.link && i + 2 < size; i++) {
         add_scaled(change + i, -weight * dot(second_difference, c + i, 3), second_difference, 3);
@@ -88,21 +88,21 @@ static void newton_step(const Response *response, const Expansion *e, Smooth *to
     const Band inverse = band_inverse(&to->factor);
     to->freedom = band_trace(&inverse, &e->gram);
     to->deviance =
-        fmax(1e-14 * (double)response->rows,
-             e->deviance - 2 * dot(e->pull, change, size) + band_form(&e->gram, change, 0, size));
-    to->objective = to->deviance + penalty_of(response, to);
+        fmax(1e-14 * (double)response->rows, e->deviance - 2 * dot(e->gradient, change, size) +
+                                                 band_form(&e->gram, change, 0, size));
+    to->objective = to->deviance + penalty_term(response, to);
 }
 
 static double score_at(const Response *response, const Expansion *e, Smooth trial,
                        double exponent) {
     double change[BAND_SIZE_MAX];
-    trial.stiffness = pow(10, exponent);
+    trial.penalty = pow(10, exponent);
     newton_step(response, e, &trial, change);
-    return smooth_score(trial.deviance, trial.freedom, 0, response->rows);
+    return gcv_score(trial.deviance, trial.freedom, 0, response->rows);
 }
 
 /* By decades, from the stiffest down so that ties go to the simpler curve, and then more finely. */
-static double best_stiffness(const Response *response, const Expansion *e, const Smooth *smooth) {
+static double best_penalty(const Response *response, const Expansion *e, const Smooth *smooth) {
     double best = 3, least = INFINITY;
     for (int trial = 0; trial < 15; trial++) {
         double exponent =
@@ -117,7 +117,7 @@ static double best_stiffness(const Response *response, const Expansion *e, const
 /* Cross-validation cannot see what a curve does between lone rows, and would let it swing through
  * two odd ones. So a sharp bend must cost at least the noise's variance. A smaller `bend` would
  * flatten real waves on few rows. */
-static double least_stiffness(const Response *response, const Expansion *e, Smooth fitted) {
+static double least_penalty(const Response *response, const Expansion *e, Smooth fitted) {
     const double n = (double)response->rows, bend = 20.0 / fitted.curve.segments;
     double change[BAND_SIZE_MAX];
     newton_step(response, e, &fitted, change);
@@ -126,7 +126,7 @@ static double least_stiffness(const Response *response, const Expansion *e, Smoo
 
 /* Newton's method, halving any step that does not lower the objective. Leaves `e` at the result. */
 static void converge(const Response *response, const float *index, Expansion *e, Smooth *smooth) {
-    double change[BAND_SIZE_MAX], objective = e->deviance + penalty_of(response, smooth);
+    double change[BAND_SIZE_MAX], objective = e->deviance + penalty_term(response, smooth);
     for (int step = 0; step < NEWTON_STEPS_MAX && isfinite(objective); step++) {
         Smooth trial = *smooth;
         newton_step(response, e, &trial, change);
@@ -137,7 +137,7 @@ static void converge(const Response *response, const float *index, Expansion *e,
         int halvings = 0;
         for (; halvings < HALVINGS_MAX; halvings++) {
             const Expansion there = expand(response, index, &trial.curve);
-            if (there.deviance + penalty_of(response, &trial) < objective) {
+            if (there.deviance + penalty_term(response, &trial) < objective) {
                 *e = there;
                 break;
             }
@@ -145,7 +145,7 @@ static void converge(const Response *response, const float *index, Expansion *e,
         }
         if (halvings == HALVINGS_MAX) break;
         smooth->curve = trial.curve;
-        objective = e->deviance + penalty_of(response, smooth);
+        objective = e->deviance + penalty_term(response, smooth);
     }
     smooth->deviance = isfinite(objective) ? e->deviance : INFINITY;
     smooth->objective = objective;
@@ -168,27 +168,27 @@ void smooth_fit(const Response *response, const float *index, bool tune, Smooth 
     if (is_linear(response, &smooth->curve)) {
         double change[BAND_SIZE_MAX];
         if (tune) {
-            smooth->stiffness = best_stiffness(response, &e, smooth);
-            smooth->stiffness = fmax(smooth->stiffness, least_stiffness(response, &e, *smooth));
+            smooth->penalty = best_penalty(response, &e, smooth);
+            smooth->penalty = fmax(smooth->penalty, least_penalty(response, &e, *smooth));
         }
         newton_step(response, &e, smooth, change);
         return;
     }
     converge(response, index, &e, smooth);
     for (int round = 0; tune && !smooth->curve.link && round < 2; round++) {
-        smooth->stiffness = best_stiffness(response, &e, smooth);
+        smooth->penalty = best_penalty(response, &e, smooth);
         converge(response, index, &e, smooth);
     }
 }
 
-double stiffness_for_uneven_noise(const Response *response, const float *index,
-                                  const Smooth *smooth) {
+double penalty_for_uneven_noise(const Response *response, const float *index,
+                                const Smooth *smooth) {
     if (!is_linear(response, &smooth->curve) || !isfinite(smooth->objective))
-        return smooth->stiffness;
+        return smooth->penalty;
     const Expansion e = expand(response, index, &smooth->curve);
     const Band fitted_inverse = band_inverse(&smooth->factor);
     Band noise = {
-        .size = e.gram.size}; /* the normal matrix, weighted by squared leave-one-out misses */
+        .size = e.gram.size}; /* the normal matrix, weighted by squared leave-one-out residuals */
     for (int64_t i = 0; i < response->rows; i++) {
         const CurvePoint point = curve_at(&smooth->curve, index[i]);
         double miss = (response->y[i] - point.value) /
@@ -197,22 +197,22 @@ double stiffness_for_uneven_noise(const Response *response, const float *index,
             add_scaled(noise.at[point.first + a], square(miss) * point.basis[a], point.basis + a,
                        BAND - a);
     }
-    double best = smooth->stiffness, least = INFINITY, change[BAND_SIZE_MAX];
+    double best = smooth->penalty, least = INFINITY, change[BAND_SIZE_MAX];
     for (int step = 0; step <= 12; step++) {
         Smooth trial = *smooth;
-        trial.stiffness = fmin(STRAIGHT, smooth->stiffness * pow(10, step / 2.0));
+        trial.penalty = fmin(LINE_PENALTY, smooth->penalty * pow(10, step / 2.0));
         newton_step(response, &e, &trial, change);
         if (!isfinite(trial.deviance)) break;
         const Band inverse = band_inverse(&trial.factor);
         double risk = trial.deviance + 4 * band_trace(&inverse, &noise);
-        if (risk < least) best = trial.stiffness;
+        if (risk < least) best = trial.penalty;
         least = fmin(least, risk);
     }
     return best;
 }
 
-Smooth smooth_begin(const Response *response, int segments, double stiffness) {
-    Smooth smooth = {.curve.segments = segments, .stiffness = stiffness};
+Smooth smooth_begin(const Response *response, int segments, double penalty) {
+    Smooth smooth = {.curve.segments = segments, .penalty = penalty};
     double mean = mean_of(response->y, response->rows);
     if (response->family != FAMILY_GAUSSIAN)
         mean = (mean * (double)response->rows + 0.5) / (double)(response->rows + 1);

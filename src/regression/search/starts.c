@@ -1,4 +1,4 @@
-#include "regression/starts.h"
+#include "regression/search/starts.h"
 
 #include "linalg/dense.h"
 #include "linalg/subspace.h"
@@ -78,8 +78,8 @@ static planted_status extreme_eigenvectors(const Sample *s, double *matrix, doub
     return PLANTED_OK;
 }
 
-planted_status curvature_starts(const Sample *s, const double *weights, double *starts,
-                                double *eigenvalues) {
+planted_status hessian_starts(const Sample *s, const double *weights, double *starts,
+                              double *eigenvalues) {
     double *matrix = NEW(s->job->scratch, double, s->rank * s->rank);
     TRY(second_moment(s, weights, 2 * (double)s->rank + 4, matrix));
     return extreme_eigenvectors(s, matrix, starts, eigenvalues);
@@ -101,8 +101,8 @@ planted_status column_starts(const Sample *s, double *starts) {
         for (int64_t k = 0; k < r; k++)
             direction[k] = s->axes[k * p + j] * sqrt(s->variances[k]);
         normalise(direction, r);
-        column.smooth = (Smooth){.curve.segments = 8, .stiffness = 1e-4};
-        if (turn < p) newton_place(&quick, &column, false);
+        column.smooth = (Smooth){.curve.segments = 8, .penalty = 1e-4};
+        if (turn < p) newton_fit_curve(&quick, &column, false);
         gains[j] = turn < p ? -column.smooth.objective : -INFINITY;
     }
     return PLANTED_OK;
@@ -144,13 +144,13 @@ planted_status moment_starts(const Sample *s, double *starts) {
 
     sample_moment(s, y, 0, starts);
     TRY(inverse_regression_start(s, powers, starts + r));
-    TRY(curvature_starts(s, powers, starts + 2 * r, eigenvalues));
-    TRY(curvature_starts(s, powers + n, starts + 4 * r, eigenvalues));
+    TRY(hessian_starts(s, powers, starts + 2 * r, eigenvalues));
+    TRY(hessian_starts(s, powers + n, starts + 4 * r, eigenvalues));
     const double reach = 3 * sqrt(dot(y, y, n) / (double)n);
     for (int64_t i = 0; i < n; i++)
         weights[i] = clamp(y[i], -reach, reach);
     center(weights, n);
-    TRY(curvature_starts(s, weights, starts + 6 * r, eigenvalues));
+    TRY(hessian_starts(s, weights, starts + 6 * r, eigenvalues));
     /* The partial trace of the third Hermite tensor, for odd links with no linear part. */
     for (int64_t i = 0; i < n; i++)
         weights[i] = y[i] * (dot_f32(s->z + i * r, s->z + i * r, r) - (double)r - 2);

@@ -1,5 +1,5 @@
 /* The prediction job. */
-#include "regression/model.h"
+#include "regression/model/model.h"
 #include "regression/schemas.h"
 #include "special/tails.h"
 

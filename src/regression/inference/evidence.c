@@ -1,9 +1,9 @@
-#include "regression/evidence.h"
+#include "regression/inference/evidence.h"
 
 #include "linalg/dense.h"
 #include "random/rng.h"
-#include "regression/search.h"
-#include "regression/starts.h"
+#include "regression/search/search.h"
+#include "regression/search/starts.h"
 #include "special/tails.h"
 
 enum {
@@ -42,19 +42,19 @@ static double correlation(const double *a, const double *b, int64_t n) {
 
 /* A conservative p-value from the fit's own rows. It goes by ranks, because a search can single out
  * one wild response; and where most responses tie, only the others count as evidence. */
-static planted_status bound_p_value(const Frame *frame, const Estimate *estimate,
+static planted_status bound_p_value(const Dataset *dataset, const Estimate *estimate,
                                     int64_t rows_per_component, double *p_value) {
-    Arena *arena = frame->job->scratch;
+    Arena *arena = dataset->job->scratch;
     const int64_t rank = estimate->sample.rank,
-                  n = smaller(frame->rows, larger(CHECKED_ROWS, rows_per_component * rank));
+                  n = smaller(dataset->rows, larger(CHECKED_ROWS, rows_per_component * rank));
     double *fitted = NEW(arena, double, n), *y = NEW(arena, double, n);
-    TRY(job_memory(frame->job));
+    TRY(job_memory(dataset->job));
     for (int64_t i = 0; i < n; i++) {
-        fitted[i] = estimate_mean(frame, estimate, i * frame->rows / n);
-        y[i] = frame->y[i * frame->rows / n];
+        fitted[i] = estimate_mean(dataset, estimate, i * dataset->rows / n);
+        y[i] = dataset->y[i * dataset->rows / n];
     }
     const double *y_ranks = ranks_of(arena, y, n), *fitted_ranks = ranks_of(arena, fitted, n);
-    TRY(job_memory(frame->job));
+    TRY(job_memory(dataset->job));
     double untied = 0;
     for (int64_t i = 0; i < n; i++)
         untied += 12 * square(y_ranks[i] / (double)n - 0.5);
@@ -72,26 +72,26 @@ typedef struct {
     double *surprises;                   /* the responses, likewise */
 } Validation;
 
-static planted_status validate_fold(const Frame *frame, const int64_t *order, int fold, int swarms,
-                                    Validation *v) {
-    Arena *arena = frame->job->scratch;
+static planted_status validate_fold(const Dataset *dataset, const int64_t *order, int fold,
+                                    int swarms, Validation *v) {
+    Arena *arena = dataset->job->scratch;
     const ArenaBlock *mark = arena->newest;
-    int64_t *training = NEW(arena, int64_t, frame->rows), count = 0;
-    double *coefficients = NEW(arena, double, frame->width);
-    TRY(job_memory(frame->job));
-    for (int64_t i = 0; i < frame->rows; i++)
+    int64_t *training = NEW(arena, int64_t, dataset->rows), count = 0;
+    double *coefficients = NEW(arena, double, dataset->width);
+    TRY(job_memory(dataset->job));
+    for (int64_t i = 0; i < dataset->rows; i++)
         if (order[i] % FOLDS != fold) training[count++] = i;
     Sample sample;
-    TRY(sample_whiten(frame, (Subset){training, NULL, count, frame->width}, &sample));
+    TRY(sample_whiten(dataset, (Subset){training, NULL, count, dataset->width}, &sample));
     const double mean = mean_of(sample.response.y, count);
     for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
         Estimate estimate = {.strategy = strategy, .swarms = swarms, .coefficients = coefficients};
         if (!v->tried[strategy]) continue;
-        TRY(estimate_direction(frame, &sample, &estimate));
-        for (int64_t i = 0; i < frame->rows; i++) {
+        TRY(estimate_direction(dataset, &sample, &estimate));
+        for (int64_t i = 0; i < dataset->rows; i++) {
             if (order[i] % FOLDS != fold) continue;
-            v->predictions[strategy][i] = estimate_mean(frame, &estimate, i) - mean;
-            v->surprises[i] = frame->y[i] - mean;
+            v->predictions[strategy][i] = estimate_mean(dataset, &estimate, i) - mean;
+            v->surprises[i] = dataset->y[i] - mean;
         }
     }
     arena_rewind(arena, mark);
@@ -114,14 +114,14 @@ static double mean_squared_gap(const double *a, const double *b, int64_t n) {
     return sum / (double)n;
 }
 
-static planted_status cross_validate(const Frame *frame, int swarms, bool search_is_sure,
+static planted_status cross_validate(const Dataset *dataset, int swarms, bool search_is_sure,
                                      Strategy *winner, Evidence *evidence) {
-    const Job *job = frame->job;
-    const int64_t n = frame->rows;
-    Validation v = {
-        .tried = {true, !search_is_sure,
-                  frame->width >= SPARSE_WIDTH_MIN && n < SPARSE_ROWS_PER_COLUMN * frame->width},
-        .surprises = NEW(job->scratch, double, n)};
+    const Job *job = dataset->job;
+    const int64_t n = dataset->rows;
+    Validation v = {.tried = {true, !search_is_sure,
+                              dataset->width >= SPARSE_WIDTH_MIN &&
+                                  n < SPARSE_ROWS_PER_COLUMN * dataset->width},
+                    .surprises = NEW(job->scratch, double, n)};
     int64_t *order = NEW(job->scratch, int64_t, n);
     for (int i = 0; i < STRATEGY_COUNT; i++)
         v.predictions[i] = NEW(job->scratch, double, n);
@@ -129,7 +129,7 @@ static planted_status cross_validate(const Frame *frame, int swarms, bool search
     Rng rng = rng_open((RngKey){job->seed, PURPOSE_SHUFFLE, 0});
     rng_permutation(&rng, order, n);
     for (int fold = 0; fold < FOLDS; fold++)
-        TRY(validate_fold(frame, order, fold, swarms, &v));
+        TRY(validate_fold(dataset, order, fold, swarms, &v));
 
     double least = INFINITY;
     for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
@@ -137,7 +137,7 @@ static planted_status cross_validate(const Frame *frame, int swarms, bool search
         /* Choosing columns costs the standard errors, and is the least stable, so it must win
          * clearly. */
         double error = mean_squared_gap(v.predictions[strategy], v.surprises, n),
-               handicapped = error * (strategy == STRATEGY_SPARSE ? 1.1 : 1);
+               handicapped = error * (strategy == STRATEGY_STEPWISE ? 1.1 : 1);
         if (handicapped >= least) continue;
         least = handicapped;
         *winner = strategy;
@@ -173,23 +173,23 @@ static planted_status test_linear_trend(const Sample *s, double *p_value) {
     return PLANTED_OK;
 }
 
-planted_status estimate_with_evidence(const Frame *frame, const Sample *sample, Estimate *estimate,
-                                      Evidence *evidence) {
+planted_status estimate_with_evidence(const Dataset *dataset, const Sample *sample,
+                                      Estimate *estimate, Evidence *evidence) {
     double bound = 1, linear = 1;
     estimate->strategy = STRATEGY_SEARCH;
     estimate->swarms = SWARMS;
-    TRY(estimate_direction(frame, sample, estimate));
-    TRY(bound_p_value(frame, estimate, 20, &bound));
-    if (bound > 1e-12 && frame->rows > CHECKED_ROWS)
-        TRY(bound_p_value(frame, estimate, 200, &bound));
+    TRY(estimate_direction(dataset, sample, estimate));
+    TRY(bound_p_value(dataset, estimate, 20, &bound));
+    if (bound > 1e-12 && dataset->rows > CHECKED_ROWS)
+        TRY(bound_p_value(dataset, estimate, 200, &bound));
     const bool sure = bound < beyond_doubt;
     *evidence = (Evidence){bound, NAN, NAN};
-    if (sure && frame->rows >= CLEAR_ROWS_PER_COLUMN * frame->width) return PLANTED_OK;
+    if (sure && dataset->rows >= CLEAR_ROWS_PER_COLUMN * dataset->width) return PLANTED_OK;
 
     /* Folds need the costly random starts only if the whole table's fit owes something to them. */
-    TRY(cross_validate(frame, estimate->swarms > 0 && bound < 0.999 ? SWARMS / 2 : 0, sure,
+    TRY(cross_validate(dataset, estimate->swarms > 0 && bound < 0.999 ? SWARMS / 2 : 0, sure,
                        &estimate->strategy, evidence));
-    if (estimate->strategy != STRATEGY_SEARCH) TRY(estimate_direction(frame, sample, estimate));
+    if (estimate->strategy != STRATEGY_SEARCH) TRY(estimate_direction(dataset, sample, estimate));
     TRY(test_linear_trend(sample, &linear));
     evidence->p_value = fmin(sure ? bound : 1, 2 * fmin(linear, evidence->p_value));
     return PLANTED_OK;
@@ -201,12 +201,12 @@ planted_status test_linearity(const Estimate *estimate, const Evidence *evidence
     const double n = (double)s->response.rows,
                  left = fmax(1, n - curved->freedom - estimate->freedom);
     Candidate line = {CLONE(s->job->scratch, double, estimate->candidate.direction, s->rank),
-                      smooth_begin(&s->response, 4, STRAIGHT), estimate->candidate.ridge};
+                      smooth_begin(&s->response, 4, LINE_PENALTY), estimate->candidate.ridge};
     TRY(job_memory(s->job));
-    newton_place(estimate->newton, &line, false);
+    newton_fit_curve(estimate->newton, &line, false);
     /* Only a link that is nearly straight needs the line's own best direction. */
     if (line.smooth.deviance < 1.5 * curved->deviance)
-        newton_descend(estimate->newton, &line, (Effort){8, 1e-5, false});
+        newton_descend(estimate->newton, &line, (NewtonControl){8, 1e-5, false});
     const double gain = line.smooth.deviance - curved->deviance;
     /* The direction of a weak fit is loose, and a curve profits from that freedom too. */
     const double extra =
@@ -228,19 +228,19 @@ static planted_status predict_other_half(const Sample *all, int half, double *pr
     s.z += first * r;
     s.response.y += first;
     s.response.rows = middle;
-    double *starts = NEW(s.job->scratch, double, (CURVED_STARTS + COLUMN_STARTS) * r),
+    double *starts = NEW(s.job->scratch, double, (HESSIAN_STARTS + COLUMN_STARTS) * r),
            eigenvalues[2];
     Newton newton;
     TRY(newton_create(&s, &newton));
-    TRY(curvature_starts(&s, s.response.y, starts, eigenvalues));
-    TRY(column_starts(&s, starts + CURVED_STARTS * r));
+    TRY(hessian_starts(&s, s.response.y, starts, eigenvalues));
+    TRY(column_starts(&s, starts + HESSIAN_STARTS * r));
     Candidate best = {.direction = starts, .smooth.objective = INFINITY};
-    for (int i = 0; i <= CURVED_STARTS; i++) {
-        Candidate candidate = {starts + i * r, {.curve.segments = 8, .stiffness = 1e-4}, 0};
-        newton_descend(&newton, &candidate, (Effort){middle > 20 * r ? 2 : 0, 1e-2, false});
+    for (int i = 0; i <= HESSIAN_STARTS; i++) {
+        Candidate candidate = {starts + i * r, {.curve.segments = 8, .penalty = 1e-4}, 0};
+        newton_descend(&newton, &candidate, (NewtonControl){middle > 20 * r ? 2 : 0, 1e-2, false});
         if (i == 0 || candidate.smooth.objective < best.smooth.objective) best = candidate;
     }
-    newton_place(&newton, &best, true);
+    newton_fit_curve(&newton, &best, true);
     s.z = all->z + (middle - first) * r;
     newton_project(&newton, best.direction);
     for (int64_t i = 0; i < middle; i++)

@@ -2,7 +2,7 @@
 #ifndef PLANTED_REGRESSION_EVIDENCE_H
 #define PLANTED_REGRESSION_EVIDENCE_H
 
-#include "regression/estimate.h"
+#include "regression/search/estimate.h"
 
 typedef struct {
     double p_value;        /* that the response has nothing to do with the columns */
@@ -10,8 +10,8 @@ typedef struct {
     double held_out_error; /* the mean squared error behind it */
 } Evidence;
 
-planted_status estimate_with_evidence(const Frame *frame, const Sample *sample, Estimate *estimate,
-                                      Evidence *evidence);
+planted_status estimate_with_evidence(const Dataset *dataset, const Sample *sample,
+                                      Estimate *estimate, Evidence *evidence);
 
 /* The R^2 of least squares on the sample's columns. */
 double linear_r2(const Sample *sample);

@@ -1,4 +1,4 @@
-#include "regression/sample.h"
+#include "regression/data/sample.h"
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
@@ -9,11 +9,11 @@ enum { TILE = 256 };
 /* Smaller eigenvalues, relative to the largest, are rounding. */
 static const double rank_tolerance = 1e-13;
 
-static const double *tile_of(const Frame *frame, const Subset *subset, int64_t first, int64_t count,
-                             double *tile) {
-    if (!subset->rows && !subset->columns) return frame->x + first * frame->width;
+static const double *tile_of(const Dataset *dataset, const Subset *subset, int64_t first,
+                             int64_t count, double *tile) {
+    if (!subset->rows && !subset->columns) return dataset->x + first * dataset->width;
     for (int64_t i = 0; i < count; i++) {
-        const double *row = frame->x + subset_row(subset, first + i) * frame->width;
+        const double *row = dataset->x + subset_row(subset, first + i) * dataset->width;
         for (int64_t j = 0; j < subset->column_count; j++)
             tile[i * subset->column_count + j] = row[subset_column(subset, j)];
     }
@@ -21,22 +21,22 @@ static const double *tile_of(const Frame *frame, const Subset *subset, int64_t f
 }
 
 /* From x'x, or with more columns than rows from the smaller x x'. */
-static planted_status find_axes(const Frame *frame, double *tile, Sample *s) {
-    Arena *arena = frame->job->scratch;
+static planted_status find_axes(const Dataset *dataset, double *tile, Sample *s) {
+    Arena *arena = dataset->job->scratch;
     const int64_t n = s->subset.row_count, p = s->subset.column_count, size = smaller(n, p);
     double *gram = NEW(arena, double, size *size), *values = NEW(arena, double, size);
     double *axes = p > n ? NEW(arena, double, n *p) : gram;
-    TRY(job_memory(frame->job));
-    const double *all = p > n ? tile_of(frame, &s->subset, 0, n, tile) : NULL;
+    TRY(job_memory(dataset->job));
+    const double *all = p > n ? tile_of(dataset, &s->subset, 0, n, tile) : NULL;
     if (all)
         matrix_product(n, n, p, 1, all, AS_IS, all, TRANSPOSED, 0, gram);
-    else if (frame->gram && !s->subset.rows && !s->subset.columns)
-        COPY(gram, frame->gram, p * p);
+    else if (dataset->gram && !s->subset.rows && !s->subset.columns)
+        COPY(gram, dataset->gram, p * p);
     else
         for (int64_t first = 0; first < n; first += TILE)
-            add_gram(tile_of(frame, &s->subset, first, smaller(TILE, n - first), tile),
+            add_gram(tile_of(dataset, &s->subset, first, smaller(TILE, n - first), tile),
                      smaller(TILE, n - first), p, gram);
-    TRY(symmetric_eigen(gram, size, values, frame->job->error));
+    TRY(symmetric_eigen(gram, size, values, dataset->job->error));
     s->rank = 1;
     while (s->rank < size && values[s->rank] > rank_tolerance * values[0])
         s->rank++;
@@ -56,23 +56,23 @@ static planted_status find_axes(const Frame *frame, double *tile, Sample *s) {
 }
 
 /* Double precision is needed only where small components would drown in float32's rounding. */
-static planted_status find_components(const Frame *frame, double *tile, Sample *s) {
-    Arena *arena = frame->job->scratch;
+static planted_status find_components(const Dataset *dataset, double *tile, Sample *s) {
+    Arena *arena = dataset->job->scratch;
     const int64_t n = s->subset.row_count, p = s->subset.column_count, r = s->rank,
                   height = smaller(n, TILE);
     const bool is_benign = s->variances[r - 1] > 1e-3 * s->variances[0];
     float *z = NEW(arena, float, n *r), *narrowed = NEW(arena, float, larger(height, r) * p);
     double *whitener = CLONE(arena, double, s->axes, r *p),
            *components = NEW(arena, double, height *r);
-    TRY(job_memory(frame->job));
+    TRY(job_memory(dataset->job));
     for (int64_t k = 0; k < r; k++)
         rescale(whitener + k * p, 1 / sqrt(s->variances[k]), p);
     narrow(narrowed, whitener, r * p);
     const float *packed = pack_matrix(arena, transposed(narrowed, p), p, r);
-    TRY(job_memory(frame->job));
+    TRY(job_memory(dataset->job));
     for (int64_t first = 0; first < n; first += TILE) {
         const int64_t count = smaller(TILE, n - first);
-        const double *rows = tile_of(frame, &s->subset, first, count, tile);
+        const double *rows = tile_of(dataset, &s->subset, first, count, tile);
         if (is_benign) {
             kernels()->narrow(narrowed, rows, NULL, 1, count * p);
             multiply((Product){count, r, p, by_rows(narrowed, p), .packed = packed,
@@ -82,23 +82,23 @@ static planted_status find_components(const Frame *frame, double *tile, Sample *
             matrix_product(count, r, p, 1, rows, AS_IS, whitener, TRANSPOSED, 0, components);
             narrow(z + first * r, components, count * r);
         }
-        TRY(job_progress(frame->job, "whitening", (double)first / (double)n));
+        TRY(job_progress(dataset->job, "whitening", (double)first / (double)n));
     }
     s->z = z;
     return PLANTED_OK;
 }
 
-planted_status sample_whiten(const Frame *frame, Subset subset, Sample *s) {
-    Arena *arena = frame->job->scratch;
+planted_status sample_whiten(const Dataset *dataset, Subset subset, Sample *s) {
+    Arena *arena = dataset->job->scratch;
     const int64_t n = subset.row_count, p = subset.column_count;
     double *y = NEW(arena, double, n),
            *tile = NEW(arena, double, (p > n ? n : smaller(n, TILE)) * p);
-    TRY(job_memory(frame->job));
+    TRY(job_memory(dataset->job));
     for (int64_t i = 0; i < n; i++)
-        y[i] = frame->y[subset_row(&subset, i)];
-    *s = (Sample){.job = frame->job, .subset = subset, .response = {y, n, frame->family}};
-    TRY(find_axes(frame, tile, s));
-    return find_components(frame, tile, s);
+        y[i] = dataset->y[subset_row(&subset, i)];
+    *s = (Sample){.job = dataset->job, .subset = subset, .response = {y, n, dataset->family}};
+    TRY(find_axes(dataset, tile, s));
+    return find_components(dataset, tile, s);
 }
 
 planted_status sample_thin(const Sample *s, int64_t count, int64_t rank, Sample *thinner) {
