@@ -110,15 +110,15 @@ static void print(const Call *call) {
                is_spline
                    ? formatted("spline with %.1f degrees of freedom", number(call, "link_freedom"))
                    : text(call, "link"));
-    int64_t strays = 0;
-    planted_result_texts(call->result, "stray_cells", &strays);
+    int64_t outliers = 0;
+    planted_result_texts(call->result, "stray_cells", &outliers);
     print_line("rows", "%.0f used%s%s", number(call, "rows"),
                number(call, "rows_dropped") > 0
                    ? formatted("; %.0f dropped for missing values", number(call, "rows_dropped"))
                    : "",
-               strays
-                   ? formatted("; %" PRId64 " stray cell%s left out", strays, strays > 1 ? "s" : "")
-                   : "");
+               outliers ? formatted("; %" PRId64 " outlying cell%s left out", outliers,
+                                    outliers > 1 ? "s" : "")
+                        : "");
 }
 
 const Command index_command = {

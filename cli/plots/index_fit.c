@@ -3,14 +3,15 @@
 #include "plots/chart.h"
 #include "report.h"
 
-enum { DOTS_MAX = 4000, COEFFICIENTS_MAX = 20 };
+enum { DOTS_MAX = 4000, CROWDED_DOTS = 1000, COEFFICIENTS_MAX = 20 };
 
 static void scatter(const Chart *chart, const double *x, const double *y, int64_t count) {
     const int64_t shown = count < DOTS_MAX ? count : DOTS_MAX;
-    const Colour colour = faded(grey, shown > 1000 ? 0.25 : 0.55);
+    const bool is_crowded = shown > CROWDED_DOTS;
+    const Colour colour = faded(grey, is_crowded ? 0.25 : 0.55);
     for (int64_t i = 0; i < shown; i++)
         chart_dot(chart, x[i * count / shown], y[i * count / shown], colour,
-                  shown > 1000 ? 1.2 : 1.9);
+                  is_crowded ? 1.2 : 1.9);
 }
 
 static void draw_link(cairo_t *pen, Box box, const Call *call, Colour colour) {

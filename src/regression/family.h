@@ -1,4 +1,8 @@
-/* The response's likelihood. The curve gives the mean itself, its logit or its logarithm. */
+/* The response's likelihood, as in a generalised linear model. The curve's `value` is the linear
+ * predictor: the mean itself, its logit or its logarithm.
+ *
+ * To add a family, name it in FAMILIES. No switch here has a default, so the compiler then points
+ * to each property that it lacks. They are inline because the loops over rows call them. */
 #ifndef PLANTED_REGRESSION_FAMILY_H
 #define PLANTED_REGRESSION_FAMILY_H
 
@@ -7,34 +11,113 @@
 
 #define FAMILIES(X) \
     X(FAMILY_GAUSSIAN, "gaussian") X(FAMILY_BINOMIAL, "binomial") X(FAMILY_POISSON, "poisson")
-/* Only an option holds FAMILY_AUTO; a fit settles it first. */
+typedef enum { FAMILIES(AS_CONSTANT) } Family;
+
+/* What the option holds: a Family, or FAMILY_AUTO, which no family equals. */
+typedef int FamilyChoice;
+enum { FAMILY_AUTO = 31 };
 #define FAMILY_CHOICES(X) X(FAMILY_AUTO, "auto") FAMILIES(X)
-typedef enum { FAMILIES(AS_CONSTANT) FAMILY_AUTO } Family;
 
 static inline const char *family_name(Family family) {
     return choice_name(CHOICES(FAMILIES), (int)family);
 }
 
+typedef struct {
+    const char *support; /* the responses that it accepts, in words */
+    double lowest;       /* of those responses */
+    /* The deviance is a sum of squares, so the response can be standardised and a spline is fitted
+     * in one step. */
+    bool is_least_squares;
+    /* A response of 0 or 1 is never an outlier, its classes may be separated, and an interval is
+     * for its chance. */
+    bool is_binary;
+    /* Tests of the deviance are chi-squared if so, and F tests if not. Counts are often
+     * overdispersed, so theirs is estimated. */
+    bool has_known_dispersion;
+} FamilyTraits;
+
+static inline FamilyTraits family_traits(Family family) {
+    switch (family) {
+    case FAMILY_GAUSSIAN: return (FamilyTraits){"numbers", -INFINITY, .is_least_squares = true};
+    case FAMILY_BINOMIAL:
+        return (FamilyTraits){"0 or 1", 0, .is_binary = true, .has_known_dispersion = true};
+    case FAMILY_POISSON: return (FamilyTraits){"counts", .lowest = 0};
+    }
+    __builtin_unreachable();
+}
+
+static inline bool family_accepts(Family family, double y) {
+    switch (family) {
+    case FAMILY_GAUSSIAN: return true;
+    case FAMILY_BINOMIAL: return y == 0 || y == 1;
+    case FAMILY_POISSON: return y >= 0 && y == floor(y);
+    }
+    __builtin_unreachable();
+}
+
+/* Within 30 of zero a logit gives a chance 1e-13 or more from 0 and from 1, so the deviance stays
+ * finite. The square of exp(300) still fits a double. */
+enum { LOGIT_MAX = 30, LOG_MEAN_MIN = -30, LOG_MEAN_MAX = 300 };
+
 static inline double family_mean(Family family, double value) {
-    if (family == FAMILY_GAUSSIAN) return value;
-    return family == FAMILY_BINOMIAL ? 1 / (1 + exp(-clamp(value, -30, 30)))
-                                     : exp(clamp(value, -30, 300));
+    switch (family) {
+    case FAMILY_GAUSSIAN: return value;
+    case FAMILY_BINOMIAL: return 1 / (1 + exp(-clamp(value, -LOGIT_MAX, LOGIT_MAX)));
+    case FAMILY_POISSON: return exp(clamp(value, LOG_MEAN_MIN, LOG_MEAN_MAX));
+    }
+    __builtin_unreachable();
 }
 
-static inline double family_value(Family family, double mean) {
-    return family == FAMILY_GAUSSIAN ? mean
-                                     : log(family == FAMILY_BINOMIAL ? mean / (1 - mean) : mean);
+/* The value of a flat curve through responses with this mean. One more row, with a response of a
+ * half, keeps a logit or logarithm finite when all the responses are 0. */
+static inline double family_flat_value(Family family, double mean, int64_t rows) {
+    const double padded = (mean * (double)rows + 0.5) / (double)(rows + 1);
+    switch (family) {
+    case FAMILY_GAUSSIAN: return mean;
+    case FAMILY_BINOMIAL: return log(padded / (1 - padded));
+    case FAMILY_POISSON: return log(padded);
+    }
+    __builtin_unreachable();
 }
 
-/* Also the mean's derivative in the curve's value, because each link is the canonical one. */
-static inline double family_variance(Family family, double mean) {
-    return family == FAMILY_GAUSSIAN ? 1 : family == FAMILY_BINOMIAL ? mean * (1 - mean) : mean;
+/* The mean's derivative in the value. */
+static inline double family_mean_slope(Family family, double mean) {
+    switch (family) {
+    case FAMILY_GAUSSIAN: return 1;
+    case FAMILY_BINOMIAL: return mean * (1 - mean);
+    case FAMILY_POISSON: return mean;
+    }
+    __builtin_unreachable();
+}
+
+/* The log-likelihood's derivative in the value: (y - mean) x slope / variance. Under a canonical
+ * link the slope is the variance. */
+static inline double family_score(Family family, double y, double mean) {
+    switch (family) {
+    case FAMILY_GAUSSIAN:
+    case FAMILY_BINOMIAL:
+    case FAMILY_POISSON: return y - mean;
+    }
+    __builtin_unreachable();
+}
+
+/* A row's weight in Fisher scoring: slope^2 / variance. */
+static inline double family_weight(Family family, double mean) {
+    switch (family) {
+    case FAMILY_GAUSSIAN:
+    case FAMILY_BINOMIAL:
+    case FAMILY_POISSON: return family_mean_slope(family, mean);
+    }
+    __builtin_unreachable();
 }
 
 static inline double family_deviance(Family family, double y, double mean) {
-    if (family == FAMILY_GAUSSIAN) return square(y - mean);
-    if (family == FAMILY_BINOMIAL) return -2 * log(y > 0 ? mean : 1 - mean);
-    return 2 * ((y > 0 ? y * log(y / mean) : 0) - y + mean);
+    switch (family) {
+    case FAMILY_GAUSSIAN: return square(y - mean);
+    case FAMILY_BINOMIAL: return -2 * log(y > 0 ? mean : 1 - mean);
+    case FAMILY_POISSON: return 2 * ((y > 0 ? y * log(y / mean) : 0) - y + mean);
+    }
+    __builtin_unreachable();
 }
 
 #endif

@@ -24,7 +24,7 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
                         arena_print(job->scratch, "A direction for %s by %s, untested",
                                     design.target->name, method));
     if (options->link) TRY(model_set_link(model, options->link, design.width, job->error));
-    return by_sgd ? table_sgd(job, &design, model) : regress(job, &design, model);
+    return by_sgd ? table_sgd(job, options, &design, model) : regress(job, options, &design, model);
 }
 
 planted_status planted_index_fit(const planted_table *data, const planted_options *options,

@@ -22,7 +22,7 @@ struct planted_table {
     Column *columns;
     const int64_t *lines;
     planted_matrix bulk;        /* the streamed matrix among those added, if any */
-    const planted_table *whole; /* that this is a sample of, or NULL */
+    const planted_table *whole; /* the table of which this is a sample, or NULL */
     int64_t rows_skipped;       /* between the sample's rows */
 };
 
@@ -40,6 +40,10 @@ static inline bool column_adjoins(const Column *column, const Column *next) {
     return !column->codes && !next->codes && a->type == b->type && a->row_stride == b->row_stride &&
            (uintptr_t)b->data - (uintptr_t)a->data == (a->type == PLANTED_FLOAT32 ? 4 : 8);
 }
+
+/* Loops over a table take this many rows at a time, so that they stay in cache from one column to
+ * the next. */
+enum { BLOCK_ROWS = 32 };
 
 /* A row of `count` columns, of which each adjoins the next. */
 static inline void columns_read(const Column *first, int64_t count, int64_t row, double *out) {
@@ -59,7 +63,8 @@ typedef struct {
 /* As in "row 8 (line 9)". */
 RowName table_row_name(const planted_table *table, int64_t row);
 
-/* Fails, pointing to the first word, if words make up less than `share` of a text column. */
+/* Catches a numeric column with a few words in it. Fails, and points to the first word, if some of
+ * a text column's cells are not numbers, but fewer than `share` of them. */
 planted_status column_refuse_words(const planted_table *table, const Column *column, double share,
                                    planted_error *error);
 

@@ -6,8 +6,16 @@
 
 enum { TILE = 256 };
 
-/* Smaller eigenvalues, relative to the largest, are rounding. */
+/* An eigenvalue's error is a small multiple of 1e-16 of the largest, so one below this share of the
+ * largest has under three good digits, and its component is dropped. */
 static const double rank_tolerance = 1e-13;
+
+/* Keeps whitening finite when every column is zero in the subset's rows. */
+static const double variance_min = 1e-30;
+
+/* Whitening magnifies rounding by the square root of the ratio of the extreme variances. Down to
+ * this ratio that is at most 32 times, which leaves float32 five good digits. */
+static const double float32_variance_ratio = 1e-3;
 
 static const double *tile_of(const Dataset *dataset, const Subset *subset, int64_t first,
                              int64_t count, double *tile) {
@@ -20,7 +28,16 @@ static const double *tile_of(const Dataset *dataset, const Subset *subset, int64
     return tile;
 }
 
-/* From x'x, or with more columns than rows from the smaller x x'. */
+/* The sign that LAPACK gives an eigenvector depends on rounding, and the random starts would
+ * inherit it. So each axis is turned to have a positive product with a fixed, irregular vector. */
+static void orient_axis(double *axis, int64_t width) {
+    double product = 0;
+    for (int64_t j = 0; j < width; j++)
+        product += axis[j] * sqrt((double)j + 2);
+    rescale(axis, product < 0 ? -1 : 1, width);
+}
+
+/* The principal axes, from x'x, or with more columns than rows from the smaller x x'. */
 static planted_status find_axes(const Dataset *dataset, double *tile, Sample *s) {
     Arena *arena = dataset->job->scratch;
     const int64_t n = s->subset.row_count, p = s->subset.column_count, size = smaller(n, p);
@@ -42,25 +59,20 @@ static planted_status find_axes(const Dataset *dataset, double *tile, Sample *s)
         s->rank++;
     if (all) matrix_product(s->rank, p, n, 1, gram, AS_IS, all, AS_IS, 0, axes);
     for (int64_t k = 0; k < s->rank; k++) {
-        /* LAPACK's signs turn on rounding, and random starts would inherit them. */
-        double lean = 0;
-        for (int64_t j = 0; j < p; j++)
-            lean += axes[k * p + j] * sqrt((double)j + 2);
-        rescale(axes + k * p, lean < 0 ? -1 : 1, p);
+        orient_axis(axes + k * p, p);
         normalise(axes + k * p, p);
-        values[k] = fmax(values[k] / (double)n, 1e-30);
+        values[k] = fmax(values[k] / (double)n, variance_min);
     }
     s->axes = axes;
     s->variances = values;
     return PLANTED_OK;
 }
 
-/* Double precision is needed only where small components would drown in float32's rounding. */
 static planted_status find_components(const Dataset *dataset, double *tile, Sample *s) {
     Arena *arena = dataset->job->scratch;
     const int64_t n = s->subset.row_count, p = s->subset.column_count, r = s->rank,
                   height = smaller(n, TILE);
-    const bool is_benign = s->variances[r - 1] > 1e-3 * s->variances[0];
+    const bool fits_float32 = s->variances[r - 1] > float32_variance_ratio * s->variances[0];
     float *z = NEW(arena, float, n *r), *narrowed = NEW(arena, float, larger(height, r) * p);
     double *whitener = CLONE(arena, double, s->axes, r *p),
            *components = NEW(arena, double, height *r);
@@ -73,7 +85,7 @@ static planted_status find_components(const Dataset *dataset, double *tile, Samp
     for (int64_t first = 0; first < n; first += TILE) {
         const int64_t count = smaller(TILE, n - first);
         const double *rows = tile_of(dataset, &s->subset, first, count, tile);
-        if (is_benign) {
+        if (fits_float32) {
             kernels()->narrow(narrowed, rows, NULL, 1, count * p);
             multiply((Product){count, r, p, by_rows(narrowed, p), .packed = packed,
                                .out = z + first * r, .out_stride = r},
@@ -101,21 +113,22 @@ planted_status sample_whiten(const Dataset *dataset, Subset subset, Sample *s) {
     return find_components(dataset, tile, s);
 }
 
-planted_status sample_thin(const Sample *s, int64_t count, int64_t rank, Sample *thinner) {
-    *thinner = *s;
+planted_status sample_draw(const Sample *s, int64_t count, int64_t rank, Sample *drawn) {
+    *drawn = *s;
     if (count == s->response.rows && rank == s->rank) return PLANTED_OK;
     float *z = NEW(s->job->scratch, float, count *rank);
     double *y = NEW(s->job->scratch, double, count);
     TRY(job_memory(s->job));
+    /* Selection sampling (Knuth's Algorithm S), which keeps the rows in order. */
     Rng rng = rng_open((RngKey){s->job->seed, PURPOSE_SHUFFLE, (uint64_t)count});
     for (int64_t i = 0, taken = 0; taken < count; i++) {
         if (rng_below(&rng, s->response.rows - i) >= count - taken) continue;
         COPY(z + taken * rank, s->z + i * s->rank, rank);
         y[taken++] = s->response.y[i];
     }
-    thinner->z = z;
-    thinner->rank = rank;
-    thinner->response = (Response){y, count, s->response.family};
+    drawn->z = z;
+    drawn->rank = rank;
+    drawn->response = (Response){y, count, s->response.family};
     return PLANTED_OK;
 }
 
@@ -136,6 +149,17 @@ void sample_moment(const Sample *s, const double *weights, double shift, double 
                 out[left + k] += sums[k];
         }
     }
+}
+
+double sample_linear_r2(const Sample *s) {
+    const int64_t n = s->response.rows;
+    const double *y = s->response.y, mean = mean_of(y, n);
+    double *trend = NEW(s->job->scratch, double, s->rank), total = 0;
+    if (!trend) return NAN;
+    sample_moment(s, y, mean, trend);
+    for (int64_t i = 0; i < n; i++)
+        total += square(y[i] - mean);
+    return fmin(1, dot(trend, trend, s->rank) / (double)n / total);
 }
 
 void sample_coefficients(const Sample *s, const double *direction, double *coefficients,

@@ -1,12 +1,12 @@
 /* The rows and columns that one fit sees, whitened. */
-#ifndef PLANTED_REGRESSION_SAMPLE_H
-#define PLANTED_REGRESSION_SAMPLE_H
+#ifndef PLANTED_REGRESSION_DATA_SAMPLE_H
+#define PLANTED_REGRESSION_DATA_SAMPLE_H
 
 #include "base/job.h"
 #include "kernels/kernels.h"
-#include "regression/solver/smoother.h"
+#include "regression/data/response.h"
 
-/* Standardised columns, and a response that is standardised too if it is Gaussian. */
+/* Standardised columns, and a response that is standardised too under least squares. */
 typedef struct {
     const Job *job;
     const double *x, *y;
@@ -15,7 +15,7 @@ typedef struct {
     const double *gram; /* x'x, or NULL */
 } Dataset;
 
-/* NULL stands for all. */
+/* Some rows and columns of a dataset. NULL stands for all. */
 typedef struct {
     const int64_t *rows, *columns;
     int64_t row_count, column_count;
@@ -33,7 +33,8 @@ static inline int64_t subset_column(const Subset *subset, int64_t j) {
     return subset->columns ? subset->columns[j] : j;
 }
 
-/* Whitening leaves nothing badly scaled, so the heavy products can run in single precision. */
+/* A subset, in its principal components. Whitening leaves nothing badly scaled, so the heavy
+ * products can run in single precision. */
 typedef struct {
     const Job *job;
     Subset subset;
@@ -46,8 +47,11 @@ typedef struct {
 
 planted_status sample_whiten(const Dataset *dataset, Subset subset, Sample *sample);
 
+/* The R^2 of least squares on the sample's columns; NaN if memory runs out. */
+double sample_linear_r2(const Sample *sample);
+
 /* `count` rows drawn without replacement, and the first `rank` components. */
-planted_status sample_thin(const Sample *sample, int64_t count, int64_t rank, Sample *thinner);
+planted_status sample_draw(const Sample *sample, int64_t count, int64_t rank, Sample *drawn);
 
 static inline Rows sample_rows(const Sample *s) {
     return (Rows){s->z, s->response.rows, s->rank, s->rank};

@@ -1,6 +1,6 @@
-/* From a design to standardised columns that are all needed. */
-#ifndef PLANTED_REGRESSION_PREPARE_H
-#define PLANTED_REGRESSION_PREPARE_H
+/* From a design to standardised columns, none of which is aliased. */
+#ifndef PLANTED_REGRESSION_DATA_STANDARDISE_H
+#define PLANTED_REGRESSION_DATA_STANDARDISE_H
 
 #include "regression/data/sample.h"
 #include "table/design.h"
@@ -11,12 +11,10 @@ typedef struct {
     double y_center, y_scale;
 } Standardised;
 
-planted_status choose_family(const Job *job, const Design *design, Family *family);
-
 /* Overwrites the design's numbers, and sets aside each column that earlier ones already span. */
 planted_status standardise(const Job *job, Design *design, Family family, Standardised *out);
 
-/* Warns of a column that is the target over again. */
+/* Warns of a column that merely repeats the target. */
 void warn_of_leaks(const Standardised *data, const Design *design);
 
 #endif

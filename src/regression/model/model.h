@@ -1,12 +1,12 @@
 /* What a fitted single-index model holds. */
-#ifndef PLANTED_REGRESSION_MODEL_H
-#define PLANTED_REGRESSION_MODEL_H
+#ifndef PLANTED_REGRESSION_MODEL_MODEL_H
+#define PLANTED_REGRESSION_MODEL_MODEL_H
 
+#include "base/arena.h"
 #include "base/text.h"
 #include "link/curve.h"
 #include "planted/index.h"
 #include "regression/family.h"
-#include "table/design.h"
 
 /* A column's part of the index: slope * (cell - center), or the effect of the cell's level. */
 typedef struct {
@@ -18,7 +18,8 @@ typedef struct {
     double *effects;
 } ModelInput;
 
-/* Points spread evenly over the curve's range, at which uncertainties are tabulated. */
+/* Points spread evenly over the curve's range, at which uncertainties are tabulated. The file
+ * format fixes their number. */
 enum { MODEL_GRID = 41 };
 
 struct planted_model {
@@ -36,28 +37,18 @@ struct planted_model {
 
     double spread[MODEL_GRID];      /* the standard deviation of a new response about the fit */
     double curve_error[MODEL_GRID]; /* the standard error of the curve's value */
-    double freedom;                 /* left to the residuals */
+    double freedom;                 /* the residual degrees of freedom */
 };
 
-/* Gives a model that was made without failure to a caller who wants it, and frees any other. */
+/* Sets `*model` to `made` if the status is good and `model` is not NULL. Otherwise frees it. */
 planted_status model_hand_over(planted_status status, planted_model *made, planted_model **model);
 
 /* Keeps a copy of the text, and parses it. */
 planted_status model_set_link(planted_model *model, const char *text, int64_t dim,
                               planted_error *error);
 
-typedef struct {
-    const double *slopes, *centers; /* of the design's terms */
-    double *index;                  /* of the design's rows */
-    const Curve *curve;             /* that `curve_covariance` belongs to; both may be NULL */
-    const Band *curve_covariance;   /* for unit noise */
-    double curve_freedom, direction_freedom;
-    double held_out_error; /* a mean square, or NaN */
-} FitSummary;
-
-/* Given the family and the curve, fills in the rest, and reports the fit row by row. */
-planted_status model_complete(const Job *job, const Design *design, const FitSummary *fit,
-                              planted_model *model);
+/* Where an index lies on the grid, from 0 to MODEL_GRID - 1. */
+double model_grid_place(const Curve *curve, double index);
 
 /* A tabulated uncertainty at an index. */
 double model_interpolate(const planted_model *model, const double *table, double index);

@@ -1,14 +1,18 @@
 /* The prediction job. */
+#include "base/job.h"
 #include "regression/model/model.h"
 #include "regression/schemas.h"
 #include "special/tails.h"
+#include "table/table.h"
 
 planted_options *planted_predict_options_create(void) {
     return options_create(&predict_schema);
 }
 
-/* How far past the fitted range, as a share of it, a value may lie without a warning. */
-static const double range_slack = 0.05;
+/* How far past the fitted range, as a share of it, a value may lie without a warning. An input has
+ * some room by convention, because new rows often pass the old extremes a little. The index has
+ * only enough for its rounding to float32 in the fit. */
+static const double input_slack = 0.05, index_slack = 1e-4;
 
 typedef struct {
     const Job *job;
@@ -18,7 +22,7 @@ typedef struct {
 
 static planted_status add_numbers(const Scoring *s, const ModelInput *input, const Column *column) {
     TRY(column_refuse_words(s->table, column, INFINITY, s->job->error));
-    const double slack = range_slack * (input->high - input->low);
+    const double slack = input_slack * (input->high - input->low);
     int64_t outside = 0;
     for (int64_t i = 0; i < s->table->rows; i++) {
         const char *end = NULL;
@@ -41,7 +45,9 @@ static planted_status add_numbers(const Scoring *s, const ModelInput *input, con
     return PLANTED_OK;
 }
 
-/* NaN for a level that the fit never saw. A factor's levels can all look like numbers here. */
+/* NaN for a level that the fit never saw. If all of a factor's cells in this table look like
+ * numbers, it was read as a numeric column: `level` is then NULL, and `number` is matched instead.
+ */
 static double effect_of(const ModelInput *input, const char *level, double number) {
     for (int exact = 1; exact >= 0; exact--)
         for (int32_t k = 0; k < input->level_count; k++) {
@@ -60,10 +66,10 @@ static planted_status add_levels(const Scoring *s, const ModelInput *input, cons
         effects[k] = effect_of(input, column->levels[k], NAN);
     int64_t unknown = 0, first = 0;
     for (int64_t i = 0; i < s->table->rows; i++) {
-        const double cell = column_cell(column, i), effect = isnan(cell) ? NAN
-                                                             : column->codes
-                                                                 ? effects[column->codes[i]]
-                                                                 : effect_of(input, NULL, cell);
+        const double cell = column_cell(column, i);
+        double effect = NAN;
+        if (!isnan(cell))
+            effect = column->codes ? effects[column->codes[i]] : effect_of(input, NULL, cell);
         if (isnan(effect) && !isnan(cell) && unknown++ == 0) first = i;
         s->index[i] += effect;
     }
@@ -80,19 +86,21 @@ static planted_status add_levels(const Scoring *s, const ModelInput *input, cons
 }
 
 /* For a new response; or for a 0/1 response, for its chance. */
-static void find_interval(const planted_model *model, double index, double value, double reach,
+static void find_interval(const planted_model *model, double index, double value, double quantile,
                           double *lower, double *upper) {
-    const double mean = family_mean(model->family, value),
-                 curve_error = model_interpolate(model, model->curve_error, index);
-    const double spread = reach * hypot(model_interpolate(model, model->spread, index),
-                                        family_variance(model->family, mean) * curve_error);
-    *lower = model->family == FAMILY_BINOMIAL
-                 ? family_mean(model->family, value - reach * curve_error)
-                 : mean - spread;
-    *upper = model->family == FAMILY_BINOMIAL
-                 ? family_mean(model->family, value + reach * curve_error)
-                 : mean + spread;
-    if (model->family == FAMILY_POISSON && *lower < 0) *lower = 0;
+    const Family family = model->family;
+    const FamilyTraits traits = family_traits(family);
+    const double curve_error = model_interpolate(model, model->curve_error, index);
+    if (traits.is_binary) {
+        *lower = family_mean(family, value - quantile * curve_error);
+        *upper = family_mean(family, value + quantile * curve_error);
+        return;
+    }
+    const double mean = family_mean(family, value),
+                 half_width = quantile * hypot(model_interpolate(model, model->spread, index),
+                                               family_mean_slope(family, mean) * curve_error);
+    *lower = clamp(mean - half_width, traits.lowest, INFINITY);
+    *upper = mean + half_width;
 }
 
 static planted_status predict(const Job *job, const planted_model *model,
@@ -112,15 +120,15 @@ static planted_status predict(const Job *job, const planted_model *model,
         TRY((input->level_count ? add_levels : add_numbers)(&s, input, column));
     }
     const Curve *curve = &model->curve;
-    const double reach = student_quantile((1 - predict_options(job->options)->level) / 2,
-                                          model->freedom),
-                 slack = 1e-4 * (curve->high - curve->low);
+    const double quantile = student_quantile((1 - predict_options(job->options)->level) / 2,
+                                             model->freedom),
+                 slack = index_slack * (curve->high - curve->low);
     int64_t unpredicted = 0, beyond = 0;
     for (int64_t i = 0; i < n; i++) {
         const double value = isnan(s.index[i]) ? NAN : curve_predict(curve, s.index[i]);
         const bool is_beyond = s.index[i] < curve->low - slack || s.index[i] > curve->high + slack;
         predictions[i] = family_mean(model->family, value);
-        find_interval(model, s.index[i], value, reach, &lower[i], &upper[i]);
+        find_interval(model, s.index[i], value, quantile, &lower[i], &upper[i]);
         if (is_beyond) s.extrapolated[i] = 1;
         beyond += is_beyond;
         unpredicted += isnan(value) != 0;

@@ -1,3 +1,4 @@
+/* The public stream: spherical SGD on samples that arrive in batches. */
 #include "base/job.h"
 #include "base/matrix.h"
 #include "planted/sgd.h"
@@ -5,8 +6,10 @@
 #include "regression/schemas.h"
 #include "sgd/learner.h"
 
-/* Samples a dimension over which the step halves: long enough for a hard link's search. */
-enum { PATIENCE = 1000 };
+/* The default step falls as 1 / t, and has halved after this many samples for each dimension. It is
+ * a budget: a fall that is too early stalls the search, and a late one leaves the direction noisy.
+ */
+enum { HALVING_SAMPLES_PER_DIM = 1000 };
 
 /* Where things lie in the vector "state". */
 enum {
@@ -62,8 +65,9 @@ planted_status planted_stream_feed(planted_stream *stream, const planted_matrix 
                         " x %" PRId64,
                         row.columns, row.columns, learner->dim, inputs->rows, inputs->columns);
     for (int64_t i = 0; i < inputs->rows; i++) {
-        double age =
-            learner->scales_step ? (double)learner->seen / (double)(PATIENCE * learner->dim) : 0;
+        double age = learner->scales_step
+                         ? (double)learner->seen / (double)(HALVING_SAMPLES_PER_DIM * learner->dim)
+                         : 0;
         learner_take(learner, inputs, i, matrix_at(&row, 0, i), 1 / (1 + age));
     }
     learner_flush(learner);
@@ -135,16 +139,18 @@ planted_status planted_stream_restore(planted_stream *stream, const planted_matr
 /* A stream keeps no ranges, so nothing counts as extrapolation. */
 static planted_status fill_model(const planted_stream *stream, const char *const *names,
                                  planted_model *model, planted_error *error) {
-    const double reach = 1e30;
+    const double unbounded = 1e30;
     double *direction = NULL, loss = 0;
     TRY(find_best(stream, &model->arena, &direction, &loss, error));
     const int64_t dim = model->input_count = stream->learner.dim;
     model->inputs = NEW(&model->arena, ModelInput, dim);
     for (int64_t j = 0; model->inputs && j < dim; j++)
-        model->inputs[j] = (ModelInput){arena_print(&model->arena, "%s", names[j]),
-                                        .slope = direction[j], .low = -reach, .high = reach};
+        model->inputs[j] =
+            (ModelInput){arena_print(&model->arena, "%s", names[j]), .slope = direction[j],
+                         .low = -unbounded, .high = unbounded};
     model->target = arena_print(&model->arena, "%s", names[dim]);
-    model->curve = (Curve){&model->link, 1, -reach, reach, {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
+    model->curve =
+        (Curve){&model->link, 1, -unbounded, unbounded, {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
     model->freedom = (double)larger(1, stream->learner.seen - dim);
     for (int at = 0; at < MODEL_GRID; at++)
         model->spread[at] = sqrt(loss);

@@ -2,8 +2,11 @@
 
 #include "base/pager.h"
 
+/* Budgets of memory: 32 MB for the sample, and 16 MB for a batch. */
+enum { SAMPLE_CELLS = 1 << 22, SAMPLE_ROWS_MIN = 100, SAMPLE_ROWS_MAX = 100000 };
+
 /* Files are often sorted, so a batch mixes runs of rows from all over the file. */
-enum { SAMPLE_CELLS = 1 << 22, SAMPLE_ROWS_MAX = 100000, RUN_CELLS = 1 << 16, RUNS_IN_BATCH = 64 };
+enum { RUN_CELLS = 1 << 16, RUNS_IN_BATCH = 64 };
 
 planted_status sample_if_streamed(const Job *job, const planted_table *table,
                                   const planted_table **sample) {
@@ -12,8 +15,9 @@ planted_status sample_if_streamed(const Job *job, const planted_table *table,
     for (int64_t j = 0; j < table->count; j++)
         if (table->columns[j].codes) return PLANTED_OK;
     const int64_t width = table->count,
-                  step = divide_up(table->rows,
-                                   larger(100, smaller(SAMPLE_ROWS_MAX, SAMPLE_CELLS / width))),
+                  step = divide_up(
+                      table->rows,
+                      larger(SAMPLE_ROWS_MIN, smaller(SAMPLE_ROWS_MAX, SAMPLE_CELLS / width))),
                   rows = divide_up(table->rows, step);
     planted_table *made = NEW(job->scratch, planted_table, 1);
     Column *columns = NEW(job->scratch, Column, width);
@@ -81,7 +85,7 @@ planted_status stream_rows(const Job *job, const Design *design, Learner *learne
         for (int64_t end = smaller(runs, done + RUNS_IN_BATCH); done < end; done++) {
             const int64_t first = run_order[done] * run;
             TRY(read_run(job, design, first, smaller(first + run, whole->rows), batch, &count));
-            /* The system maps more than is read, and not only inside the run. */
+            /* The system also maps pages outside the run, so release those of the whole file. */
             pager_leave(&(Pager){&whole->bulk, .end = whole->rows});
         }
         rng_permutation(shuffle, order, count);

@@ -10,8 +10,8 @@
 planted_status sample_if_streamed(const Job *job, const planted_table *table,
                                   const planted_table **sample);
 
-/* One pass over the complete rows of the table that the design's is a sample of, in a shuffled
- * order. Counts them in `used`. */
+/* One pass over the whole table, of which the design holds a sample. It takes the complete rows in
+ * a shuffled order, and counts them in `used`. */
 planted_status stream_rows(const Job *job, const Design *design, Learner *learner, Rng *shuffle,
                            double decay, int64_t *used);
 

@@ -1,26 +1,25 @@
-/* Cells that look like typing errors or sentinel codes. Their rows are named and left out. */
-#ifndef PLANTED_REGRESSION_STRAYS_H
-#define PLANTED_REGRESSION_STRAYS_H
+/* The screen for cells that look like typing errors or codes for a missing value. */
+#ifndef PLANTED_REGRESSION_OUTLIERS_OUTLIERS_H
+#define PLANTED_REGRESSION_OUTLIERS_OUTLIERS_H
 
 #include "regression/search/estimate.h"
 #include "table/design.h"
 
-/* Values outside [low, high] lie far beyond all the others. */
 typedef struct {
-    double low, high, middle;
-} Fence;
+    const Job *job;
+    int64_t count; /* of the cells reported so far */
+} OutlierLog;
 
-Fence fence_around(const double *values, int64_t stride, int64_t count);
+/* Names the cell in the result, and in a warning if it is one of the first few. */
+void report_outlier(OutlierLog *log, const Design *design, const Column *column, int64_t table_row,
+                    const char *why);
 
-void report_stray(const Job *job, const Design *design, const Column *column, int64_t table_row,
-                  const char *why);
+/* Drops and reports the rows with an input beyond its column's fence. */
+planted_status drop_outlying_inputs(OutlierLog *log, Design *design);
 
-/* Drops the rows whose inputs are stray. */
-planted_status drop_stray_inputs(const Job *job, Design *design);
-
-/* Clears `kept` for the few rows that the fit residuals by far more than it does their neighbours.
- */
-planted_status flag_stray_responses(const Dataset *dataset, const Estimate *estimate, bool *kept,
-                                    int64_t *count);
+/* Sets `outlying` for the few rows whose residuals are far larger than those at a similar index.
+ * For least squares only. */
+planted_status flag_outlying_responses(const Dataset *dataset, const Estimate *estimate,
+                                       bool *outlying);
 
 #endif

@@ -1,125 +1,178 @@
+/* A multistart search: a few steps from each start, and then the best few are run to convergence.
+ * Its constants are budgets, which trade time against the chance of missing the best direction.
+ * bench/tables.py measures both. */
 #include "regression/search/search.h"
 
 #include "regression/search/starts.h"
 
-enum {
-    FINALISTS = 3,
-    HEAT_SEGMENTS = 12,
-    SEARCH_ROWS = 5000,
-    ROWS_PER_COMPONENT = 50,
-    ROW_GROWTH = 8
-};
+/* A trial's spline has segments enough for a few waves, and almost no penalty. */
+enum { TRIAL_SEGMENTS = 12 };
+static const double trial_penalty = 1e-5;
+static const NewtonControl trial_descent = {3, 1e-3, false}, finalist_descent = {30, 1e-4, true};
+
+/* A finalist's objective is within this factor of the best trial's. */
+enum { FINALISTS_MAX = 3, FINALIST_RATIO = 2 };
+
+/* Directions within 8 degrees are taken to lead to the same optimum. */
+static const double duplicate_cosine = 0.99;
+
+/* The search stops at a fit that leaves under 3% of the variance, since a wrong direction seldom
+ * comes close. With 20 rows for each parameter, overfitting accounts for only 5% of what is left.
+ */
+static const double conclusive_share = 0.03;
+enum { CONCLUSIVE_ROWS_PER_PARAMETER = 20 };
+
+/* Least squares is tried first, alone, if its R^2 is above this. Below it, it is seldom conclusive.
+ */
+static const double promising_linear_r2 = 0.3;
+
+/* In a small table `search_freedom` passes the number of rows, and every fit would count as weak.
+ * One with this R^2 never does. */
+static const double weak_r2_max = 0.6;
+
+/* Starts that reach the same optimum differ in score by the descent's tolerance. A round has found
+ * a new one only if it lowers the score by 1%. */
+static const double improvement = 0.99;
+
+/* The search begins on a subsample, which grows while the fit is weak. The rounds of random starts
+ * fall by the same factor, so that their cost does not grow. */
+enum { FIRST_ROWS = 5000, FIRST_ROWS_PER_COMPONENT = 50, ROW_GROWTH = 8 };
+
+/* With fewer rows than this for each component, almost any response could be fitted. So the search
+ * then uses only the leading components. */
+enum { ROWS_PER_COMPONENT_MIN = 3 };
 
 typedef struct {
     Newton newton;
     Candidate *best;
-    double best_score, total; /* the response's sum of squares about its mean */
-} Race;
+    double best_score;
+    double total; /* the response's sum of squares about its mean */
+} Multistart;
 
-static bool is_repeat(const Candidate *const *finalists, int count, const Candidate *candidate,
-                      int64_t rank) {
+static bool is_duplicate(const Candidate *const *others, int count, const Candidate *candidate,
+                         int64_t rank) {
     for (int i = 0; i < count; i++)
-        if (fabs(dot(finalists[i]->direction, candidate->direction, rank)) > 0.99) return true;
+        if (fabs(dot(others[i]->direction, candidate->direction, rank)) > duplicate_cosine)
+            return true;
     return false;
 }
 
-/* Where ample rows leave a fit this little to explain, no other basin can hold a better one. */
-static bool is_unbeatable(const Race *race, const Candidate *candidate) {
-    const Sample *s = race->newton.sample;
-    return s->response.rows >= 20 * (s->rank + HEAT_SEGMENTS) &&
-           candidate->smooth.objective < 0.03 * race->total;
+static bool is_conclusive(const Multistart *m, const Candidate *candidate) {
+    const Sample *s = m->newton.sample;
+    return s->response.rows >= CONCLUSIVE_ROWS_PER_PARAMETER * (s->rank + TRIAL_SEGMENTS) &&
+           candidate->smooth.objective < conclusive_share * m->total;
 }
 
-static const NewtonControl heat = {3, 1e-3, false};
+/* Whether a search of pure noise could explain as much as the best fit does. */
+static bool is_weak(const Multistart *m) {
+    const Sample *s = m->newton.sample;
+    return 1 - m->best->smooth.deviance / m->total <
+           fmin(weak_r2_max, search_freedom(s->rank) / (double)s->response.rows);
+}
 
-static Candidate new_runner(double *start) {
+static Candidate new_trial(double *start) {
     return (Candidate){
-        start, {.curve.segments = HEAT_SEGMENTS, .penalty = 1e-5, .objective = INFINITY}, 0};
+        start,
+        {.curve.segments = TRIAL_SEGMENTS, .penalty = trial_penalty, .objective = INFINITY},
+        0};
 }
 
-/* Three steps from each start; then up to three distinct leaders run on to the end. */
-static planted_status run_race(Race *race, double *starts, int count) {
-    const Sample *s = race->newton.sample;
-    const int64_t r = s->rank;
-    Candidate runners[STARTS_MAX];
-    const Candidate *finalists[FINALISTS], *earlier[STARTS_MAX];
-    double merits[STARTS_MAX];
-    for (int i = 0; i < count; i++) {
-        runners[i] = new_runner(starts + i * r);
-        const bool is_live = normalise(runners[i].direction, r) > 0;
-        if (is_live && !is_repeat(earlier, i, &runners[i], r))
-            newton_descend(&race->newton, &runners[i], heat);
-        earlier[i] = &runners[i];
-        merits[i] = -runners[i].smooth.objective;
-        TRY(job_progress(s->job, "searching", (i + 1.0) / count));
-        if (is_unbeatable(race, &runners[i])) count = i + 1;
-    }
-    const double cut = 2 * merits[largest_at(merits, count)];
-    for (int chosen = 0; chosen < FINALISTS && merits[largest_at(merits, count)] > cut;) {
-        Candidate *runner = &runners[largest_at(merits, count)];
-        merits[runner - runners] = -INFINITY;
-        if (is_repeat(finalists, chosen, runner, r)) continue;
-        finalists[chosen++] = runner;
-        runner->smooth = (Smooth){.curve.segments = segments_for(s->response.rows)};
-        newton_descend(&race->newton, runner, (NewtonControl){30, 1e-4, true});
-        double score = gcv_score(runner->smooth.deviance, runner->smooth.freedom, (double)(r - 1),
-                                 s->response.rows);
-        if (score >= race->best_score && isfinite(race->best_score)) continue;
-        race->best_score = score;
-        race->best->smooth = runner->smooth;
-        COPY(race->best->direction, runner->direction, r);
+/* Takes a few steps from each start. A conclusive trial ends that early, and lowers `count`. */
+static planted_status run_trials(Multistart *m, double *starts, Candidate *trials, int *count) {
+    const Sample *s = m->newton.sample;
+    const Candidate *earlier[STARTS_MAX];
+    for (int i = 0; i < *count; i++) {
+        trials[i] = new_trial(starts + i * s->rank);
+        const bool is_nonzero = normalise(trials[i].direction, s->rank) > 0;
+        if (is_nonzero && !is_duplicate(earlier, i, &trials[i], s->rank))
+            newton_descend(&m->newton, &trials[i], trial_descent);
+        earlier[i] = &trials[i];
+        TRY(job_progress(s->job, "searching", (i + 1.0) / *count));
+        if (is_conclusive(m, &trials[i])) *count = i + 1;
     }
     return PLANTED_OK;
 }
 
-/* Whether noise, or a mere fragment of the signal, could explain as much. */
-static bool is_weak(const Race *race) {
-    const Sample *s = race->newton.sample;
-    return 1 - race->best->smooth.deviance / race->total <
-           fmin(0.6, search_freedom(s->rank) / (double)s->response.rows);
+/* Runs a trial to convergence with a tuned spline, and keeps it if it is the best so far. */
+static void finish_trial(Multistart *m, Candidate *trial) {
+    const Sample *s = m->newton.sample;
+    trial->smooth = (Smooth){.curve.segments = segments_for(s->response.rows)};
+    newton_descend(&m->newton, trial, finalist_descent);
+    const double score = gcv_score(trial->smooth.deviance, trial->smooth.freedom,
+                                   (double)(s->rank - 1), s->response.rows);
+    if (score >= m->best_score && isfinite(m->best_score)) return;
+    m->best_score = score;
+    m->best->smooth = trial->smooth;
+    COPY(m->best->direction, trial->direction, s->rank);
 }
 
-static planted_status search_rows(const Sample *s, int most_swarms, int *winning_swarm,
-                                  Candidate *best, bool *weak) {
+static planted_status try_starts(Multistart *m, double *starts, int count) {
+    Candidate trials[STARTS_MAX];
+    const Candidate *finalists[FINALISTS_MAX];
+    double merits[STARTS_MAX] = {0};
+    TRY(run_trials(m, starts, trials, &count));
+    for (int i = 0; i < count; i++)
+        merits[i] = -trials[i].smooth.objective;
+    const double cutoff = FINALIST_RATIO * merits[largest_at(merits, count)];
+    for (int chosen = 0; chosen < FINALISTS_MAX;) {
+        const int64_t next = largest_at(merits, count);
+        if (!(merits[next] > cutoff)) break;
+        merits[next] = -INFINITY;
+        if (is_duplicate(finalists, chosen, &trials[next], m->newton.sample->rank)) continue;
+        finalists[chosen++] = &trials[next];
+        finish_trial(m, &trials[next]);
+    }
+    return PLANTED_OK;
+}
+
+/* The other starts are computed only if that of least squares is not conclusive. */
+static planted_status try_moment_starts(Multistart *m, double *starts) {
+    const Sample *s = m->newton.sample;
     const int64_t n = s->response.rows;
-    Race race = {.best = best,
-                 .best_score = INFINITY,
-                 .total = dot(s->response.y, s->response.y, n) -
-                          (double)n * square(mean_of(s->response.y, n))};
-    double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->rank);
-    TRY(newton_create(s, &race.newton));
-    Candidate linear = new_runner(starts);
+    Candidate linear = new_trial(starts);
     sample_moment(s, s->response.y, mean_of(s->response.y, n), starts);
-    const bool has_trend = square(normalise(starts, s->rank)) > 0.3 * (double)n * race.total;
-    if (has_trend) newton_descend(&race.newton, &linear, heat);
-    if (!is_unbeatable(&race, &linear)) TRY(moment_starts(s, starts));
-    TRY(run_race(&race, starts, is_unbeatable(&race, &linear) ? 1 : STARTS_MAX));
-    for (int round = 1; round <= most_swarms && s->rank > 1 && is_weak(&race); round++) {
-        const double before = race.best_score;
+    if (square(normalise(starts, s->rank)) > promising_linear_r2 * (double)n * m->total)
+        newton_descend(&m->newton, &linear, trial_descent);
+    if (is_conclusive(m, &linear)) return try_starts(m, starts, 1);
+    TRY(moment_starts(s, starts));
+    return try_starts(m, starts, STARTS_MAX);
+}
+
+static planted_status search_rows(const Sample *s, int random_rounds, Candidate *best,
+                                  bool *random_starts_helped, bool *weak) {
+    const int64_t n = s->response.rows;
+    Multistart m = {.best = best,
+                    .best_score = INFINITY,
+                    .total = dot(s->response.y, s->response.y, n) -
+                             (double)n * square(mean_of(s->response.y, n))};
+    double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->rank);
+    TRY(newton_create(s, &m.newton));
+    TRY(try_moment_starts(&m, starts));
+    for (int round = 1; round <= random_rounds && s->rank > 1 && is_weak(&m); round++) {
+        const double before = m.best_score;
         TRY(random_starts(s, round, starts));
-        TRY(run_race(&race, starts, RANDOM_STARTS));
-        if (race.best_score < 0.99 * before) *winning_swarm = round;
+        TRY(try_starts(&m, starts, RANDOM_STARTS));
+        *random_starts_helped |= m.best_score < improvement * before;
     }
-    *weak = is_weak(&race);
+    *weak = is_weak(&m);
     return PLANTED_OK;
 }
 
-planted_status search_direction(const Sample *sample, int *swarms, Candidate *best) {
-    const int64_t n = sample->response.rows;
-    /* With more components than this, any direction could be made to fit. */
-    const int64_t rank = smaller(sample->rank, larger(1, n / 3));
-    int most_swarms = *swarms;
-    *swarms = 0;
+planted_status search_direction(const Sample *sample, int random_rounds, Candidate *best,
+                                bool *random_starts_helped) {
+    const int64_t n = sample->response.rows,
+                  rank = smaller(sample->rank, larger(1, n / ROWS_PER_COMPONENT_MIN));
+    *random_starts_helped = false;
     ZERO(best->direction, sample->rank);
     best->direction[0] = 1;
-    for (int64_t rows = larger(SEARCH_ROWS, ROWS_PER_COMPONENT * rank);;
-         rows *= ROW_GROWTH, most_swarms /= ROW_GROWTH) {
+    for (int64_t rows = larger(FIRST_ROWS, FIRST_ROWS_PER_COMPONENT * rank);;
+         rows *= ROW_GROWTH, random_rounds /= ROW_GROWTH) {
         const ArenaBlock *mark = sample->job->scratch->newest;
-        Sample thin;
+        Sample subsample;
         bool weak = false;
-        TRY(sample_thin(sample, smaller(rows, n), rank, &thin));
-        thin.response.family = FAMILY_GAUSSIAN;
-        TRY(search_rows(&thin, most_swarms, swarms, best, &weak));
+        TRY(sample_draw(sample, smaller(rows, n), rank, &subsample));
+        subsample.response.family = FAMILY_GAUSSIAN;
+        TRY(search_rows(&subsample, random_rounds, best, random_starts_helped, &weak));
         arena_rewind(sample->job->scratch, mark);
         if (!weak || rows >= n) return PLANTED_OK;
     }

@@ -1,17 +1,25 @@
 /* The search for the best direction, whatever the link's shape. */
-#ifndef PLANTED_REGRESSION_SEARCH_H
-#define PLANTED_REGRESSION_SEARCH_H
+#ifndef PLANTED_REGRESSION_SEARCH_SEARCH_H
+#define PLANTED_REGRESSION_SEARCH_SEARCH_H
 
 #include "regression/solver/newton.h"
 
-/* Searches by least squares, on as few rows as will do. Where nothing stands out it tries up to
- * `*swarms` rounds of random starts, and sets that to the round which won, or 0. */
-planted_status search_direction(const Sample *sample, int *swarms, Candidate *best);
+/* Searches by least squares, on as few rows as will do. While the best fit is weak it tries random
+ * starts, for up to `random_rounds` rounds, and says whether any round improved on that fit. */
+planted_status search_direction(const Sample *sample, int random_rounds, Candidate *best,
+                                bool *random_starts_helped);
 
-/* Twice the log-likelihood ratio that a search of pure noise reaches stays below this many degrees
- * of freedom's worth. */
+/* On pure noise, the likelihood-ratio statistic of the search's best fit is stochastically smaller
+ * than a chi-squared variable with this many degrees of freedom.
+ *
+ * Wilks' theorem would give about the number of parameters, but it does not apply: without a signal
+ * the direction is not identified (Davies, 1977), and the statistic is a maximum over the sphere.
+ * The number of distinct directions grows exponentially with the rank, so that maximum grows in
+ * proportion to it, and the spline adds a constant. The two numbers are empirical:
+ * bench/table_calibration.py measures the margin that they leave. */
 static inline double search_freedom(int64_t rank) {
-    return 6 * ((double)rank + 10);
+    const double per_parameter = 6, spline_parameters = 10;
+    return per_parameter * ((double)rank + spline_parameters);
 }
 
 #endif

@@ -1,31 +1,29 @@
-/* Directions that moments of the data suggest. Each is written as a row of `rank` numbers. */
-#ifndef PLANTED_REGRESSION_STARTS_H
-#define PLANTED_REGRESSION_STARTS_H
+/* Directions to start a search from. Each is written as a row of `rank` numbers. */
+#ifndef PLANTED_REGRESSION_SEARCH_STARTS_H
+#define PLANTED_REGRESSION_SEARCH_STARTS_H
 
-#include "regression/solver/newton.h"
+#include "regression/data/sample.h"
 
-enum { STARTS_MAX = 12, HESSIAN_STARTS = 2, COLUMN_STARTS = 3, RANDOM_STARTS = 3 };
+enum {
+    HESSIAN_STARTS = 2,
+    COLUMN_STARTS = 3,
+    RANDOM_STARTS = 3,
+    /* Least squares, inverse regression, a third moment, three sets of weights, and the columns. */
+    STARTS_MAX = 3 + 3 * HESSIAN_STARTS + COLUMN_STARTS
+};
 
-/* The twelve, of which the first is that of least squares. Some may be zero. */
+/* Writes STARTS_MAX starts, of which the first is that of least squares. Some may be zero. */
 planted_status moment_starts(const Sample *sample, double *starts);
 
-/* The top and bottom eigenvectors of the mean of w z z', with heavy-tailed rows reined in. */
-planted_status hessian_starts(const Sample *sample, const double *weights, double *starts,
-                              double *eigenvalues);
+/* Principal Hessian directions, which find an even link: the top and bottom eigenvectors of the sum
+ * of weight z z'. Rows with a very long z are weighted down. */
+planted_status hessian_starts(const Sample *sample, const double *weights, double *starts);
 
 /* The single columns through which a spline fits best. */
 planted_status column_starts(const Sample *sample, double *starts);
 
-/* The best of 32 random directions, after each has climbed the squared Hermite coefficients of the
- * response. This finds links that are too wavy for any low moment. */
+/* The best of many random directions, after gradient ascent on the response's squared Hermite
+ * coefficients along each. This finds links that oscillate too much to show in a low moment. */
 planted_status random_starts(const Sample *sample, int round, double *starts);
-
-/* The classical estimators: sliced inverse regression (Li, 1991), sliced average variance
- * estimation (Cook and Weisberg, 1991), and principal Hessian directions (Li, 1992). */
-typedef enum { CLASSIC_SIR, CLASSIC_SAVE, CLASSIC_PHD } Classic;
-planted_status classic_direction(const Sample *sample, Classic method, double *direction);
-
-/* Ranks from 0, with ties sharing their mean rank. NULL if memory runs out. */
-double *ranks_of(Arena *arena, const double *values, int64_t count);
 
 #endif

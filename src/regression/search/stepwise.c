@@ -1,111 +1,146 @@
-#include "regression/search/estimate.h"
+#include "regression/search/stepwise.h"
 
-enum { CHOSEN_MAX = 30, PATHS = 3, SHORTLIST = 3, PATIENCE = 3, SEGMENTS = 8 };
+#include "regression/solver/newton.h"
+
+/* Budgets, which bound the time of a greedy search. */
+enum {
+    CHOSEN_MAX = 30,
+    PATHS = 3,     /* each starts from one of the columns that fit best alone */
+    SHORTLIST = 3, /* the columns with the best score tests, which are fitted in full */
+    PATIENCE = 3   /* the additions that may fail to help before a path ends */
+};
+static const NewtonControl refit_descent = {5, 1e-2, true};
+
+/* The criterion falls without limit as the columns near the number of rows, so a path stops well
+ * short of that. */
+enum { ROWS_PER_COLUMN_MIN = 4 };
+
+/* Added to the residual variance, so that once a fit is exact, rounding cannot pay for a column. */
+static const double variance_floor = 1e-6;
 
 typedef struct {
     int64_t count, columns[CHOSEN_MAX];
     double coefficients[CHOSEN_MAX];
     Curve curve;
-    double criterion;
-} Choice;
+    double criterion; /* the extended BIC, with gamma = 1 */
+} Selection;
 
 typedef struct {
     Dataset dataset; /* by least squares, whatever the family */
     Subset rows;
-    double *coefficients, *merits, *energies; /* an entry for each column */
+    double *coefficients, *merits, *information; /* an entry for each column */
 } Selector;
 
-static void spread(const Choice *choice, double *coefficients, int64_t width) {
+static void scatter_coefficients(const Selection *selection, double *coefficients, int64_t width) {
     ZERO(coefficients, width);
-    for (int64_t i = 0; i < choice->count; i++)
-        coefficients[choice->columns[i]] = choice->coefficients[i];
+    for (int64_t i = 0; i < selection->count; i++)
+        coefficients[selection->columns[i]] = selection->coefficients[i];
 }
 
-/* Fits the choice's columns, starting from its coefficients. */
-static planted_status refit(const Selector *s, Choice *choice) {
+/* Fits the selection's columns, starting from its coefficients. */
+static planted_status refit(const Selector *s, Selection *selection) {
     const Job *job = s->dataset.job;
     const ArenaBlock *mark = job->scratch->newest;
-    const double n = (double)s->rows.row_count, k = (double)choice->count;
+    const double n = (double)s->rows.row_count, k = (double)selection->count;
     double direction[CHOSEN_MAX];
-    Candidate candidate = {direction, {.curve.segments = SEGMENTS}, 0};
+    Candidate candidate = {direction, {.curve.segments = ROUGH_SEGMENTS}, 0};
     Sample sample;
     Newton newton;
-    TRY(sample_whiten(&s->dataset,
-                      (Subset){s->rows.rows, choice->columns, s->rows.row_count, choice->count},
-                      &sample));
+    TRY(sample_whiten(
+        &s->dataset,
+        (Subset){s->rows.rows, selection->columns, s->rows.row_count, selection->count}, &sample));
     TRY(newton_create(&sample, &newton));
-    spread(choice, s->coefficients, s->dataset.width);
+    scatter_coefficients(selection, s->coefficients, s->dataset.width);
     sample_direction(&sample, s->coefficients, direction);
-    newton_descend(&newton, &candidate, (NewtonControl){5, 1e-2, true});
+    newton_descend(&newton, &candidate, refit_descent);
     sample_coefficients(&sample, direction, s->coefficients, s->dataset.width);
-    for (int64_t i = 0; i < choice->count; i++)
-        choice->coefficients[i] = s->coefficients[choice->columns[i]];
-    choice->curve = candidate.smooth.curve;
-    choice->criterion = n * log(candidate.smooth.deviance + 1e-6 * n) +
-                        (k + candidate.smooth.freedom) * log(n) +
-                        2 * k * log((double)s->dataset.width);
+    for (int64_t i = 0; i < selection->count; i++)
+        selection->coefficients[i] = s->coefficients[selection->columns[i]];
+    selection->curve = candidate.smooth.curve;
+    selection->criterion = n * log(candidate.smooth.deviance + variance_floor * n) +
+                           (k + candidate.smooth.freedom) * log(n) +
+                           2 * k * log((double)s->dataset.width);
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }
 
-/* The score test of each further column. */
-static void rate_additions(const Selector *s, const Choice *choice) {
+/* Sets `merits` to the score statistic for adding each column, or -1 for one already chosen. */
+static void rate_additions(const Selector *s, const Selection *selection) {
+    const double never_zero = 1e-300;
     const int64_t width = s->dataset.width;
     ZERO(s->merits, width);
-    ZERO(s->energies, width);
+    ZERO(s->information, width);
     for (int64_t i = 0; i < s->rows.row_count; i++) {
         const int64_t row = subset_row(&s->rows, i);
         const double *x = s->dataset.x + row * width;
         double index = 0;
-        for (int64_t j = 0; j < choice->count; j++)
-            index += choice->coefficients[j] * x[choice->columns[j]];
-        const CurvePoint point = curve_at(&choice->curve, index);
+        for (int64_t j = 0; j < selection->count; j++)
+            index += selection->coefficients[j] * x[selection->columns[j]];
+        const CurvePoint point = curve_at(&selection->curve, index);
         add_scaled(s->merits, point.slope * (s->dataset.y[row] - point.value), x, width);
         for (int64_t j = 0; j < width; j++)
-            s->energies[j] += square(point.slope * x[j]);
+            s->information[j] += square(point.slope * x[j]);
     }
     for (int64_t j = 0; j < width; j++)
-        s->merits[j] = square(s->merits[j]) / (s->energies[j] + 1e-300);
-    for (int64_t j = 0; j < choice->count; j++)
-        s->merits[choice->columns[j]] = -1;
+        s->merits[j] = square(s->merits[j]) / (s->information[j] + never_zero);
+    for (int64_t j = 0; j < selection->count; j++)
+        s->merits[selection->columns[j]] = -1;
 }
 
-static planted_status add_column(const Selector *s, Choice *choice) {
-    const Choice before = *choice;
-    rate_additions(s, choice);
+static planted_status add_column(const Selector *s, Selection *selection) {
+    const Selection before = *selection;
+    rate_additions(s, selection);
     for (int i = 0; i < smaller(SHORTLIST, s->dataset.width - before.count); i++) {
-        Choice trial = before;
+        Selection trial = before;
         trial.columns[trial.count] = largest_at(s->merits, s->dataset.width);
         s->merits[trial.columns[trial.count]] = -1;
         trial.coefficients[trial.count++] = 0;
         TRY(refit(s, &trial));
-        if (i == 0 || trial.criterion < choice->criterion) *choice = trial;
+        if (i == 0 || trial.criterion < selection->criterion) *selection = trial;
     }
     return PLANTED_OK;
 }
 
-static planted_status prune(const Selector *s, Choice *choice) {
-    for (int64_t i = choice->count - 1; i >= 0 && choice->count > 1; i--) {
-        Choice trial = *choice;
+static planted_status eliminate_backward(const Selector *s, Selection *selection) {
+    for (int64_t i = selection->count - 1; i >= 0 && selection->count > 1; i--) {
+        Selection trial = *selection;
         trial.columns[i] = trial.columns[--trial.count];
         trial.coefficients[i] = trial.coefficients[trial.count];
         TRY(refit(s, &trial));
-        if (trial.criterion < choice->criterion) *choice = trial;
+        if (trial.criterion < selection->criterion) *selection = trial;
     }
     return PLANTED_OK;
 }
 
-static planted_status follow_path(const Selector *s, int64_t first, Choice *best) {
-    const int64_t most =
-        smaller(smaller(CHOSEN_MAX, s->dataset.width), larger(1, s->rows.row_count / 4));
-    Choice path = {.count = 1, .columns = {first}, .coefficients = {1}};
+static planted_status follow_path(const Selector *s, int64_t first, Selection *best) {
+    const int64_t most = smaller(smaller(CHOSEN_MAX, s->dataset.width),
+                                 larger(1, s->rows.row_count / ROWS_PER_COLUMN_MIN));
+    Selection path = {.count = 1, .columns = {first}, .coefficients = {1}};
     TRY(refit(s, &path));
     *best = path;
     while (path.count < most && path.count < best->count + PATIENCE) {
         TRY(add_column(s, &path));
         if (path.criterion < best->criterion) *best = path;
     }
-    return prune(s, best);
+    return eliminate_backward(s, best);
+}
+
+/* How well each column fits alone, through a spline with room for one or two bends. */
+static planted_status rate_single_columns(const Dataset *dataset, Subset rows, double *merits) {
+    const Smooth coarse = {.curve.segments = 4, .penalty = 1e-3};
+    double *y = NEW(dataset->job->scratch, double, rows.row_count);
+    float *column = NEW(dataset->job->scratch, float, rows.row_count);
+    TRY(job_memory(dataset->job));
+    for (int64_t i = 0; i < rows.row_count; i++)
+        y[i] = dataset->y[subset_row(&rows, i)];
+    for (int64_t j = 0; j < dataset->width; j++) {
+        Smooth smooth = coarse;
+        for (int64_t i = 0; i < rows.row_count; i++)
+            column[i] = (float)dataset->x[subset_row(&rows, i) * dataset->width + j];
+        smooth_fit(&(Response){y, rows.row_count, FAMILY_GAUSSIAN}, column, false, &smooth);
+        merits[j] = -smooth.objective;
+    }
+    return PLANTED_OK;
 }
 
 planted_status select_columns(const Dataset *dataset, Subset rows, Subset *chosen,
@@ -114,29 +149,20 @@ planted_status select_columns(const Dataset *dataset, Subset rows, Subset *chose
     const int64_t width = dataset->width;
     Selector s = {*dataset, rows, coefficients, NEW(arena, double, width),
                   NEW(arena, double, width)};
-    double *alone = NEW(arena, double, width), *y = NEW(arena, double, rows.row_count);
-    float *column = NEW(arena, float, rows.row_count);
-    Choice *best = NEW(arena, Choice, 1);
+    double *alone = NEW(arena, double, width);
+    Selection *best = NEW(arena, Selection, 1);
     TRY(job_memory(dataset->job));
     s.dataset.family = FAMILY_GAUSSIAN;
-    for (int64_t i = 0; i < rows.row_count; i++)
-        y[i] = dataset->y[subset_row(&rows, i)];
-    for (int64_t j = 0; j < width; j++) {
-        Smooth smooth = {.curve.segments = 4, .penalty = 1e-3};
-        for (int64_t i = 0; i < rows.row_count; i++)
-            column[i] = (float)dataset->x[subset_row(&rows, i) * width + j];
-        smooth_fit(&(Response){y, rows.row_count, FAMILY_GAUSSIAN}, column, false, &smooth);
-        alone[j] = -smooth.objective;
-    }
+    TRY(rate_single_columns(dataset, rows, alone));
     for (int i = 0; i < smaller(PATHS, width); i++) {
         const int64_t first = largest_at(alone, width);
-        Choice found;
+        Selection found;
         alone[first] = -INFINITY;
         TRY(follow_path(&s, first, &found));
         if (i == 0 || found.criterion < best->criterion) *best = found;
         TRY(job_progress(dataset->job, "choosing columns", (i + 1.0) / PATHS));
     }
-    spread(best, coefficients, width);
+    scatter_coefficients(best, coefficients, width);
     *chosen = (Subset){rows.rows, best->columns, rows.row_count, best->count};
     return PLANTED_OK;
 }

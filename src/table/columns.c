@@ -1,0 +1,144 @@
+#include "table/columns.h"
+
+#include "base/text.h"
+#include "table/schemas.h"
+
+#include <stdlib.h>
+
+/* Conventions for text. Each level of a factor costs a coefficient, so a column with more levels,
+ * or fewer rows for each, is used only if the user names it. One whose cells nearly all differ is
+ * never used. */
+enum { LEVELS_MAX = 64, ROWS_PER_LEVEL_MIN = 4, FREE_TEXT_PERCENT = 90 };
+
+/* Text in which most cells are numbers is a numeric column with errors in it, not a factor. */
+static const double factor_word_share = 0.5;
+
+void design_set_aside(const Job *job, const char *name, const char *reason) {
+    result_append(job->result, &design_keys.set_aside, "%s", name);
+    result_append(job->result, &design_keys.set_aside_reasons, "%s", reason);
+    result_warn(job->result, "column '%s' is set aside: %s", name, reason);
+}
+
+/* Sets the use of each column in a list. A list that is itself a column's name is not split. */
+static planted_status mark_listed(const Job *job, const planted_table *table, const char *list,
+                                  Use use, Use *uses) {
+    const Column *column = NULL;
+    int count = 1;
+    if (!list) return PLANTED_OK;
+    char **names = table_find(table, list, &column, NULL) == PLANTED_OK
+                       ? NULL
+                       : text_split(job->scratch, list, &count);
+    TRY(job_memory(job));
+    for (int i = 0; i < count; i++) {
+        TRY(table_find(table, names ? names[i] : list, &column, job->error));
+        uses[column - table->columns] = use;
+    }
+    return PLANTED_OK;
+}
+
+/* As in "id", "patient_id" or "PatientID"; or the row labels that R and pandas write. */
+static bool has_identifier_name(const char *name) {
+    size_t length = strlen(name);
+    bool ends_in_id = length > 2 && text_ends_with(name, "id") &&
+                      (strchr(" _.-", name[length - 3]) || name[length - 2] == 'I');
+    return ends_in_id || text_alike(name, "id") || text_alike(name, "") ||
+           text_alike(name, "Unnamed:0");
+}
+
+/* Whole numbers that count the rows, or that are all different under a name such as "id". */
+static bool is_numeric_identifier(const Column *column, int64_t rows, double *scratch) {
+    bool named = has_identifier_name(column->name),
+         counts = column_cell(column, 0) == 0 || column_cell(column, 0) == 1;
+    for (int64_t i = 0; i < rows; i++) {
+        scratch[i] = column_cell(column, i);
+        counts &= scratch[i] == scratch[0] + (double)i;
+        if (scratch[i] != floor(scratch[i]) || !(named || counts)) return false;
+    }
+    qsort(scratch, (size_t)rows, sizeof *scratch, ascending);
+    for (int64_t i = 1; i < rows; i++)
+        if (scratch[i] == scratch[i - 1]) return false;
+    return true;
+}
+
+static bool is_only_input(const Use *uses, int64_t count) {
+    int64_t inputs = 0;
+    for (int64_t j = 0; j < count; j++)
+        inputs += uses[j] != UNUSED;
+    return inputs == 1;
+}
+
+/* NULL for a usable column. This is judged on all the rows, so that none is dropped for a value
+ * that is missing from a useless column. A `trusted` column is spared the checks that may be wrong.
+ */
+static const char *reason_to_set_aside(const Column *column, int64_t rows, bool trusted,
+                                       double *scratch) {
+    int64_t filled = 0, at = 0;
+    while (at < rows && isnan(column_cell(column, at)))
+        at++;
+    if (at == rows) return "it is empty";
+    bool varies = false;
+    for (double first = column_cell(column, at); at < rows && (column->codes || !varies); at++) {
+        double cell = column_cell(column, at);
+        filled += !isnan(cell);
+        varies |= cell < first || cell > first;
+    }
+    if (!varies) return "it is constant";
+    if (!column->codes)
+        return !trusted && is_numeric_identifier(column, rows, scratch) ? "it is an identifier"
+                                                                        : NULL;
+    if (column->level_count > filled * FREE_TEXT_PERCENT / 100)
+        return "it is an identifier, or free text";
+    bool few_levels =
+        column->level_count <= larger(2, smaller(LEVELS_MAX, filled / ROWS_PER_LEVEL_MIN));
+    return trusted || few_levels ? NULL
+                                 : "it is text with too many different values for a factor; name "
+                                   "it in " OPTION("columns") " to use it";
+}
+
+planted_status choose_columns(const Job *job, const planted_table *table,
+                              const DesignRequest *request, const Column *target, Use *uses) {
+    double *scratch = NEW(job->scratch, double, table->rows);
+    TRY(job_memory(job));
+    for (int64_t j = 0; j < table->count; j++)
+        uses[j] = request->columns ? UNUSED : USED;
+    TRY(mark_listed(job, table, request->columns, CHOSEN, uses));
+    TRY(mark_listed(job, table, request->ignore, UNUSED, uses));
+    uses[target - table->columns] = UNUSED;
+    const bool alone = is_only_input(uses, table->count);
+    for (int64_t j = 0; j < table->count; j++) {
+        bool is_needed = uses[j] == CHOSEN || &table->columns[j] == target ||
+                         (uses[j] == USED && !has_identifier_name(table->columns[j].name));
+        if (is_needed)
+            TRY(column_refuse_words(table, &table->columns[j], factor_word_share, job->error));
+        const char *reason = uses[j] == UNUSED
+                                 ? NULL
+                                 : reason_to_set_aside(&table->columns[j], table->rows,
+                                                       uses[j] == CHOSEN || alone, scratch);
+        if (!reason) continue;
+        design_set_aside(job, table->columns[j].name, reason);
+        uses[j] = UNUSED;
+    }
+    return PLANTED_OK;
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+planted_status refuse_duplicate_names(const Job *job, const planted_table *table, const Use *uses) {
+    const char **names = NEW(job->scratch, const char *, table->count);
+    TRY(job_memory(job));
+    for (int64_t j = 0; j < table->count; j++)
+        names[j] = table->columns[j].name;
+    qsort(names, (size_t)table->count, sizeof *names, by_text);
+    for (const Column *column = table->columns, *found = NULL;
+         column < table->columns + table->count; column++) {
+        const char **at =
+            bsearch(&column->name, names, (size_t)table->count, sizeof *names, by_text);
+        const bool repeats = (at > names && text_is(at[-1], *at)) ||
+                             (at + 1 < names + table->count && text_is(at[1], *at));
+        if (repeats && uses[column - table->columns] != UNUSED)
+            return table_find(table, column->name, &found, job->error);
+    }
+    return PLANTED_OK;
+}

@@ -1,0 +1,17 @@
+/* Which of a table's columns a fit uses. */
+#ifndef PLANTED_TABLE_COLUMNS_H
+#define PLANTED_TABLE_COLUMNS_H
+
+#include "table/design.h"
+
+/* A CHOSEN column was named by the user, so its numbers are never taken for an identifier. */
+typedef enum { UNUSED, USED, CHOSEN } Use;
+
+/* Sets a use for each column, and reports those that are set aside. The target's is UNUSED. */
+planted_status choose_columns(const Job *job, const planted_table *table,
+                              const DesignRequest *request, const Column *target, Use *uses);
+
+/* A model finds its columns by name, so a used one may not share its name. */
+planted_status refuse_duplicate_names(const Job *job, const planted_table *table, const Use *uses);
+
+#endif

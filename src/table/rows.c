@@ -1,0 +1,90 @@
+#include "table/rows.h"
+
+#include "table/schemas.h"
+
+/* A line counts as four degrees of freedom in the fit's GCV score, which needs one to spare. Eight
+ * rows leave six in each fold of a cross-validation. */
+enum { ROWS_MIN = 8 };
+
+/* The columns that a message lists. */
+enum { LISTED_MAX = 8 };
+
+/* Zero times a NaN or an infinity is NaN, so one sum checks a block without a branch. */
+static bool are_finite(const Column *run, int64_t count, int64_t first, int64_t end, double *row) {
+    double zero = 0;
+    for (int64_t i = first; i < end; i++) {
+        columns_read(run, count, i, row);
+#pragma omp simd reduction(+ : zero)
+        for (int64_t j = 0; j < count; j++)
+            zero += 0 * row[j];
+    }
+    return zero == 0;
+}
+
+static planted_status mark_cells(const Job *job, const planted_table *table, const Column *column,
+                                 int64_t first, int64_t end, bool *dropped, double *count) {
+    for (int64_t i = first; i < end; i++) {
+        const double cell = column_cell(column, i);
+        if (isinf(cell))
+            return BAD_DATA(job->error, "column '%s' is infinite in %s", column->name,
+                            table_row_name(table, i).text);
+        dropped[i] |= isnan(cell) != 0;
+        *count += isnan(cell) != 0;
+    }
+    return PLANTED_OK;
+}
+
+/* Counts the missing cells of each needed column, and marks their rows. */
+static planted_status mark_missing(const Job *job, const planted_table *table, const Use *uses,
+                                   const Column *target, bool *dropped, double *counts) {
+    const Column *columns = table->columns;
+    double *row = NEW(job->scratch, double, table->count);
+    TRY(job_memory(job));
+    for (int64_t first = 0; first < table->rows; first += BLOCK_ROWS)
+        for (int64_t left = 0, right = 1; left < table->count; left = right++) {
+            const int64_t end = smaller(table->rows, first + BLOCK_ROWS);
+            while (right < table->count && column_adjoins(&columns[right - 1], &columns[right]))
+                right++;
+            if (are_finite(&columns[left], right - left, first, end, row)) continue;
+            for (int64_t j = left; j < right; j++)
+                if (uses[j] != UNUSED || &columns[j] == target)
+                    TRY(mark_cells(job, table, &columns[j], first, end, dropped, &counts[j]));
+        }
+    return PLANTED_OK;
+}
+
+planted_status choose_rows(const Job *job, const planted_table *table, const Use *uses,
+                           Design *design) {
+    bool *dropped = NEW(job->scratch, bool, table->rows);
+    double *counts = NEW(job->scratch, double, table->count + 1);
+    design->table_rows = NEW(job->scratch, int64_t, table->rows);
+    TRY(job_memory(job));
+    int64_t listed = 0;
+    const char *tally = "";
+    result_list(job->result, &design_keys.missing_columns);
+    TRY(mark_missing(job, table, uses, design->target, dropped, counts));
+    for (const Column *column = table->columns; column < table->columns + table->count; column++) {
+        counts[listed] = counts[column - table->columns];
+        if (counts[listed] == 0) continue;
+        result_append(job->result, &design_keys.missing_columns, "%s", column->name);
+        if (listed < LISTED_MAX)
+            tally = arena_print(job->scratch, "%s%s%s %.0f", tally, listed ? ", " : "",
+                                column->name, counts[listed]);
+        TRY(job_memory(job));
+        listed++;
+    }
+    for (int64_t i = 0; i < table->rows; i++)
+        if (!dropped[i]) design->table_rows[design->rows++] = i;
+    result_vector(job->result, &design_keys.missing_counts, counts, listed);
+    result_number(job->result, &design_keys.rows, (double)design->rows);
+    result_number(job->result, &design_keys.rows_dropped, (double)(table->rows - design->rows));
+    if (design->rows < ROWS_MIN)
+        return BAD_DATA(
+            job->error, "a fit needs at least %d complete rows, and there are %" PRId64 "%s%s",
+            ROWS_MIN, design->rows, listed ? "; missing values by column: " : "", tally);
+    if (listed)
+        result_warn(
+            job->result, "%" PRId64 " of %" PRId64 " rows are dropped for missing values (%s%s)",
+            table->rows - design->rows, table->rows, tally, listed > LISTED_MAX ? ", ..." : "");
+    return PLANTED_OK;
+}
