@@ -10,6 +10,7 @@ THREADS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
     **dict.fromkeys(["spike_noise", "spike_theory", "spike_constants"], 1),
     "prior_constants": 2,
+    "table_calibration": 1,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
 }
 

@@ -17,13 +17,13 @@ enum { RANK_LIMIT = 8192 };
  * is flat beyond the rows that it saw. */
 static const double restoring_share = 0.15;
 
-/* A named link has no penalty to tune, and its parameters are badly scaled, so it gets more steps
- * and a finer tolerance than a spline. */
+/* A budget, which is generous because this descent runs only once. */
 static const NewtonControl named_link_descent = {40, 1e-7, false};
 
 /* The spline beats a named link clearly if the ratio of their GCV scores passes 1 + margin +
  * chance / rows. The margin is a convention for a gain that matters. A spline's gain by chance is a
- * chi-squared over the rows, and 20 is the 99.9th percentile for five spare degrees of freedom. */
+ * chi-squared over the rows, and 20 is about the 99.9th percentile for five spare degrees of
+ * freedom. */
 static const double link_margin = 0.05, link_chance = 20;
 
 static planted_status estimate_by_method(Regression *r) {

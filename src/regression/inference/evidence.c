@@ -14,7 +14,7 @@
 static const double clear_p_value = 1e-4;
 
 /* With fewer rows for each column, even a clear fit is cross-validated, because a stepwise choice
- * may predict much better. A budget: cross-validation takes about five times as long as the fit. */
+ * may predict much better. A budget: each fold repeats the fit. */
 enum { CLEAR_ROWS_PER_COLUMN = 4 };
 
 /* A stepwise choice can win only where there are columns to spare and the rows are few: under the

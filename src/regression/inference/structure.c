@@ -27,8 +27,8 @@ enum { SECOND_INDEX_ROWS_MIN = 40 };
 enum { DESCENT_ROWS_PER_COMPONENT = 20 };
 static const NewtonControl second_index_descent = {2, 1e-2, false};
 
-/* The degrees of freedom that the curve has over a line. One is added because its penalty was
- * chosen on the same rows. */
+/* The degrees of freedom that the curve has over a line. One more is an empirical allowance for
+ * choosing its penalty on the same rows. */
 static double extra_freedom(const Estimate *estimate, const Evidence *evidence) {
     const bool is_weak = evidence->held_out_r2 <= weak_fit_r2; /* a clear fit has NaN */
     return fmax(estimate->candidate.smooth.freedom - LINE_FREEDOM, 0) + 1 +

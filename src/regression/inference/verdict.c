@@ -1,5 +1,5 @@
 /* bench/table_calibration.py measures the rate of each false verdict, and the coverage of intervals
- * on both sides of each rule that withholds them. */
+ * on both sides of the limits on rows and on the angle. */
 #include "regression/inference/verdict.h"
 
 #include "regression/inference/structure.h"
@@ -8,25 +8,27 @@
  * either one sends the user to a more complex model. */
 static const double structure_level = 0.01;
 
-/* A spline cannot follow an exact kink, and without noise its error would pass for a second index.
- * So none is claimed once the first explains this much. */
+/* Without noise, the residuals are the spline's own error, as at a kink. As a precaution, no second
+ * index is claimed once the first explains this much, when one could add next to nothing. */
 static const double complete_r2 = 0.999;
 
-/* Each class lies wholly on its own side of the curve if the deviance is under 2 log 2 = 1.4, and
- * every row on the wrong side adds at least that. So at this deviance for each parameter of a
- * linear fit, there are under 1.5 such rows for each, and the estimate is all but infinite. */
+/* A misclassified row adds at least 2 log 2 = 1.4 to the deviance. So a deviance under 2 for each
+ * parameter of a linear fit means fewer than 1.5 such rows for each: the classes are nearly
+ * separated. */
 static const double separated_deviance = 2;
 
-/* The sandwich is a large-sample formula. Empirical; the message spells the number out. */
+/* The sandwich is a large-sample formula, so this is a precaution: with normal inputs and noise,
+ * intervals still cover below it. The message spells the number out. */
 enum { ROWS_PER_PARAMETER_MIN = 4 };
 
 /* The delta method treats the sphere as flat. This is a typical error of 31 degrees, at which the
- * tangent is already 11% longer than the arc. */
+ * tangent is already 11% longer than the arc. It is a convention: coverage is near 90% on both
+ * sides of it. */
 static const double squared_angle_max = 0.3;
 
-/* A variance that rests on a dozen rows is as uncertain as a chi-squared with few degrees of
- * freedom. A short table always has few effective rows, and Student's t allows for it, so they must
- * also be under a fortieth of all. An error under 2 degrees is not worth the warning. Empirical. */
+/* With fewer effective rows than a dozen, 95% intervals were measured to cover about 90%. A short
+ * table always has few effective rows, and Student's t allows for it, so they must also be under a
+ * fortieth of all. An error under 2 degrees is not worth the warning. */
 static const double few_rows = 12, few_rows_divisor = 40, negligible_squared_angle = 1e-3;
 
 static planted_status decide_verdict(const Estimate *estimate, const Evidence *evidence,

@@ -1,74 +1,14 @@
 """Real tables, saved models and predictions."""
 
-import csv
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import DATA, ROOT, execute, planted, refusal, write_table
+from known_tables import save, survey
 
 AIR = ROOT / "examples/data/airquality_raw.csv"
-EFFECTS = {"north": 0.0, 'the "east", <b>': 1.0, "=süd": -1.0}
-
-
-def save(path, columns):
-    with open(path, "w", newline="", encoding="utf-8") as stream:
-        csv.writer(stream).writerows([list(columns), *zip(*columns.values(), strict=True)])
-    return path
-
-
-def survey(rows=300):
-    rng = np.random.default_rng(0)
-    dose, age, site = (
-        rng.standard_normal(rows),
-        rng.uniform(20, 60, rows),
-        rng.choice(list(EFFECTS), rows),
-    )
-    index = dose + (age - 40) / 20 + np.array([EFFECTS[name] for name in site])
-    return {
-        "Dose mg": list(dose),
-        "age": list(age),
-        "site": list(site),
-        "y": list(np.sin(index) + 0.05 * rng.standard_normal(rows)),
-    }
-
-
-def test_useless_columns_are_set_aside_by_name():
-    clean = survey()
-    extras = {
-        "id": np.arange(300)[::-1] * 7,
-        "name": [f"p{i}" for i in range(300)],
-        "batch": ["A"] * 300,
-        "notes": [""] * 300,
-        "months": 12 * np.array(clean["age"]),
-    }
-    report = planted("index", save("t.csv", {**clean, **extras}), "--target", " Y")
-    assert report["set_aside"] == list(extras)
-    assert report["columns"] == ["Dose mg", "age", "site=north", 'site=the "east", <b>']
-    assert np.divide(report["direction"], report["direction"][0]) == pytest.approx(
-        [1, 0.05, 1, 2], rel=0.03
-    )
-
-
-def test_selection_and_a_leaked_target():
-    columns = survey()
-    save("t.csv", {**columns, "y percent": 100 * np.array(columns["y"])})
-    assert "'y percent' merely repeats" in planted("index", "t.csv", "--target", "y")["warnings"][0]
-    assert planted("index", "t.csv", "--target", "y", "--columns 'AGE, dose_mg'")["columns"] == [
-        "Dose mg",
-        "age",
-    ]
-    assert len(planted("index", "t.csv", "--target", "y", "--ignore 'y percent'")["columns"]) == 4
-    assert "the table has Dose mg, age" in refusal(1, "index", "t.csv", "--target", "z")
-
-
-def test_a_stray_word_is_an_error_unless_its_column_is_unused():
-    columns = survey()
-    columns["age"][16] = "forty"
-    message = refusal(1, "index", save("t.csv", columns), "--target", "y")
-    assert "'age'" in message and "line 18" in message and "forty" in message
-    assert planted("index", "t.csv", "--target", "y", "--ignore", "age")["rows"] == 300
 
 
 def test_predictions_line_up_with_their_rows():

@@ -1,27 +1,7 @@
 #include "checks.h"
-#include "linalg/dense.h"
-#include "regression/solver/newton.h"
+#include "regression/solver/smoother.h"
 
-TEST(band_inverse_matches_a_dense_one) {
-    enum { SIZE = 9 };
-    Band band = {.size = SIZE};
-    double dense[SIZE * SIZE] = {0}, inverse[SIZE * SIZE] = {0};
-    const float *entries = normals(SIZE * BAND);
-    for (int i = 0; i < SIZE; i++) {
-        inverse[i * SIZE + i] = 1;
-        for (int k = 0; k < BAND && i + k < SIZE; k++)
-            dense[i * SIZE + i + k] = dense[(i + k) * SIZE + i] = band.at[i][k] =
-                entries[i * BAND + k] + (k ? 0.0 : 9.0);
-    }
-    assert_true(cholesky(dense, SIZE) && band_factor(&band));
-    cholesky_solve(dense, SIZE, inverse, SIZE);
-    const Band found = band_inverse(&band);
-    for (int i = 0; i < SIZE; i++)
-        for (int k = 0; k < BAND && i + k < SIZE; k++)
-            assert_close(found.at[i][k], inverse[i * SIZE + i + k], 1e-14);
-}
-
-TEST(a_spline_reproduces_a_cubic_and_stiffens_to_a_line) {
+TEST(a_spline_reproduces_a_cubic_or_under_a_heavy_penalty_a_line) {
     enum { ROWS = 500 };
     const float *t = normals(ROWS);
     double y[ROWS];
@@ -37,17 +17,6 @@ TEST(a_spline_reproduces_a_cubic_and_stiffens_to_a_line) {
     smooth.penalty = LINE_PENALTY;
     smooth_fit(&(Response){y, ROWS, FAMILY_GAUSSIAN}, t, false, &smooth);
     assert_close(smooth.freedom, 2, 1e-3);
-}
-
-TEST(a_spline_extends_its_trend_but_not_a_flick_at_its_end) {
-    Curve curve = {.segments = 40, .low = 0, .high = 40};
-    for (int i = 0; i < 43; i++)
-        curve.coefficients[i] = i - 1; /* the line t */
-    assert_close(curve_predict(&curve, -3), -3, 1e-12);
-    assert_close(curve_predict(&curve, 100), 44, 1e-12);
-    curve.coefficients[42] -= 30;
-    assert_close(curve_at(&curve, 40).slope, -14, 1e-12);
-    assert_close(curve_predict(&curve, 100), curve_at(&curve, 40).value, 1e-12);
 }
 
 TEST(a_spline_does_not_swing_between_lone_rows) {
@@ -66,42 +35,5 @@ TEST(a_spline_does_not_swing_between_lone_rows) {
         assert_close(curve_at(&smooth.curve, i / 10.0).value, 0, 4);
 }
 
-TEST(the_pull_is_the_profiled_objectives_gradient) {
-    enum { ROWS = 800, RANK = 53 };
-    planted_result result = {.first = NULL};
-    const Job job = {.scratch = &memory, .result = &result, .error = &error};
-    float *z = normals(ROWS * RANK);
-    double y[ROWS], direction[RANK];
-    z[0] = 20; /* two rows past the cap pin the knots */
-    z[RANK] = -20;
-    for (Family family = FAMILY_GAUSSIAN; family <= FAMILY_POISSON; family++) {
-        for (int i = 0; i < ROWS; i++)
-            y[i] = family == FAMILY_BINOMIAL
-                       ? z[i * RANK] + z[i * RANK + 5] > 0
-                       : fmin(9, floor(square(z[i * RANK] + z[i * RANK + 5])));
-        const Sample sample = {.job = &job, .response = {y, ROWS, family}, .rank = RANK, .z = z};
-        ZERO(direction, RANK);
-        direction[0] = 1;
-        Candidate candidate = {direction, smooth_begin(&sample.response, 8, 1e-3), 0};
-        Newton newton;
-        assert_ok(newton_create(&sample, &newton));
-        newton_fit_curve(&newton, &candidate, false);
-        newton_linearise(&newton, &candidate);
-        for (int k = 5; k < RANK; k += 47) {
-            direction[k] = 0.01;
-            newton_fit_curve(&newton, &candidate, false);
-            const double above = candidate.smooth.objective;
-            direction[k] = -0.01;
-            newton_fit_curve(&newton, &candidate, false);
-            direction[k] = 0;
-            assert_close(-2 * newton.gradient[k], (above - candidate.smooth.objective) / 0.02,
-                         0.5 + 0.01 * fabs(newton.gradient[k]));
-        }
-    }
-}
-
-RUN_TESTS(CASE(band_inverse_matches_a_dense_one),
-          CASE(a_spline_reproduces_a_cubic_and_stiffens_to_a_line),
-          CASE(a_spline_extends_its_trend_but_not_a_flick_at_its_end),
-          CASE(a_spline_does_not_swing_between_lone_rows),
-          CASE(the_pull_is_the_profiled_objectives_gradient))
+RUN_TESTS(CASE(a_spline_reproduces_a_cubic_or_under_a_heavy_penalty_a_line),
+          CASE(a_spline_does_not_swing_between_lone_rows))
