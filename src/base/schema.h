@@ -32,14 +32,16 @@ typedef enum {
 
 typedef struct {
     planted_option_info info;
-    OptionKind kind;
     size_t value_at, given_at; /* offsets in the job's struct of options */
     double low, high;
     const NamedValue *choices;
-    bool required, not_swept;
     size_t needs_at;
     uint32_t needs_one_of; /* a bit for each value of that choice; 0 if there is no condition */
+    OptionKind kind;
+    bool required, not_swept;
 } OptionSpec;
+
+typedef const planted_matrix *Input;
 
 typedef struct {
     planted_input_info info;
@@ -121,7 +123,7 @@ typedef struct {
 
 #define ARGUMENT(name, help) IN_INPUT_TABLE({{name, help, true}, 0},)
 #define INPUT(field, name, help)            \
-    IN_VALUES(const planted_matrix *field;) \
+    IN_VALUES(Input field;)                 \
     IN_INPUT_TABLE({{name, help, false}, offsetof(SCHEMA_OPTIONS, field)},)
 
 #define KIND_Number PLANTED_NUMBER, false

@@ -24,11 +24,11 @@ def symbols(source, target, which):
     return [line.split()[-1] for line in listing.splitlines()]
 
 
-@pytest.mark.parametrize(("folder", "target"), [("src", "planted_core"), ("cli", "planted_cli")])
+@pytest.mark.parametrize(("folder", "target"), [("src", "planted_core"), ("cli", "cli_core")])
 def test_the_c_files_call_each_other_in_no_circle(folder, target):
     sources = sorted((ROOT / folder).rglob("*.c"))
     homes = {name: path for path in sources for name in symbols(path, target, "--defined-only")}
-    assert len(homes) > len(sources)
+    assert len(set(homes.values())) > len(sources) / 2
     needs = {
         path: {homes[name] for name in symbols(path, target, "--undefined-only") if name in homes}
         for path in sources
