@@ -48,8 +48,9 @@ static double energy_outside(const Mixture *m, int64_t j, int64_t rank) {
     return fmax(energy, 0);
 }
 
-double remainder_for(const Mixture *m, int64_t j, const Validation *validation) {
-    return fmax(energy_outside(m, j, validation->rank) + validation->optimism, remainder_min) /
+double remainder_for(const Mixture *m, int64_t cluster, const Validation *validation) {
+    return fmax(energy_outside(m, cluster, validation->rank) + validation->optimism,
+                remainder_min) /
            (double)(m->length - validation->rank);
 }
 
