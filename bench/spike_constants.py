@@ -54,7 +54,7 @@ CONSTANTS = (
     ("noise/steps.h", "heavy_margin", 1, 4, "rare counts"),
     ("noise/stationary.c", "NOISE_ONLY_ROUNDS", 0, 6, "missing cells"),
     ("noise/autoregression.c", "dither_share", 0.01, 0.3, "band-passed"),
-    ("observation.c", "eigenvalue_ratio_min", 1, 2, "EEG"),
+    ("observation.c", "eigenvalue_ratio_min", 1, 2, "hum"),
     ("solvers/templates.h", "TEMPLATES_MAX", 64, 1024, "white"),
     ("solvers/templates.h", "TEMPLATE_RANK_MAX", 8, 64, "white"),
     ("solvers/amp.c", "coherence_min", 0.3, 0.9, "white"),

@@ -244,7 +244,7 @@ static planted_status predict(Batch *batch) {
     const SpikeSimulateOptions *data = data_options(batch);
     const SpikeMethod method = method_options(batch)->method;
     const Regime regime = {data->model, (double)sources->length, (double)data->samples - 1,
-                             data->noise};
+                           data->noise};
     const double spike = square(data->amplitude), latents = (double)sources->widths.extent[0];
     if (method == METHOD_PCA ||
         (method == METHOD_AUTO && !sources->prior && !sources->widths.axes)) {

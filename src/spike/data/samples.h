@@ -63,9 +63,8 @@ static inline bool has_zeroed_cells(const DataMatrix *data) {
  * but determines the fit. */
 static const double leverage_max = 0.9;
 
-/* A test may learn a direction from two rows in three, and try it on the third. Finding the
- * direction is the harder part, so it gets more rows; bench/spike_constants.py tries other
- * splits. */
+/* A test may learn a direction from two rows in three, and try it on the third. It is valid for any
+ * split, and bench/spike_constants.py shows the power of others. */
 typedef enum { NO_ROWS, ALL_ROWS, TRAINING_ROWS, HELD_OUT_ROWS } Part;
 enum { ROWS_PER_HELD_OUT = 3 };
 

@@ -10,9 +10,9 @@
 static const double significance = 0.05;
 
 /* With a prior there are two tests, which split that chance (weighted Bonferroni). Any split is
- * valid. The test for any shape gets this smaller share, because past PCA's threshold its p-value
- * falls so fast that a stricter level costs it little. bench/spike_constants.py measures the power
- * at other splits. */
+ * valid. The test for any shape gets this smaller share, because a caller who gives a prior expects
+ * a spike like it. bench/spike_constants.py shows the power for both kinds of spike at other
+ * splits. */
 static const double general_share = 0.2;
 
 /* The level of the side tests, for a second spike and for a broken premise. It is a convention:

@@ -7,7 +7,7 @@
  * prior's and partly foreign. */
 
 /* A spike is unlike the prior if the prior accounts for less than this much of what it does for its
- * own signals. A higher value would flag those signals too, and a lower one miss foreign spikes. */
+ * own signals. Near 1 it would flag those signals too, and a low value misses foreign spikes. */
 static const double typical_share_min = 0.68;
 
 /* Message passing estimates the rest of a spike from the data, so it survives a mismatch. It gives

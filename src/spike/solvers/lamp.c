@@ -4,8 +4,8 @@
 #include "spike/solvers/methods.h"
 #include "spike/solvers/scan.h"
 
-/* The best template's g'Mg stands in for the unknown a^2, and overstates it. A shift above the true
- * one would leave only the bank's null space on top, so it takes this share. See
+/* The best template's g'Mg stands in for the unknown a^2. Too large a shift would leave only the
+ * bank's null space on top, so it takes this share, which errs on the safe side. See
  * bench/spike_constants.py. */
 static const double shift_share = 0.8;
 

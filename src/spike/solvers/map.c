@@ -5,8 +5,7 @@
 #include "spike/solvers/methods.h"
 #include "spike/solvers/search.h"
 
-/* Two opposite pairs, because a trained decoder has more local optima than the paper's networks.
- * See bench/spike_constants.py. */
+/* Two opposite pairs, against local optima. It is a budget; see bench/spike_constants.py. */
 enum { DEFAULT_STARTS = 4 };
 
 static planted_status negative_log_posterior(void *context, const float *points, int64_t count,

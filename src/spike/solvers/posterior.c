@@ -3,8 +3,8 @@
 #include "linalg/vectors.h"
 #include "spike/solvers/templates.h"
 
-/* A network's denoiser starts from the bank, so it needs a large one; bench/spike_constants.py
- * varies it. A mixture's denoiser is exact, and its bank serves only as templates. */
+/* A network's denoiser starts from the bank, whose size is a budget; see bench/spike_constants.py.
+ * A mixture's denoiser is exact, and its bank serves only as templates. */
 enum { BANK_SIZE = 4096, MIXTURE_BANK_SIZE = TEMPLATES_MAX };
 
 /* This many draws give a coordinate's standard deviation to 1/sqrt(2 x 96), or 7%. Long signals get

@@ -27,25 +27,25 @@ planted_status templates_from_bank(const Job *job, const Bank *bank, Templates *
     return PLANTED_OK;
 }
 
-planted_status pack_templates(const Job *job, const Templates *p, int64_t length,
+planted_status pack_templates(const Job *job, const Templates *t, int64_t length,
                               PackedTemplates *packed) {
     *packed =
-        (PackedTemplates){length, p->rank, p->count,
-                          .directions = pack_matrix(job->scratch, transposed(p->directions, length),
-                                                    length, p->rank)};
-    if (p->coordinates)
+        (PackedTemplates){length, t->rank, t->count,
+                          .directions = pack_matrix(job->scratch, transposed(t->directions, length),
+                                                    length, t->rank)};
+    if (t->coordinates)
         packed->coordinates =
-            pack_matrix(job->scratch, transposed(p->coordinates, p->rank), p->rank, p->count);
+            pack_matrix(job->scratch, transposed(t->coordinates, t->rank), t->rank, t->count);
     return job_memory(job);
 }
 
-void match_rows(const PackedTemplates *p, Strided rows, int64_t row_count, float *scratch,
+void match_rows(const PackedTemplates *t, Strided rows, int64_t row_count, float *scratch,
                 float *out) {
-    multiply((Product){row_count, p->rank, p->length, rows, .packed = p->directions,
-                       .out = p->coordinates ? scratch : out, .out_stride = p->rank},
+    multiply((Product){row_count, t->rank, t->length, rows, .packed = t->directions,
+                       .out = t->coordinates ? scratch : out, .out_stride = t->rank},
              1);
-    if (p->coordinates)
-        multiply((Product){row_count, p->count, p->rank, by_rows(scratch, p->rank),
-                           .packed = p->coordinates, .out = out, .out_stride = p->count},
+    if (t->coordinates)
+        multiply((Product){row_count, t->count, t->rank, by_rows(scratch, t->rank),
+                           .packed = t->coordinates, .out = out, .out_stride = t->count},
                  1);
 }

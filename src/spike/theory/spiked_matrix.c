@@ -7,8 +7,8 @@
 static const double edge_widths = 2;
 
 /* An estimate in a ReLU network's range strays further than its tangent space predicts, because of
- * the kinks. This coefficient of the second-order term is empirical: bench/spike_theory.py refits
- * it. */
+ * the kinks. This coefficient of the second-order term is empirical. bench/spike_theory.py refits
+ * it, and finds from 1.4 to 6.4, depending on the network. */
 static const double kink_coefficient = 5.5;
 
 typedef struct {
@@ -17,12 +17,12 @@ typedef struct {
 
 /* Where the top eigenvalue of pure noise lies, and the scale of its Tracy-Widom fluctuations. The
  * halves are the second-order corrections of Ma (2012) and of Johnstone and Ma (2012). */
-static Edge edge_of(Regime s) {
-    if (s.model == MODEL_WIGNER)
-        return (Edge){2 * s.noise * sqrt(1 - 0.5 / s.length), s.noise * pow(s.length, -2.0 / 3)};
-    double columns = sqrt(s.length - 0.5), rows = sqrt(s.freedom - 0.5), variance = square(s.noise);
-    return (Edge){variance * (square(columns + rows) / s.freedom - 1),
-                  variance * (columns + rows) * cbrt(1 / columns + 1 / rows) / s.freedom};
+static Edge edge_of(Regime r) {
+    if (r.model == MODEL_WIGNER)
+        return (Edge){2 * r.noise * sqrt(1 - 0.5 / r.length), r.noise * pow(r.length, -2.0 / 3)};
+    double columns = sqrt(r.length - 0.5), rows = sqrt(r.freedom - 0.5), variance = square(r.noise);
+    return (Edge){variance * (square(columns + rows) / r.freedom - 1),
+                  variance * (columns + rows) * cbrt(1 / columns + 1 / rows) / r.freedom};
 }
 
 double noise_edge(Regime regime) {
@@ -35,40 +35,40 @@ double eigenvalue_p_value(Regime regime, double eigenvalue) {
     return tracy_widom_tail((eigenvalue - edge.center) / edge.width);
 }
 
-double spike_behind(Regime s, double eigenvalue) {
+double spike_behind(Regime r, double eigenvalue) {
     /* Both models have eigenvalue = offset + spike + threshold^2 / spike. */
-    double variance = square(s.noise), ratio = s.model == MODEL_WISHART ? s.length / s.freedom : 0;
-    double threshold = s.model == MODEL_WISHART ? variance * sqrt(ratio) : s.noise;
+    double variance = square(r.noise), ratio = r.model == MODEL_WISHART ? r.length / r.freedom : 0;
+    double threshold = r.model == MODEL_WISHART ? variance * sqrt(ratio) : r.noise;
     double half = fmax(threshold, (eigenvalue - ratio * variance) / 2);
     return half + sqrt(square(half) - square(threshold));
 }
 
-double pca_cosine(Regime s, double spike) {
-    if (s.model == MODEL_WIGNER) return sqrt(fmax(0, 1 - square(s.noise / spike)));
-    double ratio = s.length / s.freedom, strength = spike / square(s.noise);
+double pca_cosine(Regime r, double spike) {
+    if (r.model == MODEL_WIGNER) return sqrt(fmax(0, 1 - square(r.noise / spike)));
+    double ratio = r.length / r.freedom, strength = spike / square(r.noise);
     return sqrt(fmax(0, (1 - ratio / square(strength)) / (1 + ratio / strength)));
 }
 
-double error_per_parameter(Regime s, double spike) {
-    double variance = square(s.noise);
-    return variance * (s.model == MODEL_WIGNER ? 1 / s.length : (variance + spike) / s.freedom) /
+double error_per_parameter(Regime r, double spike) {
+    double variance = square(r.noise);
+    return variance * (r.model == MODEL_WIGNER ? 1 / r.length : (variance + spike) / r.freedom) /
            square(spike);
 }
 
-double range_cosine(Regime s, double latents, double spike) {
-    const double tangent = (latents - 1) * error_per_parameter(s, spike);
+double range_cosine(Regime r, double latents, double spike) {
+    const double tangent = (latents - 1) * error_per_parameter(r, spike);
     return 1 / sqrt(1 + tangent * (1 + kink_coefficient * tangent));
 }
 
-double null_spread(Regime s) {
-    return s.model == MODEL_WIGNER ? s.noise * sqrt(2 / s.length)
-                                   : square(s.noise) * sqrt(2 / s.freedom);
+double null_spread(Regime r) {
+    return r.model == MODEL_WIGNER ? r.noise * sqrt(2 / r.length)
+                                   : square(r.noise) * sqrt(2 / r.freedom);
 }
 
-double profile_likelihood(Regime s, double rayleigh, double *slope) {
-    double q = fmax(rayleigh, null_spread(s)), variance = square(s.noise), r = q / variance;
-    bool wigner = s.model == MODEL_WIGNER;
-    *slope = wigner ? s.length * r / 2 : s.freedom / 2 * r / (variance + q);
-    return (wigner ? s.length * q * r / 4 : s.freedom / 2 * (r - log1p(r))) +
+double profile_likelihood(Regime r, double rayleigh, double *slope) {
+    double q = fmax(rayleigh, null_spread(r)), variance = square(r.noise), snr = q / variance;
+    bool wigner = r.model == MODEL_WIGNER;
+    *slope = wigner ? r.length * snr / 2 : r.freedom / 2 * snr / (variance + q);
+    return (wigner ? r.length * q * snr / 4 : r.freedom / 2 * (snr - log1p(snr))) +
            *slope * (rayleigh - q);
 }
