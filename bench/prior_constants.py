@@ -1,15 +1,13 @@
 """How much each empirical constant of src/prior matters. The library is rebuilt with it halved and
 doubled, and then fits priors to Fashion-MNIST and recovers other garments with them."""
 
-import re
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import common
 import numpy as np
-from common import ROOT, fashion, heading, planted, row
+from common import fashion, heading, planted, row
+from rebuild import Copy
 
 EXAMPLES, GARMENTS, SAMPLES = 2000, 40, 200
 # The name, its file, and the flags of a prior on which it acts.
@@ -25,22 +23,6 @@ CONSTANTS = (
     ("BANK_ROUNDS", "network_denoiser.c", "--kind vae"),
     ("STEPS_PER_ROUND", "network_denoiser.c", "--kind vae"),
 )
-
-
-def scaled(source: str, name: str, factor: float) -> str:
-    def scale(match: re.Match[str]) -> str:
-        value = float(match[1]) * factor
-        return f"{name} = {round(value) if name.isupper() else value}"
-
-    text, count = re.subn(rf"\b{name} = ([\d.e-]+)", scale, source)
-    if count != 1:
-        raise ValueError(f"{name} is defined {count} times")
-    return text
-
-
-def build() -> None:
-    command = ["cmake", "--build", str(common.BUILD), "--target", "planted_cli"]
-    subprocess.run(command, check=True, capture_output=True)
 
 
 def cosines(folder: Path, prior: Path) -> list[float]:
@@ -59,11 +41,9 @@ def fit(folder: Path, flags: str, name: str) -> Path:
 
 
 def main(folder: Path) -> None:
-    tree = folder / "tree"
-    shutil.copytree(ROOT, tree, ignore=shutil.ignore_patterns("build*", ".git"))
-    common.BUILD = tree / "build"
-    subprocess.run(["cmake", tree, "-B", common.BUILD, "-GNinja"], check=True, capture_output=True)
-    build()
+    copy = Copy(folder)
+    common.BUILD = copy.build
+    copy.make("planted_cli")
     images = fashion("train")
     np.save(folder / "examples.npy", images[:EXAMPLES])
     for i, image in enumerate(images[-GARMENTS:]):
@@ -77,15 +57,14 @@ def main(folder: Path) -> None:
     title = "Mean cosine, and its change with its standard error"
     heading(title, "constant", "as it is", "halved", "doubled")
     for name, file, flags in CONSTANTS:
-        path, changes = tree / "src/prior" / file, []
-        source = path.read_text()
+        path, changes = f"src/prior/{file}", []
         for factor in (0.5, 2):
-            path.write_text(scaled(source, name, factor))
-            build()
+            value = float(copy.value(path, name)) * factor
+            with copy.changed(path, name, round(value) if name.isupper() else value):
+                copy.make("planted_cli")
             prior = fit(folder, flags, "varied") if file.startswith("fit/") else priors[flags]
             gains = cosines(folder, prior) - usual[flags]
             changes.append(f"{gains.mean():+.3f} ({gains.std(ddof=1) / GARMENTS**0.5:.3f})")
-        path.write_text(source)
         row(f"`{name}` in {file}", usual[flags].mean(), *changes)
 
 

@@ -1,4 +1,4 @@
-"""Runs the named benchmarks, or all, each in a process confined to its number of cores."""
+"""Runs the named scripts, or all the benchmarks, each in a process confined to its cores."""
 
 import json
 import os
@@ -6,17 +6,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-THREADS = {
+# Each script's threads.
+BENCHMARKS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
-    **dict.fromkeys(["spike_noise", "spike_theory", "spike_constants"], 1),
-    "prior_constants": 2,
-    "table_calibration": 1,
+    "spike_noise": 1,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
+}
+# These take no timings, and run only by name.
+CALIBRATIONS = {
+    **dict.fromkeys(["spike_theory", "spike_constants", "table_calibration"], 1),
+    "prior_constants": 2,
 }
 
 
 def run(name: str) -> None:
-    threads = THREADS[name]
+    threads = (BENCHMARKS | CALIBRATIONS)[name]
     limits = {f"{library}_NUM_THREADS": str(threads) for library in ("OMP", "OPENBLAS", "MKL")}
     # A forced core type would hold the peers' own BLAS below what the processor can do.
     peers = {key: value for key, value in os.environ.items() if key != "OPENBLAS_CORETYPE"}
@@ -30,5 +34,5 @@ def run(name: str) -> None:
 
 
 if __name__ == "__main__":
-    for benchmark in sys.argv[1:] or THREADS:
+    for benchmark in sys.argv[1:] or BENCHMARKS:
         run(benchmark)

@@ -1,9 +1,7 @@
 """What each empirical constant of src/spike controls. The library is rebuilt with a lower and a
 higher value, and each build meets the same draws. Arguments narrow it to the named constants."""
 
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -11,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import spike_trials as trials
-from common import ROOT, heading, planted, row
+from common import heading, planted, row
+from rebuild import Copy
 from spike_trials import Detection, Figures, Library, Mismatch, Solver
 
 EXPERIMENTS: dict[str, Callable[[Library], Figures]] = {
@@ -76,12 +75,11 @@ CONSTANTS = (
 )
 
 
-def build(tree: Path, mixture: Path) -> Library:
+def build(copy: Copy, mixture: Path) -> Library:
     """A process loads a path only once, so each build gets its own."""
-    command = ["cmake", "--build", str(tree / "build"), "--target", "planted_shared"]
-    subprocess.run(command, check=True, capture_output=True)
-    copy = shutil.copy(tree / "build/libplanted.so", tempfile.mkdtemp(dir=tree))
-    return Library(Path(copy), mixture)
+    copy.make("planted_shared")
+    path = shutil.copy(copy.build / "libplanted.so", tempfile.mkdtemp(dir=copy.root))
+    return Library(Path(path), mixture)
 
 
 def shown(figures: Figures) -> str:
@@ -91,31 +89,24 @@ def shown(figures: Figures) -> str:
 
 
 def main(folder: Path, names: list[str]) -> None:
-    tree, mixture = folder / "tree", folder / "mixture.safetensors"
-    shutil.copytree(ROOT, tree, ignore=shutil.ignore_patterns("build*", ".git"))
-    subprocess.run(
-        ["cmake", tree, "-B", tree / "build", "-GNinja"], check=True, capture_output=True
-    )
+    copy, mixture = Copy(folder), folder / "mixture.safetensors"
     np.save(folder / "examples.npy", trials.EXAMPLES)
     planted("prior fit", folder / "examples.npy", "--out", mixture)
-    unchanged, usual = build(tree, mixture), dict[str, Figures]()
+    unchanged, usual = build(copy, mixture), dict[str, Figures]()
     heading(
         "Empirical constants", "constant", "values", "experiment", "lower", "as it is", "higher"
     )
     for file, name, lower, higher, experiment in CONSTANTS:
         if names and name not in names:
             continue
-        path, run = tree / "src/spike" / file, EXPERIMENTS[experiment]
-        source, varied = path.read_text(), []
-        (found,) = re.finditer(rf"\b{name} = ([\d.e/ -]*\d)", source)
+        path, run, varied = f"src/spike/{file}", EXPERIMENTS[experiment], []
         if experiment not in usual:
             usual[experiment] = run(unchanged)
         for value in (lower, higher):
-            path.write_text(f"{source[: found.start(1)]}{value}{source[found.end(1) :]}")
-            varied.append(shown(run(build(tree, mixture))))
-        path.write_text(source)
+            with copy.changed(path, name, value):
+                varied.append(shown(run(build(copy, mixture))))
         row(
-            *(f"`{name}` in {file}", f"{lower}, {found[1]}, {higher}"),
+            *(f"`{name}` in {file}", f"{lower}, {copy.value(path, name)}, {higher}"),
             f"{experiment}: {', '.join(usual[experiment])}",
             *(varied[0], shown(usual[experiment]), varied[1]),
         )
