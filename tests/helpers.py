@@ -12,7 +12,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("PLANTED_BUILD", ROOT / "build"))
-IS_SANITISED = "PLANTED_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+IS_SANITISED = b"__asan_init" in (BUILD / "planted").read_bytes()
 DATA = ROOT / "tests/data"
 DECODER = ROOT / "examples/data/fashion_mlp.onnx"
 
