@@ -1,5 +1,5 @@
-#include "sgd/link_profile.h"
 #include "reference.h"
+#include "sgd/link_profile.h"
 
 static Link parsed(const char *text, int64_t dim) {
     Link link;

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "sgd/theory/population.h"
 #include "reference.h"
+#include "sgd/theory/population.h"
 
 static const char *text_field(const json_t *entry, const char *key) {
     return json_string_value(json_object_get(entry, key));
