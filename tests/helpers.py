@@ -13,6 +13,8 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("PLANTED_BUILD", ROOT / "build"))
 IS_SANITISED = b"__asan_init" in (BUILD / "planted").read_bytes()
+# Opens the name of an option inside the library, and must be spelt out before a user sees it.
+OPTION_MARK = "\ufdd0"
 DATA = ROOT / "tests/data"
 DECODER = ROOT / "examples/data/fashion_mlp.onnx"
 
@@ -29,7 +31,9 @@ def words(arguments):
 def execute(*arguments, **environment):
     command = [BUILD / "planted", *words(arguments)]
     environment = {**os.environ, **environment}
-    return subprocess.run(command, capture_output=True, text=True, env=environment)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert OPTION_MARK not in done.stdout + done.stderr
+    return done
 
 
 def on_ranks(count, *arguments):

@@ -125,7 +125,8 @@ def plot_fit(report: Report, summary: Summary, axes: Sequence[Any] | None) -> ND
 def _plot_trajectories(result: Report, ax: Axes) -> None:
     steps, paths = result["trajectory_steps"], result["trajectory"]
     ax.plot(steps, paths[:, :TRIALS_MAX], color=BLUE, alpha=0.3, lw=0.8)[0].set_label("one trial")
-    median = result.get("median_trajectory", np.full_like(steps, np.nan))
+    # A result that release 0.1 pickled has no median.
+    median = result.get("median_trajectory", np.median(paths, axis=1))
     ax.plot(steps, median, color=VERMILION, label=f"median of {paths.shape[1]}")
     ax.set(xlabel="step", ylabel="overlap with the true direction")
     ax.legend()

@@ -32,7 +32,8 @@ void job_stop_clock(const Job *job) {
 planted_status job_end(Job *job, planted_status status) {
     if (status == PLANTED_OK) {
         job_stop_clock(job);
-        result_spell_warnings(job->result, job->options->spelling);
+        result_list(job->result, &warnings_key);
+        result_spell(job->result, job->options->spelling);
         status = job_memory(job);
     }
     options_spell_error(job->options, status, job->error);

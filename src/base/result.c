@@ -37,7 +37,7 @@ void result_number(planted_result *result, const NumberKey *key, double value) {
 
 void result_text(planted_result *result, const TextKey *key, const char *text) {
     ResultEntry *entry = entry_for(result, &key->info);
-    if (entry) entry->text = arena_print(&result->arena, "%s", text);
+    if (entry && text) entry->text = arena_print(&result->arena, "%s", text);
 }
 
 void result_list(planted_result *result, const TextsKey *key) {
@@ -62,22 +62,19 @@ void result_append(planted_result *result, const TextsKey *key, const char *form
 }
 
 static const char *spelt(Arena *arena, planted_spelling spelling, const char *marked) {
-    const size_t size = marked ? spell(spelling, marked, NULL, 0) + 1 : 0;
-    char *text = marked ? NEW(arena, char, (int64_t)size) : NULL;
+    if (!marked || !strstr(marked, MENTION_OPENS)) return marked;
+    const size_t size = spell(spelling, marked, NULL, 0) + 1;
+    char *text = NEW(arena, char, (int64_t)size);
     if (text) spell(spelling, marked, text, size);
     return text;
 }
 
-void result_spell_warnings(planted_result *result, planted_spelling spelling) {
-    ResultEntry *entry = entry_for(result, &warnings_key.info);
-    for (int64_t i = 0; entry && i < entry->text_count; i++)
-        entry->texts[i] = spelt(&result->arena, spelling, entry->texts[i]);
-}
-
-void result_sentence(planted_result *result, const TextKey *key, planted_spelling spelling,
-                     const char *marked) {
-    ResultEntry *entry = entry_for(result, &key->info);
-    if (entry) entry->text = spelt(&result->arena, spelling, marked);
+void result_spell(planted_result *result, planted_spelling spelling) {
+    for (ResultEntry *entry = result->first; entry; entry = entry->next) {
+        entry->text = spelt(&result->arena, spelling, entry->text);
+        for (int64_t i = 0; i < entry->text_count; i++)
+            entry->texts[i] = spelt(&result->arena, spelling, entry->texts[i]);
+    }
 }
 
 void result_withhold(planted_result *result, const VectorKey *key) {

@@ -18,6 +18,7 @@ extern const NumberKey seconds_key;
 extern const TextsKey warnings_key;
 
 void result_number(planted_result *result, const NumberKey *key, double value);
+/* `text` may be NULL after a failed allocation, which fails the job. */
 void result_text(planted_result *result, const TextKey *key, const char *text);
 void result_vector(planted_result *result, const VectorKey *key, const double *values,
                    int64_t count);
@@ -29,10 +30,9 @@ void result_append(planted_result *result, const TextsKey *key, const char *form
     PRINTF_LIKE(3);
 void result_list(planted_result *result, const TextsKey *key);
 #define result_warn(result, ...) result_append(result, &warnings_key, __VA_ARGS__)
-void result_spell_warnings(planted_result *result, planted_spelling spelling);
-/* A text for the user to read, which may mention options. NULL stands for a lack of memory. */
-void result_sentence(planted_result *result, const TextKey *key, planted_spelling spelling,
-                     const char *marked);
+
+/* Spells the options that any of its texts mention. `job_end` calls it. */
+void result_spell(planted_result *result, planted_spelling spelling);
 
 /* Zeroed storage inside the result, for the job to fill. NULL if memory runs out. */
 double *result_new_vector(planted_result *result, const VectorKey *key, int64_t count);

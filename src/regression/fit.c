@@ -20,9 +20,9 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
     TRY(design_build(
         job, data, &(DesignRequest){options->target, options->columns, options->ignore}, &design));
     if (options->method != INDEX_AUTO)
-        result_sentence(job->result, &index_keys.finding, job->options->spelling,
-                        arena_print(job->scratch, "A direction for %s by %s, untested",
-                                    design.target->name, method));
+        result_text(job->result, &index_keys.finding,
+                    arena_print(job->scratch, "A direction for %s by %s, untested",
+                                design.target->name, method));
     if (options->link) TRY(model_set_link(model, options->link, design.width, job->error));
     return by_sgd ? table_sgd(job, options, &design, model) : regress(job, options, &design, model);
 }

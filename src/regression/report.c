@@ -40,7 +40,7 @@ static void report_assessment(const Regression *r, const Assessment *a) {
             "the columns show no relation to '%s' (p = %.2g), so the direction is not a finding",
             target, r->evidence.p_value);
     result_text(result, &index_keys.verdict, choice_name(CHOICES(INDEX_VERDICTS), a->verdict));
-    result_sentence(result, &index_keys.finding, r->job->options->spelling, finding(r, a->verdict));
+    result_text(result, &index_keys.finding, finding(r, a->verdict));
     result_number(result, &index_keys.p_value, r->evidence.p_value);
     result_number(result, &index_keys.linearity_p_value, a->linearity_p_value);
     result_number(result, &index_keys.second_index_p_value, a->second_index_p_value);

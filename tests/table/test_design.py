@@ -23,6 +23,12 @@ def test_useless_columns_are_set_aside_by_name():
     )
 
 
+def test_a_reason_names_the_flag_that_overrules_it():
+    towns = [f"town {i % 100}" for i in range(300)]
+    report = planted("index", save("t.csv", {**survey(), "town": towns}), "--target", "y")
+    assert report["set_aside_reasons"][0].endswith("name it in --columns to use it")
+
+
 def test_selection_and_a_leaked_target():
     columns = survey()
     save("t.csv", {**columns, "y percent": 100 * np.array(columns["y"])})

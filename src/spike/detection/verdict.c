@@ -35,8 +35,8 @@ static void warn_of_verdict(const Observation *o, const Evidence *evidence, Spik
     if (evidence->doubt)
         result_warn(result, "there is no p-value: %s%s", evidence->doubt,
                     background_would_help
-                        ? "; give rows of the noise alone with " OPTION("background")
-                        : "");
+                    ? "; give rows of the noise alone with " OPTION("background")
+                    : "");
     else if (evidence->artefact)
         result_warn(result, "%s, so it is not counted", artefact_reason);
     if (verdict == SPIKE_NO_SIGNAL)
@@ -61,8 +61,7 @@ bool report_verdict(const Problem *problem, const Evidence *evidence, bool misma
                                  : mismatch      ? SPIKE_PRIOR_MISMATCH
                                                  : SPIKE_FOUND;
     result_text(result, &spike_keys.verdict, choice_name(CHOICES(SPIKE_VERDICTS), verdict));
-    result_sentence(result, &spike_keys.finding, problem->job->options->spelling,
-                    finding(o, verdict, p_value));
+    result_text(result, &spike_keys.finding, finding(o, verdict, p_value));
     result_text(
         result, &spike_keys.test,
         choice_name(CHOICES(SPIKE_TESTS), evidence->doubt ? TEST_NONE : (int)evidence->test));

@@ -111,8 +111,7 @@ static planted_status landscape(const Job *job, const planted_prior *prior) {
     if (!(gain > 0 && isfinite(gain)))
         return BAD_DATA(
             job->error,
-            "the network's output is zero or overflows at the drawn latent; try another " OPTION(
-                "seed"));
+            "the network's output is zero or overflows at the drawn latent; try another " OPTION("seed"));
     for (int64_t i = 0; i < points; i++)
         grid[i] = spike_landscape_options(job->options)->reach * (double)(2 * i - (points - 1)) /
                   (double)(points - 1);
