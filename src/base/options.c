@@ -38,10 +38,10 @@ static planted_status parse_number(const OptionSpec *spec, const char *text, dou
         return BAD_CALL(error, OPTION("%s") " must be above 0, not %s", name, text);
     if (*number < spec->low)
         return BAD_CALL(error, OPTION("%s") " must be at least %.16g, not %s", name, spec->low,
-                                      text);
+                        text);
     if (*number > spec->high)
         return BAD_CALL(error, OPTION("%s") " must be at most %.16g, not %s", name, spec->high,
-                                      text);
+                        text);
     return PLANTED_OK;
 }
 
@@ -51,8 +51,7 @@ static planted_status parse_choice(const OptionSpec *spec, const char *text, int
     *choice = choice_value(is_switch ? CHOICES(TRUTH_VALUES) : spec->choices, text);
     if (*choice >= 0) return PLANTED_OK;
     return BAD_CALL(error, OPTION("%s") " takes %s, not '%s'", spec->info.name,
-                                  is_switch ? CHOICE_WORDS(TRUTH_VALUES) : spec->info.placeholder,
-                                  text);
+                    is_switch ? CHOICE_WORDS(TRUTH_VALUES) : spec->info.placeholder, text);
 }
 
 /* A refused text leaves the value as it was. A text option borrows `text`. */
@@ -220,10 +219,11 @@ static planted_status check_condition(const planted_options *options, const Opti
         if (spec->needs_one_of & IS(choice->value))
             values = arena_print(&scratch, "%s%s%s", values, *values ? "|" : "", choice->name);
     const bool is_switch = spec->kind == OPTION_SWITCH;
-    const planted_status status = values
-        ? BAD_CALL(error, OPTION("%s%s%s") " applies only with " OPTION("%s %s"), spec->info.name, is_switch ? " " : "",
-                              is_switch ? given_text(options, spec) : "", needed->info.name, values)
-                   : NO_MEMORY(error);
+    const planted_status status =
+        values ? BAD_CALL(error, OPTION("%s%s%s") " applies only with " OPTION("%s %s"),
+                          spec->info.name, is_switch ? " " : "",
+                          is_switch ? given_text(options, spec) : "", needed->info.name, values)
+               : NO_MEMORY(error);
     arena_release(&scratch);
     return status;
 }

@@ -61,7 +61,7 @@ planted_status state_dict_read(Tensors *tensors, const char *activations, plante
     TRY(find_layers(tensors, layers, &count, scratch, error));
     if (names && named != count)
         return BAD_CALL(error, "it has %d layers, but " OPTION("activations") " names %d", count,
-                                                               named);
+                        named);
 
     Network *network = &prior->network;
     TRY(network_add(network, (Node){NODE_INPUT, .size = layers[0].weight->shape.extent[1]},
@@ -71,10 +71,11 @@ planted_status state_dict_read(Tensors *tensors, const char *activations, plante
         if (!names && layers[i].bias)
             return BAD_CALL(error,
                             "it has biases and does not name its activations; give one for each of "
-                            "its %d layers, as in " OPTION("activations relu,sigmoid"), count);
+                            "its %d layers, as in " OPTION("activations relu,sigmoid"),
+                            count);
         if (names && !activation_parse(names[i], &activation))
             return BAD_CALL(error, OPTION("activations") " takes " ACTIVATION_NAMES ", not '%s'",
-                                          names[i]);
+                            names[i]);
         TRY(network_add_layer(
             network, transposed(layers[i].weight->values, layers[i].weight->shape.extent[1]),
             layers[i].bias ? layers[i].bias->values : NULL, layers[i].weight->shape.extent[0],

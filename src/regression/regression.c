@@ -189,7 +189,8 @@ planted_status regress(const Job *job, const IndexOptions *options, Design *desi
     if (smaller(design->rows, design->width) > RANK_LIMIT)
         return BAD_DATA(job->error,
                         "both the rows and the columns pass the limit of %d; choose columns, or "
-                        "use " OPTION("method sgd"), RANK_LIMIT);
+                        "use " OPTION("method sgd"),
+                        RANK_LIMIT);
     TRY(choose_family(job, design, options->family, &r.family));
     result_list(job->result, &index_keys.stray_cells);
     TRY(options->screen ? fit_without_outliers(&r) : fit_rows(&r));

@@ -22,13 +22,14 @@ static planted_status choose_steps(const Job *job, Ensemble *e) {
         return BAD_CALL(job->error,
                         "the student and the teacher share no polynomial component up to degree "
                         "%d, so SGD has no drift; give " OPTION("step") " to run it anyway",
-                                                                EXPONENT_MAX);
+                        EXPONENT_MAX);
     e->step = given ? (Steps){options->step, options->step} : paper_steps(&profile, e->law.dim);
     e->step.later = GIVEN_OR(options, later_step, e->step.later);
     if (e->step.later > profile.critical_step && e->clip == 0)
         result_warn(job->result,
                     "the step %.3g is above the critical step %.3g, so runs will wander; lower it, "
-                    "or try " OPTION("clip") " 0.05", e->step.later, profile.critical_step);
+                    "or try " OPTION("clip") " 0.05",
+                    e->step.later, profile.critical_step);
     result_number(job->result, &sgd_keys.information_exponent,
                   profile.information_exponent ? (double)profile.information_exponent : NAN);
     result_number(job->result, &sgd_keys.critical_step, profile.critical_step);

@@ -84,7 +84,7 @@ static planted_status take_given_noise(Observation *o) {
     if (o->noise > noise_ratio_refused)
         return BAD_DATA(o->job->error,
                         OPTION("noise") " is %.3g times what the data show; check its units",
-                               o->noise);
+                        o->noise);
     if (o->noise > noise_ratio_warned)
         result_warn(o->job->result,
                     OPTION("noise") " is %.3g times what the data show, signal included", o->noise);

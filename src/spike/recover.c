@@ -14,9 +14,9 @@ static planted_status sample_shape(const Job *job, const planted_prior *prior, i
     *shape = prior ? prior->shape : (Shape){1, {length}};
     return !text || (shape_parse(text, shape) && shape_size(shape) == length)
                ? PLANTED_OK
-               : BAD_CALL(job->error, OPTION("shape") " %s does not hold the %" PRId64
-                                                      " numbers of a signal",
-                                             text, length);
+               : BAD_CALL(job->error,
+                          OPTION("shape") " %s does not hold the %" PRId64 " numbers of a signal",
+                          text, length);
 }
 
 static planted_status observe(const Job *job, const SpikeSettings *settings, const Source *source,

@@ -35,23 +35,22 @@ static planted_status check_noise(const SpikeOptions *options, planted_error *er
         return BAD_CALL(error,
                         OPTION("strength steady") " applies only with " OPTION("method auto"));
     if (s.steady && !s.center)
-        return BAD_CALL(
-            error, OPTION("strength steady") " keeps the mean by itself, so it excludes " OPTION("center false"));
+        return BAD_CALL(error, OPTION("strength steady") " keeps the mean by itself, so it "
+                                                         "excludes " OPTION("center false"));
     if (options->background && s.model == MODEL_WIGNER)
         return BAD_CALL(error, OPTION("background") " applies only with " OPTION("model wishart"));
     if (noise->model == NOISE_FACTORS && !options->background)
-        return BAD_CALL(error, OPTION("noise-model factors") " needs " OPTION("background") ", or a factor would be a spike");
+        return BAD_CALL(error, OPTION("noise-model factors") " needs " OPTION(
+                                   "background") ", or a factor would be a spike");
     if (!options->given.noise) return PLANTED_OK;
     const char *excluded = noise->columns == LEVELS_UNEVEN ? OPTION("column-noise uneven")
-                                                           : noise->rows == LEVELS_UNEVEN
-        ? OPTION("row-noise uneven")
-        : noise->model != NOISE_WHITE
-        ? "any other " OPTION("noise-model")
-        : NULL;
-    return excluded
-        ? BAD_CALL(error, OPTION("noise") " gives one level for all cells, so it excludes %s",
-                                 excluded)
-                   : PLANTED_OK;
+                           : noise->rows == LEVELS_UNEVEN  ? OPTION("row-noise uneven")
+                           : noise->model != NOISE_WHITE   ? "any other " OPTION("noise-model")
+                                                           : NULL;
+    return excluded ? BAD_CALL(error,
+                               OPTION("noise") " gives one level for all cells, so it excludes %s",
+                               excluded)
+                    : PLANTED_OK;
 }
 
 static planted_status check_prior(const SpikeOptions *options, const planted_prior *prior,
@@ -65,9 +64,12 @@ static planted_status check_prior(const SpikeOptions *options, const planted_pri
     if (met == NEEDS_PRIOR && (need > met || options->given.misfit))
         return BAD_CALL(error,
                         OPTION("method %s") "%s needs a network, and this prior is a mixture",
-                               method, need > met ? "" : " with " OPTION("misfit"));
+                        method, need > met ? "" : " with " OPTION("misfit"));
     if (need > met)
-        return BAD_CALL(error, OPTION("method %s") " needs a bias-free ReLU network; use " OPTION("method auto") " for a trained prior", method);
+        return BAD_CALL(error,
+                        OPTION("method %s") " needs a bias-free ReLU network; "
+                                            "use " OPTION("method auto") " for a trained prior",
+                        method);
     if (prior->length != length)
         return BAD_DATA(error,
                         "the prior makes signals of length %" PRId64 ", but the data have %" PRId64
@@ -80,9 +82,11 @@ planted_status spike_check(const SpikeOptions *options, const planted_prior *pri
                            planted_error *error) {
     TRY(check_noise(options, error));
     if (options->given.sparsity && options->method != METHOD_SPARSE && !options->compare)
-        return BAD_CALL(error, OPTION("sparsity") " applies only with " OPTION("method sparse") " or " OPTION("compare true"));
+        return BAD_CALL(error, OPTION("sparsity") " applies only "
+                                                  "with " OPTION("method sparse") " or " OPTION(
+                                                      "compare true"));
     if (options->sparsity > length)
         return BAD_CALL(error, OPTION("sparsity") " is above the number of columns, %" PRId64,
-                                      length);
+                        length);
     return check_prior(options, prior, length, error);
 }

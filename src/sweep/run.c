@@ -44,7 +44,7 @@ static planted_status read_shard(const Job *job, Run *run) {
         return BAD_CALL(
             job->error,
             OPTION("shard") " takes I/N, such as 3/8, with I at most N and N at most %d; got '%s'",
-                   SHARDS_MAX, text);
+            SHARDS_MAX, text);
     run->shard %= run->shards;
     return PLANTED_OK;
 }
@@ -157,7 +157,8 @@ static planted_status run_sweep(const Job *job, Run *run, const char *folder) {
     if (run->count > 0 && sweep_options(job->options)->merge)
         return BAD_DATA(job->error,
                         "%s is unfinished, with %.0f of %.0f trials; run the missing shards, or "
-                        "leave out " OPTION("merge true") " to finish here", folder, before, all);
+                        "leave out " OPTION("merge true") " to finish here",
+                        folder, before, all);
     Tasks tasks = {"sweeping", run->count, 0, run_task, run};
     for (int64_t i = 0; i < run->count; i++)
         tasks.work += run->tasks[i].cost;

@@ -15,9 +15,9 @@ planted_status plan_shifts(const Job *job, const Shape *shape, Examples *e) {
     e->shape = *shape;
     e->shift = prior_fit_options(job->options)->shifts;
     if (e->shift >= extent)
-        return BAD_CALL(job->error, OPTION("shifts") " must be below %" PRId64
-                                                     " for examples of shape %s",
-                                           extent, shape_text(shape).text);
+        return BAD_CALL(job->error,
+                        OPTION("shifts") " must be below %" PRId64 " for examples of shape %s",
+                        extent, shape_text(shape).text);
     if (e->shift) result_number(job->result, &prior_fit_keys.shifts, (double)e->shift);
     return PLANTED_OK;
 }

@@ -64,9 +64,9 @@ static planted_status fit(const Job *job, const planted_matrix *matrix, planted_
     prior->length = matrix->columns;
     prior->shape = (Shape){1, {prior->length}};
     if (shape && !(shape_parse(shape, &prior->shape) && shape_size(&prior->shape) == prior->length))
-        return BAD_CALL(job->error, OPTION("shape") " %s does not hold the %" PRId64
-                                                    " numbers of an example",
-                                           shape, prior->length);
+        return BAD_CALL(job->error,
+                        OPTION("shape") " %s does not hold the %" PRId64 " numbers of an example",
+                        shape, prior->length);
     TRY(read_examples(job, matrix, &examples));
     TRY(plan_shifts(job, &prior->shape, &examples));
     TRY(plan_hold_out(job, options->groups, matrix->rows, &examples));

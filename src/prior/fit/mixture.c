@@ -110,7 +110,7 @@ planted_status fit_mixture(const Job *job, const Examples *examples, planted_pri
     const int64_t rank = GIVEN_OR(options, rank, smaller(DEFAULT_RANK_MAX, n / 2));
     if (rank >= n)
         return BAD_CALL(job->error, OPTION("rank") " must be below the examples' length, %" PRId64,
-                                           n);
+                        n);
     const int64_t most =
         larger(1, smaller(smaller(DEFAULT_CLUSTERS_MAX, trained / ROWS_PER_CLUSTER),
                           DEFAULT_FLOATS_MAX / (rank * n)));

@@ -17,9 +17,8 @@ planted_status choose_family(const Job *job, const Design *design, FamilyChoice 
     *family = (Family)choice;
     const int64_t refused = first_refused_row(design, *family);
     if (refused < 0) return PLANTED_OK;
-    return BAD_DATA(job->error,
-                    OPTION("family %s") " needs %s, but %s of '%s' holds %g", family_name(*family),
-                           family_traits(*family).support,
-                           table_row_name(design->table, design->table_rows[refused]).text,
-                           design->target->name, design->y[refused]);
+    return BAD_DATA(job->error, OPTION("family %s") " needs %s, but %s of '%s' holds %g",
+                    family_name(*family), family_traits(*family).support,
+                    table_row_name(design->table, design->table_rows[refused]).text,
+                    design->target->name, design->y[refused]);
 }

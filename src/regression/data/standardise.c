@@ -98,6 +98,8 @@ void warn_of_leaks(const Standardised *data, const Design *design) {
     matrix_vector(dataset->x, dataset->rows, dataset->width, TRANSPOSED, dataset->y, along);
     for (int64_t j = 0; j < dataset->width; j++)
         if (square(along[j] / n) > leak_r2 * variance && dataset->width > 1)
-            result_warn(dataset->job->result,
-                        "column '%s' merely repeats the target '%s'; leave it out with " OPTION("ignore"), design->terms[j].name, design->target->name);
+            result_warn(
+                dataset->job->result,
+                "column '%s' merely repeats the target '%s'; leave it out with " OPTION("ignore"),
+                design->terms[j].name, design->target->name);
 }

@@ -142,7 +142,8 @@ static planted_status check_inputs(const Job *job, const planted_matrix *inputs)
         return options->given.dim ? PLANTED_OK : BAD_CALL(job->error, OPTION("dim") " is required");
     TRY(matrix_check_finite(inputs, "the inputs", job->error));
     if (options->given.inputs || options->given.dim)
-        return BAD_CALL(job->error, "your own inputs take the place of " OPTION("inputs") " and " OPTION("dim"));
+        return BAD_CALL(job->error, "your own inputs take the place "
+                                    "of " OPTION("inputs") " and " OPTION("dim"));
     return PLANTED_OK;
 }
 
@@ -161,7 +162,9 @@ static planted_status landscape(const Job *job, const planted_matrix *inputs) {
                                 options->start_overlap},
                      inputs, s));
     if (options->given.samples && law_is_symmetric(&s->law))
-        return BAD_CALL(job->error, OPTION("samples") " applies only with " OPTION("inputs cube|rademacher|laplace"));
+        return BAD_CALL(job->error,
+                        OPTION("samples") " applies only "
+                                          "with " OPTION("inputs cube|rademacher|laplace"));
     for (int64_t i = 0; i < points; i++) {
         overlaps[i] = (double)(2 * i - (points - 1)) / (double)(points - 1);
         loss[i] = population_loss(&s->population, overlaps[i]);

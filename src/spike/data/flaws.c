@@ -283,14 +283,16 @@ void warn_of_flaws(const Job *job, const Flaws *flaws, const char *what) {
     const bool one_cell = flaws->wild_cells == 1, one_row = flaws->dropped_rows == 1;
     if (flaws->wild_cells)
         result_warn(job->result,
-                    "left out %s of %s (%s); " OPTION("keep-outliers true") " keeps %s", one_cell ? "a wild cell" : "wild cells",
-                        what, first_few(job->scratch, flaws->wild_list, flaws->wild_cells, true),
-                        one_cell ? "it" : "them");
+                    "left out %s of %s (%s); " OPTION("keep-outliers true") " keeps %s",
+                    one_cell ? "a wild cell" : "wild cells", what,
+                    first_few(job->scratch, flaws->wild_list, flaws->wild_cells, true),
+                    one_cell ? "it" : "them");
     if (flaws->dropped_rows)
         result_warn(job->result,
-                    "left out %s %s of %s, %s empty or one value throughout; " OPTION("keep-outliers true") " keeps "
+                    "left out %s %s of %s, %s empty or one value throughout; " OPTION(
+                        "keep-outliers true") " keeps "
                                               "any row with numbers",
-                        one_row ? "row" : "rows",
-                        first_few(job->scratch, flaws->dropped_list, flaws->dropped_rows, false),
-                        what, one_row ? "which is" : "which are");
+                    one_row ? "row" : "rows",
+                    first_few(job->scratch, flaws->dropped_list, flaws->dropped_rows, false), what,
+                    one_row ? "which is" : "which are");
 }

@@ -10,14 +10,13 @@
 
 static void warn_of_second_spike(const Observation *o, double amplitude_ratio) {
     const bool may_be_noise = o->model == MODEL_WISHART && o->samples.set_count == 1;
-    result_warn(
-        o->job->result,
-        "a second spike stands out, at about %.2g of the first's amplitude; the "
-        "estimate may mix the two%s",
-        amplitude_ratio,
-        may_be_noise
-        ? ". If they may be shared noise, give rows of the noise alone with " OPTION("background")
-        : "");
+    result_warn(o->job->result,
+                "a second spike stands out, at about %.2g of the first's amplitude; the "
+                "estimate may mix the two%s",
+                amplitude_ratio,
+                may_be_noise ? ". If they may be shared noise, give rows of the noise alone "
+                               "with " OPTION("background")
+                             : "");
 }
 
 /* A mismatch can be judged only on a spike that PCA sees. If the prior's test rejects too, the

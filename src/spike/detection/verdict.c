@@ -35,8 +35,8 @@ static void warn_of_verdict(const Observation *o, const Evidence *evidence, Spik
     if (evidence->doubt)
         result_warn(result, "there is no p-value: %s%s", evidence->doubt,
                     background_would_help
-                    ? "; give rows of the noise alone with " OPTION("background")
-                    : "");
+                        ? "; give rows of the noise alone with " OPTION("background")
+                        : "");
     else if (evidence->artefact)
         result_warn(result, "%s, so it is not counted", artefact_reason);
     if (verdict == SPIKE_NO_SIGNAL)

@@ -144,7 +144,8 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     TRY(report_score_weights(o, estimate));
     if (!o->settings->tested)
         result_text(job->result, &spike_keys.finding,
-                    "An estimate, untested: only " OPTION("method auto") " checks that there is a spike at all");
+                    "An estimate, untested: "
+                    "only " OPTION("method auto") " checks that there is a spike at all");
     result_text(job->result, &spike_keys.model, choice_name(CHOICES(SPIKE_MODELS), o->model));
     result_text(job->result, &spike_keys.method,
                 o->settings->steady ? choice_name(CHOICES(STEADY_METHODS), solution->steady_method)

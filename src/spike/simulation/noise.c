@@ -34,7 +34,7 @@ static planted_status read_law(const char *text, SimulatedNoise *noise, planted_
     return BAD_CALL(
         error,
         OPTION("noise-law") " takes gaussian, student:DOF, counts:RATE or binary:RATE, not '%.40s'",
-               text);
+        text);
 }
 
 planted_status simulated_noise_read(const SpikeSimulateOptions *options, Shape shape,
@@ -50,14 +50,14 @@ planted_status simulated_noise_read(const SpikeSimulateOptions *options, Shape s
                               .shape = shape};
     if (given_shape &&
         !(shape_parse(given_shape, &noise->shape) && shape_size(&noise->shape) == noise->length))
-        return BAD_CALL(error, OPTION("shape") " %.60s does not hold the %" PRId64
-                                               " numbers of the spike",
-                                      given_shape, noise->length);
+        return BAD_CALL(error,
+                        OPTION("shape") " %.60s does not hold the %" PRId64 " numbers of the spike",
+                        given_shape, noise->length);
     if (options->given.gap_length && !options->given.missing_share)
         return BAD_CALL(error, OPTION("gap-length") " applies only with " OPTION("missing-share"));
     if (noise->gap_length > noise->length)
         return BAD_CALL(error, OPTION("gap-length") " must be at most the spike's length, %" PRId64,
-                                      noise->length);
+                        noise->length);
     return read_law(options->noise_law, noise, error);
 }
 

@@ -150,8 +150,10 @@ planted_status solve_descent(const Problem *problem, Solution *solution) {
         if (iteration == iterations) return finish(&f, solution);
         add_scaled_f32(s->points, -step, s->gradients, s->starts * s->dim);
         if (!isfinite(dot_f32(s->points, s->points, s->starts * s->dim)))
-            return BAD_DATA(problem->job->error, "the descent diverged at iteration %" PRId64
-                                                 "; use a smaller " OPTION("step"), iteration + 1);
+            return BAD_DATA(problem->job->error,
+                            "the descent diverged at iteration %" PRId64
+                            "; use a smaller " OPTION("step"),
+                            iteration + 1);
     }
 }
 

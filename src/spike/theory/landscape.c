@@ -109,9 +109,9 @@ static planted_status landscape(const Job *job, const planted_prior *prior) {
     TRY(generate(prior, plane, 1, spike, 1, job->scratch, job->error));
     const double gain = normalise_f32(spike, n);
     if (!(gain > 0 && isfinite(gain)))
-        return BAD_DATA(
-            job->error,
-            "the network's output is zero or overflows at the drawn latent; try another " OPTION("seed"));
+        return BAD_DATA(job->error,
+                        "the network's output is zero or overflows at the drawn latent; try "
+                        "another " OPTION("seed"));
     for (int64_t i = 0; i < points; i++)
         grid[i] = spike_landscape_options(job->options)->reach * (double)(2 * i - (points - 1)) /
                   (double)(points - 1);
