@@ -60,8 +60,9 @@ static planted_status complete_model(const Job *job, const Design *design, const
     double r2 = NAN;
     TRY(model_complete(job, design, &fit, model, &r2));
     if (r2 < useless_r2)
-        result_warn(job->result, "the link as given explains next to nothing; " OPTION(
-                                     "method auto") " would also fit its scale and shift");
+        result_warn(job->result,
+                    "the link as given explains next to "
+                    "nothing; " OPTION("method auto") " would also fit its scale and shift");
     return PLANTED_OK;
 }
 

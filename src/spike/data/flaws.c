@@ -289,9 +289,9 @@ void warn_of_flaws(const Job *job, const Flaws *flaws, const char *what) {
                     one_cell ? "it" : "them");
     if (flaws->dropped_rows)
         result_warn(job->result,
-                    "left out %s %s of %s, %s empty or one value throughout; " OPTION(
-                        "keep-outliers true") " keeps "
-                                              "any row with numbers",
+                    "left out %s %s of %s, %s empty or one value "
+                    "throughout; " OPTION("keep-outliers true") " keeps "
+                                                                "any row with numbers",
                     one_row ? "row" : "rows",
                     first_few(job->scratch, flaws->dropped_list, flaws->dropped_rows, false), what,
                     one_row ? "which is" : "which are");

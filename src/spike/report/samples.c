@@ -9,8 +9,8 @@ void warn_of_noise(const Observation *o) {
         result_warn(result, "the noise differs between columns, so each was scaled by its own "
                             "level; " OPTION("column-noise even") " turns this off");
     if (m->clipped)
-        result_warn(result, "the noise has heavy tails, so large entries were clipped; " OPTION(
-                                "keep-outliers true") " turns this off");
+        result_warn(result, "the noise has heavy tails, so large entries were "
+                            "clipped; " OPTION("keep-outliers true") " turns this off");
     if (m->unmodelled && !o->settings->tested)
         result_warn(result,
                     "the noise is correlated or uneven, which this method does not allow for, so "

@@ -35,8 +35,8 @@ static double samples_for(Regime regime, double latents, double cosine) {
 static planted_status plan(const Job *job, const planted_prior *prior) {
     const SpikePlanOptions *options = spike_plan_options(job->options);
     if (prior && (options->given.length || options->given.latent_dim))
-        return BAD_CALL(job->error, "a prior takes the place of " OPTION("length") " and " OPTION(
-                                        "latent-dim"));
+        return BAD_CALL(job->error, "a prior takes the place "
+                                    "of " OPTION("length") " and " OPTION("latent-dim"));
     if (!prior && !(options->given.length && options->given.latent_dim))
         return BAD_CALL(job->error, "%s is required without a prior",
                         options->given.length ? OPTION("latent-dim") : OPTION("length"));
