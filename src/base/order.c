@@ -5,9 +5,7 @@
 #include <stdlib.h>
 
 /* Hoare's selection. */
-double order_statistic(double *values, int64_t count, double share) {
-    if (count == 0) return NAN;
-    const int64_t rank = (int64_t)(share * (double)(count - 1));
+double quickselect(double *values, int64_t count, int64_t rank) {
     for (int64_t low = 0, high = count - 1; low < high;) {
         const double pivot = values[rank];
         int64_t up = low, down = high;
@@ -25,6 +23,10 @@ double order_statistic(double *values, int64_t count, double share) {
         if (rank < up) high = down;
     }
     return values[rank];
+}
+
+double order_statistic(double *values, int64_t count, double share) {
+    return count ? quickselect(values, count, (int64_t)(share * (double)(count - 1))) : NAN;
 }
 
 double censored_median(const double *values, int64_t count, double *scratch) {

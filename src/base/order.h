@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+/* The value of this rank, counting from 0. It is moved to its sorted place, with none larger before
+ * it and none smaller after. No value may be NaN. */
+double quickselect(double *values, int64_t count, int64_t rank);
+
 /* The value that `share` of the others lie below, which is always one of them; NaN if there are
  * none. It reorders the values, none of which may be NaN. */
 double order_statistic(double *values, int64_t count, double share);

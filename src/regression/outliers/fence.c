@@ -1,6 +1,7 @@
 #include "regression/outliers/fence.h"
 
 #include "base/numbers.h"
+#include "base/order.h"
 
 /* Quantiles come from an even sample of this many values, which puts five in the thinnest tail. */
 enum { SAMPLE_MAX = 1000 };
@@ -16,26 +17,6 @@ enum { SAMPLE_MAX = 1000 };
  * The widths are empirical. bench/table_calibration.py counts the clean tables that lose a row. */
 enum { TYPO_TAIL_DIVISOR = 200, CODE_TAIL_DIVISOR = 20, SHORT_COLUMN = 30 };
 static const double typo_width = 2.5, short_typo_width = 10, code_width = 20;
-
-double quickselect(double *values, int64_t count, int64_t k) {
-    for (int64_t left = 0, right = count - 1; left < right;) {
-        const double pivot = values[k];
-        int64_t i = left, j = right;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (pivot < values[j])
-                j--;
-            if (i > j) break;
-            double held = values[i];
-            values[i++] = values[j];
-            values[j--] = held;
-        }
-        if (j < k) left = i;
-        if (k < i) right = j;
-    }
-    return values[k];
-}
 
 /* The sample is already split at its median. */
 static void tighten(Fence *fence, double *sample, int64_t n, int64_t trimmed, double width) {

@@ -10,8 +10,4 @@ typedef struct {
 
 Fence fence_around(const double *values, int64_t stride, int64_t count);
 
-/* The k-th smallest value, counting from 0. It is moved to its sorted place, with none larger
- * before it and none smaller after. */
-double quickselect(double *values, int64_t count, int64_t k);
-
 #endif

@@ -1,5 +1,6 @@
 #include "regression/outliers/outliers.h"
 
+#include "base/order.h"
 #include "regression/outliers/fence.h"
 #include "regression/schemas.h"
 

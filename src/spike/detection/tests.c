@@ -71,6 +71,15 @@ static void note_strongest(const Replicates *replicates, int64_t count, Evidence
             evidence->strongest = replicates->scores[j];
 }
 
+/* The usual whitener is learned from the background's rows, so a test against them needs another.
+ */
+static planted_status relearn_whitener(Observation *o, Selection rows, Whitener *whitener,
+                                       Surrogates *surrogates) {
+    if (surrogates->null != TEST_BACKGROUND) return PLANTED_OK;
+    surrogates->whitener = whitener;
+    return learn_factors(&o->samples, &o->noise_model, rows, whitener, NULL);
+}
+
 /* A permutation test stays exact if its whitener is learned from the pooled rows. */
 static planted_status test_prior(const Problem *problem, Evidence *evidence) {
     Observation *o = problem->observation;
@@ -78,10 +87,7 @@ static planted_status test_prior(const Problem *problem, Evidence *evidence) {
     Whitener pooled;
     Templates templates;
     Replicates replicates;
-    if (surrogates.null == TEST_BACKGROUND) {
-        TRY(learn_factors(&o->samples, &o->noise_model, all_sets(&o->samples), &pooled, NULL));
-        surrogates.whitener = &pooled;
-    }
+    TRY(relearn_whitener(o, all_sets(&o->samples), &pooled, &surrogates));
     TRY(prior_templates(problem, surrogates.whitener, &templates));
     TRY(resample_energies(&surrogates, &templates, &replicates));
     note_strongest(&replicates, templates.count, evidence);
@@ -118,11 +124,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
     Components c;
     Templates templates;
     Replicates replicates;
-    if (surrogates.null == TEST_BACKGROUND) {
-        TRY(learn_factors(&o->samples, &o->noise_model, (Selection){{NO_ROWS, TRAINING_ROWS}},
-                          &trained, NULL));
-        surrogates.whitener = &trained;
-    }
+    TRY(relearn_whitener(o, (Selection){{NO_ROWS, TRAINING_ROWS}}, &trained, &surrogates));
     TRY(components_create(&o->samples, TOO_MANY_COMPONENTS, &c));
     TRY(find_components(&o->samples, (Selection){{TRAINING_ROWS, NO_ROWS}}, surrogates.whitener,
                         &c));
