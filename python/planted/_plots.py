@@ -126,7 +126,7 @@ def _plot_trajectories(result: Report, ax: Axes) -> None:
     steps, paths = result["trajectory_steps"], result["trajectory"]
     ax.plot(steps, paths[:, :TRIALS_MAX], color=BLUE, alpha=0.3, lw=0.8)[0].set_label("one trial")
     # A result that release 0.1 pickled has no median.
-    median = result.get("median_trajectory", np.median(paths, axis=1))
+    median = result["median_trajectory"] if "median_trajectory" in result else np.median(paths, 1)
     ax.plot(steps, median, color=VERMILION, label=f"median of {paths.shape[1]}")
     ax.set(xlabel="step", ylabel="overlap with the true direction")
     ax.legend()
