@@ -16,15 +16,21 @@ PLANTED_BEGIN_DECLARATIONS
  *   prior                 What the spike should look like, if that is known
  *   background            Rows of the noise alone, such as blanks or baselines: they teach the
  *                         noise, and give an exact test (by planted_options_set_input)
- *   truth                 The true spike, to score the estimates against (by
+ *   truth                 The true spike, or a row for each, to score the estimates against (by
  *                         planted_options_set_input)
  * Options:
  *   model                 wishart: rows are samples; wigner: one symmetric matrix
  *                         (wishart|wigner; default: wishart)
- *   method                auto runs pca without a prior, mm for a bias-free ReLU network and amp
- *                         otherwise, and adds a p-value and a verdict
+ *   method                auto runs the best method for the prior, or learns a prior from the
+ *                         data, and adds a p-value and a verdict
  *                         (auto|amp|map|mm|lbfgs|descent|pca|lamp|power|nonneg|sparse|mean;
  *                         default: auto)
+ *   components            How many spikes to find, up to 100; auto keeps those with p < 0.05
+ *                         (K|auto; default: 1)
+ *   structure             Without a prior: the kind to learn from the data; auto weighs all by
+ *                         their evidence, and none is PCA
+ *                         (auto|none|smooth|peaked|periodic|sparse|nonneg|clustered; default:
+ *                         auto)
  *   strength              varying: each sample holds the signal at a random strength; steady:
  *                         all hold it alike, as with an evoked response (varying|steady;
  *                         default: varying)
@@ -51,6 +57,8 @@ PLANTED_BEGIN_DECLARATIONS
  *   compare               Also run every other method that applies (true|false; default: false)
  *   with-pca              Also run plain PCA, as a truth or a comparison does (true|false;
  *                         default: false)
+ *   with-spectrum         Also find the next ten eigenvalues, as a picture does (true|false;
+ *                         default: false)
  *   seed                  Seed of the random numbers (default: 0)
  *   threads               Threads to use (default: all); results do not depend on it
  * Keys:
@@ -62,11 +70,30 @@ PLANTED_BEGIN_DECLARATIONS
  *   eigenvalue_p_value    With auto: the part of it for a spike of any shape (number)
  *   prior_p_value         With auto and a prior: the part for a spike like the prior's signals
  *                         (number)
+ *   structure_p_value     With auto, no prior and white noise: the part for a smooth or a sparse
+ *                         spike (number)
  *   model                 wishart or wigner (text)
  *   method                The method that gave the estimate (text)
+ *   structure             With auto and no prior: the kind of prior that the first component
+ *                         chose (text)
+ *   components            The spikes that were estimated, from the strongest on; auto may find
+ *                         none (integer)
+ *   basis                 With several: separate, if the prior tells the spikes apart; or else
+ *                         an orthogonal or a sparse basis of their span (text)
+ *   amplitudes            Each component's norm (vector)
+ *   p_values              With auto: for component j, the chance of such evidence with only j -
+ *                         1 (vector)
+ *   predicted_cosines     Each one's expected cosine with its spike, or with the spikes' span
+ *                         unless they are separate (vector)
+ *   structures            With auto and no prior: the kind of prior that each one chose (texts)
+ *   estimates             The components, one in each row, with their amplitudes (matrix)
+ *   uncertainties         The uncertainty of each, in the same rows (matrix)
+ *   eigenvalues           The leading eigenvalues, of the whitened covariance over the noise's
+ *                         variance, or of a Wigner matrix over its noise (vector)
+ *   noise_edge            The eigenvalue that pure noise passes one time in a hundred (number)
  *   amplitude             The estimate's norm (number)
  *   predicted_cosine      With auto, amp or pca: the expected cosine with the truth (number)
- *   estimate              The spike, with its amplitude (vector)
+ *   estimate              The spike, or the first of several, with its amplitude (vector)
  *   uncertainty           Beside a predicted cosine: each coordinate's expected error, as a
  *                         standard deviation (vector)
  *   score_weights         Their product with a centred row is its least-squares score along the
@@ -91,11 +118,21 @@ PLANTED_BEGIN_DECLARATIONS
  *   background_rows       For wishart: the background's rows (integer)
  *   column_means          For wishart: the mean of each column of the data (vector)
  *   background_means      The mean of each column of the background (vector)
- *   cosine                With a truth: the estimate's cosine with it (number)
+ *   cosine                With a truth: the estimate's cosine with it, or the mean of cosines
+ *                         (number)
+ *   cosines               With a truth: each component's cosine with the spike that it is
+ *                         matched to (vector)
+ *   matches               The truth's row for each component, counted from 1; 0 for none
+ *                         (vector)
+ *   span_cosine           With a truth: the mean cosine of its spikes with the components' span
+ *                         (number)
  *   pca_cosine            The same for PCA, unless that is the method (number)
+ *   pca_cosines           The same for each of PCA's components (vector)
+ *   pca_span_cosine       The same for their span (number)
  *   average_cosine        The same for a steady signal's plain average (number)
  *   pca_agreement         Where PCA was run too: its cosine with the estimate (number)
  *   pca_estimate          PCA's estimate, with the sign that agrees with the estimate (vector)
+ *   pca_estimates         The same for each component (matrix)
  *   comparison_method     With compare: the methods, from the one that gave the estimate (texts)
  *   comparison_cosine     Each one's cosine with the truth; NaN without a truth (vector)
  *   comparison_agreement  Each one's cosine with the estimate (vector)

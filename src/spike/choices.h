@@ -10,6 +10,28 @@ typedef enum { SPIKE_MODELS(AS_CONSTANT) } SpikeModel;
 #define STRENGTHS(X) X(STRENGTH_VARYING, "varying") X(STRENGTH_STEADY, "steady")
 typedef enum { STRENGTHS(AS_CONSTANT) } Strength;
 
+/* The most spikes in one recovery. */
+#define COMPONENTS_MAX 100
+
+/* The kinds of prior that are learned from the data. structure/learned.h describes them. */
+/* clang-format off */
+#define STRUCTURES(X)                   \
+    X(STRUCTURE_AUTO, "auto")           \
+    X(STRUCTURE_NONE, "none")           \
+    X(STRUCTURE_SMOOTH, "smooth")       \
+    X(STRUCTURE_PEAKED, "peaked")       \
+    X(STRUCTURE_PERIODIC, "periodic")   \
+    X(STRUCTURE_SPARSE, "sparse")       \
+    X(STRUCTURE_NONNEG, "nonneg")       \
+    X(STRUCTURE_CLUSTERED, "clustered")
+/* clang-format on */
+typedef enum { STRUCTURES(AS_CONSTANT) STRUCTURE_COUNT } Structure;
+
+/* What several components are: the spikes themselves, or a basis of their span. */
+#define BASES(X) \
+    X(BASIS_ORTHOGONAL, "orthogonal") X(BASIS_SPARSE, "sparse") X(BASIS_SEPARATE, "separate")
+typedef enum { BASES(AS_CONSTANT) } Basis;
+
 /* Each has a row in solvers/methods.h. */
 /* clang-format off */
 #define SPIKE_METHODS(X)         \

@@ -155,6 +155,13 @@ planted_status report_solution(const Problem *problem, Solution *solution) {
     result_number(job->result, &spike_keys.noise, noise_in_user_units(o, o->unit * sqrt(energy)));
     result_number(job->result, &spike_keys.constant_columns, (double)(n - o->active_count));
     result_number(job->result, &spike_keys.data_passes, (double)observation_passes(o));
+    result_number(job->result, &spike_keys.components, 1);
+    result_vector(job->result, &spike_keys.amplitudes, &(double){sqrt(dot(estimate, estimate, n))},
+                  1);
+    double *estimates =
+        result_new_matrix(job->result, &spike_keys.estimates, PLANTED_FLOAT64, 1, n);
+    TRY(job_memory(job));
+    COPY(estimates, estimate, n);
     TRY(samples_dither(&o->samples, NULL));
     TRY(report_samples(o));
     return solution->cosine > 0 || o->settings->tested ? report_uncertainty(o, solution, energy)
