@@ -149,8 +149,11 @@ static planted_status run(Call *call) {
     TRY(set_options(call, &r));
     TRY(blame(call->arguments[0], finished(call, recover(call, &r))));
     if (team.rank > 0) return PLANTED_OK;
-    if (flag(call, "out"))
+    if (flag(call, "out") && (!flag(call, "components") || same(flag(call, "components"), "1")))
         TRY(write_vector(flag(call, "out"), planted_result_matrix(call->result, "estimate")));
+    else if (flag(call, "out"))
+        TRY(write_matrix(flag(call, "out"), planted_result_matrix(call->result, "estimates"), NULL,
+                         0, NULL));
     if (flag(call, "uncertainty")) {
         if (!vector(call, "uncertainty", NULL))
             return WRONG_CALL("--method %s gives no uncertainty here; use auto",

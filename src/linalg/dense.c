@@ -16,30 +16,30 @@ static planted_status no_eigenvalues(planted_error *error) {
 }
 
 planted_status tridiagonal_top(const double *diagonal, const double *off_diagonal, int size,
-                               double *values, double *vector, planted_error *error) {
+                               int count, double *values, double *vectors, planted_error *error) {
     if (!isfinite(mean_of(diagonal, size) + mean_of(off_diagonal, size)))
         return no_eigenvalues(error);
     Arena arena = {0};
     /* dstevx may rescale its inputs, and asks for 5 n numbers and 5 n integers of workspace. */
     double *diagonal_copy = CLONE(&arena, double, diagonal, size),
            *off_diagonal_copy = CLONE(&arena, double, off_diagonal, size);
-    double *found = NEW(&arena, double, size), *vectors = NEW(&arena, double, 2 * size),
+    double *found = NEW(&arena, double, size),
+           *ascending_vectors = NEW(&arena, double, count *size),
            *work = NEW(&arena, double, 5 * size);
-    int *integers = NEW(&arena, int, 5 * size + size), count = 0, info = 0;
+    int *integers = NEW(&arena, int, 5 * size + size), found_count = 0, info = 0;
     planted_status status = arena_check(&arena, error);
     if (status == PLANTED_OK) {
         int *unconverged = integers + 5 * size;
         blas_enter();
         dstevx_("V", "I", &size, diagonal_copy, off_diagonal_copy, REAL(0), REAL(0),
-                INTEGER(larger(1, size - 1)), &size, REAL(0), &count, found, vectors, &size, work,
-                integers, unconverged, &info, ONE_LETTER, ONE_LETTER);
+                INTEGER(size - count + 1), &size, REAL(0), &found_count, found, ascending_vectors,
+                &size, work, integers, unconverged, &info, ONE_LETTER, ONE_LETTER);
         blas_leave();
         if (info != 0) status = no_eigenvalues(error);
     }
-    if (status == PLANTED_OK) {
-        values[0] = found[count - 1];
-        values[1] = count > 1 ? found[0] : -INFINITY;
-        COPY(vector, vectors + (count - 1) * size, size);
+    for (int k = 0; status == PLANTED_OK && k < count; k++) {
+        values[k] = found[count - 1 - k];
+        COPY(vectors + k * size, ascending_vectors + (count - 1 - k) * size, size);
     }
     arena_release(&arena);
     return status;

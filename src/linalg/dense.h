@@ -5,11 +5,11 @@
 
 #include "base/arena.h"
 
-/* The two largest eigenvalues of a symmetric tridiagonal matrix (the second is -infinity at size
- * 1), and the eigenvector of the largest. Both diagonals have `size` entries; the last of
+/* The `count` largest eigenvalues of a symmetric tridiagonal matrix, from the largest down, and
+ * their eigenvectors, one in each row. Both diagonals have `size` entries; the last of
  * `off_diagonal` must be finite, but is not part of the matrix. */
 planted_status tridiagonal_top(const double *diagonal, const double *off_diagonal, int size,
-                               double *values, double *vector, planted_error *error);
+                               int count, double *values, double *vectors, planted_error *error);
 
 /* Replaces a symmetric matrix by its eigenvectors, one in each row, from the largest value down. */
 planted_status symmetric_eigen(double *matrix, int64_t size, double *values, planted_error *error);

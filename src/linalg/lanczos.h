@@ -6,38 +6,30 @@
 
 typedef struct {
     int64_t size;
-    planted_status (*apply)(void *context, const float *in, float *out);
+    /* For each of `count` contiguous vectors. */
+    planted_status (*apply)(void *context, const float *in, int64_t count, float *out);
     void *context;
 } Operator;
 
+/* The largest Ritz pairs. Their values are lower bounds on the eigenvalues. */
 typedef struct {
-    double first, second; /* the largest Ritz values: lower bounds on the eigenvalues */
-    float *vector;        /* on entry the start, on return the unit eigenvector of `first` */
-    bool converged;
+    int count;     /* on entry the most wanted, on return those found */
+    int converged; /* so many of the first have met the tolerance */
+    double *values;
+    float *vectors; /* on entry the first is the start */
 } Spectrum;
 
 typedef struct {
-    /* Stop when the top pair's residual is below this times the gap to the next Ritz value, which
-     * bounds the error in the vector's angle. */
+    /* A pair has converged when its residual is below this times the gap to the nearest Ritz value,
+     * which bounds the error in its vector's angle. */
     double tolerance;
-    int least_steps; /* before any test; more of them make `second` more accurate */
+    int pairs;       /* that must converge; later ones are good only if they stand apart */
+    int least_steps; /* before any test */
+    int most_steps;  /* with 0 the run restarts as often as its budget allows */
 } Precision;
 
-/* The top eigenpair, with full reorthogonalisation and restarts. */
+/* With full reorthogonalisation. */
 planted_status lanczos(const Operator *matrix, Precision precision, Spectrum *top, Arena *scratch,
                        planted_error *error);
-
-/* Several of the largest Ritz pairs, from one short run. */
-typedef struct {
-    int count; /* on entry the most wanted, on return those found */
-    double *values;
-    float *vectors; /* on entry the first is the start */
-    bool converged; /* the first pair has met the precision */
-} RitzPairs;
-
-/* Stops after `most_steps`, or once `precision` is met. The values are lower bounds, and good only
- * for eigenvalues that stand apart from the rest. */
-planted_status lanczos_leading(const Operator *matrix, Precision precision, int most_steps,
-                               RitzPairs *pairs, Arena *scratch, planted_error *error);
 
 #endif

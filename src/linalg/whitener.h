@@ -8,7 +8,7 @@
 
 #include "kernels/kernels.h"
 
-enum { BANDS_MAX = 129, FACTORS_MAX = 24 };
+enum { BANDS_MAX = 129, FACTORS_MAX = 128 };
 
 typedef struct {
     int64_t length;

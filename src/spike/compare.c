@@ -1,5 +1,6 @@
 #include "spike/compare.h"
 
+#include "base/text.h"
 #include "spike/solvers/methods.h"
 
 /* The job's own result comes first. */
@@ -7,14 +8,41 @@ typedef struct {
     const Job *job;
     const Source *source;
     const planted_prior *prior;
-    const double *truth, *estimate;
+    const Directions *truth;
+    const double *estimate;
     int count;
     planted_result *results[METHOD_COUNT];
 } Comparison;
 
-/* NaN without a truth. */
+/* The cosine with the nearest true spike; NaN without a truth. */
 static double score(const Comparison *c, const double *estimate) {
-    return c->truth ? fabs(cosine_between(estimate, c->truth, c->source->length)) : NAN;
+    const int64_t n = c->source->length;
+    double best = NAN;
+    for (int i = 0; i < c->truth->count; i++)
+        best = fmax(best, fabs(cosine_between(estimate, c->truth->rows + i * n, n)));
+    return best;
+}
+
+static planted_status score_result(const Comparison *c, const planted_result *result,
+                                   Score *score) {
+    Directions estimates;
+    TRY(estimates_in(c->job, result, &estimates));
+    return score_estimates(c->job, &estimates, c->truth, score);
+}
+
+static int64_t component_count(const planted_result *result) {
+    return (int64_t)number_in(result, &spike_keys.components);
+}
+
+static planted_status report_score(const Comparison *c) {
+    planted_result *result = c->job->result;
+    Score own;
+    TRY(score_result(c, result, &own));
+    result_number(result, &spike_keys.cosine, own.mean_cosine);
+    result_vector(result, &spike_keys.cosines, own.cosines, component_count(result));
+    result_vector(result, &spike_keys.matches, own.matches, component_count(result));
+    result_number(result, &spike_keys.span_cosine, own.span_cosine);
+    return PLANTED_OK;
 }
 
 static int pass_progress_on(void *job, const char *stage, double fraction) {
@@ -37,7 +65,10 @@ static planted_status set_rival_options(const Job *job, SpikeMethod method,
     TRY(option_set(options, FIELD(SpikeOptions, method), method_name(method), job->error));
     for (int i = 0; i < COUNT_OF(shared); i++)
         TRY(option_copy(options, job->options, shared[i], job->error));
-    if (method == METHOD_PCA) return PLANTED_OK;
+    if (method == METHOD_PCA)
+        return option_set(options, FIELD(SpikeOptions, components),
+                          number_text((double)larger(1, component_count(job->result))).text,
+                          job->error);
     for (int i = 0; i < COUNT_OF(of_noise); i++)
         TRY(option_copy(options, job->options, of_noise[i], job->error));
     if (method == METHOD_SPARSE)
@@ -74,7 +105,19 @@ static planted_status report_pca(const Comparison *c, const planted_result *pca)
     double *aligned = result_new_vector(result, &spike_keys.pca_estimate, c->source->length);
     TRY(job_memory(c->job));
     result_number(result, &spike_keys.pca_agreement, copy_with_own_sign(c, found, aligned));
-    if (c->truth) result_number(result, &spike_keys.pca_cosine, score(c, found));
+    const int64_t n = c->source->length, count = component_count(result);
+    const double *own = matrix_in(result, &spike_keys.estimates).data;
+    double *rows = result_new_matrix(result, &spike_keys.pca_estimates, PLANTED_FLOAT64, count, n);
+    TRY(job_memory(c->job));
+    COPY(rows, (const double *)matrix_in(pca, &spike_keys.estimates).data, count * n);
+    for (int64_t at = 0; at < count * n; at += n)
+        rescale(rows + at, copysign(1, cosine_between(rows + at, own + at, n)), n);
+    if (c->truth->count == 0) return PLANTED_OK;
+    Score score;
+    TRY(score_result(c, pca, &score));
+    result_number(result, &spike_keys.pca_cosine, score.mean_cosine);
+    result_vector(result, &spike_keys.pca_cosines, score.cosines, count);
+    result_number(result, &spike_keys.pca_span_cosine, score.span_cosine);
     return PLANTED_OK;
 }
 
@@ -108,7 +151,7 @@ static planted_status run_rivals(Comparison *c) {
     for (const Method *row = spike_methods; row < spike_methods + METHOD_COUNT; row++) {
         const SpikeMethod method = row->method;
         const bool is_wanted =
-            options->compare || (method == METHOD_PCA && (options->with_pca || c->truth));
+            options->compare || (method == METHOD_PCA && (options->with_pca || c->truth->count));
         if (!is_wanted || method == METHOD_AUTO || (int)method == own ||
             row->to_compare > need_met_by(c->prior))
             continue;
@@ -119,14 +162,15 @@ static planted_status run_rivals(Comparison *c) {
 }
 
 planted_status compare_with_rivals(const Job *job, const Source *source, const planted_prior *prior,
-                                   const double *truth) {
+                                   const Directions *truth) {
     planted_result *result = job->result;
     Comparison c = {job, source,  prior, truth, vector_in(result, &spike_keys.estimate, NULL),
                     1,   {result}};
     const double *average = vector_in(result, &spike_keys.average, NULL);
-    if (truth) result_number(result, &spike_keys.cosine, score(&c, c.estimate));
+    if (truth->count) TRY(report_score(&c));
     /* A steady signal's rival is the average, and not PCA. */
-    if (truth && average) result_number(result, &spike_keys.average_cosine, score(&c, average));
+    if (truth->count && average)
+        result_number(result, &spike_keys.average_cosine, score(&c, average));
     const planted_status status = average ? PLANTED_OK : run_rivals(&c);
     for (int i = 1; i < c.count; i++)
         planted_result_free(c.results[i]);

@@ -3,9 +3,10 @@
 #define PLANTED_SPIKE_COMPARE_H
 
 #include "spike/recover.h"
+#include "spike/truth.h"
 
-/* Adds to a finished recovery what its options ask for. `truth` may be NULL. */
+/* Adds to a finished recovery what its options ask for. There may be no truth. */
 planted_status compare_with_rivals(const Job *job, const Source *source, const planted_prior *prior,
-                                   const double *truth);
+                                   const Directions *truth);
 
 #endif

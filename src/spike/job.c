@@ -1,5 +1,5 @@
 /* The spike job's public functions. */
-#include "base/matrix.h"
+
 #include "spike/compare.h"
 #include "spike/settings.h"
 
@@ -29,24 +29,8 @@ static planted_status check_same_kernels(Share share, planted_error *error) {
     return PLANTED_OK;
 }
 
-static planted_status read_truth(const Job *job, int64_t length, const double **truth) {
-    const planted_matrix *given = spike_options(job->options)->truth;
-    planted_matrix row;
-    if (!given) return PLANTED_OK;
-    TRY(matrix_as_row(given, "the truth", &row, job->error));
-    if (row.columns != length)
-        return BAD_DATA(job->error,
-                        "the truth has %" PRId64 " numbers, but the data have %" PRId64 " columns",
-                        row.columns, length);
-    double *values = NEW(job->scratch, double, length);
-    TRY(job_memory(job));
-    matrix_read_row(&row, 0, values);
-    *truth = values;
-    return PLANTED_OK;
-}
-
 static planted_status run(const Job *job, const Source *source, const planted_prior *prior) {
-    const double *truth = NULL;
+    Directions truth;
     if (!source->rows && !source->apply)
         return BAD_CALL(job->error, "the data or the operator are NULL");
     if (source->share.first_row != 0 && !source->share.sum)
@@ -56,7 +40,7 @@ static planted_status run(const Job *job, const Source *source, const planted_pr
     if (source->share.sum) TRY(check_same_kernels(source->share, job->error));
     TRY(recover(job, source, prior));
     job_stop_clock(job);
-    return compare_with_rivals(job, source, prior, truth);
+    return compare_with_rivals(job, source, prior, &truth);
 }
 
 static planted_status spike_job(const Source *source, const planted_prior *prior,

@@ -16,6 +16,7 @@ typedef struct {
     const Job *job;
     const SpikeSettings *settings;
     SpikeModel model;
+    Shape shape;                  /* of one signal, without axes of extent 1 */
     int64_t length, active_count; /* columns, and those of them that are not constant */
     double freedom;               /* samples, less one if centred */
     double unit;
@@ -23,7 +24,8 @@ typedef struct {
     double energy; /* the covariance's trace, or |Y|_F^2 */
     bool noise_given;
 
-    Spectrum top; /* of M, once `observation_top` has run */
+    Components top;   /* empty until `observation_top` has run */
+    double *diagonal; /* of the covariance or the Wigner matrix; NULL for an operator */
 
     Samples samples; /* of no sets, for an operator */
     NoiseModel noise_model;
@@ -62,25 +64,14 @@ static inline int64_t observation_passes(const Observation *o) {
 /* Whether the internal noise is white and Gaussian, so that random matrix theory holds for it. */
 bool observation_is_ideal(const Observation *observation);
 
-/* out = M v for each of the `count` rows v of `in`, up to BLOCK_MAX. */
+/* out = M v for each of the `count` rows v of `in`. */
 planted_status observation_apply(Observation *observation, const float *in, int64_t count,
                                  float *out);
 
+/* The whitened covariance, or the Wigner matrix: M with the noise left in. */
+Operator observation_matrix(Observation *observation);
+
 /* Announces about this many products. If it is cheaper, the covariance is then formed once. */
 planted_status observation_expect(Observation *observation, int64_t passes);
-
-/* Finds `top`, unless it is known. */
-planted_status observation_top(Observation *observation);
-
-/* Whether `top` is a spike's and not the noise's own. */
-bool top_is_spike(const Observation *observation);
-
-/* Until a spike is found, its energy counts as noise. Given the Rayleigh quotient u'Mu of its
- * direction u, this corrects the noise, and returns u'Mu for the corrected M. */
-double observation_refit_noise(Observation *observation, double rayleigh);
-
-/* The same from `top`, allowing for the noise that lifts a top eigenvalue. Returns the squared
- * amplitude of a spike that would put the eigenvalue where it is. */
-double observation_refit_noise_at_top(Observation *observation);
 
 #endif

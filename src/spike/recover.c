@@ -22,41 +22,64 @@ static planted_status sample_shape(const Job *job, const planted_prior *prior, i
 static planted_status observe(const Job *job, const SpikeSettings *settings, const Source *source,
                               const planted_prior *prior, Observation *observation) {
     const SpikeOptions *options = spike_options(job->options);
+    Shape shape;
+    TRY(sample_shape(job, prior, source->length, &shape));
     if (!source->rows) {
         if (options->given.center || options->given.column_noise || options->background ||
             settings->steady)
             return BAD_CALL(
                 job->error,
                 "an operator has no rows to centre, rescale, average or set against a background");
-        return observe_operator(job, settings, source->apply, source->context, source->length,
-                                source->freedom, observation);
+        TRY(observe_operator(job, settings, source->apply, source->context, source->length,
+                             source->freedom, observation));
+        observation->shape = shape_squeezed(&shape);
+        return PLANTED_OK;
     }
-    Shape shape;
-    TRY(sample_shape(job, prior, source->length, &shape));
+
     TRY(observe_matrix(job, settings, source->rows, options->background, source->share, &shape,
                        observation));
     warn_of_noise(observation);
     return PLANTED_OK;
 }
 
-static planted_status solve(const Problem *problem, Solution *solution) {
+static planted_status check_count(const Observation *o) {
+    const double directions =
+        fmin((double)o->active_count, o->model == MODEL_WIGNER ? INFINITY : o->freedom);
+    const int asked = o->settings->components;
+    return asked <= fmax(1, directions)
+               ? PLANTED_OK
+               : BAD_DATA(o->job->error,
+                          OPTION("components %d") " is too many: these data vary in at most %.0f "
+                                                  "directions",
+                          asked, directions);
+}
+
+static planted_status solve(Problem *problem, Solution **solutions) {
     const SpikeSettings *settings = problem->observation->settings;
-    if (settings->steady) return solve_steady(problem, solution);
-    if (!settings->tested) return method_row(solution->method)->solve(problem, solution);
-    TRY(solve_and_judge(problem, solution));
-    return solution->is_unfounded ? suggest_steady(problem) : PLANTED_OK;
+    if (settings->steady || !settings->tested) {
+        TRY(solutions_create(problem, solutions));
+        return (settings->steady ? solve_steady : method_row(problem->options->method)->solve)(
+            problem, *solutions);
+    }
+    TRY(solve_and_judge(problem, solutions));
+    return (*solutions)->is_unfounded ? suggest_steady(problem) : PLANTED_OK;
 }
 
 planted_status recover(const Job *job, const Source *source, const planted_prior *prior) {
     const SpikeOptions *options = spike_options(job->options);
     const SpikeSettings settings = spike_settings(options);
     Observation observation;
+    Solution *solutions = NULL;
     TRY(observe(job, &settings, source, prior, &observation));
-    const Problem problem = {job,   options,    &observation,
-                             prior, &(Bank){0}, &(TemplateScan){.quadratic_forms = NULL}};
-    Solution solution = {.method = options->method,
-                         .direction = NEW(job->scratch, float, observation.length)};
-    TRY(job_memory(job));
-    TRY(solve(&problem, &solution));
-    return report_solution(&problem, &solution);
+    TRY(check_count(&observation));
+    Problem problem = {job,
+                       options,
+                       &observation,
+                       prior,
+                       &(Bank){0},
+                       &(TemplateScan){.quadratic_forms = NULL},
+                       &(Candidates){0},
+                       .count = settings.components};
+    TRY(solve(&problem, &solutions));
+    return report_solutions(&problem, solutions);
 }

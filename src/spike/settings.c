@@ -1,5 +1,6 @@
 #include "spike/settings.h"
 
+#include "base/text.h"
 #include "spike/solvers/methods.h"
 
 /* These methods are textbook computations, which users expect on the data as they are. */
@@ -12,20 +13,63 @@ static LevelChoice level_choice(const SpikeOptions *options, LevelChoice choice)
     return choice == LEVELS_AUTO && options->given.noise ? LEVELS_EVEN : choice;
 }
 
+/* 0 for auto, and -1 for anything that is not allowed. */
+static int components_asked(const SpikeOptions *options) {
+    const char *end = NULL;
+    if (text_is(options->components, "auto")) return 0;
+    const double count = text_number(options->components, &end);
+    return *end == '\0' && count >= 1 && count <= COMPONENTS_MAX && count == floor(count)
+               ? (int)count
+               : -1;
+}
+
+/* Many weak components look like correlated noise. So if their count is open, and no background
+ * shows the noise, only what is independent between columns is noise. */
+static NoiseChoice noise_choice(const SpikeOptions *options) {
+    const bool is_open = components_asked(options) == 0 && !options->background;
+    return options->noise_model == NOISE_AUTO && (options->given.noise || is_open)
+               ? NOISE_WHITE
+               : options->noise_model;
+}
+
 SpikeSettings spike_settings(const SpikeOptions *options) {
-    const NoiseChoice model = options->noise_model == NOISE_AUTO && options->given.noise
-                                  ? NOISE_WHITE
-                                  : options->noise_model;
+    const NoiseChoice model = noise_choice(options);
+    const int components = components_asked(options), spikes = (int)larger(1, components);
     const bool as_given =
         is_textbook(options->method) && model != NOISE_STATIONARY && !options->background;
-    return (SpikeSettings){options->model,
-                           {model, level_choice(options, options->row_noise),
-                            level_choice(options, options->column_noise), as_given,
-                            as_given || options->keep_outliers},
-                           options->noise,
-                           .center = options->center,
-                           .steady = options->strength == STRENGTH_STEADY,
-                           .tested = options->method == METHOD_AUTO};
+    return (SpikeSettings){
+        options->model,
+        {model, level_choice(options, options->row_noise),
+         level_choice(options, options->column_noise), as_given, as_given || options->keep_outliers,
+         spikes,
+         (int)smaller(COMPONENTS_MAX + 1, components ? spikes + UNASKED_SPIKES_MAX : INT32_MAX)},
+        options->noise,
+        components,
+        .center = options->center,
+        .steady = options->strength == STRENGTH_STEADY,
+        .checks_noise = options->noise_model == NOISE_AUTO && !options->given.noise,
+        .tested = options->method == METHOD_AUTO};
+}
+
+static planted_status check_components(const SpikeOptions *options, const planted_prior *prior,
+                                       planted_error *error) {
+    const SpikeSettings s = spike_settings(options);
+    if (s.components < 0)
+        return BAD_CALL(
+            error, OPTION("components") " must be auto, or a whole number from 1 to %d, not '%s'",
+            COMPONENTS_MAX, options->components);
+    if (s.components == 0 && !s.tested)
+        return BAD_CALL(error,
+                        OPTION("components auto") " needs the tests of " OPTION("method auto"));
+    if (s.components != 1 && options->compare)
+        return BAD_CALL(error, OPTION("compare true") " applies only to one component");
+    if (s.steady && (s.components != 1 || options->given.structure))
+        return BAD_CALL(error, "%s applies only with " OPTION("strength varying"),
+                        s.components != 1 ? OPTION("components") : OPTION("structure"));
+    if (prior && options->structure != STRUCTURE_AUTO)
+        return BAD_CALL(
+            error, OPTION("structure") " is for learning a prior, so it excludes " OPTION("prior"));
+    return PLANTED_OK;
 }
 
 static planted_status check_noise(const SpikeOptions *options, planted_error *error) {
@@ -80,6 +124,7 @@ static planted_status check_prior(const SpikeOptions *options, const planted_pri
 
 planted_status spike_check(const SpikeOptions *options, const planted_prior *prior, int64_t length,
                            planted_error *error) {
+    TRY(check_components(options, prior, error));
     TRY(check_noise(options, error));
     if (options->given.sparsity && options->method != METHOD_SPARSE && !options->compare)
         return BAD_CALL(error, OPTION("sparsity") " applies only "

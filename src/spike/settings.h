@@ -8,9 +8,11 @@
 typedef struct {
     SpikeModel model;
     NoiseSettings noise_model;
-    double noise; /* NaN unless it is given */
+    double noise;   /* NaN unless it is given */
+    int components; /* that are asked for; 0 to keep those that are significant */
     bool center, steady;
-    bool tested; /* the recovery is tested, and gets a verdict */
+    bool checks_noise; /* the caller has not vouched for the noise by naming its model or level */
+    bool tested;       /* the recovery is tested, and gets a verdict */
 } SpikeSettings;
 
 SpikeSettings spike_settings(const SpikeOptions *options);

@@ -21,12 +21,17 @@ static const double check_level = 0.01;
 
 typedef struct {
     SpikeTest test;
-    double general_p; /* for a spike of any shape */
-    double prior_p;   /* for one like the prior's signals; NaN without a prior */
-    double strongest; /* the highest standard score of a resampled test */
-    bool second_spike;
-    bool artefact;     /* the first component stands out only as mains hum or ringing would */
-    const char *doubt; /* why the p-values cannot be trusted, or NULL */
+    double general_p;   /* for a spike of any shape */
+    double prior_p;     /* for one like the prior's signals; NaN without a prior */
+    double structure_p; /* for a smooth or a sparse one, by theory; otherwise NaN */
+    /* For each of `count` components, given those before it. The first is for any shape or learned
+     * structure, without the prior's test. */
+    int count;
+    double component_p[COMPONENTS_MAX];
+    double strongest;   /* the highest standard score of a resampled test */
+    bool further_spike; /* beyond those that are asked for */
+    bool artefact;      /* the first component stands out only as mains hum or ringing would */
+    const char *doubt;  /* why the p-values cannot be trusted, or NULL */
 } Evidence;
 
 static inline double prior_test_level(void) {

@@ -4,46 +4,89 @@
 #include "spike/detection/premises.h"
 #include "spike/detection/tests.h"
 #include "spike/detection/verdict.h"
+#include "spike/solvers/learned.h"
 #include "spike/solvers/methods.h"
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/templates.h"
 
-static void warn_of_second_spike(const Observation *o, double amplitude_ratio) {
+static void warn_of_further_spike(const Observation *o, int asked, double amplitude_ratio) {
     const bool may_be_noise = o->model == MODEL_WISHART && o->samples.set_count == 1;
     result_warn(o->job->result,
-                "a second spike stands out, at about %.2g of the first's amplitude; the "
-                "estimate may mix the two%s",
-                amplitude_ratio,
+                "a %s spike stands out, at about %.2g of the first's amplitude, and may be mixed "
+                "into the estimate; " OPTION("components auto") " finds them all%s",
+                asked == 1 ? "second" : "further", amplitude_ratio,
                 may_be_noise ? ". If they may be shared noise, give rows of the noise alone "
                                "with " OPTION("background")
                              : "");
 }
 
+static void warn_of_open_count(const Problem *problem) {
+    const Observation *o = problem->observation;
+    if (o->noise_model.still_correlated && o->settings->checks_noise && problem->found)
+        result_warn(o->job->result,
+                    "what the components leave is correlated between neighbours, which counts here "
+                    "as signal; if it is noise, they may be too, so use " OPTION(
+                        "noise-model stationary") " or " OPTION("background"));
+    if (problem->found == COMPONENTS_MAX)
+        result_warn(o->job->result, "there may be more components than the limit of %d",
+                    COMPONENTS_MAX);
+}
+
+/* Component j is tested only once those before it have passed, so the chance of counting too many
+ * is the level of one test. */
+static planted_status count_spikes(Problem *problem, const Evidence *evidence) {
+    const int asked = problem->observation->settings->components;
+    double *p_values = NEW(problem->job->scratch, double, COMPONENTS_MAX);
+    TRY(job_memory(problem->job));
+    p_values[0] = joint_p_value(problem, evidence);
+    for (int j = 1; j < COMPONENTS_MAX; j++)
+        p_values[j] = fmax(p_values[j - 1], j < evidence->count ? evidence->component_p[j] : 1);
+    problem->p_values = p_values;
+    while (problem->found < evidence->count && p_values[problem->found] < significance)
+        problem->found++;
+    problem->count = asked ? asked : (int)larger(1, problem->found);
+    return PLANTED_OK;
+}
+
+static planted_status solve(const Problem *problem, Solution *solutions) {
+    if (!problem->prior) return solve_learned(problem, solutions);
+    if (problem->count == 1) return solve_auto(problem, solutions);
+    solutions_reset(problem, METHOD_AMP, solutions);
+    return solve_amp(problem, solutions);
+}
+
 /* A mismatch can be judged only on a spike that PCA sees. If the prior's test rejects too, the
  * eigenvalue must be much the stronger evidence: by convention, twice the log p-value. */
 static bool pca_sees_clearly(const Observation *o, const Evidence *evidence, double eigenvalue_p) {
-    return !evidence->doubt && general_test_rejects(evidence) && top_is_spike(o) &&
+    return !evidence->doubt && general_test_rejects(evidence) && top_is_spike(o, 0) &&
            eigenvalue_p < square(evidence->prior_p);
 }
 
-planted_status solve_and_judge(const Problem *problem, Solution *solution) {
+planted_status solve_and_judge(Problem *problem, Solution **solutions) {
     Observation *o = problem->observation;
     const planted_prior *prior = problem->prior;
+    const int asked = o->settings->components;
     Evidence evidence;
     bool mismatch = false;
     TRY(observation_top(o));
-    const double spike = observation_refit_noise_at_top(o),
-                 second = spike_behind(regime_of(o), o->top.second),
-                 eigenvalue_p = eigenvalue_p_value(regime_of(o), o->top.first);
+    observation_refit_noise_at_top(o);
+    const double further_ratio = sqrt(top_spike(o, asked) / top_spike(o, 0)),
+                 eigenvalue_p = eigenvalue_p_value(regime_of(o), top_value(o, 0));
     if (prior)
-        TRY(need_bank(problem, prior->homogeneous ? TEMPLATES_MAX : posterior_bank_size(prior)));
+        TRY(need_bank(problem, prior->homogeneous && asked == 1 ? TEMPLATES_MAX
+                                                                : posterior_bank_size(prior)));
     TRY(test_for_spike(problem, &evidence));
-    TRY(solve_auto(problem, solution));
-    TRY(check_stationary(problem, solution->direction, &evidence));
-    check_estimate(problem, solution, &evidence);
-    if (evidence.second_spike && !evidence.doubt) warn_of_second_spike(o, sqrt(second / spike));
+    TRY(count_spikes(problem, &evidence));
+    TRY(solutions_create(problem, solutions));
+    TRY(solve(problem, *solutions));
+    TRY(check_stationary(problem, (*solutions)->direction, &evidence));
+    check_estimate(problem, *solutions, &evidence);
+    if (evidence.further_spike && !evidence.doubt) warn_of_further_spike(o, asked, further_ratio);
+    if (!asked) warn_of_open_count(problem);
     if (prior && pca_sees_clearly(o, &evidence, eigenvalue_p))
-        TRY(check_against_pca(problem, spike, solution, &mismatch));
-    solution->is_unfounded = !report_verdict(problem, &evidence, mismatch);
+        TRY(check_against_pca(problem, *solutions, &mismatch));
+    const bool is_finding = report_verdict(problem, &evidence, mismatch);
+    for (int j = 0; j < problem->count; j++)
+        (*solutions)[j].is_unfounded = !is_finding || j >= problem->found;
     return PLANTED_OK;
 }

@@ -1,5 +1,6 @@
 #include "spike/detection/mismatch.h"
 
+#include "linalg/subspace.h"
 #include "linalg/vectors.h"
 #include "spike/solvers/methods.h"
 
@@ -30,23 +31,39 @@ static bool pca_is_better(const Problem *problem, const Solution *solution, doub
     return share < fmax(useful_share_min, pca_share - pca_lead_min);
 }
 
-planted_status check_against_pca(const Problem *problem, double spike, Solution *solution,
-                                 bool *mismatch) {
+/* Of the energy of the spikes that PCA sees, the share that lies in the span of the prior's parts.
+ */
+static planted_status described_share(const Problem *problem, const Solution *solutions,
+                                      double *share) {
     const Job *job = problem->job;
     Observation *o = problem->observation;
-    float *image = NEW(job->scratch, float, o->length);
+    const int64_t n = o->length, k = problem->count;
+    float *span = NEW(job->scratch, float, k *n), *images = NEW(job->scratch, float, k *n);
+    double visible = 0;
     TRY(job_memory(job));
-    const float *described = solution->described ? solution->described : solution->direction;
-    TRY(observation_apply(o, described, 1, image));
-    const double share = dot_f32(described, image, o->length) / spike;
+    for (int j = 0; j < k; j++) {
+        const Solution *s = solutions + j;
+        COPY(span + j * n, s->described ? s->described : s->direction, n);
+        visible += j == 0 || top_is_spike(o, j) ? top_spike(o, j) : 0;
+    }
+    TRY(orthonormalise(span, k, n, job->scratch, job->error));
+    TRY(observation_apply(o, span, k, images));
+    *share = dot_f32(span, images, k * n) / visible;
+    return PLANTED_OK;
+}
+
+planted_status check_against_pca(const Problem *problem, Solution *solution, bool *mismatch) {
+    const Job *job = problem->job;
+    const double spike = top_spike(problem->observation, 0);
+    double share = 0;
+    TRY(described_share(problem, solution, &share));
     const bool use_pca = pca_is_better(problem, solution, spike, share);
     *mismatch = use_pca || is_unlike_prior(problem->bank, share);
     if (*mismatch)
-        result_warn(job->result,
-                    "the prior accounts for only %.0f%% of this spike, so the estimate %s",
-                    100 * clamp(share, 0, 1),
+        result_warn(job->result, "the prior accounts for only %.0f%% of %s, so the estimate %s",
+                    100 * clamp(share, 0, 1), problem->count > 1 ? "these spikes" : "this spike",
                     use_pca ? "is PCA's" : "leans on the data alone for the rest");
-    if (!use_pca) return PLANTED_OK;
-    *solution = (Solution){.method = METHOD_PCA, .direction = solution->direction};
+    if (!use_pca || problem->count > problem->observation->top.found) return PLANTED_OK;
+    solutions_reset(problem, METHOD_PCA, solution);
     return solve_pca(problem, solution);
 }

@@ -7,9 +7,8 @@
 /* For a whitened signal of which the prior accounts for this share of the energy. */
 bool is_unlike_prior(const Bank *bank, double share);
 
-/* Compares the prior's part of the solution with the spike that PCA sees, whose squared amplitude
- * is `spike`. Where PCA's estimate is the better one, it replaces the solution. */
-planted_status check_against_pca(const Problem *problem, double spike, Solution *solution,
-                                 bool *mismatch);
+/* Compares the prior's part of the solutions with the spikes that PCA sees. Where PCA's estimates
+ * are the better ones, they replace the solutions. */
+planted_status check_against_pca(const Problem *problem, Solution *solutions, bool *mismatch);
 
 #endif

@@ -19,8 +19,7 @@ static const double decoy_margin = 3;
 static const double artefact_share_max = 0.25;
 
 bool premises_are_checked(const Observation *o) {
-    return o->model == MODEL_WISHART && !o->callback && !o->noise_given &&
-           o->settings->noise_model.model == NOISE_AUTO;
+    return o->model == MODEL_WISHART && !o->callback && o->settings->checks_noise;
 }
 
 void check_dependence(const Observation *o, Evidence *evidence) {
@@ -52,7 +51,7 @@ planted_status check_stationary(const Problem *problem, const float *direction,
     Observation *o = problem->observation;
     Surrogates surrogates = surrogates_for(o, ALL_ROWS);
     if (evidence->doubt || !premises_are_checked(o) || surrogates.null != TEST_SHIFTS ||
-        o->top.first > square(decoy_margin) * (o->top.second + square(o->noise)))
+        top_value(o, 0) > square(decoy_margin) * (top_value(o, problem->count) + square(o->noise)))
         return PLANTED_OK;
 
     float *decoys = NEW(problem->job->scratch, float, DECOYS * o->length);
@@ -76,7 +75,7 @@ void check_estimate(const Problem *problem, const Solution *solution, Evidence *
     const Observation *o = problem->observation;
     if (evidence->doubt || !(evidence->prior_p < prior_test_level())) return;
     if (evidence->artefact &&
-        square(dot_f32(solution->direction, o->top.vector, o->length)) > artefact_share_max)
+        square(dot_f32(solution->direction, o->top.vectors, o->length)) > artefact_share_max)
         evidence->doubt = artefact_reason;
     if (!(solution->spike > 0) && !observation_is_ideal(o))
         evidence->doubt = "the rows hold something like the prior's signals, but no more of it "

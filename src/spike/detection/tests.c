@@ -1,38 +1,55 @@
 #include "spike/detection/tests.h"
 
+#include "linalg/subspace.h"
 #include "linalg/vectors.h"
 #include "spike/detection/artefacts.h"
 #include "spike/detection/matched_filter.h"
 #include "spike/detection/premises.h"
 #include "spike/detection/surrogates.h"
 #include "spike/solvers/scan.h"
-
-/* If this many components stand out, they are taken for correlated noise. The noise model allows
- * for one fewer as spikes, so beyond that its own fit is in doubt. */
-enum { TOO_MANY_COMPONENTS = SPIKES_MAX + 1 };
+#include "spike/solvers/starts.h"
 
 /* A resampled test's time grows with its templates. bench/spike_constants.py shows the power with
  * more and with fewer. */
 enum { RESAMPLED_TEMPLATES = 256 };
+
+/* With an open count, the training rows propose candidates down to this level, and the held-out
+ * rows decide. Any level is valid. */
+static const double lenient_level = 0.5;
 
 /* A component counts only if it keeps this share of its score without its ends and spectral lines.
  * An evenly spread spike keeps about 7/8, and an artefact next to nothing. bench/spike_constants.py
  * tries other values between them. */
 static const double clean_share_min = 2.0 / 3;
 
-/* In data without noise, float32 rounding leaves eigenvalues of up to this share of the first. */
-static const double rounding_share = 1e-5;
-
 static const char *const too_many_components =
-    "many components stand out, so the noise is correlated between "
-    "columns and nothing tells it from a spike";
+    "many components stand out, so the noise may be correlated between columns, and nothing tells "
+    "it from a spike; " OPTION("components auto") " counts them all as signal";
+
+/* If this many components stand out, they are taken for correlated noise. A caller who asks for
+ * several in white noise expects many, so there it is no reason for doubt. */
+static int too_many(const Observation *o) {
+    const int asked = o->settings->components;
+    return premises_are_checked(o) && (asked == 1 || (asked && o->noise_model.stationary))
+               ? asked + FURTHER_SPIKES + 1
+               : 0;
+}
 
 static planted_status test_by_theory(const Problem *problem, Evidence *evidence) {
     Observation *o = problem->observation;
+    const int asked = o->settings->components;
     evidence->test = TEST_THEORY;
-    evidence->general_p = eigenvalue_p_value(regime_of(o), o->top.first);
-    evidence->second_spike = o->top.second > rounding_share * o->top.first &&
-                             eigenvalue_p_value(regime_of(o), o->top.second) < check_level;
+    evidence->general_p = evidence->component_p[0] =
+        eigenvalue_p_value(regime_of(o), top_value(o, 0));
+    if (!problem->prior || asked != 1) {
+        TRY(search_observation(problem, 0, significance));
+        evidence->count = problem->candidates->count;
+        for (int j = problem->prior ? 1 : 0; j < evidence->count; j++)
+            evidence->component_p[j] = problem->candidates->each[j].p_value;
+        evidence->structure_p = problem->candidates->each[0].subspace_p_value;
+    }
+    evidence->further_spike =
+        asked && top_is_spike(o, asked) && top_value(o, asked) > rounding_share * top_value(o, 0);
     if (problem->prior) TRY(matched_filter_p_value(problem, &evidence->prior_p));
     if (o->model == MODEL_WIGNER && o->noise_model.heavy_tails)
         evidence->doubt = "a few entries hold much of the matrix's energy, and noise of that kind "
@@ -41,11 +58,7 @@ static planted_status test_by_theory(const Problem *problem, Evidence *evidence)
         evidence->doubt = "the noise differs between the matrix's rows, and noise of that kind has "
                           "large eigenvalues of its own; scale the rows and columns to one level";
     check_dependence(o, evidence);
-    if (!evidence->second_spike || !premises_are_checked(o)) return PLANTED_OK;
-    Components components;
-    TRY(components_create(&o->samples, TOO_MANY_COMPONENTS, &components));
-    TRY(find_components(&o->samples, all_sets(&o->samples), &o->noise_model.whitener, &components));
-    if (components.count == TOO_MANY_COMPONENTS) evidence->doubt = too_many_components;
+    if (too_many(o) && o->top.count >= too_many(o)) evidence->doubt = too_many_components;
     return PLANTED_OK;
 }
 
@@ -96,51 +109,75 @@ static planted_status test_prior(const Problem *problem, Evidence *evidence) {
     return PLANTED_OK;
 }
 
-/* The components, and last the first of them again, without what may be an artefact. */
-static planted_status component_templates(const Observation *o, const Components *c, SpikeTest null,
+/* Orthonormal directions for the candidates, and last the first of them again, without what may be
+ * an artefact. */
+static planted_status candidate_templates(const Observation *o, const Candidates *c, SpikeTest null,
                                           Templates *templates) {
-    const int64_t n = o->length, count = c->found + 1;
+    const int64_t n = o->length, count = c->count + 1;
     float *directions = NEW(o->job->scratch, float, count *n);
     TRY(job_memory(o->job));
-    COPY(directions, c->vectors, c->found * n);
-    float *cleaned = COPY(directions + c->found * n, c->vectors, n);
+    TRY(orthonormalise(COPY(directions, c->vectors, c->count * n), c->count, n, o->job->scratch,
+                       o->job->error));
+    float *cleaned = COPY(directions + c->count * n, c->vectors, n);
     *templates = (Templates){count, count, .directions = directions};
     return null == TEST_SHIFTS && premises_are_checked(o)
                ? remove_artefacts(&o->samples, &o->noise_model, cleaned)
                : PLANTED_OK;
 }
 
-static double component_p_value(const Replicates *replicates, int component) {
-    return replicated_p_value(replicates, component, 1, sum_of_scores);
+/* Beyond those that are asked for, they include enough principal components to show too many. */
+static planted_status train_candidates(const Problem *problem, const Whitener *whitener,
+                                       Candidates *candidates) {
+    Observation *o = problem->observation;
+    const Selection training = {{TRAINING_ROWS, NO_ROWS}};
+    const int asked = o->settings->components,
+              capacity = (int)larger(asked, asked ? 1 : o->top.count) + FURTHER_SPIKES + 1;
+    const bool uses_prior = problem->prior && asked != 1;
+    Components c;
+    Templates templates;
+    TRY(components_create(&o->samples, capacity, &c));
+    TRY(find_components(&o->samples, training, whitener, &c));
+    if (uses_prior) TRY(prior_templates(problem, whitener, &templates));
+    CandidateSearch search =
+        search_for(problem, uses_prior ? &templates : NULL, c.variances, c.count, lenient_level);
+    if (asked) search.least = search.most = (int)larger(asked, c.found);
+    search.is_lone = false;
+    return search_rows(&o->samples, training, whitener, &c, search, candidates);
 }
 
-/* The top eigenvalue of real noise has no known law, so this test splits the sample. It finds the
- * leading components in the training rows, and tests them as fixed directions in the held-out
- * rows. */
+static double held_out_p_value(const Replicates *replicates, int candidate) {
+    return candidate < replicates->width - 1
+               ? replicated_p_value(replicates, candidate, 1, sum_of_scores)
+               : 1;
+}
+
+/* The top eigenvalue of real noise has no known law, so this test splits the sample. It finds
+ * candidates in the training rows, and tests them as fixed directions in the held-out rows. */
 static planted_status test_components(const Problem *problem, Evidence *evidence) {
     Observation *o = problem->observation;
+    const int asked = o->settings->components;
     Surrogates surrogates = surrogates_for(o, HELD_OUT_ROWS);
     Whitener trained;
-    Components c;
+    Candidates c;
     Templates templates;
     Replicates replicates;
     TRY(relearn_whitener(o, (Selection){{NO_ROWS, TRAINING_ROWS}}, &trained, &surrogates));
-    TRY(components_create(&o->samples, TOO_MANY_COMPONENTS, &c));
-    TRY(find_components(&o->samples, (Selection){{TRAINING_ROWS, NO_ROWS}}, surrogates.whitener,
-                        &c));
-    TRY(component_templates(o, &c, surrogates.null, &templates));
+    TRY(train_candidates(problem, surrogates.whitener, &c));
+    TRY(candidate_templates(o, &c, surrogates.null, &templates));
     TRY(resample_energies(&surrogates, &templates, &replicates));
     note_strongest(&replicates, 1, evidence);
-    const double first_p = component_p_value(&replicates, 0);
-    evidence->artefact = replicates.scores[c.found] < clean_share_min * replicates.scores[0] &&
-                         first_p < significance;
-    evidence->general_p = evidence->artefact ? 1 : first_p;
+    evidence->count = asked ? asked : c.count;
+    for (int j = 0; j < evidence->count; j++)
+        evidence->component_p[j] = held_out_p_value(&replicates, j);
+    evidence->artefact = replicates.scores[c.count] < clean_share_min * replicates.scores[0] &&
+                         evidence->component_p[0] < significance;
+    if (evidence->artefact) evidence->component_p[0] = 1;
+    evidence->general_p = evidence->component_p[0];
     if (evidence->artefact && !problem->prior) evidence->doubt = artefact_reason;
-    evidence->second_spike = c.found > 1 && evidence->general_p < check_level &&
-                             component_p_value(&replicates, 1) < check_level;
-    if (surrogates.null != TEST_BACKGROUND && premises_are_checked(o) && evidence->second_spike &&
-        c.found == TOO_MANY_COMPONENTS &&
-        component_p_value(&replicates, TOO_MANY_COMPONENTS - 1) < check_level)
+    evidence->further_spike = asked && evidence->general_p < check_level &&
+                              held_out_p_value(&replicates, asked) < check_level;
+    if (surrogates.null != TEST_BACKGROUND && too_many(o) && evidence->further_spike &&
+        held_out_p_value(&replicates, too_many(o) - 1) < check_level)
         evidence->doubt = too_many_components;
     if (!problem->prior) check_rows(o, &replicates, evidence);
     return PLANTED_OK;
@@ -148,7 +185,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
 
 planted_status test_for_spike(const Problem *problem, Evidence *evidence) {
     Observation *o = problem->observation;
-    *evidence = (Evidence){.prior_p = NAN};
+    *evidence = (Evidence){.prior_p = NAN, .structure_p = NAN, .count = 1};
     if (o->model == MODEL_WIGNER || (observation_is_ideal(o) && o->samples.set_count < 2))
         return test_by_theory(problem, evidence);
     evidence->test = surrogates_for(o, ALL_ROWS).null;

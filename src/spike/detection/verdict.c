@@ -7,8 +7,22 @@
  * Bonferroni weight, and this is the next round number. */
 static const double p_floor = 0.002;
 
-static const char *finding(const Observation *o, SpikeVerdict verdict, double p_value) {
+/* Of several spikes, it gives the largest p-value. */
+static const char *several_found(const Problem *problem, SpikeVerdict verdict) {
+    const int found = problem->found, asked = problem->observation->settings->components;
+    const NumberText p = p_value_text(problem->p_values[found - 1], p_floor);
+    const char *unlike = verdict == SPIKE_PRIOR_MISMATCH ? ", unlike the prior" : "";
+    Arena *arena = problem->job->scratch;
+    return found < asked ? arena_print(arena, "Found %d of the %d spikes%s (%s)", found, asked,
+                                       unlike, p.text)
+                         : arena_print(arena, "Found %d spikes%s (%s)", found, unlike, p.text);
+}
+
+static const char *finding(const Problem *problem, SpikeVerdict verdict, double p_value) {
+    const Observation *o = problem->observation;
     Arena *arena = o->job->scratch;
+    if (problem->count > 1 && (verdict == SPIKE_FOUND || verdict == SPIKE_PRIOR_MISMATCH))
+        return several_found(problem, verdict);
     const char *signal = o->settings->steady ? "steady signal" : "spike";
     const NumberText p = p_value_text(p_value, p_floor);
     switch (verdict) {
@@ -21,8 +35,8 @@ static const char *finding(const Observation *o, SpikeVerdict verdict, double p_
     }
 }
 
-static double joint_p_value(const Problem *problem, const Evidence *evidence) {
-    if (!problem->prior) return evidence->general_p;
+double joint_p_value(const Problem *problem, const Evidence *evidence) {
+    if (!problem->prior) return evidence->count ? evidence->component_p[0] : evidence->general_p;
     return fmin(1,
                 fmin(evidence->general_p / general_share, evidence->prior_p / (1 - general_share)));
 }
@@ -55,13 +69,19 @@ bool report_verdict(const Problem *problem, const Evidence *evidence, bool misma
                   evidence->doubt || o->settings->steady ? NAN : evidence->general_p);
     if (problem->prior)
         result_number(result, &spike_keys.prior_p_value, evidence->doubt ? NAN : evidence->prior_p);
+    else if (evidence->test == TEST_THEORY && problem->options->structure != STRUCTURE_NONE)
+        result_number(result, &spike_keys.structure_p_value,
+                      evidence->doubt ? NAN : evidence->structure_p);
+    double *p_values = result_new_vector(result, &spike_keys.p_values, reported_count(problem));
+    for (int j = 0; p_values && j < reported_count(problem); j++)
+        p_values[j] = evidence->doubt ? NAN : j ? problem->p_values[j] : p_value;
     result_number(result, &spike_keys.p_value, evidence->doubt ? NAN : p_value);
     const SpikeVerdict verdict = evidence->doubt ? SPIKE_UNDECIDED
                                  : !found        ? SPIKE_NO_SIGNAL
                                  : mismatch      ? SPIKE_PRIOR_MISMATCH
                                                  : SPIKE_FOUND;
     result_text(result, &spike_keys.verdict, choice_name(CHOICES(SPIKE_VERDICTS), verdict));
-    result_text(result, &spike_keys.finding, finding(o, verdict, p_value));
+    result_text(result, &spike_keys.finding, finding(problem, verdict, p_value));
     result_text(
         result, &spike_keys.test,
         choice_name(CHOICES(SPIKE_TESTS), evidence->doubt ? TEST_NONE : (int)evidence->test));

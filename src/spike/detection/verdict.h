@@ -5,6 +5,9 @@
 #include "spike/detection/evidence.h"
 #include "spike/solvers/problem.h"
 
+/* For the first spike, from all of its tests. */
+double joint_p_value(const Problem *problem, const Evidence *evidence);
+
 /* Returns whether there is a finding. */
 bool report_verdict(const Problem *problem, const Evidence *evidence, bool mismatch);
 

@@ -62,10 +62,10 @@ typedef struct {
     double *covariance;
     Regression all;
     double ridge, log_level, criterion; /* Akaike's, for each cell */
-} Candidate;
+} ScaledFit;
 
 /* The caller sets the size, the bands and the room for the factor. */
-static void regress(const Candidate *c, Regression *r) {
+static void regress(const ScaledFit *c, Regression *r) {
     for (int a = 0; a < r->size; a++)
         for (int b = 0; b < r->size; b++)
             r->factor[a * r->size + b] = c->covariance[r->bands[a] * c->size + r->bands[b]];
@@ -94,9 +94,9 @@ static void write_taps(const Regression *r, int count, double *taps) {
 }
 
 static planted_status try_scales(Samples *s, const Windows *w, const RowSpikes *spikes,
-                                 const float *scales, Candidate *c) {
+                                 const float *scales, ScaledFit *c) {
     const Job *job = s->job;
-    *c = (Candidate){w->size,
+    *c = (ScaledFit){w->size,
                      0,
                      scales,
                      NEW(job->scratch, double, w->size * w->size),
@@ -132,7 +132,7 @@ typedef struct {
 } Filter;
 
 /* Beyond the nearest, a place uses only an unbroken run of neighbours. */
-static const Filter *filter_for(const Candidate *c, Available place, Filter *known,
+static const Filter *filter_for(const ScaledFit *c, Available place, Filter *known,
                                 int known_count) {
     place.unbroken = (int)smaller(place.unbroken, c->order);
     if (c->order < NEAREST) place.nearest &= (UINT32_C(1) << c->order) - 1;
@@ -152,7 +152,7 @@ static const Filter *filter_for(const Candidate *c, Available place, Filter *kno
     return filter;
 }
 
-static planted_status set_taps(const Job *job, const Candidate *c, Autoregression *model) {
+static planted_status set_taps(const Job *job, const ScaledFit *c, Autoregression *model) {
     enum { KNOWN = 67 }; /* a hash table of filters, since few places differ in their neighbours */
     Whitener *w = &model->whitener;
     const int64_t n = w->length;
@@ -172,7 +172,7 @@ static planted_status set_taps(const Job *job, const Candidate *c, Autoregressio
 
 /* Gives the dither's levels, if there should be one. The eigenvalues of a window's covariance
  * sample the spectrum evenly, and the taps' energy is the mean of its inverse. */
-static planted_status choose_dither(const Samples *s, const Candidate *c, float *levels,
+static planted_status choose_dither(const Samples *s, const ScaledFit *c, float *levels,
                                     bool *wanted) {
     const int size = (int)smaller(c->size, NEAREST);
     double nearest[NEAREST * NEAREST], values[NEAREST], taps[BANDS_MAX];
@@ -197,7 +197,7 @@ static planted_status fit_once(Samples *s, LevelChoice columns, const Components
     float *scales = NEW(job->scratch, float, s->length);
     RowSpikes spikes;
     TRY(row_spikes_create(job, &model->whitener, components, &spikes));
-    Candidate even, fit;
+    ScaledFit even, fit;
     model->uneven_columns = columns == LEVELS_UNEVEN;
     if (columns != LEVELS_EVEN) TRY(equalising_scales(s, &spikes, scales));
     if (columns == LEVELS_AUTO) {

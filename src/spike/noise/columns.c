@@ -88,13 +88,11 @@ planted_status columns_begin(ColumnFit *fit) {
  * variance that is left. */
 static double remove_components(ColumnFit *fit, const Components *c) {
     const int64_t n = fit->samples->length;
-    double overlaps[FACTORS_MAX], before = 0, after = 0;
-    for (int k = 0; k < c->count; k++)
-        overlaps[k] = component_overlap(c, k);
+    double before = 0, after = 0;
     for (int64_t j = 0; j < n; j++) {
         double explained = 0, share = 0;
         for (int k = 0; k < c->count; k++) {
-            const double own = overlaps[k] * square(c->vectors[k * n + j]);
+            const double own = c->overlaps[k] * square(c->vectors[k * n + j]);
             explained += c->values[k] * own;
             share += own;
         }
@@ -113,14 +111,14 @@ bool columns_are_even(ColumnFit *fit, const Components *c) {
 }
 
 planted_status columns_refine(ColumnFit *fit, Components *c) {
-    for (int round = 1;; round++) {
-        TRY(find_components(fit->samples, fit->selection, &fit->whitener, c));
-        if (round > ROUNDS_MAX) return PLANTED_OK;
+    for (int round = 0; round < ROUNDS_MAX; round++) {
         const double left = remove_components(fit, c);
         const bool was_uneven = fit->uneven;
         if (set_scales(fit, left > noiseless_share) < scales_tolerance &&
             fit->uneven == was_uneven &&
             (!fit->uneven || c->count == 0 || left > 1 - dominant_share))
-            return PLANTED_OK;
+            break;
+        TRY(find_components(fit->samples, fit->selection, &fit->whitener, c));
     }
+    return PLANTED_OK;
 }

@@ -25,7 +25,8 @@ planted_status columns_begin(ColumnFit *fit);
 /* Whether the columns are even beside these components, which were found under the whitener. */
 bool columns_are_even(ColumnFit *fit, const Components *components);
 
-/* Finds the components, and scales the columns by what they leave, until both converge. */
+/* Given components that were found under the whitener, it scales the columns by what they leave,
+ * and finds them again, until both converge. */
 planted_status columns_refine(ColumnFit *fit, Components *components);
 
 #endif

@@ -1,7 +1,6 @@
 #include "spike/noise/components.h"
 
-#include "linalg/dense.h"
-#include "linalg/lanczos.h"
+#include "linalg/subspace.h"
 #include "linalg/vectors.h"
 #include "random/rng.h"
 #include "special/cosine.h"
@@ -11,13 +10,13 @@
  * last of them clear of the rest. */
 enum { STEPS_PER_COMPONENT = 2, SPARE_STEPS_MIN = 3, SPARE_STEPS_MAX = 12 };
 
-/* Most of the dimensions must be left to show the noise, so components take at most one in so
+/* Enough of the dimensions must be left to show the noise, so components take at most one in so
  * many. */
-enum { DIMENSIONS_PER_COMPONENT = 4 };
+enum { DIMENSIONS_PER_COMPONENT = 2 };
 
-/* The cosines that count as smooth. With fewer a narrow bump lies outside their span, and with more
- * the noise among them hides it. See bench/spike_constants.py. */
-enum { SMOOTH_DIRECTIONS = 32 };
+/* Each search for more components is so many times as wide, so the last one takes most of the time.
+ */
+enum { GROWTH = 4 };
 
 /* A sinusoid of any phase has over 0.9 of its energy in its six largest cosines;
  * bench/spike_theory.py checks that. A component is a wave if those hold this share of its signal,
@@ -30,34 +29,60 @@ static const double wave_share_min = 2.0 / 3;
 static const double wave_kurtosis_max = 4;
 
 planted_status components_create(const Samples *s, int capacity, Components *c) {
-    *c = (Components){capacity, .margin = 1,
-                      .vectors = NEW(s->job->scratch, float, capacity * s->length),
-                      .variances = NEW(s->job->scratch, double, s->length)};
-    return job_memory(s->job);
+    *c = (Components){.margin = 1, .variances = NEW(s->job->scratch, double, s->length)};
+    return components_grow(s->job, s->length, capacity, c);
+}
+
+planted_status components_grow(const Job *job, int64_t length, int capacity, Components *c) {
+    c->capacity = capacity;
+    c->found = c->count = c->converged = 0;
+    c->vectors = NEW(job->scratch, float, capacity *length);
+    return job_memory(job);
+}
+
+static int room_for_components(Regime r) {
+    const double size = r.model == MODEL_WIGNER ? r.length : fmin(r.length, r.freedom);
+    return (int)clamp(size / DIMENSIONS_PER_COMPONENT, 1, FACTORS_MAX);
+}
+
+int components_wanted(const Components *c, int limit) {
+    if (c->count < c->capacity) return c->capacity;
+    return (int)larger(
+        c->capacity, smaller(GROWTH * c->capacity, smaller(limit, room_for_components(c->regime))));
 }
 
 /* Starts with every eigenvalue as a spike, and iterates between the noise and the spikes. */
-static void count_components(Components *c, double trace) {
-    const double floor = noise_floor * trace / c->regime.length;
-    COPY(c->spikes, c->values, c->found);
+void count_components(Components *c, double energy, bool noise_is_known) {
+    Regime *r = &c->regime;
+    const int most = (int)smaller(c->found, noise_is_known ? FACTORS_MAX : room_for_components(*r));
+    const double least_noise = sqrt(noise_floor * energy / r->length);
+    ZERO(c->spikes, FACTORS_MAX);
+    for (int k = 0; k < most; k++)
+        c->spikes[k] = fmax(0, c->values[k]);
     for (int round = 0; round < FIXED_POINT_ROUNDS; round++) {
-        double rest = trace;
-        for (int k = 0; k < c->found; k++)
-            rest -= c->spikes[k];
-        const double variance = fmax(floor, rest / c->regime.length);
-        c->regime.noise = sqrt(variance);
-        c->count = 0;
-        for (int k = 0; k < c->found; k++) {
-            const double excess = c->values[k] - variance;
-            c->spikes[k] = excess > noise_edge(c->regime) ? spike_behind(c->regime, excess) : 0;
-            c->count += eigenvalue_p_value(c->regime, c->values[k] / c->margin - variance) <
-                        model_test_level;
+        if (!noise_is_known)
+            r->noise = fmax(least_noise, noise_beside(*r, energy, c->spikes, most));
+        for (int k = 0; k < most; k++) {
+            const Eigenvalue e = later_eigenvalue(*r, k, c->values[k]);
+            c->spikes[k] = e.excess > noise_edge(e.regime) && (k == 0 || c->spikes[k - 1] > 0)
+                               ? spike_behind(*r, excess_of(*r, c->values[k]))
+                               : 0;
         }
+    }
+    c->count = 0;
+    while (c->count < most && c->values[c->count] > rounding_share * c->values[0] &&
+           p_value_of(later_eigenvalue(*r, c->count, c->values[c->count] / c->margin)) <
+               model_test_level)
+        c->count++;
+    for (int k = 0; k < c->count; k++) {
+        c->overlaps[k] = square(pca_cosine(*r, c->spikes[k]));
+        c->noise_parts[k] = square(r->noise);
     }
 }
 
-static planted_status apply_to_one(void *covariance, const float *in, float *out) {
-    return whitened_apply(covariance, in, 1, out);
+static planted_status apply_covariance(void *covariance, const float *in, int64_t count,
+                                       float *out) {
+    return whitened_apply(covariance, in, count, out);
 }
 
 planted_status find_components(Samples *s, Selection selection, const Whitener *whitener,
@@ -68,49 +93,52 @@ planted_status find_components(Samples *s, Selection selection, const Whitener *
     TRY(whitened_open(s, selection, whitener, 1, &covariance));
     TRY(whitened_variances(s, selection, whitener, c->variances));
     c->regime = (Regime){MODEL_WISHART, (double)s->active_count, fmax(1, covariance.freedom), 1};
-    const int64_t room =
-        larger(1, smaller(s->active_count, (int64_t)covariance.freedom) / DIMENSIONS_PER_COMPONENT);
-    RitzPairs pairs = {(int)smaller(c->capacity, room), c->values, .vectors = c->vectors};
-    const int steps = STEPS_PER_COMPONENT * pairs.count;
+    Spectrum top = {(int)smaller(c->capacity, room_for_components(c->regime)), .values = c->values,
+                    .vectors = c->vectors};
+    const int steps = STEPS_PER_COMPONENT * top.count;
+    TRY(whitened_expect(&covariance, steps));
     draw_normals((RngKey){job->seed, PURPOSE_START, 2}, c->vectors, s->length);
     times_f32(c->vectors, c->vectors, s->active, s->length);
-    TRY(lanczos_leading(&(Operator){s->length, apply_to_one, &covariance},
-                        (Precision){eigenvector_tolerance, steps + SPARE_STEPS_MIN},
-                        steps + SPARE_STEPS_MAX, &pairs, job->scratch, job->error));
-    c->found = pairs.count;
-    c->converged = pairs.converged;
-    count_components(c, mean_of(c->variances, s->length) * (double)s->length);
+    TRY(lanczos(
+        &(Operator){s->length, apply_covariance, &covariance},
+        (Precision){eigenvector_tolerance, 1, steps + SPARE_STEPS_MIN, steps + SPARE_STEPS_MAX},
+        &top, job->scratch, job->error));
+    c->found = top.count;
+    c->converged = top.converged;
+    count_components(c, mean_of(c->variances, s->length) * (double)s->length, false);
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }
 
-planted_status find_smooth_component(Samples *s, const Whitener *whitener, Components *c) {
-    const Job *job = s->job;
-    const ArenaBlock *mark = job->scratch->newest;
-    const int64_t n = s->length,
-                  rank = larger(1, smaller(SMOOTH_DIRECTIONS, n / DIMENSIONS_PER_COMPONENT));
-    float *basis = NEW(job->scratch, float, rank *n), *images = NEW(job->scratch, float, rank *n);
-    double reduced[SMOOTH_DIRECTIONS * SMOOTH_DIRECTIONS], values[SMOOTH_DIRECTIONS];
+planted_status search_rows(Samples *s, Selection selection, const Whitener *whitener, Components *c,
+                           CandidateSearch search, Candidates *candidates) {
     WhitenedCovariance covariance;
-    TRY(whitened_open(s, all_sets(s), whitener, rank, &covariance));
-    TRY(smoothest_directions(job, &s->shape, rank, basis));
-    TRY(whitened_apply(&covariance, basis, rank, images));
-    for (int64_t i = 0; i < rank * rank; i++)
-        reduced[i] = dot_f32(basis + i / rank * n, images + i % rank * n, n);
-    TRY(symmetric_eigen(reduced, rank, values, job->error));
-    ZERO(c->vectors, n);
-    for (int64_t i = 0; i < rank; i++)
-        add_scaled_f32(c->vectors, reduced[i], basis + i * n, n);
-    times_f32(c->vectors, c->vectors, s->active, n);
-    c->found = c->count = normalise_f32(c->vectors, n) > 0;
-    c->values[0] = values[0];
-    /* Part of this eigenvalue is noise. The diagnostics put back that much, given as `noise`. */
-    const Regime among_smooth = {MODEL_WISHART, (double)rank, covariance.freedom,
-                                 sqrt(mean_of(values, rank))};
-    c->regime.noise = sqrt(
-        fmax(0, values[0] - spike_behind(among_smooth, values[0] - square(among_smooth.noise))));
-    arena_rewind(job->scratch, mark);
-    return PLANTED_OK;
+    TRY(whitened_open(s, selection, whitener, CANDIDATE_BLOCK, &covariance));
+    search.matrix = (Operator){s->length, apply_covariance, &covariance};
+    search.regime = c->regime;
+    search.leading = spectrum_of(c);
+    search.whitener = whitener;
+    return find_candidates(s->job, &search, candidates);
+}
+
+planted_status components_from(const Samples *s, const Components *principal,
+                               const Candidates *candidates, Components *c) {
+    *c = *principal;
+    c->capacity = c->found = c->count = candidates->count;
+    c->converged = 0;
+    c->vectors = candidates->vectors;
+    for (int k = 0; k < c->count; k++) {
+        const Eigenvalue e = candidates->each[k].eigenvalue;
+        c->spikes[k] = spike_behind(e.regime, e.excess);
+        c->values[k] = (e.excess + square(e.regime.noise)) * e.regime.freedom / c->regime.freedom;
+        c->overlaps[k] = square(pca_cosine(e.regime, c->spikes[k]));
+        /* Within a small subspace nearly all of the spike goes with its vector, so the rest of the
+         * eigenvalue is noise of the same kind. */
+        c->noise_parts[k] = e.regime.length + k < c->regime.length
+                                ? fmax(0, c->values[k] - c->spikes[k])
+                                : square(c->regime.noise);
+    }
+    return orthonormalise(c->vectors, c->count, s->length, s->job->scratch, s->job->error);
 }
 
 static bool is_wave(float *cosines, const Frequency *frequencies, int64_t n, double signal_share) {
@@ -144,10 +172,12 @@ planted_status discard_waves(const Samples *s, Components *c) {
     int kept = 0;
     for (int k = 0; k < c->count; k++) {
         if (!is_local(c->vectors + k * n, n) &&
-            is_wave(cosines + k * n, frequencies, n, component_overlap(c, k)))
+            is_wave(cosines + k * n, frequencies, n, c->overlaps[k]))
             continue;
         if (kept < k) COPY(c->vectors + kept * n, c->vectors + k * n, n);
         c->values[kept] = c->values[k];
+        c->overlaps[kept] = c->overlaps[k];
+        c->noise_parts[kept] = c->noise_parts[k];
         c->spikes[kept++] = c->spikes[k];
     }
     c->found = c->count = kept;
@@ -162,6 +192,6 @@ Whitener whitener_with(const Whitener *whitener, const Components *c) {
     /* New rows hold only the part of a spike that lies along its estimated direction. */
     for (int k = 0; k < c->count; k++)
         out.gains[k] =
-            (float)(1 / sqrt(1 + c->spikes[k] * component_overlap(c, k) / square(c->regime.noise)));
+            (float)(1 / sqrt(1 + c->spikes[k] * c->overlaps[k] / square(c->regime.noise)));
     return out;
 }

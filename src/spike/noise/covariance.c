@@ -3,6 +3,11 @@
 #include "linalg/vectors.h"
 #include "spike/data/visit.h"
 
+/* Forming the covariance costs about one pass for each so many columns. It is allowed this share of
+ * the data's memory, or else these bytes. All three only trade time for memory. */
+enum { COLUMNS_PER_PASS = 10 };
+static const double covariance_share_max = 0.15, covariance_bytes_max = 48e6;
+
 static void add_weighted(const void *weights, const Tile *tile) {
     const int64_t n = tile->data->matrix.columns;
     for (int64_t i = 0; i < tile->count; i++) {
@@ -51,8 +56,12 @@ planted_status whitened_open(Samples *s, Selection selection, const Whitener *wh
 static planted_status apply_set(WhitenedCovariance *c, int set, const float *in, int64_t count,
                                 float *out) {
     const int64_t n = c->samples->length;
-    for (int64_t v = 0; in && c->formed && v < count; v++)
-        kernels()->dot_rows(&(Rows){c->formed, n, n, n}, NULL, in + v * n, out + v * n);
+    if (in && c->formed && count == 1)
+        kernels()->dot_rows(&(Rows){c->formed, n, n, n}, NULL, in, out);
+    if (in && c->formed && count > 1)
+        multiply((Product){count, n, n, by_rows(in, n), by_rows(c->formed, n), .out = out,
+                           .out_stride = n},
+                 c->samples->job->threads);
     if (in && c->formed) return PLANTED_OK;
     const double factor = square(set_scale(c->samples, set)) / c->freedom;
     TRY(data_gram(c->samples->job, &c->samples->sets[set], c->weights[set], factor, in, count,
@@ -80,8 +89,19 @@ planted_status whitened_apply(WhitenedCovariance *c, const float *in, int64_t co
     return PLANTED_OK;
 }
 
-planted_status whitened_form(WhitenedCovariance *c) {
+planted_status whitened_expect(WhitenedCovariance *c, int64_t passes) {
+    const DataMatrix *data = &c->samples->sets[DATA];
+    /* Whitening would magnify the rounding of a covariance that was formed before it. */
+    if (c->formed || !whitener_is_diagonal(c->whitener) || c->selection.of[DATA] != ALL_ROWS ||
+        c->selection.of[BACKGROUND] != NO_ROWS)
+        return PLANTED_OK;
     const int64_t n = c->samples->length;
+    const double columns = (double)n, rows = (double)data->all_rows;
+    const bool is_cheaper = (double)passes * (1 - columns / rows) > columns / COLUMNS_PER_PASS,
+               is_small = (columns < covariance_share_max * rows && !data->matrix.streamed &&
+                           !data->share.sum) ||
+                          square(columns) * sizeof(float) < covariance_bytes_max;
+    if (!is_cheaper || !is_small) return PLANTED_OK;
     c->formed = NEW(c->samples->job->scratch, float, n *n);
     TRY(job_memory(c->samples->job));
     return apply_set(c, DATA, NULL, n, c->formed);

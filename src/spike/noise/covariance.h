@@ -26,8 +26,8 @@ planted_status whitened_open(Samples *samples, Selection selection, const Whiten
 planted_status whitened_apply(WhitenedCovariance *covariance, const float *in, int64_t count,
                               float *out);
 
-/* Makes later products need no pass. Only for rows of the data alone. */
-planted_status whitened_form(WhitenedCovariance *covariance);
+/* Announces about this many products. If it is cheaper, the covariance is then formed once. */
+planted_status whitened_expect(WhitenedCovariance *covariance, int64_t passes);
 
 /* The diagonal of C. */
 planted_status whitened_variances(Samples *samples, Selection selection, const Whitener *whitener,

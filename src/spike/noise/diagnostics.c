@@ -164,7 +164,7 @@ static bool is_correlated(const Task *task, const double *sums) {
         for (int64_t k = 0; k < task->removed.count;
              k++) { /* put back the noise that went with each */
             const float *v = task->removed.data + k * n;
-            product += rows * square(task->components->regime.noise) * dot_f32(v, v + lag, n - lag);
+            product += rows * task->components->noise_parts[k] * dot_f32(v, v + lag, n - lag);
         }
         const double pairs = sums[PAIR_VARIANCE] * dot_f32(s->active, s->active + lag, n - lag),
                      z = product /

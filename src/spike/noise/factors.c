@@ -9,9 +9,10 @@ planted_status learn_factors(Samples *s, const NoiseModel *model, Selection sele
                          .base = &model->base};
     Components factors;
     if (model->stationary && columns.choice == LEVELS_UNEVEN) columns.choice = LEVELS_AUTO;
-    TRY(components_create(s, FACTORS_MAX, &factors));
+    TRY(components_create(s, NOISE_FACTORS_MAX, &factors));
     if (model->heavy_tails) factors.margin = heavy_margin;
     TRY(columns_begin(&columns));
+    TRY(find_components(s, selection, &columns.whitener, &factors));
     TRY(columns_refine(&columns, &factors));
     *whitener = choice == NOISE_AUTO || choice == NOISE_FACTORS
                     ? whitener_with(&columns.whitener, &factors)

@@ -7,6 +7,7 @@
  * case in `fit_chosen`. For `auto` to choose it, its test goes in `choose_and_fit`. */
 #include "spike/noise/model.h"
 
+#include "spike/noise/spikes.h"
 #include "spike/noise/stationary.h"
 #include "spike/noise/white.h"
 
@@ -69,14 +70,17 @@ planted_status fit_noise(Samples *s, const NoiseSettings *settings, NoiseModel *
                     {s, all_sets(s), settings->columns, normal_kurtosis, .base = &model->base},
                     .base_taps = NEW(job->scratch, float, s->length)};
     TRY(components_create(s,
-                          s->set_count > 1     ? FACTORS_MAX
-                          : settings->as_given ? 1
-                                               : SPIKES_MAX,
+                          s->set_count > 1
+                              ? (int)larger(NOISE_FACTORS_MAX, first_capacity(settings))
+                              : first_capacity(settings),
                           &fit.components));
     TRY(diagnostics_create(s, &fit.diagnostics));
     if (settings->as_given && settings->rows != LEVELS_UNEVEN)
         fit.diagnostics.cells_max = WARNING_CELLS;
     TRY(choose_and_fit(&fit));
+    if (s->set_count == 1) model->spikes = fit.components;
+    if (!fit.components_are_final) model->spikes.converged = 0;
+    model->still_correlated = !model->stationary && fit.diagnostics.correlated;
     model->heavy_tails = fit.diagnostics.heavy_tails;
     model->rare_events = fit.diagnostics.rare_events;
     model->kurtosis = fit.diagnostics.kurtosis;

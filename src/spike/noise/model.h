@@ -7,9 +7,13 @@
 
 #include "spike/noise/columns.h"
 
-/* Without a background, at most this many components are set aside as spikes while the noise is
- * fitted. It is a modelling choice: with many more, correlated noise could pass for spikes. */
-enum { SPIKES_MAX = 4 };
+/* The fit first looks for this many components beyond those that are asked for. It is a modelling
+ * choice: if all of them stand out, they may be correlated noise. Should they prove to be spikes,
+ * it goes on to the second number, which bounds its time. */
+enum { FURTHER_SPIKES = 3, UNASKED_SPIKES_MAX = 64 };
+
+/* The most factors that a background's noise is given, which bounds the whitener's cost. */
+enum { NOISE_FACTORS_MAX = 24 };
 
 typedef struct {
     NoiseChoice model;
@@ -18,6 +22,7 @@ typedef struct {
      * columns are corrected. */
     bool as_given;
     bool keep_outliers;
+    int spikes, most_spikes; /* that are asked for, and that may be set aside */
 } NoiseSettings;
 
 typedef struct {
@@ -34,7 +39,10 @@ typedef struct {
     double kept_share; /* of a Wigner spike, after missing cells and clipping */
     bool clipped, rare_events;
     const float *interior; /* under stationary noise, 0 for the columns near an edge */
-    Components spikes;     /* of the data under `whitener`, if the fit has found any on its way */
+    bool still_correlated; /* under the white model, beside the spikes */
+    /* The data's, as the fit last saw them. They hold for `whitener` only if some have converged.
+     */
+    Components spikes;
 } NoiseModel;
 
 /* Also sets the rows' weights, and imputes missing cells. */

@@ -10,59 +10,6 @@ enum { NOISE_ONLY_ROUNDS = 3 };
  * go on while its eigenvalue gains this share, which is its sampling error in 200 rows. */
 static const double growth_min = 0.1;
 
-/* Whitening may push a weak spike below the noise's edge, so by convention one in this many may
- * go. */
-enum { COMPONENTS_PER_LOSS = 4 };
-
-/* Whether one spike explains what correlation there is. Stationary noise never has rank one, unless
- * it is an offset of each row. */
-static planted_status one_spike_explains(NoiseFit *fit, bool *explains) {
-    Samples *s = fit->samples;
-    const Whitener *whitener = &fit->columns.whitener;
-    Diagnostics diagnostics = fit->diagnostics;
-    Components smooth;
-    TRY(diagnostics_create(s, &diagnostics));
-    diagnostics.cells_max = fit->diagnostics.cells_max;
-    diagnostics.correlated = fit->diagnostics.correlated;
-    if (fit->components.count > 1)
-        TRY(diagnose_noise(s, whitener, &fit->components, 1, &diagnostics));
-    if (diagnostics.correlated && fit->components.count <= 1) {
-        TRY(components_create(s, 1, &smooth));
-        TRY(find_smooth_component(s, whitener, &smooth));
-        TRY(diagnose_noise(s, whitener, &smooth, smooth.count, &diagnostics));
-    }
-    *explains = !diagnostics.correlated;
-    return PLANTED_OK;
-}
-
-static LevelChoice stationary_columns(const NoiseFit *fit) {
-    return fit->columns.uneven ? fit->settings->columns : LEVELS_EVEN;
-}
-
-/* Several components may explain the correlation too. Spikes still stand out after an
- * autoregression has whitened the rows, whereas the sine and cosine of mains hum do not. */
-static planted_status components_survive(NoiseFit *fit, bool *survive) {
-    Samples *s = fit->samples;
-    Autoregression trial;
-    Components after;
-    TRY(autoregression_create(s, &trial));
-    TRY(components_create(s, fit->components.capacity, &after));
-    TRY(autoregression_fit(s, stationary_columns(fit), NULL, false, &trial));
-    TRY(find_components(s, all_sets(s), &trial.whitener, &after));
-    *survive = after.count >= fit->components.count - fit->components.count / COMPONENTS_PER_LOSS;
-    return PLANTED_OK;
-}
-
-planted_status test_correlation(NoiseFit *fit, bool *correlated) {
-    const ArenaBlock *mark = fit->samples->job->scratch->newest;
-    bool explained = false;
-    TRY(one_spike_explains(fit, &explained));
-    if (!explained && !fit->diagnostics.correlated) TRY(components_survive(fit, &explained));
-    *correlated = !explained;
-    arena_rewind(fit->samples->job->scratch, mark);
-    return PLANTED_OK;
-}
-
 static planted_status keep_stationary(NoiseFit *fit, Autoregression *model) {
     if (fit->settings->columns != LEVELS_EVEN)
         TRY(even_out_residuals(fit->samples, &fit->components, &model->whitener));
@@ -70,7 +17,7 @@ static planted_status keep_stationary(NoiseFit *fit, Autoregression *model) {
     fit->model->uneven_columns = model->uneven_columns;
     fit->model->stationary = true;
     fit->model->interior = model->interior;
-    fit->model->spikes.found = 0;
+
     return PLANTED_OK;
 }
 
@@ -79,8 +26,10 @@ planted_status fit_stationary(NoiseFit *fit) {
     Components *spikes = &fit->components;
     Autoregression model;
     LevelChoice columns = stationary_columns(fit);
+    fit->components_are_final = false;
     samples_drop_unshared_columns(s);
-    spikes->capacity = (int)smaller(spikes->capacity, SPIKES_MAX);
+    if (s->set_count > 1 || fit->settings->model == NOISE_AUTO)
+        spikes->capacity = first_capacity(fit->settings);
     TRY(autoregression_create(s, &model));
     for (int round = 1;; round++) {
         const double before = model.log_level,

@@ -27,8 +27,20 @@ typedef struct {
     Components components;
     Diagnostics diagnostics;
     float *base_taps;
-    int strong; /* components that are strong enough to be imputed with */
+    int strong;                /* components that are strong enough to be imputed with */
+    bool components_are_final; /* nothing has changed the rows or the whitener since they were found
+                                */
 } NoiseFit;
+
+/* A textbook method looks only one component further, to stay quick. */
+static inline int first_capacity(const NoiseSettings *settings) {
+    return settings->spikes + (settings->as_given ? 1 : FURTHER_SPIKES);
+}
+
+/* What an autoregression may do with the columns, given the white fit. */
+static inline LevelChoice stationary_columns(const NoiseFit *fit) {
+    return fit->columns.uneven ? fit->settings->columns : LEVELS_EVEN;
+}
 
 /* Scales the columns as if they held noise alone. Constant ones get no weight, and those with
  * missing cells are scaled up to make good the zeros. */

@@ -1,6 +1,7 @@
 #include "spike/noise/white.h"
 
 #include "spike/noise/imputation.h"
+#include "spike/noise/spikes.h"
 
 /* A budget for data with no missing cells: the loop ends sooner when the rows' weights converge. */
 enum { ROUNDS_MAX = 5 };
@@ -32,6 +33,8 @@ planted_status fit_white(NoiseFit *fit) {
     if (fit->diagnostics.heavy_tails) TRY(allow_for_tails(fit));
     TRY(begin_columns(fit));
     for (int round = 1;; round++) {
+        TRY(find_components(s, all_sets(s), &fit->columns.whitener, &fit->components));
+        if (round == 1) TRY(find_further_spikes(fit, true));
         TRY(columns_refine(&fit->columns, &fit->components));
         TRY(diagnose_noise(s, &fit->columns.whitener, &fit->components, fit->components.count,
                            &fit->diagnostics));
@@ -57,7 +60,10 @@ planted_status keep_white(NoiseFit *fit) {
         if (!fit->columns.uneven) fit->columns.choice = LEVELS_EVEN;
         TRY(zero_missing(s));
         TRY(begin_columns(fit));
-        if (fit->columns.uneven) TRY(columns_refine(&fit->columns, &fit->components));
+        if (fit->columns.uneven) {
+            TRY(find_components(s, all_sets(s), &fit->columns.whitener, &fit->components));
+            TRY(columns_refine(&fit->columns, &fit->components));
+        }
     }
     fit->model->whitener = fit->columns.whitener;
     fit->model->uneven_columns = fit->columns.uneven;
@@ -77,16 +83,21 @@ planted_status plain_beside_spikes(NoiseFit *fit, bool *plain) {
     TRY(diagnostics_create(s, &trial.diagnostics));
     trial.diagnostics.cells_max = fit->diagnostics.cells_max;
     TRY(find_components(s, all_sets(s), &trial.columns.whitener, &trial.components));
-    if (settings->columns == LEVELS_AUTO && !columns_are_even(&trial.columns, &trial.components))
-        return PLANTED_OK;
+    TRY(find_further_spikes(&trial, false));
+    Components sparse;
+    const Components *spikes = &trial.components;
+    if (settings->columns == LEVELS_AUTO && !columns_are_even(&trial.columns, spikes)) {
+        TRY(with_sparse_spikes(&trial, &sparse));
+        spikes = &sparse;
+        if (!columns_are_even(&trial.columns, spikes)) return PLANTED_OK;
+    }
     if (trial.components.count || fit->columns.uneven)
-        TRY(diagnose_noise(s, &trial.columns.whitener, &trial.components, trial.components.count,
-                           &trial.diagnostics));
+        TRY(diagnose_noise(s, &trial.columns.whitener, spikes, spikes->count, &trial.diagnostics));
     else
         trial.diagnostics = fit->diagnostics;
     *plain = !trial.diagnostics.uneven_rows && !trial.diagnostics.heavy_tails &&
              !trial.diagnostics.influential_row;
+    trial.components_are_final = true;
     if (*plain) *fit = trial;
-    if (*plain && s->set_count == 1) fit->model->spikes = trial.components;
     return PLANTED_OK;
 }

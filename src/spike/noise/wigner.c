@@ -42,9 +42,9 @@ typedef struct {
     double eigenvalue;
 } Fit;
 
-static planted_status apply_to_one(void *samples, const float *in, float *out) {
+static planted_status apply_matrix(void *samples, const float *in, int64_t count, float *out) {
     Samples *s = samples;
-    data_product(&s->sets[DATA], set_scale(s, DATA), in, 1, out);
+    data_product(&s->sets[DATA], set_scale(s, DATA), in, count, out);
     return PLANTED_OK;
 }
 
@@ -52,11 +52,11 @@ static planted_status apply_to_one(void *samples, const float *in, float *out) {
 static planted_status diagnose_beside_top(Fit *fit) {
     Samples *s = fit->samples;
     Components *top = &fit->top;
-    RitzPairs pairs = {1, &fit->eigenvalue, .vectors = top->vectors};
+    Spectrum pairs = {1, .values = &fit->eigenvalue, .vectors = top->vectors};
     draw_normals((RngKey){s->job->seed, PURPOSE_START, 2}, top->vectors, s->length);
-    TRY(lanczos_leading(&(Operator){s->length, apply_to_one, s},
-                        (Precision){eigenvector_tolerance, STEPS_MIN}, STEPS_MAX, &pairs,
-                        s->job->scratch, s->job->error));
+    TRY(lanczos(&(Operator){s->length, apply_matrix, s},
+                (Precision){eigenvector_tolerance, 1, STEPS_MIN, STEPS_MAX}, &pairs,
+                s->job->scratch, s->job->error));
     const double n = (double)s->active_count, energy = mean_of(s->sets[DATA].energies, s->length) *
                                                        (double)s->length *
                                                        square(set_scale(s, DATA));

@@ -79,6 +79,13 @@ planted_status row_spikes_create(const Job *job, const Whitener *w, const Compon
     return PLANTED_OK;
 }
 
+void remove_row_spikes(const RowSpikes *spikes, float *row) {
+    float scores[FACTORS_MAX];
+    kernels()->dot_rows(&spikes->filters, NULL, row, scores);
+    scale_f32(scores, -1, scores, spikes->filters.count);
+    kernels()->add_rows(&spikes->shapes, NULL, scores, row);
+}
+
 typedef struct {
     const Windows *windows;
     const RowSpikes *spikes;
@@ -89,11 +96,9 @@ typedef struct {
 /* Weighs row i of the tile in place, and takes out its spikes. */
 static float *noise_of_row(const Task *task, const Tile *tile, int64_t i) {
     const int64_t n = tile->data->matrix.columns;
-    float *row = tile->rows + i * n, scores[FACTORS_MAX];
+    float *row = tile->rows + i * n;
     scale_f32(row, task->scale * sqrt(data_weight(tile->data, tile->first + i)), row, n);
-    kernels()->dot_rows(&task->spikes->filters, NULL, row, scores);
-    scale_f32(scores, -1, scores, task->spikes->filters.count);
-    kernels()->add_rows(&task->spikes->shapes, NULL, scores, row);
+    remove_row_spikes(task->spikes, row);
     return row;
 }
 

@@ -30,6 +30,8 @@ typedef struct {
 planted_status row_spikes_create(const Job *job, const Whitener *whitener,
                                  const Components *components, RowSpikes *spikes);
 
+void remove_row_spikes(const RowSpikes *spikes, float *row);
+
 /* Of the weighted rows without their spikes, with each column multiplied by its scale. `covariance`
  * is size x size, and `count` becomes the number of windows behind it. */
 planted_status window_covariance(Samples *samples, const Windows *windows, const RowSpikes *spikes,

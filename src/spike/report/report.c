@@ -4,6 +4,8 @@
 #include "prior/generator.h"
 #include "prior/sample.h"
 #include "spike/noise/imputation.h"
+#include "spike/report/basis.h"
+#include "spike/report/noise_level.h"
 #include "spike/report/restore.h"
 #include "spike/report/samples.h"
 
@@ -52,34 +54,11 @@ static planted_status fill_constant_columns(const Problem *problem, const Soluti
     return PLANTED_OK;
 }
 
-/* The root mean square of a cell's noise, or for a Wigner matrix that times the root of its
- * size. */
-static double noise_in_user_units(const Observation *o, double amplitude) {
-    const NoiseModel *m = &o->noise_model;
-    const double n = (double)o->active_count, cell = o->samples.unit;
-    if (o->noise_given) return o->settings->noise;
-    if (o->model == MODEL_WIGNER)
-        return m->clipped ? cell * sqrt(n * fmax(0, 1 - square(square(amplitude) / cell / n)))
-                          : o->noise * square(o->unit) / sqrt(m->kept_share);
-    if (o->settings->steady) return cell;
-    if (m->uneven_rows || !whitener_is_diagonal(&m->whitener))
-        return cell * sqrt(fmax(0, 1 - square(amplitude / cell) / n));
-    double variance = 0;
-    for (int64_t j = 0; j < o->length; j++)
-        if (column_is_active(o, j))
-            variance +=
-                1 / (whitener_diagonal(&m->whitener, j) * whitener_diagonal(&m->signal, j)) / n;
-    return o->noise * o->unit * sqrt(variance);
-}
-
 /* Two unit vectors with cosine c have a squared distance of 2 (1 - c). The estimate's variances
- * share that out among the coordinates. */
-static planted_status report_uncertainty(const Observation *o, const Solution *solution,
-                                         double energy) {
+ * share that out among the coordinates. Returns the predicted cosine. */
+static double set_uncertainty(const Observation *o, const Solution *solution, double *spread) {
     const Estimate *e = &solution->estimate;
     const int64_t n = o->length;
-    double *spread = result_new_vector(o->job->result, &spike_keys.uncertainty, n);
-    TRY(job_memory(o->job));
     /* Cells that were imputed from the estimate seem to confirm it, but add no information. */
     const bool is_fed_back =
         o->noise_model.imputed_with_spike && !solution->used_mask && !o->settings->steady;
@@ -91,11 +70,26 @@ static planted_status report_uncertainty(const Observation *o, const Solution *s
                               : 0;
     for (int64_t j = 0; j < n; j++)
         spread[j] = column_is_active(o, j)
-                        ? o->unit * sqrt(2 * (1 - cosine) * energy * e->variances[j] / variance)
+                        ? o->unit * sqrt(2 * (1 - cosine) * e->energy * e->variances[j] / variance)
                         : NAN;
-    result_number(o->job->result, &spike_keys.predicted_cosine, cosine);
+    return cosine;
+}
+
+static planted_status report_uncertainty(const Problem *problem, const Solution *solutions) {
+    const Observation *o = problem->observation;
+    planted_result *result = o->job->result;
+    const int64_t n = o->length, count = reported_count(problem);
+    double *first = result_new_vector(result, &spike_keys.uncertainty, n),
+           *cosines = result_new_vector(result, &spike_keys.predicted_cosines, count),
+           *spreads =
+               result_new_matrix(result, &spike_keys.uncertainties, PLANTED_FLOAT64, count, n);
+    TRY(job_memory(o->job));
+    const double cosine = set_uncertainty(o, solutions, first);
+    for (int j = 0; j < count; j++)
+        cosines[j] = set_uncertainty(o, solutions + j, spreads + j * n);
+    result_number(result, &spike_keys.predicted_cosine, cosine);
     if (cosine > 0 && o->noise_model.rare_events)
-        result_warn(o->job->result,
+        result_warn(result,
                     "the data are rare events, so a signal brings noise of its own; the predicted "
                     "cosine and the band leave that out, and are too hopeful");
     return PLANTED_OK;
@@ -119,6 +113,7 @@ static planted_status report_score_weights(const Observation *o, const double *e
     double *weights = result_new_vector(job->result, &spike_keys.score_weights, n),
            *direction = CLONE(job->scratch, double, estimate, n);
     TRY(job_memory(job));
+    rescale(direction, 1 / o->unit, n);
     normalise(direction, n);
     narrow(unit, direction, n);
     whiten(&o->noise_model.signal, unit, white);
@@ -128,42 +123,84 @@ static planted_status report_score_weights(const Observation *o, const double *e
     return PLANTED_OK;
 }
 
-planted_status report_solution(const Problem *problem, Solution *solution) {
-    const Job *job = problem->job;
-    Observation *o = problem->observation;
-    const int64_t n = o->length;
-    double *estimate = result_new_vector(job->result, &spike_keys.estimate, n), share = 1;
-    TRY(job_memory(job));
-    if (!solution->estimate.mean) TRY(restore_solution(problem, solution));
-    TRY(seen_share(o, solution, &share));
-    const double energy = solution->estimate.energy / share;
-    normalise(COPY(estimate, solution->estimate.mean, n), n);
-    rescale(estimate, sqrt(energy), n);
-    if (o->active_count < n && (solution->latent || solution->described))
+/* Squares in the user's units could overflow. */
+static double norm_of(const double *estimate, int64_t n, double unit) {
+    double energy = 0;
+    for (int64_t j = 0; j < n; j++)
+        energy += square(estimate[j] / unit);
+    return unit * sqrt(energy);
+}
+
+/* The estimate in the user's units. */
+static planted_status write_estimate(const Problem *problem, const Solution *solution,
+                                     double *estimate) {
+    const Observation *o = problem->observation;
+    COPY(estimate, solution->estimate.mean, o->length);
+    if (o->active_count < o->length && (solution->latent || solution->described))
         TRY(fill_constant_columns(problem, solution, estimate));
-    TRY(report_score_weights(o, estimate));
+    rescale(estimate, o->unit, o->length);
+    return PLANTED_OK;
+}
+
+static planted_status report_estimates(const Problem *problem, const Solution *solutions) {
+    const Observation *o = problem->observation;
+    planted_result *result = o->job->result;
+    const int64_t n = o->length, count = reported_count(problem);
+    double *first = result_new_vector(result, &spike_keys.estimate, n),
+           *amplitudes = result_new_vector(result, &spike_keys.amplitudes, count),
+           *estimates = result_new_matrix(result, &spike_keys.estimates, PLANTED_FLOAT64, count, n);
+    TRY(job_memory(o->job));
+    TRY(write_estimate(problem, solutions, first));
+    for (int j = 0; j < count; j++) {
+        if (j) TRY(write_estimate(problem, solutions + j, estimates + j * n));
+        amplitudes[j] = norm_of(j ? estimates + j * n : COPY(estimates, first, n), n, o->unit);
+    }
+    result_number(result, &spike_keys.components, (double)count);
+    result_number(result, &spike_keys.amplitude, norm_of(first, n, o->unit));
+    return report_score_weights(o, first);
+}
+
+static void report_method(const Problem *problem, const Solution *solutions) {
+    const Observation *o = problem->observation;
+    planted_result *result = o->job->result;
     if (!o->settings->tested)
-        result_text(job->result, &spike_keys.finding,
+        result_text(result, &spike_keys.finding,
                     "An estimate, untested: "
                     "only " OPTION("method auto") " checks that there is a spike at all");
-    result_text(job->result, &spike_keys.model, choice_name(CHOICES(SPIKE_MODELS), o->model));
-    result_text(job->result, &spike_keys.method,
-                o->settings->steady ? choice_name(CHOICES(STEADY_METHODS), solution->steady_method)
-                                    : choice_name(CHOICES(SPIKE_METHODS), solution->method));
-    result_number(job->result, &spike_keys.amplitude, o->unit * sqrt(dot(estimate, estimate, n)));
-    rescale(estimate, o->unit, n);
-    result_number(job->result, &spike_keys.noise, noise_in_user_units(o, o->unit * sqrt(energy)));
-    result_number(job->result, &spike_keys.constant_columns, (double)(n - o->active_count));
-    result_number(job->result, &spike_keys.data_passes, (double)observation_passes(o));
-    result_number(job->result, &spike_keys.components, 1);
-    result_vector(job->result, &spike_keys.amplitudes, &(double){sqrt(dot(estimate, estimate, n))},
-                  1);
-    double *estimates =
-        result_new_matrix(job->result, &spike_keys.estimates, PLANTED_FLOAT64, 1, n);
-    TRY(job_memory(job));
-    COPY(estimates, estimate, n);
+    result_text(result, &spike_keys.model, choice_name(CHOICES(SPIKE_MODELS), o->model));
+    result_text(result, &spike_keys.method,
+                o->settings->steady ? choice_name(CHOICES(STEADY_METHODS), solutions->steady_method)
+                                    : choice_name(CHOICES(SPIKE_METHODS), solutions->method));
+    if (problem->count > 1)
+        result_text(result, &spike_keys.basis, choice_name(CHOICES(BASES), solutions->basis));
+    if (problem->prior || !o->settings->tested || o->settings->steady) return;
+    result_text(result, &spike_keys.structure,
+                choice_name(CHOICES(STRUCTURES), solutions->structure));
+    result_list(result, &spike_keys.structures);
+    for (int j = 0; j < reported_count(problem); j++)
+        result_append(result, &spike_keys.structures, "%s",
+                      choice_name(CHOICES(STRUCTURES), solutions[j].structure));
+}
+
+planted_status report_solutions(const Problem *problem, Solution *solutions) {
+    const Job *job = problem->job;
+    Observation *o = problem->observation;
+    double energy = 0;
+    for (Solution *s = solutions; s < solutions + problem->count; s++) {
+        double share = 1;
+        if (!s->estimate.mean) TRY(restore_solution(problem, s));
+        TRY(seen_share(o, s, &share));
+        energy += s->estimate.energy /= share;
+    }
+    TRY(arrange_solutions(problem, solutions));
+    report_method(problem, solutions);
+    TRY(report_estimates(problem, solutions));
+    if (solutions->cosine > 0 || solutions->method == METHOD_PCA || o->settings->tested)
+        TRY(report_uncertainty(problem, solutions));
+    TRY(report_spectrum(problem));
     TRY(samples_dither(&o->samples, NULL));
-    TRY(report_samples(o));
-    return solution->cosine > 0 || o->settings->tested ? report_uncertainty(o, solution, energy)
-                                                       : PLANTED_OK;
+    TRY(report_noise_level(problem, energy));
+    result_number(job->result, &spike_keys.constant_columns, (double)(o->length - o->active_count));
+    result_number(job->result, &spike_keys.data_passes, (double)observation_passes(o));
+    return report_samples(o);
 }

@@ -1,9 +1,9 @@
-/* Writes a solution into the job's result, in the user's units. */
+/* Writes the solutions into the job's result, in the user's units. */
 #ifndef PLANTED_SPIKE_REPORT_REPORT_H
 #define PLANTED_SPIKE_REPORT_REPORT_H
 
 #include "spike/solvers/solution.h"
 
-planted_status report_solution(const Problem *problem, Solution *solution);
+planted_status report_solutions(const Problem *problem, Solution *solutions);
 
 #endif

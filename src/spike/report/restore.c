@@ -6,7 +6,7 @@
 
 #include "linalg/vectors.h"
 #include "special/cosine.h"
-#include "spike/report/smooth.h"
+#include "spike/structure/smooth.h"
 
 /* Draws of the noise, which give its spectrum to 25%. Long signals get fewer. */
 enum { NOISE_DRAWS = 32, NOISE_DRAWS_MIN = 8, NOISE_FLOATS_MAX = 1 << 22 };
@@ -18,12 +18,6 @@ static const double misfit_min = 1e-3;
 /* A direction that does no better than noise is still written, with a squared amplitude of this
  * share of the noise's fluctuation. Any value serves that is above zero and plainly negligible. */
 static const double least_spike_share = 1e-4;
-
-planted_status estimate_create(const Job *job, int64_t length, Estimate *estimate) {
-    *estimate = (Estimate){NEW(job->scratch, double, length),
-                           .variances = NEW(job->scratch, double, length)};
-    return job_memory(job);
-}
 
 /* Exact for a diagonal whitener, and otherwise for a direction whose error is unknown. */
 static void restore_directly(const Observation *o, const Solution *solution, float *scratch,

@@ -4,8 +4,6 @@
 
 #include "spike/solvers/solution.h"
 
-planted_status estimate_create(const Job *job, int64_t length, Estimate *estimate);
-
 /* Fills the solution's `estimate`. */
 planted_status restore_solution(const Problem *problem, Solution *solution);
 

@@ -1,10 +1,12 @@
-/* Approximate message passing turns the matrix problem into repeated denoising of a vector. It
- * subtracts from each product the part that the previous iterate put there: the Onsager term. */
+/* The posterior mean under a prior from examples, by approximate message passing. Such a prior also
+ * tells apart spikes that overlap, whereas the likelihood knows only their span. */
 #include "linalg/vectors.h"
 #include "spike/solvers/amp_missing.h"
+#include "spike/solvers/messages.h"
 #include "spike/solvers/methods.h"
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/scan.h"
+#include "spike/solvers/starts.h"
 
 /* The first half of the rounds converge, and the second half are averaged. bench/spike_constants.py
  * tries more and fewer. */
@@ -17,40 +19,6 @@ static const double coherence_min = 0.6;
 /* A sign is chosen by this power of the templates' cosines. Any odd one keeps their signs, and a
  * high one lets the closest templates decide. */
 enum { SIGN_POWER = 5 };
-
-/* |h|^2 is a difference of float32 sums. This floor, as a share of its size in pure noise, keeps it
- * positive. */
-static const double scores_floor = 1e-6;
-
-typedef struct {
-    Observation *observation;
-    float *v, *f;
-    float *previous;   /* Wigner: the previous v. Wishart: Y'u for the previous unit scores u */
-    double divergence; /* the denoiser's divergence, for an iterate of unit norm */
-} Messages;
-
-/* Makes f = signal + Gaussian noise, and gives that noise's variance.
- *
- * For Wishart data, h = Y v - c u_previous, u = h/|h| and f = Y'u - s^2 N v/|h|. Both |h| and Y'u
- * follow from Y'Y v and Y'u_previous, so one fused pass serves, and so does a bare operator. */
-static planted_status pass_messages(Messages *m, double *noise_variance) {
-    const Observation *o = m->observation;
-    const int64_t n = o->length;
-    *noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->active_count : 1);
-    const double c = *noise_variance * m->divergence;
-    TRY(observation_apply(m->observation, m->v, 1, m->f));
-    if (o->model == MODEL_WIGNER) {
-        add_scaled_f32(m->f, -c, m->previous, n);
-        COPY(m->previous, m->v, n);
-        return PLANTED_OK;
-    }
-    const double scores_energy = o->freedom * (dot_f32(m->v, m->f, n) + *noise_variance);
-    const double h = sqrt(fmax(scores_energy - 2 * c * dot_f32(m->previous, m->v, n) + square(c),
-                               scores_floor * o->freedom * *noise_variance));
-    mix_f32(m->f, o->freedom / h, m->f, -c / h, m->previous, n);
-    mix_f32(m->previous, 1, m->f, *noise_variance * o->freedom / h, m->v, n);
-    return PLANTED_OK;
-}
 
 /* The sign under which the prior explains a vector better. */
 static double likelier_sign(const Bank *bank, const float *v) {
@@ -66,8 +34,9 @@ static double likelier_sign(const Bank *bank, const float *v) {
 static planted_status choose_start(const Problem *problem, float *v) {
     const Observation *o = problem->observation;
     const Bank *bank = problem->bank;
-    if (top_is_spike(o)) {
-        scale_f32(v, likelier_sign(bank, o->top.vector), o->top.vector, o->length);
+    if (problem->count > 1) return start_from_templates(problem, v);
+    if (top_is_spike(o, 0)) {
+        scale_f32(v, likelier_sign(bank, o->top.vectors), o->top.vectors, o->length);
         return PLANTED_OK;
     }
     TRY(scan_templates(problem));
@@ -80,22 +49,61 @@ static planted_status choose_start(const Problem *problem, float *v) {
     return PLANTED_OK;
 }
 
-static planted_status iterate(const Problem *problem, float *start, int64_t rounds,
-                              Solution *solution) {
-    Arena *arena = problem->job->scratch;
-    const int64_t n = problem->observation->length;
-    Messages messages = {problem->observation, start, NEW(arena, float, n), NEW(arena, float, n),
-                         0};
-    PosteriorAverage average;
-    TRY(posterior_begin(problem, rounds, solution, &average));
-    for (int64_t round = 0; round < rounds; round++) {
-        double noise_variance = 0;
-        TRY(pass_messages(&messages, &noise_variance));
-        TRY(posterior_step(&average, messages.f, noise_variance));
-        COPY(messages.v, average.latest.mean, n);
-        messages.divergence = average.latest.divergence / average.size;
+/* Denoises spike j, given the others: `f` holds what they all leave of the messages. Returns the
+ * spike's expected squared amplitude. */
+static planted_status update_spike(Messages *m, int j, float *seen, PosteriorAverage *average,
+                                   double *spike) {
+    const Observation *o = m->observation;
+    const int64_t n = o->length, k = m->count;
+    float *v = m->v + j * n;
+    double precision = 0;
+    for (int l = 0; l <= j; l++)
+        precision += square(m->mixing[l * k + j]);
+    const double root = sqrt(precision), size = sqrt(dot_f32(v, v, n));
+    ZERO(seen, n);
+    for (int l = 0; l <= j; l++) {
+        add_scaled_f32(m->f + l * n, m->mixing[l * k + j], v, n);
+        add_scaled_f32(seen, m->mixing[l * k + j] / root, m->f + l * n, n);
     }
-    posterior_finish(&average);
+    TRY(posterior_step(average, seen, m->noise_variance));
+    /* A faint spike's precision grows with its size, so the plain update of that size would
+     * oscillate. This is Newton's, for the logarithm. */
+    const double feedback = o->model == MODEL_WIGNER ? 1 : 1 / (1 + square(size / o->noise)),
+                 new_size = size * pow(average->size / root / size, 1 / (1 + feedback)),
+                 spread = m->noise_variance * average->latest.divergence;
+    scale_f32(v, new_size, average->latest.mean, n);
+    for (int l = 0; l <= j; l++) {
+        add_scaled_f32(m->f + l * n, -m->mixing[l * k + j] * average->size / root / new_size, v, n);
+        m->onsager[l * k + j] = spread * m->mixing[l * k + j] / root * new_size / average->size;
+    }
+    *spike = square(new_size) * (1 + spread / square(average->size));
+    return PLANTED_OK;
+}
+
+static planted_status iterate(const Problem *problem, const float *starts, int64_t rounds,
+                              Solution *solutions) {
+    const int64_t n = problem->observation->length, k = problem->count;
+    PosteriorAverage *averages = NEW(problem->job->scratch, PosteriorAverage, k);
+    float *seen = NEW(problem->job->scratch, float, n);
+    Messages m;
+    TRY(messages_create(problem, &m));
+    COPY(m.v, starts, k * n);
+    for (int j = 0; j < k; j++)
+        TRY(posterior_begin(problem, rounds, solutions + j, averages + j));
+    for (int64_t round = 0; round < rounds; round++) {
+        TRY(messages_pass(&m, true));
+        for (int l = 0; l < k; l++)
+            for (int j = l; j < k; j++)
+                add_scaled_f32(m.f + l * n, -m.mixing[l * k + j], m.v + j * n, n);
+        for (int j = 0; j < k; j++) {
+            double spike = 0;
+            TRY(update_spike(&m, j, seen, averages + j, &spike));
+            if (rounds - round <= averages[j].averaged)
+                solutions[j].spike += spike / (double)averages[j].averaged;
+        }
+    }
+    for (int j = 0; j < k; j++)
+        posterior_finish(averages + j);
     return PLANTED_OK;
 }
 
@@ -106,21 +114,32 @@ static bool needs_mask(const Observation *o) {
            whitener_is_diagonal(&o->noise_model.whitener);
 }
 
+static planted_status separate(const Problem *problem, const float *starts, int64_t rounds,
+                               Solution *solutions) {
+    TRY(iterate(problem, starts, rounds, solutions));
+    solutions_sort(solutions, problem->count);
+    for (int j = 0; j < problem->count; j++)
+        solutions[j].basis = BASIS_SEPARATE;
+    return PLANTED_OK;
+}
+
 planted_status solve_amp(const Problem *problem, Solution *solution) {
     const Job *job = problem->job;
     Observation *o = problem->observation;
     const int64_t rounds = GIVEN_OR(problem->options, iterations, DEFAULT_ROUNDS);
-    float *start = NEW(job->scratch, float, o->length);
+    float *start = NEW(job->scratch, float, problem->count * o->length);
     TRY(observation_top(o));
-    const double visible_spike = observation_refit_noise_at_top(o);
+    observation_refit_noise_at_top(o);
+    const double visible_spike = top_spike(o, 0);
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     TRY(job_memory(job));
     TRY(choose_start(problem, start));
+    if (problem->count > 1) return separate(problem, start, rounds, solution);
     TRY(needs_mask(o) ? pass_messages_with_mask(problem, start, visible_spike, rounds, solution)
                       : iterate(problem, start, rounds, solution));
     /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows
      * for. */
-    if (top_is_spike(o))
+    if (top_is_spike(o, 0))
         solution->spike = visible_spike;
     else
         TRY(measure_spike(problem, solution));

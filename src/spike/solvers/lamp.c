@@ -10,7 +10,7 @@
 static const double shift_share = 0.8;
 
 /* An error of 0.01 in angle is far below this method's statistical error. */
-static const Precision precision = {1e-2, 4};
+static const Precision precision = {1e-2, 1, .least_steps = 4};
 
 typedef struct {
     Observation *observation;
@@ -25,12 +25,14 @@ static void combine_bank(const Lamp *lamp, const float *weights, float *signal) 
 }
 
 /* With K = B'B for the bank B, K (M - a^2 I) shares its spectrum with B (M - a^2 I) B'. */
-static planted_status apply_lamp(void *context, const float *in, float *out) {
+static planted_status apply_lamp(void *context, const float *in, int64_t count, float *out) {
     Lamp *lamp = context;
-    combine_bank(lamp, in, lamp->signal);
-    TRY(observation_apply(lamp->observation, lamp->signal, 1, lamp->image));
-    add_scaled_f32(lamp->image, -lamp->spike, lamp->signal, lamp->bank.width);
-    kernels()->dot_rows(&lamp->bank, NULL, lamp->image, out);
+    for (; count > 0; count--, in += lamp->bank.count, out += lamp->bank.count) {
+        combine_bank(lamp, in, lamp->signal);
+        TRY(observation_apply(lamp->observation, lamp->signal, 1, lamp->image));
+        add_scaled_f32(lamp->image, -lamp->spike, lamp->signal, lamp->bank.width);
+        kernels()->dot_rows(&lamp->bank, NULL, lamp->image, out);
+    }
     return PLANTED_OK;
 }
 
@@ -42,12 +44,13 @@ planted_status solve_lamp(const Problem *problem, Solution *solution) {
     Lamp lamp = {problem->observation, bank_rows(problem->bank, BASELINE_BANK_SIZE),
                  shift_share * fmax(0, problem->scan->strongest_energy), solution->direction,
                  NEW(job->scratch, float, n)};
-    Spectrum top = {.vector = NEW(job->scratch, float, lamp.bank.count)};
+    Spectrum top = {1, .values = &(double){0},
+                    .vectors = NEW(job->scratch, float, lamp.bank.count)};
     TRY(job_memory(job));
-    top.vector[problem->scan->strongest] = 1;
+    top.vectors[problem->scan->strongest] = 1;
     TRY(lanczos(&(Operator){lamp.bank.count, apply_lamp, &lamp}, precision, &top, job->scratch,
                 job->error));
-    combine_bank(&lamp, top.vector, solution->direction);
+    combine_bank(&lamp, top.vectors, solution->direction);
     normalise_f32(solution->direction, n);
     if (dot_f32(solution->direction, problem->bank->mean, n) < 0)
         scale_f32(solution->direction, -1, solution->direction, n);

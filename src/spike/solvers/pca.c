@@ -1,15 +1,20 @@
-#include "linalg/vectors.h"
 #include "spike/solvers/methods.h"
 
-planted_status solve_pca(const Problem *problem, Solution *solution) {
-    Observation *observation = problem->observation;
-    TRY(observation_top(observation));
-    solution->spike = observation_refit_noise_at_top(observation);
-    solution->cosine = pca_cosine(regime_of(observation), solution->spike);
-    /* The data do not fix the sign. Most signals that have one are positive. */
-    double sum = 0;
-    for (int64_t i = 0; i < observation->length; i++)
-        sum += observation->top.vector[i];
-    scale_f32(solution->direction, sum < 0 ? -1 : 1, observation->top.vector, observation->length);
+planted_status solve_pca(const Problem *problem, Solution *solutions) {
+    Observation *o = problem->observation;
+    TRY(observation_top(o));
+    TRY(check_rank(problem, o->top.found));
+    observation_refit_noise_at_top(o);
+    for (int j = 0; j < problem->count; j++) {
+        Solution *s = solutions + j;
+        s->spike = top_spike(o, j);
+        s->cosine = pca_cosine(regime_of(o), s->spike);
+        s->structure = STRUCTURE_NONE;
+        /* The noise's own eigenvalues often pass the limit of their edge, which predicts a cosine.
+         */
+        s->is_unfounded = !o->settings->tested && o->top.spikes[j] == 0;
+        COPY(s->direction, o->top.vectors + j * o->length, o->length);
+        choose_positive_sign(o->length, s);
+    }
     return PLANTED_OK;
 }

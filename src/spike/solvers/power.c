@@ -99,6 +99,7 @@ planted_status solve_sparse(const Problem *problem, Solution *solution) {
 
     TRY(solve_pca(problem, solution));
     solution->cosine = 0;
+    solution->is_unfounded = false;
     return iterate(
         &(Power){
             .problem = problem, .project = keep_largest, .sparsity = sparsity, .on_entries = true},

@@ -23,6 +23,8 @@ typedef struct {
     double energy;  /* the squared amplitude, in multiples of the observation's unit */
 } Estimate;
 
+planted_status estimate_create(const Job *job, int64_t length, Estimate *estimate);
+
 typedef struct {
     SpikeMethod method;         /* the one that gave the direction */
     SteadyMethod steady_method; /* takes its place for a steady signal */
@@ -35,14 +37,29 @@ typedef struct {
     double cosine;       /* predicted, with the truth */
     float *error_shares; /* each coordinate's variance, up to a factor */
     WhitenedPosterior posterior;
-    bool used_mask;    /* it used the observed cells alone, and no imputed ones */
-    bool is_unfounded; /* the tests found no signal, or none of them was valid */
+    Structure structure; /* of a learned prior */
+    Basis basis;         /* the same in all the solutions */
+    bool used_mask;      /* it used the observed cells alone, and no imputed ones */
+    bool is_unfounded;   /* the tests found no signal, or none of them was valid */
 
     Estimate
         estimate; /* from `restore_solution`, unless the method works in the user's coordinates */
 } Solution;
 
-typedef planted_status Solver(const Problem *problem, Solution *solution);
+/* It fills the problem's count of solutions, from the strongest on. Only JOINT_METHODS get more
+ * than one. */
+typedef planted_status Solver(const Problem *problem, Solution *solutions);
+
+planted_status solutions_create(const Problem *problem, Solution **solutions);
+
+/* Forgets all but where each one's direction is stored. */
+void solutions_reset(const Problem *problem, SpikeMethod method, Solution *solutions);
+
+/* Orders them by falling amplitude. Either all have an estimate, or none has. */
+void solutions_sort(Solution *solutions, int count);
+
+/* The data do not fix a spike's sign. Most signals that have one are positive. */
+void choose_positive_sign(int64_t length, Solution *solution);
 
 /* Sets the spike to u'Mu for the solution's direction u, and estimates the noise again beside
  * it. */

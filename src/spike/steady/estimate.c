@@ -4,9 +4,9 @@
 #include "special/cosine.h"
 #include "spike/data/frequencies.h"
 #include "spike/report/restore.h"
-#include "spike/report/smooth.h"
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/templates.h"
+#include "spike/structure/smooth.h"
 
 /* With few blocks, a coefficient's variance is averaged with its neighbours' until it rests on
  * about this many squares. That gives it to sqrt(2/40), or 22%; more would blur the noise's

@@ -1,0 +1,138 @@
+/* Here vectors are columns. For Wishart data the scores are H = Y V - U S, with U the previous
+ * pass's and S the Onsager term. The new U = H T is orthonormal, and F = Y'U - s^2 N V T. Both H'H
+ * and Y'U follow from Y'Y V and the previous Y'U, so one fused pass serves, and so does a bare
+ * operator. For a Wigner matrix, X = V T is orthonormal, and F = (Y V - X S) T. */
+#include "spike/solvers/messages.h"
+
+#include "linalg/vectors.h"
+
+/* H'H is a difference of float32 sums. This floor on a pivot, as a share of its size in pure noise,
+ * keeps it positive. */
+static const double pivot_floor = 1e-6;
+
+planted_status messages_create(const Problem *problem, Messages *m) {
+    Arena *arena = problem->job->scratch;
+    const int64_t k = problem->count, size = k * problem->observation->length;
+    *m = (Messages){problem->observation,
+                    problem->count,
+                    .v = NEW(arena, float, size),
+                    .onsager = NEW(arena, double, k *k),
+                    .f = NEW(arena, float, size),
+                    .mixing = NEW(arena, double, k *k),
+                    .images = NEW(arena, float, size),
+                    .previous = NEW(arena, float, size),
+                    .gram = NEW(arena, double, k *k),
+                    .gains = NEW(arena, double, k *k),
+                    .work = NEW(arena, double, k *k),
+                    .small = NEW(arena, float, k *k)};
+    return job_memory(problem->job);
+}
+
+void messages_combine(const Messages *m, const double *matrix, Orientation way, const float *rows,
+                      float *out) {
+    const int64_t k = m->count, n = m->observation->length;
+    narrow(m->small, matrix, k * k);
+    multiply((Product){k, n, k, way == AS_IS ? by_rows(m->small, k) : transposed(m->small, k),
+                       by_rows(rows, n), .out = out, .out_stride = n},
+             1);
+}
+
+/* Entry (i, j) is the product of a_i and b_j. */
+static void inner_products(const Messages *m, const float *a, const float *b, double *out) {
+    const int64_t k = m->count, n = m->observation->length;
+    for (int64_t i = 0; i < k; i++)
+        kernels()->dot_rows(&(Rows){b, k, n, n}, NULL, a + i * n, m->small + i * k);
+    widen(out, m->small, k * k);
+}
+
+/* Leaves Y'H in `f`, and H'H in `gram`; for a Wigner matrix, Y V - X S and V'V. */
+static void take_scores(Messages *m) {
+    const Observation *o = m->observation;
+    const int64_t k = m->count;
+    messages_combine(m, m->onsager, TRANSPOSED, m->previous, m->f);
+    mix_f32(m->f, o->model == MODEL_WIGNER ? 1 : o->freedom, m->images, -1, m->f, k * o->length);
+    inner_products(m, m->v, o->model == MODEL_WIGNER ? m->v : m->f, m->gram);
+    if (o->model == MODEL_WIGNER) return;
+    inner_products(m, m->previous, m->v, m->work);
+    add_scaled(m->work, -1, m->onsager, k * k);
+    matrix_product(k, k, k, -1, m->onsager, TRANSPOSED, m->work, AS_IS, 1, m->gram);
+}
+
+/* The posterior mean of the strengths is H G, with G = (s^2 I + V'V)^-1. */
+static void set_gains(Messages *m, bool calibrated) {
+    const int64_t k = m->count;
+    ZERO(m->gains, k * k);
+    for (int64_t j = 0; j < k; j++)
+        m->gains[j * k + j] = 1;
+    if (!calibrated || m->observation->model == MODEL_WIGNER) return;
+    inner_products(m, m->v, m->v, m->work);
+    for (int64_t j = 0; j < k; j++)
+        m->work[j * k + j] += m->noise_variance + pivot_floor * m->work[j * k + j];
+    if (cholesky(m->work, k)) cholesky_solve(m->work, k, m->gains, k);
+    matrix_product(k, k, k, 1, m->gram, AS_IS, m->gains, AS_IS, 0, m->work);
+    matrix_product(k, k, k, 1, m->gains, AS_IS, m->work, AS_IS, 0, m->gram);
+}
+
+/* The size that a pivot would have if the data were pure noise. */
+static double null_pivot(const Messages *m, int64_t j) {
+    const Observation *o = m->observation;
+    const float *v = m->v + j * o->length;
+    return dot_f32(v, v, o->length) * square(m->gains[j * m->count + j]) *
+           (o->model == MODEL_WIGNER ? 1 : o->freedom * m->noise_variance);
+}
+
+/* Factors the Gram matrix as R'R, and replaces G by T = G R^-1. This is Gram-Schmidt from the first
+ * spike on, so a faint one cannot disturb a strong one. */
+static void orthonormalise_scores(Messages *m) {
+    const int64_t k = m->count;
+    double *r = ZERO(m->mixing, k * k);
+    for (int64_t j = 0; j < k; j++) {
+        double *row = COPY(r + j * k + j, m->gram + j * k + j, k - j);
+        for (int64_t i = 0; i < j; i++)
+            add_scaled(row, -r[i * k + j], r + i * k + j, k - j);
+        row[0] = fmax(row[0], pivot_floor * null_pivot(m, j) + 1e-60);
+        rescale(row, 1 / sqrt(row[0]), k - j);
+    }
+    for (double *t = m->gains; t < m->gains + k * k; t += k)
+        for (int64_t j = 0; j < k; j++) {
+            t[j] /= r[j * k + j];
+            add_scaled(t + j + 1, -t[j], r + j * k + j + 1, k - j - 1);
+        }
+}
+
+static void finish_pass(Messages *m, bool calibrated) {
+    const Observation *o = m->observation;
+    const int64_t size = m->count * o->length;
+    take_scores(m);
+    set_gains(m, calibrated);
+    orthonormalise_scores(m);
+    messages_combine(m, m->gains, TRANSPOSED, m->f, m->previous);
+    if (o->model == MODEL_WIGNER) {
+        COPY(m->f, m->previous, size);
+        messages_combine(m, m->gains, TRANSPOSED, m->v, m->previous);
+        return;
+    }
+    messages_combine(m, m->gains, TRANSPOSED, m->v, m->f);
+    mix_f32(m->f, 1, m->previous, -m->noise_variance * o->freedom, m->f, size);
+}
+
+planted_status messages_pass(Messages *m, bool calibrated) {
+    Observation *o = m->observation;
+    const Operator matrix = observation_matrix(o);
+    m->noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->active_count : 1);
+    TRY(matrix.apply(matrix.context, m->v, m->count, m->images));
+    finish_pass(m, calibrated);
+    return PLANTED_OK;
+}
+
+/* The same products serve twice. The second time, the first's scores stand for the previous
+ * pass's, as they do at a fixed point. */
+planted_status messages_begin_at(Messages *m, const Candidates *candidates) {
+    const int64_t k = m->count;
+    COPY(m->v, candidates->vectors, k * m->observation->length);
+    TRY(messages_pass(m, false));
+    for (int64_t j = 0; j < k; j++)
+        m->onsager[j * k + j] = onsager_of_eigenvector(candidates->each[j].eigenvalue);
+    finish_pass(m, false);
+    return PLANTED_OK;
+}

@@ -1,0 +1,127 @@
+/* The weights are those of Q-aggregation (Dai, Rigollet, Xia and Zhang, 2014). They minimise the
+ * mean of two risks: that of the blend, and that of drawing one estimate by its weight. So the
+ * blend is never much worse than the best estimate, and better where their errors differ. */
+#include "spike/structure/learned.h"
+
+#include "linalg/vectors.h"
+#include <stdlib.h>
+#define KNOB(n, d) (getenv(n) ? atof(getenv(n)) : (d))
+
+/* Added to a family's risk, in units of the noise's variance. A flexible family fits noise better
+ * than its degrees of freedom say, and message passing feeds that back. They are empirical; see
+ * bench/structure_constants.py. */
+static const double smooth_handicap = 6, flexible_handicap = 16;
+
+/* A family is not tried again once its risk is above the best by this share of the best, and by
+ * this much besides. */
+static const double contender_share = 0.5, contender_margin = 30;
+
+/* Exchanges of weight between all pairs of estimates. A few reach the minimum to rounding. */
+enum { EXCHANGES = 12 };
+
+static void create_fit(Arena *arena, int64_t n, FamilyFit *fit) {
+    *fit = (FamilyFit){.signal = NEW(arena, float, n),
+                       .variances = NEW(arena, float, n),
+                       .white = NEW(arena, float, n)};
+}
+
+planted_status learned_create(const Job *job, const Families *families, Learned *learned) {
+    *learned = (Learned){families, .work = NEW(job->scratch, float, families->work_size)};
+    for (int i = 0; i < FITS_MAX; i++)
+        create_fit(job->scratch, families->length, learned->fits + i);
+    return job_memory(job);
+}
+
+planted_status learned_posterior_create(const Job *job, int64_t length,
+                                        LearnedPosterior *posterior) {
+    *posterior = (LearnedPosterior){.contenders = structures_named(STRUCTURE_AUTO)};
+    create_fit(job->scratch, length, &posterior->blend);
+    return job_memory(job);
+}
+
+static double handicap(Structure structure) {
+    return structure == STRUCTURE_NONE     ? 0
+           : structure == STRUCTURE_SMOOTH ? KNOB("HS", smooth_handicap)
+                                           : KNOB("HF", flexible_handicap);
+}
+
+typedef struct {
+    int count;
+    double risks[FITS_MAX];
+    double distances[FITS_MAX][FITS_MAX]; /* squared, between the estimates */
+    double weights[FITS_MAX];
+} Blend;
+
+static double squared_distance(const float *a, const float *b, int64_t n, float *work) {
+    mix_f32(work, 1, a, -1, b, n);
+    return dot_f32(work, work, n);
+}
+
+/* The blend's risk is the weighted mean of the risks, less half that of the distances between all
+ * pairs. The objective takes off half as much. Returns its value. */
+static double find_weights(Blend *b, int best, int excluded) {
+    double *w = b->weights, value = 0, nu = KNOB("NU", 0.5);
+    w[best] = 1;
+    for (int exchange = 0; exchange < EXCHANGES; exchange++)
+        for (int i = 0; i < b->count; i++)
+            for (int j = 0; j < i; j++) {
+                if (i == excluded || j == excluded || !(b->distances[i][j] > 0)) continue;
+                const double slope = b->risks[i] - b->risks[j] -
+                                     (dot(b->distances[i], w, b->count) -
+                                      dot(b->distances[j], w, b->count)) *
+                                         nu,
+                             move = clamp(-slope / (2 * nu * b->distances[i][j]), -w[i], w[j]);
+                w[i] += move;
+                w[j] -= move;
+            }
+    for (int i = 0; i < b->count; i++)
+        value += w[i] * (b->risks[i] - nu * dot(b->distances[i], w, b->count) / 2);
+    return value;
+}
+
+static void mix_fits(const Learned *l, const Blend *b, FamilyFit *blend) {
+    const int64_t n = l->families->length;
+    double by_structure[STRUCTURE_COUNT] = {0};
+    ZERO(blend->signal, n);
+    ZERO(blend->variances, n);
+    ZERO(blend->white, n);
+    blend->freedom = 0;
+    for (int i = 0; i < b->count; i++) {
+        const FamilyFit *fit = l->fits + i;
+        const double weight = b->weights[i];
+        if (weight == 0) continue;
+        add_scaled_f32(blend->signal, weight, fit->signal, n);
+        add_scaled_f32(blend->variances, weight, fit->variances, n);
+        add_scaled_f32(blend->white, weight, fit->white, n);
+        blend->freedom += weight * fit->freedom;
+        by_structure[fit->structure] += weight;
+    }
+    blend->structure = (Structure)largest_at(by_structure, STRUCTURE_COUNT);
+}
+
+void learned_denoise(Learned *l, Structures wanted, const float *f, LearnedPosterior *posterior) {
+    const Families *all = l->families;
+    const int64_t n = all->length;
+    Blend b = {.count = fit_families(all, wanted & all->available, f, l->fits, l->work)};
+    int best = 0;
+    for (int i = 0; i < b.count; i++) {
+        const FamilyFit *fit = l->fits + i;
+        b.risks[i] = squared_distance(fit->white, f, n, l->work) + 2 * fit->freedom - all->live +
+                     handicap(fit->structure);
+        if (b.risks[i] < b.risks[best]) best = i;
+        for (int j = 0; j < i; j++)
+            b.distances[i][j] = b.distances[j][i] =
+                squared_distance(fit->white, l->fits[j].white, n, l->work);
+    }
+    /* Undoing a whitener would magnify the noise that `none` keeps, so it joins no blend there. */
+    const bool none_is_apart =
+        l->fits[0].structure == STRUCTURE_NONE && !whitener_is_diagonal(all->whitener);
+    if (none_is_apart && best == 0) b.count = 1;
+    posterior->risk = find_weights(&b, best, none_is_apart ? 0 : -1);
+    mix_fits(l, &b, &posterior->blend);
+    posterior->contenders = wanted & all->available & STRUCTURE_BIT(STRUCTURE_NONE);
+    const double bar = b.risks[best] + contender_share * l->fits[best].freedom + contender_margin;
+    for (int i = 0; i < b.count; i++)
+        if (b.weights[i] > 0 || b.risks[i] < bar)
+            posterior->contenders |= STRUCTURE_BIT(l->fits[i].structure);
+}
