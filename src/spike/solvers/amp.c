@@ -57,11 +57,11 @@ static planted_status update_spike(Messages *m, int j, float *seen, PosteriorAve
     const int64_t n = o->length, k = m->count;
     float *v = m->v + j * n;
     double precision = 0;
-    for (int l = 0; l <= j; l++)
+    for (int l = 0; l < k; l++)
         precision += square(m->mixing[l * k + j]);
     const double root = sqrt(precision), size = sqrt(dot_f32(v, v, n));
     ZERO(seen, n);
-    for (int l = 0; l <= j; l++) {
+    for (int l = 0; l < k; l++) {
         add_scaled_f32(m->f + l * n, m->mixing[l * k + j], v, n);
         add_scaled_f32(seen, m->mixing[l * k + j] / root, m->f + l * n, n);
     }
@@ -72,7 +72,7 @@ static planted_status update_spike(Messages *m, int j, float *seen, PosteriorAve
                  new_size = size * pow(average->size / root / size, 1 / (1 + feedback)),
                  spread = m->noise_variance * average->latest.divergence;
     scale_f32(v, new_size, average->latest.mean, n);
-    for (int l = 0; l <= j; l++) {
+    for (int l = 0; l < k; l++) {
         add_scaled_f32(m->f + l * n, -m->mixing[l * k + j] * average->size / root / new_size, v, n);
         m->onsager[l * k + j] = spread * m->mixing[l * k + j] / root * new_size / average->size;
     }
@@ -93,7 +93,7 @@ static planted_status iterate(const Problem *problem, const float *starts, int64
     for (int64_t round = 0; round < rounds; round++) {
         TRY(messages_pass(&m, true));
         for (int l = 0; l < k; l++)
-            for (int j = l; j < k; j++)
+            for (int j = 0; j < k; j++)
                 add_scaled_f32(m.f + l * n, -m.mixing[l * k + j], m.v + j * n, n);
         for (int j = 0; j < k; j++) {
             double spike = 0;

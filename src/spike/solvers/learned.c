@@ -72,7 +72,9 @@ static planted_status begin(const Problem *problem, Solution *solutions, State *
         TRY(learned_create(job, &s->families, s->denoisers + thread));
     for (int j = 0; j < k; j++) {
         s->tracks[j].wanted = s->families.available;
-        TRY(learned_posterior_create(job, n, &s->tracks[j].latest));
+const Candidate *c = problem->candidates->each + j;
+if (c->in_subspace && c->p_value < KNOB("PN",0) && s->families.available != STRUCTURE_BIT(STRUCTURE_NONE)) s->tracks[j].wanted &= ~STRUCTURE_BIT(STRUCTURE_NONE);
+TRY(learned_posterior_create(job, n, &s->tracks[j].latest));
         TRY(estimate_create(job, n, &solutions[j].estimate));
     }
     return messages_create(problem, &s->messages);
@@ -170,9 +172,11 @@ static planted_status iterate(State *s, Solution *solutions) {
     const int64_t rounds = (int64_t)KNOB("ROUNDS", DEFAULT_ROUNDS), k = s->messages.count;
     TRY(messages_begin_at(&s->messages, s->problem->candidates));
     for (int round = 1;; round++) {
-        denoise_all(s);
+if (round<=KNOB("EO",0)) s->tracks[0].wanted=STRUCTURE_BIT((int)KNOB("EF",5));
+else if (round==KNOB("EO",0)+1 && round>1) s->tracks[0].wanted=s->families.available;
+denoise_all(s);
         if (round == OPEN_ROUNDS && k > 1) TRY(try_sparse_basis(s));
-        bool has_settled = round >= OPEN_ROUNDS;
+        bool has_settled = round >= OPEN_ROUNDS+KNOB("EO",0);
         for (Track *track = s->tracks; track < s->tracks + k; track++) {
             has_settled &= track->has_settled;
             if (round >= KNOB("OPEN", OPEN_ROUNDS)) track->wanted = track->latest.contenders;

@@ -22,7 +22,8 @@ planted_status messages_create(const Problem *problem, Messages *m) {
                     .images = NEW(arena, float, size),
                     .previous = NEW(arena, float, size),
                     .gram = NEW(arena, double, k *k),
-                    .gains = NEW(arena, double, k *k),
+                    .expected = NEW(arena, double, k *k),
+.gains = NEW(arena, double, k *k),
                     .work = NEW(arena, double, k *k),
                     .small = NEW(arena, float, k *k)};
     return job_memory(problem->job);
@@ -69,6 +70,8 @@ static void set_gains(Messages *m, bool calibrated) {
     for (int64_t j = 0; j < k; j++)
         m->work[j * k + j] += m->noise_variance + pivot_floor * m->work[j * k + j];
     if (cholesky(m->work, k)) cholesky_solve(m->work, k, m->gains, k);
+inner_products(m, m->v, m->v, m->work);
+matrix_product(k, k, k, m->observation->freedom, m->work, AS_IS, m->gains, AS_IS, 0, m->expected);
     matrix_product(k, k, k, 1, m->gram, AS_IS, m->gains, AS_IS, 0, m->work);
     matrix_product(k, k, k, 1, m->gains, AS_IS, m->work, AS_IS, 0, m->gram);
 }
@@ -100,6 +103,29 @@ static void orthonormalise_scores(Messages *m) {
         }
 }
 
+/* out = matrix^power, for a symmetric matrix, which is overwritten. */
+static planted_status symmetric_power(const Messages *m, double *matrix, double power, double *out) {
+    const int64_t k = m->count;
+    double values[COMPONENTS_MAX];
+    TRY(symmetric_eigen(matrix, k, values, m->observation->job->error));
+    for (int64_t j = 0; j < k; j++)
+        rescale(matrix + j * k, pow(fmax(values[j], pivot_floor * values[0]), power / 2), k);
+    matrix_product(k, k, k, 1, matrix, TRANSPOSED, matrix, AS_IS, 0, out);
+    return PLANTED_OK;
+}
+
+/* The strengths are standard normal, which fixes their posterior means' Gram matrix at
+ * N V'V G. Strong spikes would take very many rounds to reach that by themselves, so the mixing is
+ * stretched to it, as in parameter-expanded EM (Liu, Rubin and Wu, 1998). */
+static planted_status expand(Messages *m) {
+    const int64_t k = m->count;
+    TRY(symmetric_power(m, m->gram, -0.5, m->work));
+    matrix_product(k, k, k, 1, m->mixing, AS_IS, m->work, AS_IS, 0, m->gram);
+    TRY(symmetric_power(m, m->expected, 0.5, m->work));
+    matrix_product(k, k, k, 1, m->gram, AS_IS, m->work, AS_IS, 0, m->mixing);
+    return PLANTED_OK;
+}
+
 static void finish_pass(Messages *m, bool calibrated) {
     const Observation *o = m->observation;
     const int64_t size = m->count * o->length;
@@ -122,7 +148,7 @@ planted_status messages_pass(Messages *m, bool calibrated) {
     m->noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->active_count : 1);
     TRY(matrix.apply(matrix.context, m->v, m->count, m->images));
     finish_pass(m, calibrated);
-    return PLANTED_OK;
+return calibrated && o->model == MODEL_WISHART ? expand(m) : PLANTED_OK;
 }
 
 /* The same products serve twice. The second time, the first's scores stand for the previous

@@ -1,8 +1,8 @@
 /* Approximate message passing turns the matrix problem into repeated denoising of vectors. It
  * subtracts from each product the part that the previous iterate put there: the Onsager term.
  *
- * For k spikes, the rows of V, a pass gives k rows F = R V + white noise, where R is a small upper
- * triangular matrix. Under a prior from examples R is known. A learned prior takes R V itself for
+ * For k spikes, the rows of V, a pass gives k rows F = R V + white noise, where R is a small
+ * square matrix. Under a prior from examples R is known. A learned prior takes R V itself for
  * its spikes, since they have the same span. */
 #ifndef PLANTED_SPIKE_SOLVERS_MESSAGES_H
 #define PLANTED_SPIKE_SOLVERS_MESSAGES_H
@@ -24,7 +24,7 @@ typedef struct {
     double *mixing; /* R, if the rows of `v` were posterior means with their amplitudes */
 
     float *images, *previous;
-    double *gram, *gains, *work;
+    double *gram, *expected, *gains, *work;
     float *small;
 } Messages;
 

@@ -42,7 +42,8 @@ typedef struct {
 typedef struct {
     double p_value; /* given the earlier ones, and allowing for the number of subspaces */
     double whole_p_value, subspace_p_value; /* its parts; the second is 1 if none was tried */
-    Eigenvalue eigenvalue;                  /* within the subspace that gave the vector */
+    bool in_subspace;
+Eigenvalue eigenvalue;                  /* within the subspace that gave the vector */
 } Candidate;
 
 typedef struct {

@@ -2,6 +2,9 @@
 
 #include "linalg/vectors.h"
 #include "random/rng.h"
+#include <stdlib.h>
+#define KNOB(n,d) (getenv(n)?atof(getenv(n)):(d))
+
 
 /* A signal with fewer coordinates is too short to learn anything from. */
 enum { LIVE_MIN = 16 };
@@ -179,7 +182,7 @@ static void fit_entries(const Families *all, const float *f, float *work, Family
         scale_f32(scores, sign, scores, n);
         frame_step(frame, scores, spreads, x, rest);
     }
-    fit->freedom = law_freedom;
+    fit->freedom = fit->structure==STRUCTURE_CLUSTERED?KNOB("FC",law_freedom):fit->structure==STRUCTURE_NONNEG?KNOB("FN",law_freedom):law_freedom;
     finish(all, frame, work, fit);
 }
 

@@ -4,6 +4,9 @@
 
 #include "base/numbers.h"
 #include "linalg/vectors.h"
+#include <stdlib.h>
+#define KNOB(n,d) (getenv(n)?atof(getenv(n)):(d))
+
 
 /* The nodes are even within each octave of |x| + 4, which a float's bits give without a logarithm.
  * They lie a quarter apart near zero, and end at 124, beyond which the noise hardly matters. */
@@ -89,7 +92,7 @@ MeansModel *means_model_create(Arena *arena, MeansLaw law) {
     for (int node = 0; node < NODES; node++)
         nodes[node] = node_value(node);
     add_part(m, nodes, 0, 0);
-    double width = law <= LAW_SPARSE ? least_width : INFINITY,
+    double width = law <= LAW_SPARSE ? KNOB("LW",least_width) : INFINITY,
            center = law == LAW_UNIMODAL ? INFINITY
                     : law == LAW_SPARSE ? clear_of_noise
                                         : least_spacing;
@@ -150,7 +153,8 @@ static void fit_weights(const MeansModel *m, double null_count, Histogram *h) {
     float ratios[NODES], supports[PARTS_MAX];
     for (int part = 0; part < h->parts; part++)
         h->weights[part] = 1;
-    for (int round = 0; round < EM_ROUNDS; round++) {
+h->weights[0]=KNOB("W0",1);int rounds=KNOB("EM",EM_ROUNDS);
+    for (int round = 0; round < rounds; round++) {
         mix_parts(m->likelihoods, h, ratios);
         for (int node = 0; node < h->nodes; node++)
             ratios[node] = h->counts[h->first + node] / ratios[node];
@@ -169,7 +173,7 @@ double shrink_means(const MeansModel *m, float *numbers, int64_t count, double w
     for (int64_t i = 0; i < count; i++)
         positions[i] = position_of(numbers[i]);
     bin(m, positions, count, &h);
-    fit_weights(m, null_observations / weight, &h);
+    fit_weights(m, KNOB("NULL",null_observations) / weight, &h);
     mix_parts(m->likelihoods, &h, densities + h.first);
     mix_parts(m->moves, &h, moves + h.first);
     mix_parts(m->squares, &h, spreads + h.first);
