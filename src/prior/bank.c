@@ -8,6 +8,25 @@ enum { BANK_FLOATS = 1 << 23 /* 32 MiB */, COUNT_MIN = 64 };
 /* The signals' gain less their misfit's is a difference of estimates. This keeps it positive. */
 static const double described_share_min = 0.01;
 
+static bool is_zero(const Bank *bank, int64_t signal) {
+    const float *unit = bank->units + signal * bank->length;
+    return dot_f32(unit, unit, bank->length) == 0;
+}
+
+/* A narrow ReLU network gives zero on a whole cone of latents. No signal is zero, so the other
+ * draws take those places in turn. */
+static void replace_zeros(Bank *bank) {
+    const int64_t n = bank->length, dim = bank->prior->latent_dim;
+    for (int64_t j = 0, donor = 0; j < bank->count; j++) {
+        if (!is_zero(bank, j)) continue;
+        while (is_zero(bank, donor))
+            donor = (donor + 1) % bank->count;
+        COPY(bank->units + j * n, bank->units + donor * n, n);
+        if (bank->latents) COPY(bank->latents + j * dim, bank->latents + donor * dim, dim);
+        donor = (donor + 1) % bank->count;
+    }
+}
+
 planted_status bank_draw(const Job *job, const planted_prior *prior, const Whitener *whitener,
                          int64_t wanted, Bank *bank) {
     const int64_t n = prior->length, count = smaller(wanted, larger(COUNT_MIN, BANK_FLOATS / n));
@@ -49,6 +68,7 @@ planted_status bank_draw(const Job *job, const planted_prior *prior, const White
     }
     double size = normalise_f32(bank->mean, n);
     if (!isfinite(size)) return BAD_DATA(job->error, "the prior's output is NaN or overflows");
-    return size > 0 ? PLANTED_OK
-                    : BAD_DATA(job->error, "the prior's output is zero wherever the data vary");
+    if (size == 0) return BAD_DATA(job->error, "the prior's output is zero wherever the data vary");
+    replace_zeros(bank);
+    return PLANTED_OK;
 }

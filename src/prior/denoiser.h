@@ -24,8 +24,10 @@ typedef struct {
     void *state;
 } Denoiser;
 
-/* `misfit` is the share of a typical signal's energy that lies outside the network's range. */
-planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
+/* `misfit` is the share of a typical signal's energy that lies outside the network's range. With
+ * `doubts_start`, the first f may be noise that was picked for its size, so no more of it than the
+ * misfit is taken for signal. */
+planted_status network_denoiser(const Job *job, const Bank *bank, double misfit, bool doubts_start,
                                 Denoiser *denoiser);
 planted_status mixture_denoiser(const Job *job, const Bank *bank, Denoiser *denoiser);
 

@@ -26,6 +26,7 @@ typedef struct {
     Generator *generator;
     Chains chains;
     int round;
+    bool doubts_start;
     double misfit, amplitude; /* mu, for the next call */
     double mu;                /* of the latest call */
     double *sensitivities;    /* the mean of |dg/dx_i|^2 */
@@ -45,6 +46,7 @@ static planted_status negative_log_density(void *context, const float *points, i
     for (int64_t i = 0; i < count; i++) {
         values[i] = dot_f32(points + i * dim, points + i * dim, dim) / 2 -
                     s->concentration * dot_f32(s->f, s->proposed + i * n, n);
+        if (s->generator->norms[i] == 0) values[i] = INFINITY; /* no signal is zero */
         scale_f32(s->cotangents + i * n, -s->concentration, s->f, n);
     }
     TRY(generator_unit_backward(s->generator, s->proposed, s->cotangents, gradients));
@@ -105,12 +107,11 @@ static planted_status denoise(void *state, const float *f, double noise_variance
     if (from_bank) kernels()->dot_rows(&bank, NULL, f, s->scores);
     for (int64_t j = 0; s->round == 0 && j < bank.count; j++)
         s->amplitude = fmax(s->amplitude, s->scores[j]);
-    s->round++;
+    const bool doubts_excess = s->round++ == 0 && s->doubts_start;
 
     const double mu = fmax(s->amplitude, least_amplitude * sqrt(noise_variance));
-    const double residual =
-        fmax(s->misfit * square(mu),
-             energy_beyond_noise(dot_f32(f, f, n) - square(mu), live, noise_variance));
+    const double excess = energy_beyond_noise(dot_f32(f, f, n) - square(mu), live, noise_variance),
+                 residual = fmax(s->misfit * square(mu), doubts_excess ? 0 : excess);
     const double shrinkage = live * noise_variance / (residual + live * noise_variance),
                  data_weight = 1 - shrinkage;
     s->f = f;
@@ -159,7 +160,7 @@ static planted_status measure_sensitivities(const Job *job, State *s) {
     return PLANTED_OK;
 }
 
-planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
+planted_status network_denoiser(const Job *job, const Bank *bank, double misfit, bool doubts_start,
                                 Denoiser *denoiser) {
     Arena *arena = job->scratch;
     const int64_t block = CHAINS * bank->length, dim = bank->prior->latent_dim;
@@ -167,6 +168,7 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
     TRY(job_memory(job));
     *s = (State){bank,
                  generator_create(arena, bank->prior, bank->whitener, CHAINS, job->error),
+                 .doubts_start = doubts_start,
                  .misfit = whitened_misfit(bank, misfit),
                  .sensitivities = NEW(arena, double, dim),
                  .proposed = NEW(arena, float, block),

@@ -11,6 +11,15 @@ enum { BANK_SIZE = 4096, MIXTURE_BANK_SIZE = TEMPLATES_MAX };
  * fewer, to stay within 32 MB. */
 enum { DRAWS_MAX = 96, DRAW_FLOATS_MAX = 1 << 23 };
 
+/* The prior's test gives no p-value below 1e-3, and an eigenvalue overrules it only with twice the
+ * log p-value, as in detection/judge.c. */
+static const double clear_top_level = 1e-6;
+
+bool top_is_doubtful(const Observation *o) {
+    return top_is_spike(o, 0) &&
+           eigenvalue_p_value(regime_of(o), top_value(o, 0)) > clear_top_level;
+}
+
 int64_t posterior_bank_size(const planted_prior *prior) {
     return prior->kind == PRIOR_MIXTURE ? MIXTURE_BANK_SIZE : BANK_SIZE;
 }
@@ -40,7 +49,7 @@ planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution 
                ? mixture_denoiser(job, problem->bank, &a->denoiser)
                : network_denoiser(job, problem->bank,
                                   GIVEN_OR(problem->options, misfit, prior_misfit(problem->prior)),
-                                  &a->denoiser);
+                                  top_is_doubtful(problem->observation), &a->denoiser);
 }
 
 planted_status posterior_step(PosteriorAverage *a, const float *f, double noise_variance) {

@@ -17,6 +17,10 @@ typedef struct {
     Rng rng;
 } PosteriorAverage;
 
+/* Whether the top eigenvalue clears the noise so narrowly that it may be the noise's own, as it is
+ * one time in a hundred. Rounds that start from its vector, and trust it, never leave it. */
+bool top_is_doubtful(const Observation *observation);
+
 int64_t posterior_bank_size(const planted_prior *prior);
 
 /* Call `posterior_step` once in each of the rounds, with f = signal + white noise. */
