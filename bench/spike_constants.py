@@ -31,7 +31,9 @@ EXPERIMENTS: dict[str, Callable[[Library], Figures]] = {
     "mismatch, network": Mismatch(network=True),
     "steady": trials.steady,
     "constant columns": trials.constant_columns,
-    **{name: Solver(name) for name in ("auto", "mm", "lbfgs", "descent", "lamp", "nonneg")},
+    "faint": trials.faint_spikes,
+    "auto": Solver("auto", amplitude=2.2),
+    **{name: Solver(name) for name in ("mm", "lbfgs", "descent", "lamp", "nonneg")},
     **{name: Solver(name, garments=True) for name in ("amp", "map", "power")},
 }
 # The file, the name, a lower and a higher value, and an experiment on which it acts.
@@ -59,6 +61,7 @@ CONSTANTS = (
     ("solvers/amp.c", "coherence_min", 0.3, 0.9, "white"),
     ("solvers/amp.c", "DEFAULT_ROUNDS", 12, 48, "amp"),
     ("solvers/posterior.c", "BANK_SIZE", 1024, 8192, "amp"),
+    ("solvers/faint.c", "visible_spike_scale", 1, 16, "faint"),
     ("solvers/map.c", "DEFAULT_STARTS", 2, 8, "map"),
     ("solvers/search.h", "SEARCH_EVALUATIONS", 20, 800, "lbfgs"),
     ("solvers/quartic.c", "DESCENT_STEPS", 100, 1600, "descent"),
@@ -84,7 +87,8 @@ def build(copy: Copy, mixture: Path) -> Library:
 
 def shown(figures: Figures) -> str:
     return ", ".join(
-        f"{value:.3f}" if name == "cosine" else f"{value:.0%}" for name, value in figures.items()
+        f"{value:.3f}" if name.endswith("cosine") else f"{value:.0%}"
+        for name, value in figures.items()
     )
 
 

@@ -184,15 +184,23 @@ class Solver:
 
     method: str
     garments: bool = False
+    amplitude: float = 1
 
     def __call__(self, library: Library) -> Figures:
         truths = GARMENTS if self.garments else library.network_signals()
         prior = library.decoder if self.garments else library.network
         outcomes = []
         for seed, truth in enumerate(truths):
-            data = samples(lambda rng: rng.standard_normal((200, truths.shape[1])), truth, seed)
+            spike = self.amplitude * truth
+            data = samples(lambda rng: rng.standard_normal((200, truths.shape[1])), spike, seed)
             outcomes.append(library.recover(data, prior, method=self.method, seed=seed))
         return {"cosine": mean_cosine(outcomes, truths)}
+
+
+def faint_spikes(library: Library) -> Figures:
+    """The network's signals, far too faint to show and just showing."""
+    levels = {"unseen cosine": 0.05, "seen cosine": 0.65}
+    return {name: Solver("auto", amplitude=at)(library)["cosine"] for name, at in levels.items()}
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,14 @@ def test_amp_beats_map_and_predicts_its_own_error(model):
     assert 0.9 < covered < 0.99
 
 
-def test_the_papers_network_gets_a_full_report():
+@pytest.mark.parametrize(("samples", "method"), [(800, "amp"), (4000, "mm")])
+def test_the_papers_network_gets_a_full_report(samples, method):
     rng, seen = np.random.default_rng(1), []
     for _ in range(10):
         spike = relu_network(rng, [20, 150, 600])
         flags = ("--prior", "network.npz", "--uncertainty", "spread.npy")
-        estimate, report = recover(wishart(rng, spike, 800), *flags)
-        assert (report["verdict"], report["method"]) == ("found", "mm")
+        estimate, report = recover(wishart(rng, spike, samples), *flags)
+        assert (report["verdict"], report["method"]) == ("found", method)
         bias = report["predicted_cosine"] - cosine(estimate, spike)
         seen.append(
             (bias, np.linalg.norm(np.load("spread.npy")) / np.linalg.norm(estimate - spike))
