@@ -1,22 +1,23 @@
-"""Refits the coefficient of the planning formula, and checks the derived constants of src/spike."""
+"""Sets state evolution against simulation, and checks the derived constants of src/spike."""
 
 import itertools
 import json
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from common import heading, planted, row
 from numpy.typing import NDArray
-from scipy import fft, optimize, stats
+from scipy import fft, stats
 
 Array = NDArray[np.float64]
 
-NETWORKS = ((4, 50, 300), (10, 100, 300), (30, 250, 1700))
-# The squared error e of an oracle that knows the tangent space.
-ORACLE_ERRORS = (0.01, 0.03, 0.06, 0.12)
-TRIALS, SAMPLES, RESAMPLES, COEFFICIENT = 100, 200, 200, 5.5
+# The levels are the squared error e of an oracle that knows the tangent space.
+LEVELS, LOW_LEVELS = (0.003, 0.03, 0.1, 0.3, 1, 100), (0.001, 0.005, 0.015, 0.03, 0.06)
+SMALL, NARROW, DEEP = (10, 100, 300), (40, 60, 150), (10, 20, 40, 80, 300)
+SAMPLES = 200
 
 
 def noise_for(model: str, widths: tuple[int, ...], oracle: float) -> float:
@@ -27,54 +28,74 @@ def noise_for(model: str, widths: tuple[int, ...], oracle: float) -> float:
     return float(np.sqrt(np.sqrt(0.25 + each * (SAMPLES - 1)) - 0.5))
 
 
-def cosines(folder: Path, model: str, widths: tuple[int, ...], oracle: float, seed: int) -> Array:
-    """The default method's, on a new network in each trial."""
-    spec = {
-        "experiment": "spike",
-        "trials": TRIALS,
-        "seed": seed,
-        "fixed": {
-            "network": ",".join(map(str, widths)),
-            "model": model,
-            "noise": noise_for(model, widths, oracle),
-            **({"samples": SAMPLES} if model == "wishart" else {}),
-        },
-    }
-    (folder / "spec.json").write_text(json.dumps(spec))
-    planted("sweep", folder / "spec.json", "--out", folder / str(seed), "--threads 1")
-    return np.asarray(pd.read_csv(folder / f"{seed}/trials.csv")["cosine"])
+@dataclass(frozen=True)
+class Setting:
+    model: str
+    widths: tuple[int, ...]
+    trials: int = 100
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.model.title(), "-".join(map(str, self.widths))
+
+    def run(self, oracle: float, **settings: object) -> tuple[pd.DataFrame, float]:
+        """The trials, each with a new network, and the theory's cosine. All methods share draws."""
+        fixed = {
+            "network": ",".join(map(str, self.widths)),
+            "model": self.model,
+            "noise": noise_for(self.model, self.widths, oracle),
+            **({"samples": SAMPLES} if self.model == "wishart" else {}),
+            **settings,
+        }
+        with tempfile.TemporaryDirectory() as scratch:
+            spec, out = Path(scratch, "spec.json"), Path(scratch, "out")
+            spec.write_text(
+                json.dumps({"experiment": "spike", "trials": self.trials, "fixed": fixed})
+            )
+            planted("sweep", spec, "--out", out, "--threads 1")
+            theory = pd.read_csv(out / "summary.csv")["cosine_theory"]
+            return pd.read_csv(out / "trials.csv"), float(theory[0])
 
 
-def distance(cosine: Array) -> Array:
-    return np.sqrt(2 - 2 * cosine)
+def squared_sine(trials: pd.DataFrame) -> float:
+    return float(np.mean(1 - trials["cosine"] ** 2))
 
 
-def predicted(oracle: Array, coefficient: float) -> Array:
-    return distance(1 / np.sqrt(1 + oracle + coefficient * oracle**2))
+def state_evolution() -> None:
+    title = "The root mean square cosine of auto, and state evolution's"
+    heading(title, "model", "network", *(f"e = {e}" for e in LEVELS))
+    for model, (widths, trials) in itertools.product(
+        ("wishart", "wigner"), ((SMALL, 100), (NARROW, 100), ((100, 400, 1600), 20))
+    ):
+        setting = Setting(model, widths, trials)
+        runs = (setting.run(e) for e in LEVELS)
+        cells = (f"{np.sqrt(1 - squared_sine(found)):.4f}, {theory:.4f}" for found, theory in runs)
+        row(*setting.labels, *cells)
 
 
-def refit(oracles: Array, trials: Array) -> float:
-    """Least squares on the logarithm of the median distance."""
-    found = distance(np.median(trials, axis=1))
-    fit = optimize.least_squares(lambda c: np.log(predicted(oracles, c[0]) / found), [1.0])
-    return float(fit.x[0])
+def methods() -> None:
+    setting = Setting("wigner", SMALL, 200)
+    heading("Mean cosines, Wigner, 10-100-300", "method", *(f"e = {e}" for e in LEVELS))
+    for method in ("auto", "amp", "mm", "mean"):
+        row(method, *(f"{setting.run(e, method=method)[0]['cosine'].mean():.4f}" for e in LEVELS))
 
 
-def planning_formula(folder: Path) -> None:
-    cells = list(itertools.product(("wishart", "wigner"), NETWORKS, ORACLE_ERRORS))
-    trials = np.array([cosines(folder, *cell, seed) for seed, cell in enumerate(cells)])
-    oracles = np.array([oracle for _, _, oracle in cells])
-    ratios = distance(np.median(trials, axis=1)) / predicted(oracles, COEFFICIENT)
-    title = f"Median distance over that predicted with {COEFFICIENT}"
-    heading(title, "model", "network", *(f"e = {e}" for e in ORACLE_ERRORS), "refitted")
-    for first in range(0, len(cells), len(ORACLE_ERRORS)):
-        own = slice(first, first + len(ORACLE_ERRORS))
-        row(*cells[first][:2], *ratios[own], refit(oracles[own], trials[own]))
-    rng = np.random.default_rng(0)
-    picks = rng.integers(TRIALS, size=(RESAMPLES, *trials.shape))
-    again = [refit(oracles, np.take_along_axis(trials, pick, axis=1)) for pick in picks]
-    low, high = np.quantile(again, [0.025, 0.975])
-    print(f"\nOver all cells: {refit(oracles, trials):.1f} (95% bootstrap {low:.1f} to {high:.1f})")
+def crossing() -> None:
+    """Calibrates `narrow_posterior`."""
+    title = "The mean squared error of mm with 8 starts, over that of amp"
+    heading(title, "model", "network", *(f"e = {e}" for e in LOW_LEVELS))
+    for setting in (
+        Setting("wishart", SMALL),
+        Setting("wigner", NARROW),
+        Setting("wigner", DEEP),
+        Setting("wishart", (30, 250, 1700), 30),
+    ):
+        ratios = (
+            squared_sine(setting.run(e, method="mm", starts=8)[0])
+            / squared_sine(setting.run(e, method="amp")[0])
+            for e in LOW_LEVELS
+        )
+        row(*setting.labels, *(f"{ratio:.2f}" for ratio in ratios))
 
 
 def huber_efficiency(level: float) -> float:
@@ -115,5 +136,6 @@ def derivations() -> None:
 
 if __name__ == "__main__":
     derivations()
-    with tempfile.TemporaryDirectory() as scratch:
-        planning_formula(Path(scratch))
+    state_evolution()
+    methods()
+    crossing()

@@ -103,8 +103,11 @@ static void print_spike_plan(const Call *call) {
     const char *unit = wigner ? "matrices to average" : "samples";
     printf("For an error of %s in direction, which is a cosine of %.4g:\n",
            planted_options_get(call->options, "error"), number(call, "cosine"));
+    const double largest_noise = number(call, "largest_noise");
     print_line("with the prior", "%.0f %s%s", number(call, "samples"), unit,
-               wigner ? formatted(", or one with noise %.3g", number(call, "largest_noise")) : "");
+               wigner && isfinite(largest_noise)
+                   ? formatted(", or one with noise %.3g", largest_noise)
+                   : "");
     print_line("with PCA alone", "%.0f %s%s", number(call, "pca_samples"), unit,
                wigner ? formatted(", or one with noise %.3g", number(call, "pca_largest_noise"))
                       : "");
@@ -149,7 +152,7 @@ const Command landscape_spike_command = {
 const Command plan_spike_command = {
     .name = "plan spike",
     .summary = "The samples that a target error needs, with a prior and without",
-    .example = "--length 1700 --latent-dim 30 --error 0.2",
+    .example = "--network 30,250,1700 --error 0.2",
     .flags = plan_flags,
     .create_options = planted_spike_plan_options_create,
     .reads_prior = true,

@@ -150,17 +150,21 @@ PLANTED_API planted_status planted_spike_landscape(const planted_prior *prior,
  *                         (wishart|wigner; default: wishart)
  *   error                 The target distance between the estimated and the true unit directions
  *                         (default: 0.2)
- *   length                The spike's length (required without a prior)
- *   latent-dim            The prior's latent dimension (required without a prior)
+ *   network               Plan for a random ReLU network, such as 30,250,1700
+ *   length                The spike's length (required without a prior or a network)
+ *   latent-dim            The prior's latent dimension (required without a prior or a network)
  *   amplitude             The spike's norm (default: 1)
  *   noise                 The noise level sigma or nu (default: 1)
  * Keys:
  *   model                 wishart or wigner (text)
+ *   theory                Behind the samples with the prior: state_evolution, or else
+ *                         tangent_space (text)
  *   cosine                The cosine that the target error amounts to (number)
  *   samples               The samples that it needs with the prior (integer)
  *   pca_samples           The samples that PCA needs (integer)
  *   pca_threshold         The samples below which PCA finds nothing (integer)
- *   largest_noise         For wigner: the largest noise at which one matrix will do (number)
+ *   largest_noise         For wigner: the largest noise at which one matrix will do; infinite if
+ *                         any will (number)
  *   pca_largest_noise     The same for PCA (number) */
 PLANTED_API planted_options *planted_spike_plan_options_create(void);
 

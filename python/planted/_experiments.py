@@ -84,7 +84,7 @@ def plan(
     ----------
     subject : {"spike", "sgd"}
     prior : Prior or path-like, optional
-        For "spike": gives the sizes.
+        For "spike": gives the sizes, in place of `network`, or of `length` and `latent_dim`.
 
     Returns
     -------

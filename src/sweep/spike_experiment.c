@@ -5,7 +5,7 @@
 #include "spike/settings.h"
 #include "spike/simulation/bartlett.h"
 #include "spike/simulation/noise.h"
-#include "spike/theory/spiked_matrix.h"
+#include "spike/theory/architecture.h"
 #include "sweep/experiment.h"
 
 enum { COSINE, ERROR, AMPLITUDE, P_VALUE, DETECTED, PREDICTED_COSINE, DATA_PASSES };
@@ -235,8 +235,31 @@ static planted_status run(Batch *batch) {
     return PLANTED_OK;
 }
 
-/* PCA's limit; or on a random network the predicted cosine, and the error of an oracle that knows
- * the tangent space. */
+/* State evolution describes the posterior mean, and without a spike the prior's mean. */
+static void predict_posterior(const Architecture *network, Regime regime, double spike,
+                              double *row) {
+    const double squared_sine = posterior_squared_sine(network, regime, spike);
+    row[COSINE] = sqrt(1 - squared_sine);
+    /* The spike's standard error is the Cramer-Rao bound. To first order the norm has half its
+     * relative error, but that holds only while the spike stands clear of zero. */
+    const double growth = regime.model == MODEL_WIGNER ? 1 : 1 + spike / square(regime.noise),
+                 spike_error = growth * null_spread(regime);
+    if (spike > 2 * spike_error)
+        row[ERROR] = hypot(distance_at_squared_sine(squared_sine), spike_error / spike / 2);
+}
+
+/* The best point of G's range has no exact theory, but nears the oracle as the noise falls. Below
+ * this cosine, a squared error of 0.06, the oracle is no guide to it; see bench/spike_theory.py.
+ * Its error is still drawn, as the yardstick of the paper's rate. */
+static const double oracle_cosine_min = 0.97;
+
+static void predict_oracle(double latents, Regime regime, double spike, double *row) {
+    const double cosine = range_cosine(regime, latents, spike);
+    if (cosine >= oracle_cosine_min) row[COSINE] = cosine;
+    row[ERROR] =
+        sqrt((latents - 0.5 * (regime.model == MODEL_WIGNER)) * error_per_parameter(regime, spike));
+}
+
 static planted_status predict(Batch *batch) {
     const Sources *sources = batch->cell->inputs;
     if (!sources->textbook) return PLANTED_OK;
@@ -245,16 +268,21 @@ static planted_status predict(Batch *batch) {
     const SpikeMethod method = method_options(batch)->method;
     const Regime regime = {data->model, (double)sources->length, (double)data->samples - 1,
                            data->noise};
-    const double spike = square(data->amplitude), latents = (double)sources->widths.extent[0];
+    const double spike = square(data->amplitude);
     if (method == METHOD_PCA ||
         (method == METHOD_AUTO && !sources->prior && !sources->widths.axes)) {
         batch->rows[COSINE] = pca_cosine(regime, spike);
         if (batch->rows[COSINE] > 0) batch->rows[ERROR] = sqrt(2 - 2 * batch->rows[COSINE]);
-    } else if (sources->widths.axes && (IS(method) & (IS(METHOD_AUTO) | LATENT_SEARCHES))) {
-        batch->rows[COSINE] = range_cosine(regime, latents, spike);
-        batch->rows[ERROR] =
-            sqrt((latents - 0.5 * is_wigner(batch)) * error_per_parameter(regime, spike));
+        return PLANTED_OK;
     }
+    if (sources->spikes) return PLANTED_OK;
+    const Architecture network = sources->prior ? architecture_if_random(sources->prior->prior)
+                                                : architecture_of_widths(&sources->widths);
+    if (network.layers == 0) return PLANTED_OK;
+    if (IS(method) & (IS(METHOD_AUTO) | IS(METHOD_AMP) | IS(METHOD_MEAN)))
+        predict_posterior(&network, regime, method == METHOD_MEAN ? 0 : spike, batch->rows);
+    else if (IS(method) & LATENT_SEARCHES)
+        predict_oracle((double)network.widths[0], regime, spike, batch->rows);
     return PLANTED_OK;
 }
 

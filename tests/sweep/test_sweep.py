@@ -51,6 +51,17 @@ def test_spike_trials_follow_their_theory(model):
     assert errors[1] < errors[0] / 4
 
 
+@pytest.mark.parametrize("model", [{"samples": 120}, {"model": "wigner", "noise": 2}])
+def test_noisy_spike_trials_follow_state_evolution(model):
+    fixed, grid = {"network": [30, 120, 300], **model}, {"method": ["auto", "amp", "mean"]}
+    _, summary = sweep({"experiment": "spike", "trials": 30, "fixed": fixed, "grid": grid})
+    theory = column(summary, "cosine_theory")
+    assert column(summary, "cosine_mean") == pytest.approx(theory, abs=0.03)
+    assert theory[0] > theory[2] + 0.08
+    errors = column(summary, "error_mean")[:2]
+    assert errors == pytest.approx(column(summary, "error_theory")[:2], rel=0.2)
+
+
 def test_table_fits_come_near_the_cramer_rao_bound():
     fixed = {"link": "tanh", "dim": 8, "label-noise": 0.2}
     spec = {"experiment": "index", "trials": 12, "fixed": fixed, "grid": {"samples": [200, 800]}}

@@ -6,6 +6,7 @@
 #include "prior/generator.h"
 #include "random/rng.h"
 #include "spike/schemas.h"
+#include "spike/theory/architecture.h"
 #include "spike/theory/random_network.h"
 
 /* A budget: each sampled pair takes the eigenvalues of a matrix as wide as the layer's input. */
@@ -13,19 +14,6 @@ enum { SAMPLED_WIDTH_MAX = 1024 };
 
 planted_options *planted_spike_landscape_options_create(void) {
     return options_create(&spike_landscape_schema);
-}
-
-static bool is_papers_network(const planted_prior *prior) {
-    if (!prior || prior->kind != PRIOR_NETWORK || !prior->homogeneous || prior->latent_dim < 2 ||
-        prior->network.count % 2 == 0)
-        return false;
-    for (int i = 1; i < prior->network.count; i++) {
-        const Node *node = &prior->network.nodes[i];
-        if (node->in != i - 1 ||
-            (i % 2 ? node->kind != NODE_DENSE : node->function.kind != FUNCTION_RELU))
-            return false;
-    }
-    return true;
 }
 
 /* The largest |W_{+,a}' W_{+,b} - Q| over sampled pairs, whose angles run evenly from 0 towards pi,

@@ -6,11 +6,6 @@
 /* The 99th percentile of the Tracy-Widom law for real matrices is 2.02. */
 static const double edge_widths = 2;
 
-/* An estimate in a ReLU network's range strays further than its tangent space predicts, because of
- * the kinks. This coefficient of the second-order term is empirical. bench/spike_theory.py refits
- * it, and finds from 1.4 to 6.4, depending on the network. */
-static const double kink_coefficient = 5.5;
-
 typedef struct {
     double center, width;
 } Edge;
@@ -56,8 +51,7 @@ double error_per_parameter(Regime r, double spike) {
 }
 
 double range_cosine(Regime r, double latents, double spike) {
-    const double tangent = (latents - 1) * error_per_parameter(r, spike);
-    return 1 / sqrt(1 + tangent * (1 + kink_coefficient * tangent));
+    return 1 / sqrt(1 + (latents - 1) * error_per_parameter(r, spike));
 }
 
 double null_spread(Regime r) {

@@ -26,7 +26,7 @@ double pca_cosine(Regime regime, double spike);
 
 /* The squared error in direction that each free parameter of an efficient estimator adds. */
 double error_per_parameter(Regime regime, double spike);
-/* The median cosine of the best estimate in the range of a generator. */
+/* The cosine of an oracle that knows the tangent space of a generator's range at the spike. */
 double range_cosine(Regime regime, double latents, double spike);
 
 /* The standard deviation of u'Mu for a fixed unit u, under pure noise. */
