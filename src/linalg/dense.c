@@ -112,3 +112,14 @@ void add_gram(const double *matrix, int64_t rows, int64_t columns, double *out) 
         for (int64_t j = 0; j < i; j++)
             out[i * columns + j] = out[j * columns + i];
 }
+
+planted_status symmetric_power(double *matrix, int64_t size, double power, double *out,
+                               planted_error *error) {
+    double *values = out; /* until the product */
+    TRY(symmetric_eigen(matrix, size, values, error));
+    for (int64_t j = 0; j < size; j++)
+        rescale(matrix + j * size, pow(fmax(values[j], 1e-12 * values[0] + 1e-300), power / 2),
+                size);
+    matrix_product(size, size, size, 1, matrix, TRANSPOSED, matrix, AS_IS, 0, out);
+    return PLANTED_OK;
+}

@@ -14,6 +14,11 @@ planted_status tridiagonal_top(const double *diagonal, const double *off_diagona
 /* Replaces a symmetric matrix by its eigenvectors, one in each row, from the largest value down. */
 planted_status symmetric_eigen(double *matrix, int64_t size, double *values, planted_error *error);
 
+/* out = matrix^power, for a positive semi-definite matrix, which is overwritten. Eigenvalues count
+ * as at least 1e-12 of the largest, so that a negative power stays finite. */
+planted_status symmetric_power(double *matrix, int64_t size, double power, double *out,
+                               planted_error *error);
+
 /* Replaces a symmetric matrix by its Cholesky factor. False if it is not positive definite. */
 bool cholesky(double *matrix, int64_t size);
 

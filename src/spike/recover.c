@@ -79,6 +79,7 @@ planted_status recover(const Job *job, const Source *source, const planted_prior
                        &(Bank){0},
                        &(TemplateScan){.quadratic_forms = NULL},
                        &(Candidates){0},
+                       &(Candidates){0},
                        .count = settings.components};
     TRY(solve(&problem, &solutions));
     return report_solutions(&problem, solutions);

@@ -4,7 +4,7 @@
 #include "spike/detection/premises.h"
 #include "spike/detection/tests.h"
 #include "spike/detection/verdict.h"
-#include "spike/solvers/learned.h"
+
 #include "spike/solvers/methods.h"
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/templates.h"
@@ -48,13 +48,6 @@ static planted_status count_spikes(Problem *problem, const Evidence *evidence) {
     return PLANTED_OK;
 }
 
-static planted_status solve(const Problem *problem, Solution *solutions) {
-    if (!problem->prior) return solve_learned(problem, solutions);
-    if (problem->count == 1) return solve_auto(problem, solutions);
-    solutions_reset(problem, METHOD_AMP, solutions);
-    return solve_amp(problem, solutions);
-}
-
 /* A mismatch can be judged only on a spike that PCA sees. If the prior's test rejects too, the
  * eigenvalue must be much the stronger evidence: by convention, twice the log p-value. */
 static bool pca_sees_clearly(const Observation *o, const Evidence *evidence, double eigenvalue_p) {
@@ -78,7 +71,7 @@ planted_status solve_and_judge(Problem *problem, Solution **solutions) {
     TRY(test_for_spike(problem, &evidence));
     TRY(count_spikes(problem, &evidence));
     TRY(solutions_create(problem, solutions));
-    TRY(solve(problem, *solutions));
+    TRY(solve_auto(problem, *solutions));
     TRY(check_stationary(problem, (*solutions)->direction, &evidence));
     check_estimate(problem, *solutions, &evidence);
     if (evidence.further_spike && !evidence.doubt) warn_of_further_spike(o, asked, further_ratio);
@@ -88,5 +81,6 @@ planted_status solve_and_judge(Problem *problem, Solution **solutions) {
     const bool is_finding = report_verdict(problem, &evidence, mismatch);
     for (int j = 0; j < problem->count; j++)
         (*solutions)[j].is_unfounded = !is_finding || j >= problem->found;
+    if (evidence.doubt) (*solutions)->allows_for_miss = false;
     return PLANTED_OK;
 }

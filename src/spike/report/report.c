@@ -65,8 +65,9 @@ static double set_uncertainty(const Observation *o, const Solution *solution, do
     const double variance = mean_of(e->variances, n) * (double)n + 1e-300,
                  known = dot(e->mean, e->mean, n) *
                          (is_fed_back ? square(1 - o->samples.sets[DATA].missing.share) : 1),
-                 cosine = e->has_error && !solution->is_unfounded && !o->noise_model.unmodelled
-                              ? sqrt(known / (known + variance))
+                 cosine = e->has_error && (!solution->is_unfounded || solution->allows_for_miss) &&
+                                  !o->noise_model.unmodelled
+                              ? sqrt(known / (known + variance)) * (1 - solution->mixing_loss)
                               : 0;
     for (int64_t j = 0; j < n; j++)
         spread[j] = column_is_active(o, j)

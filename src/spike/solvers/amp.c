@@ -7,10 +7,14 @@
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/scan.h"
 #include "spike/solvers/starts.h"
+#include "spike/solvers/unmix.h"
 
 /* The first half of the rounds converge, and the second half are averaged. bench/spike_constants.py
  * tries more and fewer. */
 enum { DEFAULT_ROUNDS = 24 };
+
+/* Several spikes first get so many rounds to find their span, before they are told apart. */
+enum { SPAN_ROUNDS = 6 };
 
 /* The prior's mean is a good start if its cosine with the prior's signals averages more than this.
  * It is empirical; see bench/spike_constants.py. */
@@ -80,24 +84,23 @@ static planted_status update_spike(Messages *m, int j, float *seen, PosteriorAve
     return PLANTED_OK;
 }
 
-static planted_status iterate(const Problem *problem, const float *starts, int64_t rounds,
+/* It carries on from the messages' spikes, with fresh denoisers. */
+static planted_status iterate(const Problem *problem, Messages *m, int64_t rounds,
                               Solution *solutions) {
     const int64_t n = problem->observation->length, k = problem->count;
     PosteriorAverage *averages = NEW(problem->job->scratch, PosteriorAverage, k);
     float *seen = NEW(problem->job->scratch, float, n);
-    Messages m;
-    TRY(messages_create(problem, &m));
-    COPY(m.v, starts, k * n);
+    TRY(job_memory(problem->job));
     for (int j = 0; j < k; j++)
         TRY(posterior_begin(problem, rounds, solutions + j, averages + j));
     for (int64_t round = 0; round < rounds; round++) {
-        TRY(messages_pass(&m, true));
+        TRY(messages_pass(m, true));
         for (int l = 0; l < k; l++)
             for (int j = 0; j < k; j++)
-                add_scaled_f32(m.f + l * n, -m.mixing[l * k + j], m.v + j * n, n);
+                add_scaled_f32(m->f + l * n, -m->mixing[l * k + j], m->v + j * n, n);
         for (int j = 0; j < k; j++) {
             double spike = 0;
-            TRY(update_spike(&m, j, seen, averages + j, &spike));
+            TRY(update_spike(m, j, seen, averages + j, &spike));
             if (rounds - round <= averages[j].averaged)
                 solutions[j].spike += spike / (double)averages[j].averaged;
         }
@@ -114,29 +117,65 @@ static bool needs_mask(const Observation *o) {
            whitener_is_diagonal(&o->noise_model.whitener);
 }
 
-static planted_status separate(const Problem *problem, const float *starts, int64_t rounds,
+/* The spikes as rows in standard normal noise, which any rotation leaves white. The messages are
+ * less precise along some mixtures of the spikes than along others, and there the present estimate
+ * makes up the difference. */
+static planted_status level_messages(Messages *m, float *rows) {
+    const int64_t k = m->count, size = k * m->observation->length;
+    const double precision = dot(m->mixing, m->mixing, k * k) / (double)k;
+    matrix_product(k, k, k, 1, m->mixing, TRANSPOSED, m->mixing, AS_IS, 0, m->gram);
+    TRY(symmetric_power(m->gram, k, -0.5, m->work, m->observation->job->error));
+    matrix_product(k, k, k, 1, m->mixing, AS_IS, m->work, AS_IS, 0, m->gram);
+    messages_combine(m, m->gram, TRANSPOSED, m->f, rows);
+    mix_f32(rows, 1 / sqrt(m->noise_variance), rows, sqrt(precision / m->noise_variance), m->v,
+            size);
+    return PLANTED_OK;
+}
+
+/* Moves the spikes to the best mode of their rotation. */
+static planted_status rotate(const Problem *problem, const Mixture *mixture, Messages *m,
+                             Unmixing *unmixing) {
+    const int64_t n = problem->observation->length, k = problem->count;
+    Span span;
+    TRY(level_messages(m, m->images));
+    TRY(span_create(problem->job, problem->bank, mixture, (Rows){m->images, k, n, n}, &span));
+    TRY(unmix(problem->job, &span, (Rows){m->v, k, n, n}, unmixing));
+    messages_combine(m, unmixing->rotation, AS_IS, COPY(m->images, m->v, k * n), m->v);
+    matrix_product(k, k, k, 1, COPY(m->work, m->onsager, k * k), AS_IS, unmixing->rotation,
+                   TRANSPOSED, 0, m->onsager);
+    return PLANTED_OK;
+}
+
+static planted_status separate(const Problem *problem, Messages *m, int64_t rounds,
                                Solution *solutions) {
-    TRY(iterate(problem, starts, rounds, solutions));
-    solutions_sort(solutions, problem->count);
-    for (int j = 0; j < problem->count; j++)
+    Mixture mixture;
+    Unmixing unmixing;
+    TRY(bank_mixture(problem->job, problem->bank, &mixture));
+    TRY(iterate(problem, m, SPAN_ROUNDS, solutions));
+    TRY(rotate(problem, &mixture, m, &unmixing));
+    solutions_reset(problem, METHOD_AMP, solutions);
+    TRY(iterate(problem, m, rounds, solutions));
+    for (int j = 0; j < problem->count; j++) {
         solutions[j].basis = BASIS_SEPARATE;
+        solutions[j].mixing_loss = 1 - unmixing.cosines[j];
+    }
+    solutions_sort(solutions, problem->count);
     return PLANTED_OK;
 }
 
 planted_status solve_amp(const Problem *problem, Solution *solution) {
-    const Job *job = problem->job;
     Observation *o = problem->observation;
     const int64_t rounds = GIVEN_OR(problem->options, iterations, DEFAULT_ROUNDS);
-    float *start = NEW(job->scratch, float, problem->count * o->length);
+    Messages m;
+    TRY(messages_create(problem, &m));
     TRY(observation_top(o));
     observation_refit_noise_at_top(o);
     const double visible_spike = top_spike(o, 0);
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
-    TRY(job_memory(job));
-    TRY(choose_start(problem, start));
-    if (problem->count > 1) return separate(problem, start, rounds, solution);
-    TRY(needs_mask(o) ? pass_messages_with_mask(problem, start, visible_spike, rounds, solution)
-                      : iterate(problem, start, rounds, solution));
+    TRY(choose_start(problem, m.v));
+    if (problem->count > 1) return separate(problem, &m, rounds, solution);
+    TRY(needs_mask(o) ? pass_messages_with_mask(problem, m.v, visible_spike, rounds, solution)
+                      : iterate(problem, &m, rounds, solution));
     /* A direction fitted to the data also picks up their noise, which PCA's amplitude allows
      * for. */
     if (top_is_spike(o, 0))

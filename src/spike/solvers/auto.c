@@ -1,5 +1,6 @@
 /* The best method for the prior and the noise level, with an estimate of its error. */
 #include "spike/solvers/faint.h"
+#include "spike/solvers/learned.h"
 #include "spike/solvers/methods.h"
 #include "spike/solvers/tangents.h"
 
@@ -44,7 +45,8 @@ static planted_status solve_homogeneous(const Problem *problem, Solution *soluti
 }
 
 planted_status solve_auto(const Problem *problem, Solution *solution) {
-    solution->method = problem->prior ? METHOD_AMP : METHOD_PCA;
-    if (!problem->prior) return solve_pca(problem, solution);
-    return (problem->prior->homogeneous ? solve_homogeneous : solve_amp)(problem, solution);
+    if (!problem->prior) return solve_learned(problem, solution);
+    solutions_reset(problem, METHOD_AMP, solution);
+    return (problem->prior->homogeneous && problem->count == 1 ? solve_homogeneous
+                                                               : solve_amp)(problem, solution);
 }

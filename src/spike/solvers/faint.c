@@ -55,6 +55,7 @@ planted_status allow_for_faint_spike(const Problem *problem, Solution *solution)
     mix_f32(solution->direction, solution->cosine, solution->direction, 1, shift, n);
     solution->cosine = normalise_f32(solution->direction, n);
     shift_posterior(&solution->posterior, shift, n);
+    solution->allows_for_miss = true;
     /* A doubtful eigenvalue says nothing of the amplitude. */
     return is_doubtful ? measure_spike(problem, solution) : PLANTED_OK;
 }

@@ -8,12 +8,19 @@
 #include "spike/structure/learned.h"
 
 #include <omp.h>
-#include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? atof(getenv(n)) : (d))
 
-/* The first half of the rounds converge, and the second half are averaged. Every family is tried in
- * the first few, and afterwards only those in contention. See bench/structure_constants.py. */
-enum { DEFAULT_ROUNDS = 12, OPEN_ROUNDS = 2 };
+/* The rounds are a budget, and the last of them are averaged. Every family is tried in the first
+ * few, and afterwards only those in contention. A start from the loud columns has some rounds
+ * before those. See bench/structure_constants.py. */
+enum { ROUNDS = 14, AVERAGED_ROUNDS = 6, OPEN_ROUNDS = 2, SPARSE_ROUNDS = 5 };
+
+/* A candidate from a subspace is evidence of structure if noise alone would give a weaker one more
+ * often than not. */
+static const double evidence_level = 0.5;
+
+/* The sparse family fits noise too, so another start must reach a score this much higher. It is
+ * empirical; see bench/structure_constants.py. */
+static const double sparse_gain_min = 15;
 
 /* A spike has converged once a round moves it by less than this share of its own error, in squares.
  */
@@ -71,10 +78,7 @@ static planted_status begin(const Problem *problem, Solution *solutions, State *
     for (int thread = 0; thread < s->threads; thread++)
         TRY(learned_create(job, &s->families, s->denoisers + thread));
     for (int j = 0; j < k; j++) {
-        s->tracks[j].wanted = s->families.available;
-const Candidate *c = problem->candidates->each + j;
-if (c->in_subspace && c->p_value < KNOB("PN",0) && s->families.available != STRUCTURE_BIT(STRUCTURE_NONE)) s->tracks[j].wanted &= ~STRUCTURE_BIT(STRUCTURE_NONE);
-TRY(learned_posterior_create(job, n, &s->tracks[j].latest));
+        TRY(learned_posterior_create(job, n, &s->tracks[j].latest));
         TRY(estimate_create(job, n, &solutions[j].estimate));
     }
     return messages_create(problem, &s->messages);
@@ -114,6 +118,7 @@ static planted_status try_sparse_basis(State *s) {
     const int k = s->messages.count;
     const Structures entry_families = s->families.available & of_entries;
     bool moves[COMPONENTS_MAX];
+    Structures wanted[COMPONENTS_MAX];
     int count = 0;
     for (int j = 0; j < k; j++)
         count += moves[j] = STRUCTURE_BIT(s->tracks[j].latest.blend.structure) & of_entries &&
@@ -125,13 +130,15 @@ static planted_status try_sparse_basis(State *s) {
     s->rotation = NEW(job->scratch, double, k *k);
     TRY(job_memory(job));
     quartimax(s->means, k, s->families.length, moves, s->rotation);
-    for (int j = 0; j < k; j++)
+    for (int j = 0; j < k; j++) {
+        wanted[j] = s->tracks[j].wanted;
         s->tracks[j].wanted = moves[j] ? entry_families : s->tracks[j].latest.contenders;
+    }
     denoise_all(s);
     if (total_risk(s) < before - rotation_gain_min * count) return PLANTED_OK;
     s->rotation = NULL;
     for (int j = 0; j < k; j++)
-        s->tracks[j].wanted = s->families.available;
+        s->tracks[j].wanted = wanted[j];
     denoise_all(s);
     return PLANTED_OK;
 }
@@ -168,25 +175,82 @@ static void add_round(int64_t n, Track *track, Solution *solution) {
     }
 }
 
-static planted_status iterate(State *s, Solution *solutions) {
-    const int64_t rounds = (int64_t)KNOB("ROUNDS", DEFAULT_ROUNDS), k = s->messages.count;
-    TRY(messages_begin_at(&s->messages, s->problem->candidates));
+/* A subspace gave its candidate on the evidence of structure. Weak messages would let go of that,
+ * and drift to PCA's fixed point. So `none` is not offered to such a spike, and one from the loud
+ * columns begins under the sparse family alone. */
+static Structures offered(const State *s, const Candidate *start, int round) {
+    const Structures all = s->families.available, sparse = STRUCTURE_BIT(STRUCTURE_SPARSE),
+                     structured = all & ~STRUCTURE_BIT(STRUCTURE_NONE);
+    if (start->source == FROM_LOUD && round <= SPARSE_ROUNDS && all & sparse) return sparse;
+    return start->source != FROM_WHOLE && start->p_value < evidence_level && structured ? structured
+                                                                                        : all;
+}
+
+static int sparse_rounds_of(const Candidates *starts, int count) {
+    for (int j = 0; j < count; j++)
+        if (starts->each[j].source == FROM_LOUD) return SPARSE_ROUNDS;
+    return 0;
+}
+
+static planted_status iterate(State *s, const Candidates *starts, Solution *solutions) {
+    const int k = s->messages.count, open = sparse_rounds_of(starts, k) + OPEN_ROUNDS;
+    TRY(messages_begin_at(&s->messages, starts));
     for (int round = 1;; round++) {
-if (round<=KNOB("EO",0)) s->tracks[0].wanted=STRUCTURE_BIT((int)KNOB("EF",5));
-else if (round==KNOB("EO",0)+1 && round>1) s->tracks[0].wanted=s->families.available;
-denoise_all(s);
-        if (round == OPEN_ROUNDS && k > 1) TRY(try_sparse_basis(s));
-        bool has_settled = round >= OPEN_ROUNDS+KNOB("EO",0);
-        for (Track *track = s->tracks; track < s->tracks + k; track++) {
-            has_settled &= track->has_settled;
-            if (round >= KNOB("OPEN", OPEN_ROUNDS)) track->wanted = track->latest.contenders;
-        }
-        for (int64_t j = 0; j < k && (has_settled || 2 * round > rounds); j++)
+        for (int j = 0; j < k; j++)
+            s->tracks[j].wanted = round <= open ? offered(s, starts->each + j, round)
+                                                : s->tracks[j].latest.contenders;
+        denoise_all(s);
+        if (round == open && k > 1) TRY(try_sparse_basis(s));
+        bool has_settled = round >= open;
+        for (int j = 0; j < k; j++)
+            has_settled &= s->tracks[j].has_settled;
+        for (int j = 0; j < k && (has_settled || round > ROUNDS - AVERAGED_ROUNDS); j++)
             add_round(s->families.length, s->tracks + j, solutions + j);
-        if (has_settled || round == rounds) return PLANTED_OK;
+        if (has_settled || round == ROUNDS) return PLANTED_OK;
         send_means(s);
         TRY(messages_pass(&s->messages, false));
     }
+}
+
+/* The squared norm that the sparse family reaches from a start, less the degrees of freedom that it
+ * spends. That is about twice its log evidence. */
+static planted_status sparse_score(State *s, const Candidates *start, double *score) {
+    s->tracks->wanted = STRUCTURE_BIT(STRUCTURE_SPARSE);
+    TRY(messages_begin_at(&s->messages, start));
+    for (int round = 1;; round++) {
+        denoise_all(s);
+        if (round == SPARSE_ROUNDS) break;
+        send_means(s);
+        TRY(messages_pass(&s->messages, false));
+    }
+    *score = dot_f32(s->means, s->means, s->families.length) - s->tracks->latest.blend.freedom;
+    return PLANTED_OK;
+}
+
+/* A faint sparse spike is found from some starts and not from others, and no eigenvalue says
+ * which. So a lone spike is tried from each. */
+static planted_status try_sparse_starts(State *s, Solution *solution) {
+    const Candidates *starts = s->problem->sparse_starts;
+    const int64_t n = s->families.length;
+    double best =
+        fmax(0, s->tracks->score - s->tracks->freedom) / s->tracks->rounds + sparse_gain_min;
+    int chosen = -1;
+    for (int i = 0; i < starts->count && s->families.available & STRUCTURE_BIT(STRUCTURE_SPARSE);
+         i++) {
+        double score = 0;
+        TRY(sparse_score(s, &(Candidates){1, starts->each + i, starts->vectors + i * n}, &score));
+        if (score > best) chosen = i;
+        best = fmax(best, score);
+    }
+    if (chosen < 0) return PLANTED_OK;
+    Candidate start = starts->each[chosen];
+    start.source = FROM_LOUD;
+    start.p_value = 0;
+    *s->tracks = (Track){.latest = s->tracks->latest};
+    ZERO(solution->direction, n);
+    ZERO(solution->estimate.mean, n);
+    ZERO(solution->estimate.variances, n);
+    return iterate(s, &(Candidates){1, &start, starts->vectors + chosen * n}, solution);
 }
 
 static void finish(const Observation *o, const Track *track, Solution *solution) {
@@ -224,7 +288,8 @@ planted_status solve_learned(const Problem *problem, Solution *solutions) {
         TRY(search_observation(problem, problem->count, 0));
         TRY(check_rank(problem, problem->candidates->count));
         TRY(begin(problem, solutions, &s));
-        TRY(iterate(&s, solutions));
+        TRY(iterate(&s, problem->candidates, solutions));
+        if (problem->count == 1) TRY(try_sparse_starts(&s, solutions));
         for (int j = 0; j < problem->count; j++) {
             finish(o, s.tracks + j, solutions + j);
             solutions[j].basis = s.rotation ? BASIS_SPARSE : BASIS_ORTHOGONAL;

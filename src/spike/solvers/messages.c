@@ -23,7 +23,7 @@ planted_status messages_create(const Problem *problem, Messages *m) {
                     .previous = NEW(arena, float, size),
                     .gram = NEW(arena, double, k *k),
                     .expected = NEW(arena, double, k *k),
-.gains = NEW(arena, double, k *k),
+                    .gains = NEW(arena, double, k *k),
                     .work = NEW(arena, double, k *k),
                     .small = NEW(arena, float, k *k)};
     return job_memory(problem->job);
@@ -44,6 +44,29 @@ static void inner_products(const Messages *m, const float *a, const float *b, do
     for (int64_t i = 0; i < k; i++)
         kernels()->dot_rows(&(Rows){b, k, n, n}, NULL, a + i * n, m->small + i * k);
     widen(out, m->small, k * k);
+}
+
+/* Scores hold at least the noise, so an Onsager term that would take their norm far below that has
+ * been misjudged, and the next messages would be huge. This scales it down to where they reach that
+ * floor, which is three standard deviations of a chi-squared below its mean. */
+static void limit_onsager(Messages *m) {
+    const Observation *o = m->observation;
+    const int64_t k = m->count, n = o->length;
+    const double share = fmax(0.25, 1 - 3 * sqrt(2 / o->freedom));
+    inner_products(m, m->previous, m->v, m->work);
+    for (int64_t j = 0; j < k; j++) {
+        const float *v = m->v + j * n;
+        double cross = 0, own = 0;
+        for (int64_t l = 0; l < k; l++) {
+            cross += m->onsager[l * k + j] * m->work[l * k + j];
+            own += square(m->onsager[l * k + j]);
+        }
+        const double room = o->freedom * fmax(0, dot_f32(v, m->images + j * n, n) -
+                                                     share * m->noise_variance * dot_f32(v, v, n)),
+                     discriminant = square(cross) - own * room;
+        for (int64_t l = 0; l < k && cross > 0 && discriminant > 0; l++)
+            m->onsager[l * k + j] *= fmin(1, (cross - sqrt(discriminant)) / own);
+    }
 }
 
 /* Leaves Y'H in `f`, and H'H in `gram`; for a Wigner matrix, Y V - X S and V'V. */
@@ -70,8 +93,9 @@ static void set_gains(Messages *m, bool calibrated) {
     for (int64_t j = 0; j < k; j++)
         m->work[j * k + j] += m->noise_variance + pivot_floor * m->work[j * k + j];
     if (cholesky(m->work, k)) cholesky_solve(m->work, k, m->gains, k);
-inner_products(m, m->v, m->v, m->work);
-matrix_product(k, k, k, m->observation->freedom, m->work, AS_IS, m->gains, AS_IS, 0, m->expected);
+    inner_products(m, m->v, m->v, m->work);
+    matrix_product(k, k, k, m->observation->freedom, m->work, AS_IS, m->gains, AS_IS, 0,
+                   m->expected);
     matrix_product(k, k, k, 1, m->gram, AS_IS, m->gains, AS_IS, 0, m->work);
     matrix_product(k, k, k, 1, m->gains, AS_IS, m->work, AS_IS, 0, m->gram);
 }
@@ -103,25 +127,15 @@ static void orthonormalise_scores(Messages *m) {
         }
 }
 
-/* out = matrix^power, for a symmetric matrix, which is overwritten. */
-static planted_status symmetric_power(const Messages *m, double *matrix, double power, double *out) {
-    const int64_t k = m->count;
-    double values[COMPONENTS_MAX];
-    TRY(symmetric_eigen(matrix, k, values, m->observation->job->error));
-    for (int64_t j = 0; j < k; j++)
-        rescale(matrix + j * k, pow(fmax(values[j], pivot_floor * values[0]), power / 2), k);
-    matrix_product(k, k, k, 1, matrix, TRANSPOSED, matrix, AS_IS, 0, out);
-    return PLANTED_OK;
-}
-
 /* The strengths are standard normal, which fixes their posterior means' Gram matrix at
  * N V'V G. Strong spikes would take very many rounds to reach that by themselves, so the mixing is
  * stretched to it, as in parameter-expanded EM (Liu, Rubin and Wu, 1998). */
 static planted_status expand(Messages *m) {
+    planted_error *error = m->observation->job->error;
     const int64_t k = m->count;
-    TRY(symmetric_power(m, m->gram, -0.5, m->work));
+    TRY(symmetric_power(m->gram, k, -0.5, m->work, error));
     matrix_product(k, k, k, 1, m->mixing, AS_IS, m->work, AS_IS, 0, m->gram);
-    TRY(symmetric_power(m, m->expected, 0.5, m->work));
+    TRY(symmetric_power(m->expected, k, 0.5, m->work, error));
     matrix_product(k, k, k, 1, m->gram, AS_IS, m->work, AS_IS, 0, m->mixing);
     return PLANTED_OK;
 }
@@ -129,6 +143,7 @@ static planted_status expand(Messages *m) {
 static void finish_pass(Messages *m, bool calibrated) {
     const Observation *o = m->observation;
     const int64_t size = m->count * o->length;
+    if (!calibrated && o->model == MODEL_WISHART) limit_onsager(m);
     take_scores(m);
     set_gains(m, calibrated);
     orthonormalise_scores(m);
@@ -148,7 +163,7 @@ planted_status messages_pass(Messages *m, bool calibrated) {
     m->noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->active_count : 1);
     TRY(matrix.apply(matrix.context, m->v, m->count, m->images));
     finish_pass(m, calibrated);
-return calibrated && o->model == MODEL_WISHART ? expand(m) : PLANTED_OK;
+    return calibrated && o->model == MODEL_WISHART ? expand(m) : PLANTED_OK;
 }
 
 /* The same products serve twice. The second time, the first's scores stand for the previous
@@ -156,6 +171,7 @@ return calibrated && o->model == MODEL_WISHART ? expand(m) : PLANTED_OK;
 planted_status messages_begin_at(Messages *m, const Candidates *candidates) {
     const int64_t k = m->count;
     COPY(m->v, candidates->vectors, k * m->observation->length);
+    ZERO(m->onsager, k * k);
     TRY(messages_pass(m, false));
     for (int64_t j = 0; j < k; j++)
         m->onsager[j * k + j] = onsager_of_eigenvector(candidates->each[j].eigenvalue);

@@ -14,8 +14,8 @@ typedef struct {
     const planted_prior *prior; /* may be NULL */
     Bank *bank;                 /* whitened draws from the prior; filled by `need_bank` */
     TemplateScan *scan;         /* filled by `scan_templates` */
-    Candidates *candidates;     /* filled by `search_observation` */
-    int count;                  /* of the spikes, and so of the solutions that a solver fills */
+    Candidates *candidates, *sparse_starts; /* filled by `search_observation` */
+    int count;              /* of the spikes, and so of the solutions that a solver fills */
     int found;              /* of those, the first so many are significant, if they were tested */
     const double *p_values; /* of each, if they were tested */
 } Problem;

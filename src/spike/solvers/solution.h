@@ -37,10 +37,12 @@ typedef struct {
     double cosine;       /* predicted, with the truth */
     float *error_shares; /* each coordinate's variance, up to a factor */
     WhitenedPosterior posterior;
-    Structure structure; /* of a learned prior */
-    Basis basis;         /* the same in all the solutions */
-    bool used_mask;      /* it used the observed cells alone, and no imputed ones */
-    bool is_unfounded;   /* the tests found no signal, or none of them was valid */
+    double mixing_loss;   /* the share of that cosine which is lost to doubt about their rotation */
+    Structure structure;  /* of a learned prior */
+    Basis basis;          /* the same in all the solutions */
+    bool allows_for_miss; /* its cosine counts the chance that the spike does not show at all */
+    bool used_mask;       /* it used the observed cells alone, and no imputed ones */
+    bool is_unfounded;    /* the tests found no signal, or none of them was valid */
 
     Estimate
         estimate; /* from `restore_solution`, unless the method works in the user's coordinates */

@@ -2,8 +2,6 @@
 
 #include "linalg/subspace.h"
 #include "linalg/vectors.h"
-#include <stdlib.h>
-#define KNOB(n,d) (getenv(n)?atof(getenv(n)):(d))
 
 #include "spike/data/frequencies.h"
 
@@ -15,8 +13,11 @@ enum { SIZE_COUNT = COUNT_OF(sizes), DIMENSIONS_PER_SIZE = 3, BASIS_FLOATS_MAX =
 
 /* The tests split the level in these proportions, by Sidak's rule. Any split is valid. The whole
  * matrix keeps half, so that little power is lost on a spike without structure. */
-enum { WHOLE, NESTED, LOUD, KINDS };
-static const double level_shares[KINDS] = {0.5, 0.35, 0.15};
+
+static const double level_shares[SOURCE_COUNT] = {0.5, 0.35, 0.15};
+
+/* The whole matrix and the two largest sizes. */
+enum { SPARSE_STARTS = 3 };
 
 /* An eigenvalue this significant needs no help from the subspaces. */
 static const double clear_level = 1e-6;
@@ -40,7 +41,7 @@ typedef struct {
     /* Taking a candidate out subtracts from the matrix the outer product of its row here. */
     float *deflations;
     int deflation_count;
-    Subspace subspaces[KINDS];
+    Subspace subspaces[SOURCE_COUNT];
     bool is_open;
 } Scan;
 
@@ -84,7 +85,7 @@ static planted_status open_smooth(Scan *scan) {
             whiten(s->whitener, COPY(raw, row, n), row);
         TRY(orthonormalise(basis, size, n, scan->job->scratch, scan->job->error));
     }
-    return reduce(scan, size, basis, &scan->subspaces[NESTED]);
+    return reduce(scan, size, basis, &scan->subspaces[FROM_NESTED]);
 }
 
 /* A sparse spike raises its columns' variances. They are ranked before any scaling of the columns,
@@ -109,7 +110,7 @@ static planted_status open_loud(Scan *scan) {
         basis[i * n + column] = 1;
         loudness[column] = -INFINITY;
     }
-    return reduce(scan, size, basis, &scan->subspaces[LOUD]);
+    return reduce(scan, size, basis, &scan->subspaces[FROM_LOUD]);
 }
 
 static planted_status open_subspaces(Scan *scan) {
@@ -117,7 +118,7 @@ static planted_status open_subspaces(Scan *scan) {
     const int likely = largest_size(s, s->likely.count);
     scan->is_open = true;
     if (s->shape) TRY(open_smooth(scan));
-    if (likely) TRY(reduce(scan, likely, s->likely.data, &scan->subspaces[NESTED]));
+    if (likely) TRY(reduce(scan, likely, s->likely.data, &scan->subspaces[FROM_NESTED]));
     return s->diagonal ? open_loud(scan) : PLANTED_OK;
 }
 
@@ -205,15 +206,15 @@ typedef struct {
     int size;
 } Choice;
 
-static planted_status try_subspaces(const Scan *scan, int kind, double whole_share, float *work,
-                                    Choice *best) {
+static planted_status try_subspaces(const Scan *scan, CandidateSource kind, double whole_share,
+                                    float *work, Choice *best) {
     const CandidateSearch *s = scan->search;
     const Subspace *subspace = &scan->subspaces[kind];
     const int removed = scan->found->count;
     int count = 1;
     while (sizes[count - 1] < subspace->size)
         count++;
-    if (kind == LOUD)
+    if (kind == FROM_LOUD)
         forget_diagonal(&s->regime,
                         fmax(1, s->regime.freedom - removed) / fmax(1, s->regime.freedom), subspace,
                         work);
@@ -221,31 +222,32 @@ static planted_status try_subspaces(const Scan *scan, int kind, double whole_sha
         const int size = (int)smaller(sizes[i], subspace->size);
         double value = 0;
         float vector[FACTORS_MAX];
-        TRY(top_of(scan, (Rows){kind == LOUD ? work : subspace->matrix, size, size, subspace->size},
+        TRY(top_of(scan,
+                   (Rows){kind == FROM_LOUD ? work : subspace->matrix, size, size, subspace->size},
                    &value, vector));
         const Eigenvalue e = deflated(s->regime, size, removed, value);
         const double share = level_shares[kind] / count,
-                     p_value = sidak(tested(s, e), share * whole_share / level_shares[WHOLE]);
+                     p_value = sidak(tested(s, e), share * whole_share / level_shares[FROM_WHOLE]);
         Candidate *c = &best->candidate;
         c->subspace_p_value = fmin(c->subspace_p_value, sidak(p_value, 1 / (1 - whole_share)));
-        if (getenv("FORCE") ? !(kind==LOUD && i==KNOB("FORCE",0)) : !(p_value < c->p_value)) continue;
-        *best = (Choice){{p_value, c->whole_p_value, c->subspace_p_value, true, e}, subspace, size};
+        if (!(p_value < c->p_value)) continue;
+        *best = (Choice){{p_value, c->whole_p_value, c->subspace_p_value, kind, e}, subspace, size};
     }
     return PLANTED_OK;
 }
 
 static planted_status choose_among_subspaces(Scan *scan, Choice *best) {
-    double total = level_shares[WHOLE];
+    double total = level_shares[FROM_WHOLE];
     if (!scan->is_open) TRY(open_subspaces(scan));
     const ArenaBlock *mark = scan->job->scratch->newest;
-    float *work =
-        NEW(scan->job->scratch, float, scan->subspaces[LOUD].size * scan->subspaces[LOUD].size);
+    float *work = NEW(scan->job->scratch, float,
+                      scan->subspaces[FROM_LOUD].size * scan->subspaces[FROM_LOUD].size);
     TRY(job_memory(scan->job));
-    for (int kind = NESTED; kind < KINDS; kind++)
+    for (CandidateSource kind = FROM_NESTED; kind < SOURCE_COUNT; kind++)
         total += scan->subspaces[kind].size ? level_shares[kind] : 0;
-    const double whole_share = level_shares[WHOLE] / total;
+    const double whole_share = level_shares[FROM_WHOLE] / total;
     best->candidate.p_value = sidak(best->candidate.whole_p_value, whole_share);
-    for (int kind = NESTED; kind < KINDS; kind++) {
+    for (CandidateSource kind = FROM_NESTED; kind < SOURCE_COUNT; kind++) {
         if (scan->subspaces[kind].size == 0) continue;
         catch_up(scan, &scan->subspaces[kind]);
         TRY(try_subspaces(scan, kind, whole_share, work, best));
@@ -259,7 +261,7 @@ static planted_status choose_among_subspaces(Scan *scan, Choice *best) {
 static planted_status begin_choice(Scan *scan, Choice *choice) {
     const CandidateSearch *s = scan->search;
     const int k = scan->found->count;
-    Subspace *whole = &scan->subspaces[WHOLE];
+    Subspace *whole = &scan->subspaces[FROM_WHOLE];
     double value = s->leading.values[scan->eigenvectors];
     if (k > scan->eigenvectors) {
         float vector[FACTORS_MAX];
@@ -269,27 +271,49 @@ static planted_status begin_choice(Scan *scan, Choice *choice) {
     }
     const Eigenvalue e = later_eigenvalue(s->regime, k, value);
     const double p_value = tested(s, e);
-    *choice = (Choice){{sidak(p_value, level_shares[WHOLE]), p_value, 1, false, e}, whole, whole->size};
+    *choice = (Choice){
+        {sidak(p_value, level_shares[FROM_WHOLE]), p_value, 1, FROM_WHOLE, e}, whole, whole->size};
+    return PLANTED_OK;
+}
+
+static planted_status add_vector(const Scan *scan, const Choice *choice, Candidates *list) {
+    const int64_t n = scan->search->matrix.size;
+    const Subspace *subspace = choice->subspace;
+    Candidate *candidate = list->each + list->count;
+    float *vector = list->vectors + list->count++ * n, coordinates[FACTORS_MAX];
+    double value = 0;
+    *candidate = choice->candidate;
+    TRY(top_of(scan, (Rows){subspace->matrix, choice->size, choice->size, subspace->size}, &value,
+               coordinates));
+    if (candidate->source == FROM_LOUD) /* with its diagonal again */
+        candidate->eigenvalue =
+            deflated(scan->search->regime, choice->size, scan->deflation_count, value);
+    kernels()->add_rows(&(Rows){subspace->basis, choice->size, n, n}, NULL, coordinates, vector);
+    normalise_f32(vector, n);
     return PLANTED_OK;
 }
 
 static planted_status accept(Scan *scan, const Choice *choice) {
     const int64_t n = scan->search->matrix.size;
-    const Subspace *subspace = choice->subspace;
-    const int k = scan->found->count++;
-    float *vector = scan->found->vectors + k * n, coordinates[FACTORS_MAX];
-    scan->found->each[k] = choice->candidate;
-    if (k == scan->eigenvectors && subspace == &scan->subspaces[WHOLE]) {
-        COPY(vector, subspace->basis + scan->eigenvectors++ * n, n);
-        return PLANTED_OK;
-    }
-    double value = 0;
-TRY(top_of(scan, (Rows){subspace->matrix, choice->size, choice->size, subspace->size},
-               &value, coordinates));
-if (subspace == &scan->subspaces[LOUD]) /* with its diagonal again */
- scan->found->each[k].eigenvalue = deflated(scan->search->regime, choice->size, k, value);
-    kernels()->add_rows(&(Rows){subspace->basis, choice->size, n, n}, NULL, coordinates, vector);
-    normalise_f32(vector, n);
+    Candidates *found = scan->found;
+    if (found->count > scan->eigenvectors || choice->candidate.source != FROM_WHOLE)
+        return add_vector(scan, choice, found);
+    found->each[found->count++] = choice->candidate;
+    COPY(found->vectors + scan->eigenvectors * n, choice->subspace->basis + scan->eigenvectors * n,
+         n);
+    scan->eigenvectors++;
+    return PLANTED_OK;
+}
+
+/* The whole matrix's vector, and those of the larger sets of loud columns. */
+static planted_status list_sparse_starts(const Scan *scan, Choice whole, Candidates *starts) {
+    const Subspace *loud = &scan->subspaces[FROM_LOUD];
+    if (loud->size == 0) return PLANTED_OK;
+    TRY(add_vector(scan, &whole, starts));
+    for (int i = SIZE_COUNT + 1 - SPARSE_STARTS; i < SIZE_COUNT && sizes[i - 1] < loud->size; i++)
+        TRY(add_vector(scan,
+                       &(Choice){{.source = FROM_LOUD}, loud, (int)smaller(sizes[i], loud->size)},
+                       starts));
     return PLANTED_OK;
 }
 
@@ -298,26 +322,34 @@ static bool is_clear(const CandidateSearch *s, const Candidate *c) {
            (s->is_lone || pca_leftover(c->eigenvalue) < null_spread(s->regime));
 }
 
+static Candidates new_candidates(const Job *job, int most, int64_t n) {
+    return (Candidates){0, NEW(job->scratch, Candidate, most), NEW(job->scratch, float, most *n)};
+}
+
 planted_status find_candidates(const Job *job, const CandidateSearch *s, Candidates *found) {
     const int64_t n = s->matrix.size;
     const int leading = s->leading.count, most = s->most;
     const bool has_subspaces = s->shape || s->likely.count || s->diagonal;
-    *found = (Candidates){0, NEW(job->scratch, Candidate, most), NEW(job->scratch, float, most *n)};
+    *found = new_candidates(job, most, n);
+    if (s->sparse_starts) *s->sparse_starts = new_candidates(job, SPARSE_STARTS, n);
     const ArenaBlock *mark = job->scratch->newest;
     Scan scan = {job, s, found, .deflations = NEW(job->scratch, float, most *n),
-                 .subspaces[WHOLE] = {leading, s->leading.vectors,
-                                      NEW(job->scratch, float, leading *leading), 0}};
+                 .subspaces[FROM_WHOLE] = {leading, s->leading.vectors,
+                                           NEW(job->scratch, float, leading *leading), 0}};
     TRY(job_memory(job));
     for (int k = 0; k < leading; k++)
-        scan.subspaces[WHOLE].matrix[k * leading + k] = (float)s->leading.values[k];
+        scan.subspaces[FROM_WHOLE].matrix[k * leading + k] = (float)s->leading.values[k];
     while (found->count < most && scan.eigenvectors < leading) {
         Choice choice;
         TRY(deflate(&scan));
         TRY(begin_choice(&scan, &choice));
+        const Choice whole = choice;
         if (!has_subspaces || found->count >= s->searched)
             choice.candidate.p_value = choice.candidate.whole_p_value;
         else if (!is_clear(s, &choice.candidate))
             TRY(choose_among_subspaces(&scan, &choice));
+        if (s->sparse_starts && found->count == 0)
+            TRY(list_sparse_starts(&scan, whole, s->sparse_starts));
         const bool is_significant = choice.candidate.p_value < s->level;
         if (found->count >= s->least && !is_significant) break;
         TRY(accept(&scan, &choice));

@@ -19,6 +19,21 @@ static const double rounding_share = 1e-5;
 /* The most vectors that the matrix is applied to at once. */
 enum { CANDIDATE_BLOCK = 64 };
 
+typedef enum { FROM_WHOLE, FROM_NESTED, FROM_LOUD, SOURCE_COUNT } CandidateSource;
+
+typedef struct {
+    double p_value; /* given the earlier ones, and allowing for the number of subspaces */
+    double whole_p_value, subspace_p_value; /* its parts; the second is 1 if none was tried */
+    CandidateSource source;
+    Eigenvalue eigenvalue; /* within the subspace that gave the vector */
+} Candidate;
+
+typedef struct {
+    int count;
+    Candidate *each;
+    float *vectors; /* of unit norm */
+} Candidates;
+
 typedef struct {
     Operator matrix; /* the whitened covariance, or the Wigner matrix */
     Regime regime;
@@ -37,20 +52,10 @@ typedef struct {
     /* The first eigenvector may be taken on sight if it is clear, as no later spike will be tested.
      */
     bool is_lone;
+    /* If not NULL, it gets other starts for the first spike, should that be sparse and not clear.
+     */
+    Candidates *sparse_starts;
 } CandidateSearch;
-
-typedef struct {
-    double p_value; /* given the earlier ones, and allowing for the number of subspaces */
-    double whole_p_value, subspace_p_value; /* its parts; the second is 1 if none was tried */
-    bool in_subspace;
-Eigenvalue eigenvalue;                  /* within the subspace that gave the vector */
-} Candidate;
-
-typedef struct {
-    int count;
-    Candidate *each;
-    float *vectors; /* of unit norm */
-} Candidates;
 
 planted_status find_candidates(const Job *job, const CandidateSearch *search,
                                Candidates *candidates);

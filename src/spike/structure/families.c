@@ -2,9 +2,6 @@
 
 #include "linalg/vectors.h"
 #include "random/rng.h"
-#include <stdlib.h>
-#define KNOB(n,d) (getenv(n)?atof(getenv(n)):(d))
-
 
 /* A signal with fewer coordinates is too short to learn anything from. */
 enum { LIVE_MIN = 16 };
@@ -16,8 +13,9 @@ enum { GAUSSIAN_TURNS = 2, ENTRY_TURNS = 4 };
 /* Draws of the noise, which give a wavelet band's variance to 35% or better. */
 enum { NOISE_DRAWS = 4 };
 
-/* About the degrees of freedom that fitting a law of the entries takes. */
-static const double law_freedom = 2;
+/* About the degrees of freedom that fitting a law of the entries takes. A law that
+ * need not be symmetric has more, so the simplest one that fits is chosen. */
+static const double law_freedoms[LAW_COUNT] = {[LAW_SPARSE] = 2, [LAW_NONNEG] = 3, [LAW_ANY] = 6};
 
 /* Periodic signals get a law for each run of cosines that is this many times the one before. */
 enum { FIRST_RUN = 8, RUN_RATIO = 4 };
@@ -143,6 +141,7 @@ static void fit_peaked(const Families *all, const float *f, WaveletKind kind, fl
         frame_signal(&all->cosines, work + PILOT * n, fit->signal, work + VECTORS * n);
     fit->freedom =
         wavelets_denoise(all->wavelets[kind], fit->signal, fit->variances, work + VECTORS * n);
+    fit->parameters = wavelet_bands(all->wavelets[kind]);
     whiten(all->whitener, fit->signal, fit->white);
 }
 
@@ -151,7 +150,7 @@ static void fit_periodic(const Families *all, float *work, FamilyFit *fit) {
     float *sorted = work + SCORES * n, *spreads = work + SLOPES * n;
     for (int64_t k = 0; k < n; k++)
         sorted[k] = work[PILOT * n + all->frequencies[k].place];
-    for (int64_t first = 0, end = 0; first < n; first = end, fit->freedom++) {
+    for (int64_t first = 0, end = 0; first < n; first = end, fit->parameters++) {
         end = larger(FIRST_RUN, RUN_RATIO * first);
         if (2 * end > n) end = n;
         shrink_means(all->laws[LAW_UNIMODAL], sorted + first, end - first, 1, spreads + first);
@@ -182,13 +181,13 @@ static void fit_entries(const Families *all, const float *f, float *work, Family
         scale_f32(scores, sign, scores, n);
         frame_step(frame, scores, spreads, x, rest);
     }
-    fit->freedom = fit->structure==STRUCTURE_CLUSTERED?KNOB("FC",law_freedom):fit->structure==STRUCTURE_NONNEG?KNOB("FN",law_freedom):law_freedom;
+    fit->parameters = law_freedoms[law_of(fit->structure)];
     finish(all, frame, work, fit);
 }
 
 static FamilyFit *begin_fit(FamilyFit *fit, Structure structure) {
     fit->structure = structure;
-    fit->freedom = 0;
+    fit->freedom = fit->parameters = 0;
     return fit;
 }
 

@@ -41,7 +41,8 @@ typedef struct {
     Structure structure;
     float *signal, *variances; /* the posterior of y */
     float *white;              /* W times the signal */
-    double freedom;            /* the divergence of `white` with respect to f */
+    double freedom;            /* the divergence of `white` with respect to f, for a fixed prior */
+    double parameters;         /* about the degrees of freedom that fitting the prior adds */
 } FamilyFit;
 
 /* One for each structure but auto, and a second for peaked. */

@@ -1,20 +1,20 @@
-/* The weights are those of Q-aggregation (Dai, Rigollet, Xia and Zhang, 2014). They minimise the
- * mean of two risks: that of the blend, and that of drawing one estimate by its weight. So the
- * blend is never much worse than the best estimate, and better where their errors differ. */
+/* The weights minimise the estimated risk of the blend. So it is
+ * about as good as the best of the estimates, and better where their errors differ. */
 #include "spike/structure/learned.h"
 
 #include "linalg/vectors.h"
-#include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? atof(getenv(n)) : (d))
 
 /* Added to a family's risk, in units of the noise's variance. A flexible family fits noise better
  * than its degrees of freedom say, and message passing feeds that back. They are empirical; see
  * bench/structure_constants.py. */
-static const double smooth_handicap = 6, flexible_handicap = 16;
+static const double smooth_handicap = 4, flexible_handicap = 10;
 
 /* A family is not tried again once its risk is above the best by this share of the best, and by
  * this much besides. */
 static const double contender_share = 0.5, contender_margin = 30;
+
+/* It is a convention, and decides only a name. */
+static const double periodic_weight_min = 0.8;
 
 /* Exchanges of weight between all pairs of estimates. A few reach the minimum to rounding. */
 enum { EXCHANGES = 12 };
@@ -41,8 +41,8 @@ planted_status learned_posterior_create(const Job *job, int64_t length,
 
 static double handicap(Structure structure) {
     return structure == STRUCTURE_NONE     ? 0
-           : structure == STRUCTURE_SMOOTH ? KNOB("HS", smooth_handicap)
-                                           : KNOB("HF", flexible_handicap);
+           : structure == STRUCTURE_SMOOTH ? smooth_handicap
+                                           : flexible_handicap;
 }
 
 typedef struct {
@@ -58,9 +58,9 @@ static double squared_distance(const float *a, const float *b, int64_t n, float 
 }
 
 /* The blend's risk is the weighted mean of the risks, less half that of the distances between all
- * pairs. The objective takes off half as much. Returns its value. */
+ * pairs. Returns it. */
 static double find_weights(Blend *b, int best, int excluded) {
-    double *w = b->weights, value = 0, nu = KNOB("NU", 0.5);
+    double *w = b->weights, value = 0;
     w[best] = 1;
     for (int exchange = 0; exchange < EXCHANGES; exchange++)
         for (int i = 0; i < b->count; i++)
@@ -68,20 +68,19 @@ static double find_weights(Blend *b, int best, int excluded) {
                 if (i == excluded || j == excluded || !(b->distances[i][j] > 0)) continue;
                 const double slope = b->risks[i] - b->risks[j] -
                                      (dot(b->distances[i], w, b->count) -
-                                      dot(b->distances[j], w, b->count)) *
-                                         nu,
-                             move = clamp(-slope / (2 * nu * b->distances[i][j]), -w[i], w[j]);
+                                      dot(b->distances[j], w, b->count)),
+                             move = clamp(-slope / (2 * b->distances[i][j]), -w[i], w[j]);
                 w[i] += move;
                 w[j] -= move;
             }
     for (int i = 0; i < b->count; i++)
-        value += w[i] * (b->risks[i] - nu * dot(b->distances[i], w, b->count) / 2);
+        value += w[i] * (b->risks[i] - dot(b->distances[i], w, b->count) / 2);
     return value;
 }
 
 static void mix_fits(const Learned *l, const Blend *b, FamilyFit *blend) {
     const int64_t n = l->families->length;
-    double by_structure[STRUCTURE_COUNT] = {0};
+
     ZERO(blend->signal, n);
     ZERO(blend->variances, n);
     ZERO(blend->white, n);
@@ -94,9 +93,19 @@ static void mix_fits(const Learned *l, const Blend *b, FamilyFit *blend) {
         add_scaled_f32(blend->variances, weight, fit->variances, n);
         add_scaled_f32(blend->white, weight, fit->white, n);
         blend->freedom += weight * fit->freedom;
-        by_structure[fit->structure] += weight;
     }
-    blend->structure = (Structure)largest_at(by_structure, STRUCTURE_COUNT);
+}
+
+/* A smooth signal also has few large cosines, so one is called periodic only if that family all but
+ * makes the blend. */
+static Structure name_of(const Learned *l, const Blend *b, int best) {
+    int named = best;
+    if (l->fits[best].structure == STRUCTURE_PERIODIC && b->weights[best] < periodic_weight_min)
+        for (int i = 0; i < b->count; i++)
+            if (i != best && l->fits[i].structure != STRUCTURE_NONE &&
+                (named == best || b->risks[i] < b->risks[named]))
+                named = i;
+    return l->fits[named].structure;
 }
 
 void learned_denoise(Learned *l, Structures wanted, const float *f, LearnedPosterior *posterior) {
@@ -106,8 +115,8 @@ void learned_denoise(Learned *l, Structures wanted, const float *f, LearnedPoste
     int best = 0;
     for (int i = 0; i < b.count; i++) {
         const FamilyFit *fit = l->fits + i;
-        b.risks[i] = squared_distance(fit->white, f, n, l->work) + 2 * fit->freedom - all->live +
-                     handicap(fit->structure);
+        b.risks[i] = squared_distance(fit->white, f, n, l->work) +
+                     2 * (fit->freedom + fit->parameters) - all->live + handicap(fit->structure);
         if (b.risks[i] < b.risks[best]) best = i;
         for (int j = 0; j < i; j++)
             b.distances[i][j] = b.distances[j][i] =
@@ -119,6 +128,7 @@ void learned_denoise(Learned *l, Structures wanted, const float *f, LearnedPoste
     if (none_is_apart && best == 0) b.count = 1;
     posterior->risk = find_weights(&b, best, none_is_apart ? 0 : -1);
     mix_fits(l, &b, &posterior->blend);
+    posterior->blend.structure = name_of(l, &b, best);
     posterior->contenders = wanted & all->available & STRUCTURE_BIT(STRUCTURE_NONE);
     const double bar = b.risks[best] + contender_share * l->fits[best].freedom + contender_margin;
     for (int i = 0; i < b.count; i++)

@@ -22,7 +22,7 @@ static inline Structures structures_named(Structure choice) {
 planted_status learned_create(const Job *job, const Families *families, Learned *learned);
 
 typedef struct {
-    FamilyFit blend; /* its structure is the one with the most weight */
+    FamilyFit blend; /* its structure is the one with the least risk */
     double risk;     /* an estimate of the whitened squared error, handicaps included */
     Structures
         contenders; /* those whose risk was near enough to the best to be worth another try */
@@ -32,7 +32,7 @@ planted_status learned_posterior_create(const Job *job, int64_t length,
                                         LearnedPosterior *posterior);
 
 /* Tries the available ones of the wanted structures, of which there must be one. If none has the
- * most weight under a whitener that is not diagonal, only the blend's `white` is valid. */
+ * least risk under a whitener that is not diagonal, only the blend's `white` is valid. */
 void learned_denoise(Learned *learned, Structures wanted, const float *f,
                      LearnedPosterior *posterior);
 

@@ -4,9 +4,6 @@
 
 #include "base/numbers.h"
 #include "linalg/vectors.h"
-#include <stdlib.h>
-#define KNOB(n,d) (getenv(n)?atof(getenv(n)):(d))
-
 
 /* The nodes are even within each octave of |x| + 4, which a float's bits give without a logarithm.
  * They lie a quarter apart near zero, and end at 124, beyond which the noise hardly matters. */
@@ -29,9 +26,11 @@ static const double clear_of_noise = 3;
 
 enum { PARTS_MAX = 64 };
 
-/* EM is stopped early, which also smooths the law. Zero gets these extra observations, so that
- * noise alone is shrunk to nothing. See bench/structure_constants.py. */
+/* EM is stopped early, which also smooths the law. It is slow to empty a part that lies close to
+ * zero, so zero starts with this many times another part's weight, and gets extra observations.
+ * Noise alone is then shrunk to nothing. See bench/structure_constants.py. */
 enum { EM_ROUNDS = 40 };
+static const float null_start = 30;
 static const double null_observations = 2;
 
 /* Keeps every node's density positive in float32. */
@@ -64,15 +63,16 @@ static float position_of(float x) {
     return CENTER + copysignf((float)steps / (1 << FRACTION_BITS), x);
 }
 
-/* Adds a normal to the latest part. */
-static void add_normal(MeansModel *m, const double *nodes, double center, double width) {
+/* Adds a normal to the latest part, as this share of it. */
+static void add_normal(MeansModel *m, const double *nodes, double center, double width,
+                       double share) {
     const double variance = 1 + square(width);
     float densities[NODES];
     for (int node = 0; node < NODES; node++)
         densities[node] = (float)(-square(nodes[node] - center) / (2 * variance));
     kernels()->activate((Function){FUNCTION_EXP, 0, 0}, densities, densities, NODES);
     for (int node = 0, part = m->count - 1; node < NODES; node++) {
-        const double likelihood = densities[node] / sqrt(variance) + likelihood_min,
+        const double likelihood = share * densities[node] / sqrt(variance) + likelihood_min,
                      move = (center - nodes[node]) / variance;
         m->likelihoods[part][node] += (float)likelihood;
         m->moves[part][node] += (float)(likelihood * move);
@@ -80,9 +80,11 @@ static void add_normal(MeansModel *m, const double *nodes, double center, double
     }
 }
 
-static void add_part(MeansModel *m, const double *nodes, double center, double width) {
+static void add_part(MeansModel *m, const double *nodes, double center, double width,
+                     bool mirrored) {
     m->reach[m->count++] = (float)(center == 0 ? width / 2 : fabs(center) - 2 * width);
-    add_normal(m, nodes, center, width);
+    add_normal(m, nodes, center, width, mirrored ? 0.5 : 1);
+    if (mirrored) add_normal(m, nodes, -center, width, 0.5);
 }
 
 MeansModel *means_model_create(Arena *arena, MeansLaw law) {
@@ -91,21 +93,20 @@ MeansModel *means_model_create(Arena *arena, MeansLaw law) {
     if (!m) return NULL;
     for (int node = 0; node < NODES; node++)
         nodes[node] = node_value(node);
-    add_part(m, nodes, 0, 0);
-    double width = law <= LAW_SPARSE ? KNOB("LW",least_width) : INFINITY,
+    add_part(m, nodes, 0, 0, false);
+    double width = law <= LAW_SPARSE ? least_width : INFINITY,
            center = law == LAW_UNIMODAL ? INFINITY
                     : law == LAW_SPARSE ? clear_of_noise
                                         : least_spacing;
     while (fmin(width / 2, center * (1 - spacing_share)) < nodes[NODES - 1]) {
         const double spacing = fmax(least_spacing, spacing_share * center);
         if (width / 2 < center * (1 - spacing_share)) {
-            add_part(m, nodes, 0, width);
+            add_part(m, nodes, 0, width, false);
             width *= 2;
             continue;
         }
-        add_part(m, nodes, center, spacing / 2);
-        if (law == LAW_SPARSE) add_normal(m, nodes, -center, spacing / 2);
-        if (law == LAW_ANY) add_part(m, nodes, -center, spacing / 2);
+        add_part(m, nodes, center, spacing / 2, law == LAW_SPARSE);
+        if (law == LAW_ANY) add_part(m, nodes, -center, spacing / 2, false);
         center += spacing;
     }
     return m;
@@ -152,9 +153,8 @@ static void fit_weights(const MeansModel *m, double null_count, Histogram *h) {
     const Rows likelihoods = {m->likelihoods[0] + h->first, h->parts, h->nodes, NODES};
     float ratios[NODES], supports[PARTS_MAX];
     for (int part = 0; part < h->parts; part++)
-        h->weights[part] = 1;
-h->weights[0]=KNOB("W0",1);int rounds=KNOB("EM",EM_ROUNDS);
-    for (int round = 0; round < rounds; round++) {
+        h->weights[part] = part ? 1 : null_start;
+    for (int round = 0; round < EM_ROUNDS; round++) {
         mix_parts(m->likelihoods, h, ratios);
         for (int node = 0; node < h->nodes; node++)
             ratios[node] = h->counts[h->first + node] / ratios[node];
@@ -173,7 +173,7 @@ double shrink_means(const MeansModel *m, float *numbers, int64_t count, double w
     for (int64_t i = 0; i < count; i++)
         positions[i] = position_of(numbers[i]);
     bin(m, positions, count, &h);
-    fit_weights(m, KNOB("NULL",null_observations) / weight, &h);
+    fit_weights(m, null_observations / weight, &h);
     mix_parts(m->likelihoods, &h, densities + h.first);
     mix_parts(m->moves, &h, moves + h.first);
     mix_parts(m->squares, &h, spreads + h.first);

@@ -59,7 +59,7 @@ static void add_filtered(int64_t n, const float *in, int64_t lag, int taps, cons
 }
 
 /* White noise leaves a share 2^-depth of its variance in a band, which also spans that share of the
- * dimensions. Fitting the band's law takes about one more. */
+ * dimensions.  */
 static void shrink_band(Walk *walk, int depth, float *band, float *variances) {
     const Wavelets *w = walk->wavelets;
     const int64_t n = w->length;
@@ -70,7 +70,7 @@ static void shrink_band(Walk *walk, int depth, float *band, float *variances) {
     const double share = ldexp(1, -depth), measured = w->noise[walk->band++],
                  noise = measured > 0 ? measured : share;
     scale_f32(band, 1 / sqrt(noise), band, n);
-    walk->freedom += share * shrink_means(w->model, band, n, share, variances) + 1;
+    walk->freedom += share * shrink_means(w->model, band, n, share, variances);
     scale_f32(band, sqrt(noise), band, n);
     scale_f32(variances, noise, variances, n);
 }
@@ -114,6 +114,13 @@ static void list_splits(const Shape *shape, Wavelets *w) {
         for (int i = first; i < w->split_count; i++)
             w->splits[i].level_end = w->split_count;
     }
+}
+
+int wavelet_bands(const Wavelets *w) {
+    int count = 1;
+    for (int first = 0; first < w->split_count; first = w->splits[first].level_end)
+        count += (1 << (w->splits[first].level_end - first)) - 1;
+    return count;
 }
 
 int64_t wavelets_work_size(const Wavelets *w) {

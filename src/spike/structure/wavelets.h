@@ -5,7 +5,7 @@
 #define PLANTED_SPIKE_STRUCTURE_WAVELETS_H
 
 #include "base/shape.h"
-#include "kernels/kernels.h"
+#include "linalg/vectors.h"
 #include "spike/structure/means.h"
 
 /* Haar's wavelet suits steps, and Daubechies' symlet with four vanishing moments rounded peaks. */
@@ -17,6 +17,9 @@ typedef struct Wavelets Wavelets;
 /* `noise` holds draws of the noise, or none if it is standard normal. NULL if memory runs out. */
 Wavelets *wavelets_create(Arena *arena, WaveletKind kind, const Shape *shape,
                           const MeansModel *model, Rows noise);
+
+/* Each has a law of its own. */
+int wavelet_bands(const Wavelets *wavelets);
 
 /* The floats that `wavelets_denoise` needs for its work; 0 if the shape has no axis that is long
  * enough, and then it must not be called. */
