@@ -151,6 +151,15 @@ static double held_out_p_value(const Replicates *replicates, int candidate) {
                : 1;
 }
 
+/* Real noise has components of its own, such as a few large cells. A solver that searched afresh
+ * could end on one of those, and so report it with another's p-value. */
+static void hand_on_candidates(const Problem *problem, const Evidence *evidence, Candidates *c) {
+    if (!(evidence->component_p[0] < significance)) return;
+    for (int j = 0; j < smaller(c->count, evidence->count); j++)
+        c->each[j].p_value = evidence->component_p[j];
+    *problem->candidates = *c;
+}
+
 /* The top eigenvalue of real noise has no known law, so this test splits the sample. It finds
  * candidates in the training rows, and tests them as fixed directions in the held-out rows. */
 static planted_status test_components(const Problem *problem, Evidence *evidence) {
@@ -180,6 +189,7 @@ static planted_status test_components(const Problem *problem, Evidence *evidence
         held_out_p_value(&replicates, too_many(o) - 1) < check_level)
         evidence->doubt = too_many_components;
     if (!problem->prior) check_rows(o, &replicates, evidence);
+    hand_on_candidates(problem, evidence, &c);
     return PLANTED_OK;
 }
 

@@ -106,7 +106,8 @@ planted_status with_sparse_spikes(NoiseFit *fit, Components *components) {
                                       .least = principal->count,
                                       .most = principal->found,
                                       .searched = principal->found,
-                                      .level = model_test_level},
+                                      .level = model_test_level,
+                                      .prefers_subspaces = true},
                     &candidates));
     return components_from(s, principal, &candidates, components);
 }

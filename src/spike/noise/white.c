@@ -25,6 +25,46 @@ static planted_status allow_for_tails(NoiseFit *fit) {
     return PLANTED_OK;
 }
 
+/* Makes a trial with the columns left as they are, and says whether they are even beside its
+ * spikes. */
+static planted_status try_even_columns(const NoiseFit *fit, NoiseFit *trial, Components *spikes,
+                                       bool *even) {
+    Samples *s = fit->samples;
+    *trial = *fit;
+    trial->columns =
+        (ColumnFit){s, all_sets(s), LEVELS_EVEN, fit->columns.kurtosis, .base = &fit->model->base};
+    TRY(columns_begin(&trial->columns));
+    TRY(find_components(s, all_sets(s), &trial->columns.whitener, &trial->components));
+    TRY(find_further_spikes(trial, false));
+    *spikes = trial->components;
+    *even = fit->settings->columns == LEVELS_EVEN || columns_are_even(&trial->columns, spikes);
+    if (*even) return PLANTED_OK;
+    TRY(with_sparse_spikes(trial, spikes));
+    *even = columns_are_even(&trial->columns, spikes);
+    return PLANTED_OK;
+}
+
+static bool has_local_spike(const Components *c, int64_t length) {
+    for (int k = 0; k < c->count; k++)
+        if (is_local(c->vectors + k * length, length)) return true;
+    return false;
+}
+
+/* A sparse spike makes its columns loud. Scaled down, they would hide it from the rounds that
+ * follow, so it is sought first. */
+static planted_status spare_sparse_spikes(NoiseFit *fit) {
+    NoiseFit trial;
+    Components spikes;
+    bool even = false;
+    if (!fit->columns.uneven || fit->columns.choice != LEVELS_AUTO ||
+        (fit->tried_even_columns && !fit->model->uneven_rows && !fit->diagnostics.heavy_tails))
+        return PLANTED_OK;
+    TRY(try_even_columns(fit, &trial, &spikes, &even));
+    if (!even || !has_local_spike(&spikes, fit->samples->length)) return PLANTED_OK;
+    fit->columns.choice = LEVELS_EVEN;
+    return begin_columns(fit);
+}
+
 planted_status fit_white(NoiseFit *fit) {
     Samples *s = fit->samples;
     double level = 0;
@@ -32,6 +72,7 @@ planted_status fit_white(NoiseFit *fit) {
     TRY(weigh_whole_rows(fit, NULL));
     if (fit->diagnostics.heavy_tails) TRY(allow_for_tails(fit));
     TRY(begin_columns(fit));
+    TRY(spare_sparse_spikes(fit));
     for (int round = 1;; round++) {
         TRY(find_components(s, all_sets(s), &fit->columns.whitener, &fit->components));
         if (round == 1) TRY(find_further_spikes(fit, true));
@@ -73,26 +114,19 @@ planted_status keep_white(NoiseFit *fit) {
 planted_status plain_beside_spikes(NoiseFit *fit, bool *plain) {
     Samples *s = fit->samples;
     const NoiseSettings *settings = fit->settings;
-    NoiseFit trial = *fit;
-    trial.columns =
-        (ColumnFit){s, all_sets(s), LEVELS_EVEN, normal_kurtosis, .base = &fit->model->base};
+    NoiseFit trial;
+    Components spikes;
+    bool even = false;
     if (samples_miss_cells(s) || settings->rows == LEVELS_UNEVEN ||
         settings->columns == LEVELS_UNEVEN)
         return PLANTED_OK;
-    TRY(columns_begin(&trial.columns));
+    TRY(try_even_columns(fit, &trial, &spikes, &even));
+    fit->tried_even_columns = !even;
+    if (!even) return PLANTED_OK;
     TRY(diagnostics_create(s, &trial.diagnostics));
     trial.diagnostics.cells_max = fit->diagnostics.cells_max;
-    TRY(find_components(s, all_sets(s), &trial.columns.whitener, &trial.components));
-    TRY(find_further_spikes(&trial, false));
-    Components sparse;
-    const Components *spikes = &trial.components;
-    if (settings->columns == LEVELS_AUTO && !columns_are_even(&trial.columns, spikes)) {
-        TRY(with_sparse_spikes(&trial, &sparse));
-        spikes = &sparse;
-        if (!columns_are_even(&trial.columns, spikes)) return PLANTED_OK;
-    }
-    if (trial.components.count || fit->columns.uneven)
-        TRY(diagnose_noise(s, &trial.columns.whitener, spikes, spikes->count, &trial.diagnostics));
+    if (spikes.count || fit->columns.uneven)
+        TRY(diagnose_noise(s, &trial.columns.whitener, &spikes, spikes.count, &trial.diagnostics));
     else
         trial.diagnostics = fit->diagnostics;
     *plain = !trial.diagnostics.uneven_rows && !trial.diagnostics.heavy_tails &&

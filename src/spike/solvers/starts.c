@@ -37,7 +37,7 @@ planted_status search_observation(const Problem *problem, int count, double leve
     CandidateSearch search = search_for(problem, problem->prior ? &problem->scan->templates : NULL,
                                         o->diagonal, o->top.count, level);
     if (count) search.least = search.most = search.searched = count;
-    search.sparse_starts = problem->sparse_starts;
+    if (!o->noise_model.heavy_tails) search.sparse_starts = problem->sparse_starts;
     search.matrix = observation_matrix(o);
     search.regime = regime_of(o);
     search.leading = spectrum_of(&o->top);

@@ -230,7 +230,9 @@ static planted_status try_subspaces(const Scan *scan, CandidateSource kind, doub
                      p_value = sidak(tested(s, e), share * whole_share / level_shares[FROM_WHOLE]);
         Candidate *c = &best->candidate;
         c->subspace_p_value = fmin(c->subspace_p_value, sidak(p_value, 1 / (1 - whole_share)));
-        if (!(p_value < c->p_value)) continue;
+        const bool is_preferred =
+            s->prefers_subspaces && c->source == FROM_WHOLE && p_value < s->level;
+        if (!(p_value < c->p_value) && !is_preferred) continue;
         *best = (Choice){{p_value, c->whole_p_value, c->subspace_p_value, kind, e}, subspace, size};
     }
     return PLANTED_OK;
@@ -318,7 +320,7 @@ static planted_status list_sparse_starts(const Scan *scan, Choice whole, Candida
 }
 
 static bool is_clear(const CandidateSearch *s, const Candidate *c) {
-    return c->whole_p_value < clear_level &&
+    return !s->prefers_subspaces && c->whole_p_value < clear_level &&
            (s->is_lone || pca_leftover(c->eigenvalue) < null_spread(s->regime));
 }
 

@@ -52,6 +52,8 @@ typedef struct {
     /* The first eigenvector may be taken on sight if it is clear, as no later spike will be tested.
      */
     bool is_lone;
+    /* A subspace that is significant at the level gives the vector, however clear the whole is. */
+    bool prefers_subspaces;
     /* If not NULL, it gets other starts for the first spike, should that be sparse and not clear.
      */
     Candidates *sparse_starts;

@@ -13,6 +13,9 @@ static const double smooth_handicap = 4, flexible_handicap = 10;
  * this much besides. */
 static const double contender_share = 0.5, contender_margin = 30;
 
+/* With this share of the entries in play, most have a neighbour that is too. */
+static const double dense_share = 0.3;
+
 /* It is a convention, and decides only a name. */
 static const double periodic_weight_min = 0.8;
 
@@ -43,6 +46,14 @@ static double handicap(Structure structure) {
     return structure == STRUCTURE_NONE     ? 0
            : structure == STRUCTURE_SMOOTH ? smooth_handicap
                                            : flexible_handicap;
+}
+
+/* Neighbouring entries are confounded under an autoregression, and a mean-field fit ignores that.
+ * This matters once many of them are in play, and then the flat spectra of the smooth family serve.
+ */
+static bool is_unreliable(const Families *all, const FamilyFit *fit) {
+    return fit->structure >= STRUCTURE_SPARSE && all->whitener->bands > 1 &&
+           fit->freedom > dense_share * all->live;
 }
 
 typedef struct {
@@ -116,7 +127,8 @@ void learned_denoise(Learned *l, Structures wanted, const float *f, LearnedPoste
     for (int i = 0; i < b.count; i++) {
         const FamilyFit *fit = l->fits + i;
         b.risks[i] = squared_distance(fit->white, f, n, l->work) +
-                     2 * (fit->freedom + fit->parameters) - all->live + handicap(fit->structure);
+                     2 * (fit->freedom + fit->parameters) - all->live + handicap(fit->structure) +
+                     (b.count > 1 && is_unreliable(all, fit) ? all->live : 0);
         if (b.risks[i] < b.risks[best]) best = i;
         for (int j = 0; j < i; j++)
             b.distances[i][j] = b.distances[j][i] =
