@@ -4,7 +4,7 @@
 #include "linalg/vectors.h"
 #include "spike/solvers/methods.h"
 
-/* These three are empirical. bench/spike_constants.py varies each, on spikes that are partly the
+/* These two are empirical. bench/spike_constants.py varies each, on spikes that are partly the
  * prior's and partly foreign. */
 
 /* A spike is unlike the prior if the prior accounts for less than this much of what it does for its
@@ -12,23 +12,11 @@
 static const double typical_share_min = 0.68;
 
 /* Message passing estimates the rest of a spike from the data, so it survives a mismatch. It gives
- * way to PCA only if the prior accounts for less than this share of the energy. */
+ * way to a learned prior only if the prior accounts for less than this share of the energy. */
 static const double useful_share_min = 0.4;
-
-/* An estimate confined to G's range has a squared cosine of about its share, so it gives way where
- * PCA's predicted squared cosine is higher. Both are noisy, so PCA must lead by this much. */
-static const double pca_lead_min = 0.1;
 
 bool is_unlike_prior(const Bank *bank, double share) {
     return share < typical_share_min * (1 - whitened_misfit(bank, prior_misfit(bank->prior)));
-}
-
-static bool pca_is_better(const Problem *problem, const Solution *solution, double spike,
-                          double share) {
-    if (solution->described)
-        return is_unlike_prior(problem->bank, share) && share < useful_share_min;
-    const double pca_share = square(pca_cosine(regime_of(problem->observation), spike));
-    return share < fmax(useful_share_min, pca_share - pca_lead_min);
 }
 
 /* Of the energy of the spikes that PCA sees, the share that lies in the span of the prior's parts.
@@ -54,16 +42,19 @@ static planted_status described_share(const Problem *problem, const Solution *so
 
 planted_status check_against_pca(const Problem *problem, Solution *solution, bool *mismatch) {
     const Job *job = problem->job;
-    const double spike = top_spike(problem->observation, 0);
+
     double share = 0;
     TRY(described_share(problem, solution, &share));
-    const bool use_pca = pca_is_better(problem, solution, spike, share);
-    *mismatch = use_pca || is_unlike_prior(problem->bank, share);
+    *mismatch = is_unlike_prior(problem->bank, share);
+    const bool gives_way = *mismatch && share < useful_share_min;
     if (*mismatch)
         result_warn(job->result, "the prior accounts for only %.0f%% of %s, so the estimate %s",
                     100 * clamp(share, 0, 1), problem->count > 1 ? "these spikes" : "this spike",
-                    use_pca ? "is PCA's" : "leans on the data alone for the rest");
-    if (!use_pca || problem->count > problem->observation->top.found) return PLANTED_OK;
-    solutions_reset(problem, METHOD_PCA, solution);
-    return solve_pca(problem, solution);
+                    gives_way ? "does without it" : "leans on the data alone for the rest");
+    if (!gives_way) return PLANTED_OK;
+    Problem without = *problem;
+    without.prior = NULL;
+    without.candidates = &(Candidates){0};
+    without.sparse_starts = &(Candidates){0};
+    return solve_auto(&without, solution);
 }

@@ -7,8 +7,8 @@
 /* For a whitened signal of which the prior accounts for this share of the energy. */
 bool is_unlike_prior(const Bank *bank, double share);
 
-/* Compares the prior's part of the solutions with the spikes that PCA sees. Where PCA's estimates
- * are the better ones, they replace the solutions. */
+/* Compares the prior's part of the solutions with the spikes that PCA sees. Where the prior is of
+ * no use, solutions without it replace them. */
 planted_status check_against_pca(const Problem *problem, Solution *solutions, bool *mismatch);
 
 #endif

@@ -22,6 +22,10 @@ static const double noiseless_share = 1e-4;
  * degrees of freedom and of its variance, keep its scale finite. */
 static const double freedom_share_min = 1e-3, variance_share_min = 1e-5;
 
+/* A quieter column is scaled no further than one with this share of the mean variance, which keeps
+ * the products of two scales within float32. */
+static const double quietest_share = 1e-24;
+
 static double active_mean(const Samples *s, const double *variances) {
     return mean_of(variances, s->length) * (double)s->length / (double)s->active_count;
 }
@@ -51,7 +55,8 @@ static double set_scales(ColumnFit *fit, bool has_noise) {
     fit->uneven = fit->choice == LEVELS_UNEVEN ||
                   (fit->choice == LEVELS_AUTO && has_noise && are_uneven(fit));
     for (int64_t j = 0; j < n; j++) {
-        const double variance = fit->variances[j] > 0 ? fit->variances[j] : typical;
+        const double variance =
+            fit->variances[j] > 0 ? fmax(fit->variances[j], quietest_share * typical) : typical;
         const float scale = fit->uneven && s->active[j] > 0 ? (float)(1 / sqrt(variance)) : 1;
         change += square(scale / fit->scales[j] - 1);
         fit->scales[j] = scale;

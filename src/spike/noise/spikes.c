@@ -40,10 +40,11 @@ static planted_status are_spikes(NoiseFit *fit, bool is_levelled, bool *spikes) 
     TRY(diagnostics_create(s, &diagnostics));
     diagnostics.cells_max = fit->diagnostics.cells_max;
     TRY(diagnose_noise(s, &fit->columns.whitener, c, c->count, &diagnostics));
-    *spikes = is_levelled || !diagnostics.influential_row;
-    return *spikes && diagnostics.correlated && fit->settings->model == NOISE_AUTO
-               ? components_survive(fit, spikes)
-               : PLANTED_OK;
+    const bool may_be_stationary = diagnostics.correlated && fit->settings->model == NOISE_AUTO;
+    /* Loud rows would survive whitening too. */
+    *spikes = is_levelled ||
+              !(diagnostics.influential_row || (may_be_stationary && diagnostics.uneven_rows));
+    return *spikes && may_be_stationary ? components_survive(fit, spikes) : PLANTED_OK;
 }
 
 planted_status find_further_spikes(NoiseFit *fit, bool is_levelled) {
@@ -105,7 +106,7 @@ planted_status with_sparse_spikes(NoiseFit *fit, Components *components) {
                     (CandidateSearch){.diagonal = principal->variances,
                                       .least = principal->count,
                                       .most = principal->found,
-                                      .searched = principal->found,
+                                      .searched = first_capacity(fit->settings),
                                       .level = model_test_level,
                                       .prefers_subspaces = true},
                     &candidates));

@@ -136,7 +136,8 @@ static planted_status deflate(Scan *scan) {
         for (const float *earlier = scan->deflations; earlier < image; earlier += n)
             add_scaled_f32(image, -dot_f32(earlier, vector, n), earlier, n);
         const double value = dot_f32(image, vector, n);
-        scale_f32(image, value > 0 ? 1 / sqrt(value) : 0, image, n);
+        scale_f32(image, value > rounding_share * s->leading.values[0] ? 1 / sqrt(value) : 0, image,
+                  n);
     }
     return PLANTED_OK;
 }

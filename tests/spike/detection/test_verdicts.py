@@ -39,7 +39,7 @@ def test_the_papers_network_gets_a_full_report(samples, method):
 def test_much_data_give_pcas_answer():
     spike = 6 * garments()[2]
     data = wishart(np.random.default_rng(2), spike, 2000).astype("f4")
-    assert cosine(recover(data, "--prior", DECODER)[0], recover(data)[0]) > 0.998
+    assert cosine(recover(data, "--prior", DECODER)[0], recover(data, "--method pca")[0]) > 0.998
 
 
 def test_noise_is_not_presented_as_a_finding():
@@ -101,8 +101,8 @@ def test_baselines_use_what_they_know():
         wishart(rng, spike, 400), "--compare", "--truth", "truth.npy", "--sparsity", 20
     )[1]
     scores = {entry["method"]: entry["cosine"] for entry in report["comparison"]}
-    assert list(scores) == ["pca", "nonneg", "sparse"]
-    assert scores["sparse"] > 0.95 > scores["nonneg"] > scores["pca"]
+    assert list(scores) == ["amp", "pca", "nonneg", "sparse"]
+    assert min(scores["amp"], scores["sparse"]) > 0.95 > scores["nonneg"] > scores["pca"]
 
 
 def test_every_method_with_the_prior_beats_ignoring_the_data():

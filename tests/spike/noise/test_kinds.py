@@ -71,7 +71,7 @@ def test_correlated_noise_alone_gets_a_small_amplitude():
 def test_white_noise_is_left_alone_even_beside_a_smooth_spike():
     rng = np.random.default_rng(3)
     data = with_spike(rng, white(rng, 300), 4 * unit(np.hanning(LENGTH)))
-    estimate, report = recover(data)
+    estimate, report = recover(data, "--structure none")
     assert (report["noise_summary"], report["test"]) == ("white", "theory")
     assert cosine(estimate, top_component(data)) > 0.9999
 
