@@ -1,13 +1,13 @@
 #include "spike/detection/premises.h"
 
 #include "linalg/vectors.h"
+#include "spike/data/shifts.h"
 #include "spike/detection/artefacts.h"
 #include "spike/detection/surrogates.h"
 
 /* Decoys are negative controls: copies of the estimate, moved to places where there is no spike.
- * These cover a sample in steps of 4% of its length. The stride, which has no factor in common with
- * DECOYS + 1, scatters them over an image instead of along its diagonal. */
-enum { DECOYS = 24, DECOY_STRIDE = 7 };
+ * These cover a sample in steps of 4% of its length.  */
+enum { DECOYS = 24 };
 
 /* A finding survives noise that is not stationary if its score is this many times the worst
  * decoy's, or its amplitude this many times the next component's. It is empirical:
@@ -35,15 +35,6 @@ void check_rows(const Observation *o, const Replicates *replicates, Evidence *ev
     check_dependence(o, evidence);
 }
 
-static void place_decoys(const Shape *shape, const float *direction, float *decoys) {
-    for (int k = 0; k < DECOYS; k++) {
-        int64_t steps[AXES_MAX];
-        for (int64_t axis = shape->axes - 1, turn = k + 1; axis >= 0; axis--, turn *= DECOY_STRIDE)
-            steps[axis] = turn % (DECOYS + 1) * shape->extent[axis] / (DECOYS + 1);
-        roll(shape, steps, direction, decoys + k * shape_size(shape));
-    }
-}
-
 /* With the spike replaced by noise, stationary rows have the same energy along each decoy as their
  * shifted copies do. */
 planted_status check_stationary(const Problem *problem, const float *direction,
@@ -56,7 +47,7 @@ planted_status check_stationary(const Problem *problem, const float *direction,
 
     float *decoys = NEW(problem->job->scratch, float, DECOYS * o->length);
     TRY(job_memory(problem->job));
-    place_decoys(&o->samples.shape, direction, decoys);
+    spread_copies(&o->samples.shape, direction, DECOYS, decoys);
     Replicates replicates;
     surrogates.replaced = direction;
     TRY(resample_energies(&surrogates, &(Templates){DECOYS, DECOYS, .directions = decoys},

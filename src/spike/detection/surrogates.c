@@ -3,6 +3,7 @@
 #include "linalg/vectors.h"
 #include "random/rng.h"
 #include "special/tails.h"
+#include "spike/data/shifts.h"
 #include "spike/data/visit.h"
 
 /* A unit's versions are itself and its surrogates. It is compared with their mean, so with v of
@@ -41,23 +42,6 @@ Blocks blocks_of(const Samples *s, int64_t least_rows, int64_t units_max) {
         blocks.count[set] =
             divide_up(smaller(s->sets[set].all_rows, SET_RATIO_MAX * fewer), blocks.rows_each);
     return blocks;
-}
-
-static void roll_from(const Shape *shape, int axis, const int64_t *steps, const float *in,
-                      float *out) {
-    const int64_t extent = shape->extent[axis], inner = shape_size_from(shape, axis + 1),
-                  step = steps[axis];
-    if (axis + 1 == shape->axes) {
-        COPY(out + step, in, extent - step);
-        COPY(out, in + extent - step, step);
-        return;
-    }
-    for (int64_t i = 0; i < extent; i++)
-        roll_from(shape, axis + 1, steps, in + i * inner, out + (i + step) % extent * inner);
-}
-
-void roll(const Shape *shape, const int64_t *steps, const float *in, float *out) {
-    roll_from(shape, 0, steps, in, out);
 }
 
 typedef struct {

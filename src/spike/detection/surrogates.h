@@ -26,9 +26,6 @@ Surrogates surrogates_for(Observation *observation, Part part);
 planted_status resample_energies(const Surrogates *surrogates, const Templates *templates,
                                  Replicates *replicates);
 
-/* A circular shift, by so many places along each axis. */
-void roll(const Shape *shape, const int64_t *steps, const float *in, float *out);
-
 /* Resampling costs time for each unit, so many rows are summed in blocks. The observed sum is the
  * same, and with this many units its null variance is still known to sqrt(2/256), or 9%. */
 enum { UNITS_MAX = 256 };

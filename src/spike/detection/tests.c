@@ -58,7 +58,8 @@ static planted_status test_by_theory(const Problem *problem, Evidence *evidence)
         evidence->doubt = "the noise differs between the matrix's rows, and noise of that kind has "
                           "large eigenvalues of its own; scale the rows and columns to one level";
     check_dependence(o, evidence);
-    if (too_many(o) && o->top.count >= too_many(o)) evidence->doubt = too_many_components;
+    if (!evidence->doubt && too_many(o) && o->top.count >= too_many(o))
+        evidence->doubt = too_many_components;
     return PLANTED_OK;
 }
 

@@ -22,6 +22,10 @@ static const double noiseless_share = 1e-4;
  * degrees of freedom and of its variance, keep its scale finite. */
 static const double freedom_share_min = 1e-3, variance_share_min = 1e-5;
 
+/* The columns' own excess variances make up all of a component of loud columns, and 1/s of a spike
+ * that is spread evenly over s of them. This lies between the cases of one column and of two. */
+static const double own_share_max = 0.7;
+
 /* A quieter column is scaled no further than one with this share of the mean variance, which keeps
  * the products of two scales within float32. */
 static const double quietest_share = 1e-24;
@@ -87,17 +91,37 @@ planted_status columns_begin(ColumnFit *fit) {
     return PLANTED_OK;
 }
 
+/* The weight with which each component is taken out. For a loud column's own, it is the share that
+ * stands clear of the noise: taking out the rest too would raise the weights of the very columns
+ * that made it. That would leave much of a sparse spike in its columns, so a component that several
+ * columns share goes all but whole, unless it is near PCA's threshold. */
+static void weigh_components(const Components *c, int64_t n, double *left, double *weights) {
+    const double variance = square(c->regime.noise);
+    COPY(left, c->variances, n);
+    for (int k = 0; k < c->count; k++) {
+        const float *vector = c->vectors + k * n;
+        double own = 0;
+        for (int64_t j = 0; j < n; j++) {
+            own += square(vector[j]) * (left[j] - variance);
+            left[j] -= (c->values[k] - variance) * square(vector[j]);
+        }
+        weights[k] =
+            own > own_share_max * c->spikes[k] * c->overlaps[k]
+                ? c->overlaps[k]
+                : fmax(c->overlaps[k], 1 - square(spike_behind(c->regime, 0) / c->spikes[k]));
+    }
+}
+
 /* Sets each column's residual variance after regression on the components, corrected for its
- * leverage. Each component is weighted by the share of it that is signal: taking out its noise too
- * would raise the weights of the very columns that made that noise. Returns the share of the
- * variance that is left. */
+ * leverage. Returns the share of the variance that is left. */
 static double remove_components(ColumnFit *fit, const Components *c) {
     const int64_t n = fit->samples->length;
-    double before = 0, after = 0;
+    double weights[FACTORS_MAX], before = 0, after = 0;
+    weigh_components(c, n, fit->variances, weights);
     for (int64_t j = 0; j < n; j++) {
         double explained = 0, share = 0;
         for (int k = 0; k < c->count; k++) {
-            const double own = c->overlaps[k] * square(c->vectors[k * n + j]);
+            const double own = weights[k] * square(c->vectors[k * n + j]);
             explained += c->values[k] * own;
             share += own;
         }

@@ -23,6 +23,10 @@ enum { LEVEL_COLUMNS_MIN = 16, ORDER_COLUMNS_MIN = 2 * LAGS };
  * r, a two-sided test at 5% rejects 6.2% of the time. */
 static const double row_correlation_max = 0.05;
 
+/* A component that is taken out leaves a positive correlation only if its scores alternate from row
+ * to row, as in a design of a few conditions. */
+enum { ALTERNATING_MAX = 4 };
+
 /* The kurtosis and the rows' correlation must pass this many standard errors. A normal would need
  * 3.3 at `model_test_level`, but their sampling distributions have longer tails. */
 static const double standard_errors_min = 4;
@@ -202,10 +206,12 @@ static void judge_cells(const Task *task, const double *sums, Diagnostics *diagn
     /* Taking out the mean, and each component, correlates the rows by up to 1/rows. The rows are
      * seen without their dither, so they fill only that share of the dimensions which their level
      * shows. */
+    const int64_t removed = diagnostics->row_correlation < 0
+                                ? task->removed.count
+                                : smaller(task->removed.count, ALTERNATING_MAX);
     diagnostics->dependent_rows =
         !diagnostics->rare_events &&
-        fabs(diagnostics->row_correlation) -
-                (1 + (double)task->removed.count) / (double)data->kept_rows >
+        fabs(diagnostics->row_correlation) - (1 + (double)removed) / (double)data->kept_rows >
             fmax(row_correlation_max,
                  standard_errors_min /
                      sqrt(pairs * active_count * (data->dither.levels ? sums[ENERGY] / cells : 1)));

@@ -1,5 +1,8 @@
 #include "spike/noise/spikes.h"
 
+#include "base/order.h"
+#include "linalg/vectors.h"
+#include "spike/data/shifts.h"
 #include "spike/noise/autoregression.h"
 
 /* Whitening may push a weak spike below the noise's edge, so by convention one in this many may
@@ -7,11 +10,48 @@
 enum { COMPONENTS_PER_LOSS = 4 };
 
 /* A component with this share of its energy in one column is that column's noise. */
-static const double one_column_share = 0.5;
+static const double one_column_share = 0.7;
+
+/* Stationary noise has as much variance along a shifted copy of a component as along the component.
+ * Without the stronger components it keeps about a half, and with sampling error a third. Spikes
+ * keep less than this share. Among more components than these, that of noise too can be low. */
+static const double shifted_share_max = 0.15;
+enum { SHIFTED_COPIES = 4, SHIFTED_COMPONENTS_MAX = 16 };
+
+/* Whether the median component has its own place in the sample. */
+static planted_status are_placed(NoiseFit *fit, bool *placed) {
+    Samples *s = fit->samples;
+    const Components *c = &fit->components;
+    const ArenaBlock *mark = s->job->scratch->newest;
+    const int64_t n = s->length, count = SHIFTED_COPIES * c->count;
+    const double variance = square(c->regime.noise);
+    *placed = false;
+    if (c->count == 0 || c->count >= SHIFTED_COMPONENTS_MAX) return PLANTED_OK;
+    float *copies = NEW(s->job->scratch, float, count *n),
+          *images = NEW(s->job->scratch, float, count *n);
+    double shares[SHIFTED_COMPONENTS_MAX] = {0};
+    WhitenedCovariance covariance;
+    TRY(whitened_open(s, all_sets(s), &fit->columns.whitener, count, &covariance));
+    for (int k = 0; k < c->count; k++)
+        spread_copies(&s->shape, c->vectors + k * n, SHIFTED_COPIES,
+                      copies + k * SHIFTED_COPIES * n);
+    TRY(whitened_apply(&covariance, copies, count, images));
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t k = i / SHIFTED_COPIES;
+        double excess = dot_f32(copies + i * n, images + i * n, n) - variance;
+        for (int64_t earlier = 0; earlier < k; earlier++)
+            excess -= (c->values[earlier] - variance) *
+                      square(dot_f32(copies + i * n, c->vectors + earlier * n, n));
+        shares[k] += excess / c->spikes[k] / SHIFTED_COPIES;
+    }
+    *placed = quickselect(shares, c->count, c->count / 2) < shifted_share_max;
+    arena_rewind(s->job->scratch, mark);
+    return PLANTED_OK;
+}
 
 /* Spikes still stand out after an autoregression has whitened the rows, whereas the components of
  * stationary noise do not, nor the sine and cosine of mains hum. */
-static planted_status components_survive(NoiseFit *fit, bool *survive) {
+static planted_status survive_whitening(NoiseFit *fit, bool *survive) {
     Samples *s = fit->samples;
     const ArenaBlock *mark = s->job->scratch->newest;
     Autoregression trial;
@@ -23,6 +63,13 @@ static planted_status components_survive(NoiseFit *fit, bool *survive) {
     *survive = after.count >= fit->components.count - fit->components.count / COMPONENTS_PER_LOSS;
     arena_rewind(s->job->scratch, mark);
     return PLANTED_OK;
+}
+
+/* Strong smooth spikes bend the autoregression so far that it swallows the weaker ones, so their
+ * places are looked at first. */
+static planted_status components_survive(NoiseFit *fit, bool *survive) {
+    TRY(are_placed(fit, survive));
+    return *survive ? PLANTED_OK : survive_whitening(fit, survive);
 }
 
 static bool has_one_column(const Components *c, int64_t length) {
@@ -40,11 +87,11 @@ static planted_status are_spikes(NoiseFit *fit, bool is_levelled, bool *spikes) 
     TRY(diagnostics_create(s, &diagnostics));
     diagnostics.cells_max = fit->diagnostics.cells_max;
     TRY(diagnose_noise(s, &fit->columns.whitener, c, c->count, &diagnostics));
-    const bool may_be_stationary = diagnostics.correlated && fit->settings->model == NOISE_AUTO;
+    *spikes = is_levelled || !diagnostics.influential_row;
+    if (!*spikes || !diagnostics.correlated || fit->settings->model != NOISE_AUTO)
+        return PLANTED_OK;
     /* Loud rows would survive whitening too. */
-    *spikes = is_levelled ||
-              !(diagnostics.influential_row || (may_be_stationary && diagnostics.uneven_rows));
-    return *spikes && may_be_stationary ? components_survive(fit, spikes) : PLANTED_OK;
+    return (diagnostics.uneven_rows && !is_levelled ? are_placed : components_survive)(fit, spikes);
 }
 
 planted_status find_further_spikes(NoiseFit *fit, bool is_levelled) {

@@ -172,13 +172,18 @@ static planted_status top_of(const Scan *scan, Rows matrix, double *value, float
 /* Loud columns were chosen by the diagonal, so they are tested without it. In Gaussian noise the
  * columns' correlations are independent of their variances, and a Wigner matrix's entries of each
  * other. The top eigenvalue is then a little below the law's, which errs on the safe side. */
-static void forget_diagonal(const Regime *regime, double freedom_share, const Subspace *subspace,
-                            float *matrix) {
+static void forget_diagonal(const Scan *scan, const Subspace *subspace, float *matrix) {
+    const Regime *regime = &scan->search->regime;
+    const double freedom_share =
+                     fmax(1, regime->freedom - scan->found->count) / fmax(1, regime->freedom),
+                 least_variance = rounding_share * scan->search->leading.values[0];
     const int size = subspace->size;
     float scales[FACTORS_MAX];
-    for (int i = 0; i < size; i++)
-        scales[i] = (float)(regime->noise *
-                            sqrt(freedom_share / fmax(subspace->matrix[i * size + i], 1e-30)));
+    for (int i = 0; i < size; i++) {
+        const double variance = subspace->matrix[i * size + i];
+        scales[i] =
+            variance > least_variance ? (float)(regime->noise * sqrt(freedom_share / variance)) : 0;
+    }
     COPY(matrix, subspace->matrix, size * size);
     for (int i = 0; i < size; i++) {
         float *row = matrix + i * size;
@@ -215,10 +220,7 @@ static planted_status try_subspaces(const Scan *scan, CandidateSource kind, doub
     int count = 1;
     while (sizes[count - 1] < subspace->size)
         count++;
-    if (kind == FROM_LOUD)
-        forget_diagonal(&s->regime,
-                        fmax(1, s->regime.freedom - removed) / fmax(1, s->regime.freedom), subspace,
-                        work);
+    if (kind == FROM_LOUD) forget_diagonal(scan, subspace, work);
     for (int i = 0; i < count; i++) {
         const int size = (int)smaller(sizes[i], subspace->size);
         double value = 0;
