@@ -123,3 +123,18 @@ planted_status symmetric_power(double *matrix, int64_t size, double power, doubl
     matrix_product(size, size, size, 1, matrix, TRANSPOSED, matrix, AS_IS, 0, out);
     return PLANTED_OK;
 }
+
+planted_status nearest_orthogonal(double *matrix, int64_t size, planted_error *error) {
+    Arena arena = {0};
+    double *gram = NEW(&arena, double, size *size), *root = NEW(&arena, double, size *size);
+    planted_status status = arena_check(&arena, error);
+    if (status == PLANTED_OK) {
+        matrix_product(size, size, size, 1, matrix, TRANSPOSED, matrix, AS_IS, 0, gram);
+        status = symmetric_power(gram, size, -0.5, root, error);
+    }
+    if (status == PLANTED_OK)
+        matrix_product(size, size, size, 1, COPY(gram, matrix, size * size), AS_IS, root, AS_IS, 0,
+                       matrix);
+    arena_release(&arena);
+    return status;
+}

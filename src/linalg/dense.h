@@ -19,6 +19,9 @@ planted_status symmetric_eigen(double *matrix, int64_t size, double *values, pla
 planted_status symmetric_power(double *matrix, int64_t size, double power, double *out,
                                planted_error *error);
 
+/* Replaces a square matrix A by the orthogonal factor of its polar decomposition, A (A'A)^-1/2. */
+planted_status nearest_orthogonal(double *matrix, int64_t size, planted_error *error);
+
 /* Replaces a symmetric matrix by its Cholesky factor. False if it is not positive definite. */
 bool cholesky(double *matrix, int64_t size);
 

@@ -14,9 +14,10 @@ enum { LANCZOS_PASSES = 30, PASSES_PER_PAIR = 4 };
 /* The least Lanczos steps. A tested recovery takes more, to bring out a second spike as well. */
 enum { STEPS_MIN = 4, TESTED_STEPS_MIN = 20 };
 
-/* Several tested components may reach into the noise, where eigenvalues crowd and precise vectors
- * are slow to find. This error in angle is still far below such a vector's statistical one. */
-static const double rough_tolerance = 0.1;
+/* Near the noise, eigenvalues crowd and precise vectors are slow to find. This error in angle is
+ * still far below such a vector's statistical one, and a clear spike converges much further in the
+ * least steps. */
+static const double rough_tolerance = 0.03;
 
 /* A start from known components has this much of a random vector added, so that Lanczos can still
  * reach a further spike. */
@@ -48,9 +49,7 @@ static int pairs_needed(const Observation *o, const Components *known) {
 static planted_status find_top(Observation *o, const Components *known, int capacity) {
     Components *c = &o->top;
     const Precision precision = {
-        o->settings->components == 1 || !o->settings->tested ? eigenvector_tolerance
-                                                             : rough_tolerance,
-        pairs_needed(o, known),
+        o->settings->tested ? rough_tolerance : eigenvector_tolerance, pairs_needed(o, known),
         .least_steps =
             (int)larger(o->settings->tested ? TESTED_STEPS_MIN : STEPS_MIN, 2 * capacity)};
     *c = (Components){.margin = known->margin > 0 ? known->margin : 1, .regime = regime_of(o)};

@@ -20,7 +20,8 @@ static inline double top_spike(const Observation *o, int k) {
     return spike_behind(regime_of(o), top_value(o, k));
 }
 
-/* So many eigenvalues of `observation_matrix`, each to a tenth of its distance from the next. */
+/* So many eigenvalues of `observation_matrix`, each to a small share of its distance from the next.
+ */
 planted_status observation_spectrum(Observation *observation, int *count, double *values);
 
 /* Until a spike is found, its energy counts as noise. Given the Rayleigh quotient u'Mu of its

@@ -51,6 +51,14 @@ int components_wanted(const Components *c, int limit) {
         c->capacity, smaller(GROWTH * c->capacity, smaller(limit, room_for_components(c->regime))));
 }
 
+/* In a small matrix the few eigenvalues that are left can be low by chance, and make the others
+ * look like spikes. This factor is three standard errors of the variance that they give. */
+static double noise_doubt(Regime r, int removed) {
+    const double columns = r.length - removed,
+                 cells = columns * (r.model == MODEL_WIGNER ? columns / 2 : r.freedom - removed);
+    return 1 + 3 * sqrt(2 / fmax(1, cells));
+}
+
 /* Starts with every eigenvalue as a spike, and iterates between the noise and the spikes. */
 void count_components(Components *c, double energy, bool noise_is_known) {
     Regime *r = &c->regime;
@@ -63,14 +71,16 @@ void count_components(Components *c, double energy, bool noise_is_known) {
         if (!noise_is_known)
             r->noise = fmax(least_noise, noise_beside(*r, energy, c->spikes, most));
         for (int k = 0; k < most; k++) {
-            const Eigenvalue e = later_eigenvalue(*r, k, c->values[k]);
+            const double doubt = noise_is_known ? 1 : noise_doubt(*r, k + 1);
+            const Eigenvalue e = later_eigenvalue(*r, k, c->values[k] / doubt);
             c->spikes[k] = e.excess > noise_edge(e.regime) && (k == 0 || c->spikes[k - 1] > 0)
                                ? spike_behind(*r, excess_of(*r, c->values[k]))
                                : 0;
         }
     }
     c->count = 0;
-    while (c->count < most && c->values[c->count] > rounding_share * c->values[0] &&
+    while (c->count < most && c->spikes[c->count] > 0 &&
+           c->values[c->count] > rounding_share * c->values[0] &&
            p_value_of(later_eigenvalue(*r, c->count, c->values[c->count] / c->margin)) <
                model_test_level)
         c->count++;

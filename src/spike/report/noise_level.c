@@ -82,7 +82,7 @@ planted_status report_spectrum(const Problem *problem) {
     }
     if (count == 0) return PLANTED_OK;
     const Regime regime = regime_of(o);
-    const double unit = o->model == MODEL_WIGNER ? o->noise : square(o->noise);
+    const double unit = noise_scale(regime);
     rescale(values, 1 / unit, count);
     result_vector(o->job->result, &spike_keys.eigenvalues, values, count);
     result_number(o->job->result, &spike_keys.noise_edge,

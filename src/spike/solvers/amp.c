@@ -123,9 +123,7 @@ static bool needs_mask(const Observation *o) {
 static planted_status level_messages(Messages *m, float *rows) {
     const int64_t k = m->count, size = k * m->observation->length;
     const double precision = dot(m->mixing, m->mixing, k * k) / (double)k;
-    matrix_product(k, k, k, 1, m->mixing, TRANSPOSED, m->mixing, AS_IS, 0, m->gram);
-    TRY(symmetric_power(m->gram, k, -0.5, m->work, m->observation->job->error));
-    matrix_product(k, k, k, 1, m->mixing, AS_IS, m->work, AS_IS, 0, m->gram);
+    TRY(nearest_orthogonal(COPY(m->gram, m->mixing, k * k), k, m->observation->job->error));
     messages_combine(m, m->gram, TRANSPOSED, m->f, rows);
     mix_f32(rows, 1 / sqrt(m->noise_variance), rows, sqrt(precision / m->noise_variance), m->v,
             size);

@@ -22,6 +22,14 @@ static const double evidence_level = 0.5;
  * empirical; see bench/structure_constants.py. */
 static const double sparse_gain_min = 15;
 
+/* Beyond the significant spikes, so many more get a learned prior, if the data's shorter side has
+ * room. A faint spike beside strong ones is often smooth enough to be estimated before it is
+ * significant. */
+enum { DOUBTFUL_MAX = 3, SIZE_PER_SPIKE = 4 };
+
+/* No spike can be much above the top eigenvalue's; sampling error is far within this factor. */
+static const double diverged_ratio = 4;
+
 /* A spike has converged once a round moves it by less than this share of its own error, in squares.
  */
 static const double settled_share = 0.003;
@@ -277,26 +285,54 @@ static void finish(const Observation *o, const Track *track, Solution *solution)
     choose_positive_sign(n, solution);
 }
 
+/* Sets `has_structure` if the solutions are any better than PCA's. */
+static planted_status learn(const Problem *problem, Solution *solutions, bool *has_structure) {
+    State s;
+    double total = 0;
+    solutions_reset(problem, METHOD_AMP, solutions);
+    TRY(search_observation(problem, problem->count, 0));
+    if (problem->candidates->count < problem->count) return PLANTED_OK;
+    TRY(begin(problem, solutions, &s));
+    TRY(iterate(&s, problem->candidates, solutions));
+    if (problem->count == 1) TRY(try_sparse_starts(&s, solutions));
+    for (int j = 0; j < problem->count; j++) {
+        finish(problem->observation, s.tracks + j, solutions + j);
+        solutions[j].basis = s.rotation ? BASIS_SPARSE : BASIS_ORTHOGONAL;
+        *has_structure |= solutions[j].structure != STRUCTURE_NONE;
+        total += solutions[j].spike;
+    }
+    /* Spikes far beyond what the data hold mean that the messages diverged. */
+    *has_structure &= total < diverged_ratio * problem->count * top_spike(problem->observation, 0);
+    return PLANTED_OK;
+}
+
+/* Message passing needs many more samples than spikes, and has nothing to learn from a long tail of
+ * components that are only noise. Those are left to PCA. */
+static int learned_count(const Problem *problem) {
+    const Observation *o = problem->observation;
+    const double size =
+        fmin((double)o->active_count, o->model == MODEL_WIGNER ? INFINITY : o->freedom);
+    return (int)smaller(problem->count,
+                        smaller(problem->found + DOUBTFUL_MAX,
+                                larger(larger(1, problem->found), (int64_t)size / SIZE_PER_SPIKE)));
+}
+
 planted_status solve_learned(const Problem *problem, Solution *solutions) {
     Observation *o = problem->observation;
+    Problem leading = *problem;
     bool has_structure = false;
-    if (problem->options->structure != STRUCTURE_NONE) {
-        State s;
-        solutions_reset(problem, METHOD_AMP, solutions);
-        TRY(observation_top(o));
-        observation_refit_noise_at_top(o);
-        TRY(search_observation(problem, problem->count, 0));
-        TRY(check_rank(problem, problem->candidates->count));
-        TRY(begin(problem, solutions, &s));
-        TRY(iterate(&s, problem->candidates, solutions));
-        if (problem->count == 1) TRY(try_sparse_starts(&s, solutions));
-        for (int j = 0; j < problem->count; j++) {
-            finish(o, s.tracks + j, solutions + j);
-            solutions[j].basis = s.rotation ? BASIS_SPARSE : BASIS_ORTHOGONAL;
-            has_structure |= solutions[j].structure != STRUCTURE_NONE;
-        }
-    }
-    if (has_structure || problem->count > o->top.found) return PLANTED_OK;
+    leading.count = learned_count(problem);
+    TRY(observation_top(o));
+    observation_refit_noise_at_top(o);
+    solutions_reset(problem, METHOD_PCA, solutions);
+    if (leading.count < problem->count) TRY(solve_pca(problem, solutions));
+    /* Noise that float32 cannot tell from rounding leaves nothing for a prior to remove. */
+    if (problem->options->structure != STRUCTURE_NONE &&
+        noise_scale(regime_of(o)) > rounding_share * o->top.values[0])
+        TRY(learn(&leading, solutions, &has_structure));
+    /* An open count may pass the eigenvectors that were found. */
+    if (has_structure || (solutions->cosine > 0 && problem->count > o->top.found))
+        return PLANTED_OK;
     solutions_reset(problem, METHOD_PCA, solutions);
     return solve_pca(problem, solutions);
 }

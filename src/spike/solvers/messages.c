@@ -6,9 +6,14 @@
 
 #include "linalg/vectors.h"
 
-/* H'H is a difference of float32 sums. This floor on a pivot, as a share of its size in pure noise,
- * keeps it positive. */
+/* H'H is a difference of float32 sums. This floor on a pivot, as a share of its size before
+ * elimination or in pure noise, keeps it positive. */
 static const double pivot_floor = 1e-6;
+
+/* The gains multiply that Gram matrix from both sides, and magnify its rounding. So they get this
+ * ridge, as a share of the strongest spike. It matters only if several strong spikes nearly
+ * coincide. */
+static const double ridge_share = 1e-4;
 
 planted_status messages_create(const Problem *problem, Messages *m) {
     Arena *arena = problem->job->scratch;
@@ -90,8 +95,9 @@ static void set_gains(Messages *m, bool calibrated) {
         m->gains[j * k + j] = 1;
     if (!calibrated || m->observation->model == MODEL_WIGNER) return;
     inner_products(m, m->v, m->v, m->work);
+    const double largest = m->work[largest_at(m->work, k * k)];
     for (int64_t j = 0; j < k; j++)
-        m->work[j * k + j] += m->noise_variance + pivot_floor * m->work[j * k + j];
+        m->work[j * k + j] += m->noise_variance + ridge_share * largest;
     if (cholesky(m->work, k)) cholesky_solve(m->work, k, m->gains, k);
     inner_products(m, m->v, m->v, m->work);
     matrix_product(k, k, k, m->observation->freedom, m->work, AS_IS, m->gains, AS_IS, 0,
@@ -117,7 +123,11 @@ static void orthonormalise_scores(Messages *m) {
         double *row = COPY(r + j * k + j, m->gram + j * k + j, k - j);
         for (int64_t i = 0; i < j; i++)
             add_scaled(row, -r[i * k + j], r + i * k + j, k - j);
-        row[0] = fmax(row[0], pivot_floor * null_pivot(m, j) + 1e-60);
+        const double least = pivot_floor * fmax(null_pivot(m, j), fabs(m->gram[j * k + j])) + 1e-60;
+        if (row[0] < least) { /* the rest of the row is rounding error too */
+            ZERO(row, k - j);
+            row[0] = least;
+        }
         rescale(row, 1 / sqrt(row[0]), k - j);
     }
     for (double *t = m->gains; t < m->gains + k * k; t += k)
@@ -133,8 +143,7 @@ static void orthonormalise_scores(Messages *m) {
 static planted_status expand(Messages *m) {
     planted_error *error = m->observation->job->error;
     const int64_t k = m->count;
-    TRY(symmetric_power(m->gram, k, -0.5, m->work, error));
-    matrix_product(k, k, k, 1, m->mixing, AS_IS, m->work, AS_IS, 0, m->gram);
+    TRY(nearest_orthogonal(COPY(m->gram, m->mixing, k * k), k, error));
     TRY(symmetric_power(m->expected, k, 0.5, m->work, error));
     matrix_product(k, k, k, 1, m->gram, AS_IS, m->work, AS_IS, 0, m->mixing);
     return PLANTED_OK;
@@ -143,7 +152,7 @@ static planted_status expand(Messages *m) {
 static void finish_pass(Messages *m, bool calibrated) {
     const Observation *o = m->observation;
     const int64_t size = m->count * o->length;
-    if (!calibrated && o->model == MODEL_WISHART) limit_onsager(m);
+    if (o->model == MODEL_WISHART) limit_onsager(m);
     take_scores(m);
     set_gains(m, calibrated);
     orthonormalise_scores(m);

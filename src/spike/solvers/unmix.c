@@ -143,9 +143,7 @@ static planted_status summarise(const Job *job, const Chain *chains, Rows signal
     const Chain *best = chains + largest_at(weights, CHAINS);
     for (int d = 0; d < DRAWS; d++)
         TRY(add_draw(&matcher, best->rotation, best->draws + d * k * k, 1.0 / DRAWS, sum, unused));
-    matrix_product(k, k, k, 1, sum, AS_IS, sum, TRANSPOSED, 0, matcher.images);
-    TRY(symmetric_power(matcher.images, k, -0.5, matcher.cosines, job->error));
-    matrix_product(k, k, k, 1, matcher.cosines, AS_IS, sum, AS_IS, 0, u->rotation);
+    TRY(nearest_orthogonal(COPY(u->rotation, sum, k * k), k, job->error));
     for (int c = 0; c < CHAINS; c++)
         for (int d = 0; d < DRAWS; d++)
             TRY(add_draw(&matcher, u->rotation, chains[c].draws + d * k * k, weights[c] / DRAWS,

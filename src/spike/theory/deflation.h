@@ -10,6 +10,11 @@ static inline double excess_of(Regime regime, double value) {
     return value - (regime.model == MODEL_WISHART ? regime.noise * regime.noise : 0);
 }
 
+/* The size of the noise's own values: its variance, or a Wigner matrix's level. */
+static inline double noise_scale(Regime regime) {
+    return regime.model == MODEL_WISHART ? regime.noise * regime.noise : regime.noise;
+}
+
 /* The regime of the same noise within a subspace of this size. */
 Regime regime_within(Regime regime, double size);
 
