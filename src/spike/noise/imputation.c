@@ -1,5 +1,6 @@
 #include "spike/noise/imputation.h"
 
+#include "linalg/conjugate_gradients.h"
 #include "linalg/vectors.h"
 #include "random/rng.h"
 #include "spike/data/visit.h"
@@ -8,8 +9,8 @@
  * than this share of one cell's, what is left is far below the noise. */
 static const double negligible_gain = 1e-3;
 
-/* Budgets: the steps for one row, and the cells that are sampled to measure a spike's share. */
-enum { STEPS_MAX = 300, SHARE_CELLS_MAX = 1 << 18 };
+/* A budget: the cells that are sampled to measure a spike's share. */
+enum { SHARE_CELLS_MAX = 1 << 18 };
 
 typedef struct {
     const Samples *samples;
@@ -19,39 +20,50 @@ typedef struct {
     int set;
 } Task;
 
-enum { RESIDUAL, GRADIENT, SEARCH, IMAGE, SPARE, VECTORS };
+enum {
+    RESIDUAL,
+    IMAGE,
+    GAPS,
+    GRADIENT,
+    STEP,
+    SOLVER,
+    VECTORS = SOLVER + CONJUGATE_GRADIENT_VECTORS
+};
 
-/* The descent direction of |residual|^2 / 2 among the row's missing cells. Returns its squared
- * norm. */
-static double descend(const Task *task, const Tile *tile, int64_t row) {
-    const MissingCells *missing = &tile->data->missing;
-    const int64_t n = task->whitener->length;
-    float *v = tile->scratch, *gradient = v + GRADIENT * n;
-    whiten_transposed(task->whitener, COPY(v + SPARE * n, v + RESIDUAL * n, n), v + IMAGE * n);
-    ZERO(gradient, n);
-    for (int64_t at = missing->starts[row]; at < missing->starts[row + 1]; at++)
-        if (tile->data->energies[missing->columns[at]] > 0)
-            gradient[missing->columns[at]] = v[IMAGE * n + missing->columns[at]];
-    return dot_f32(gradient, gradient, n);
+typedef struct {
+    const Whitener *whitener;
+    const float *gaps; /* 1 for each missing cell of a column that varies, and otherwise 0 */
+    float *image;
+} Gaps;
+
+/* The missing cells' part of W' times the image, which is overwritten. */
+static void pull_back(const Gaps *g, float *out) {
+    whiten_transposed(g->whitener, g->image, out);
+    times_f32(out, out, g->gaps, g->whitener->length);
 }
 
-/* Least squares, by conjugate gradients: moves the missing cells of `entries` so that the whitened
- * row comes closest to a target. RESIDUAL holds the target less that row, both before and after. */
+static void apply_to_gaps(const void *gaps, const float *in, float *out) {
+    const Gaps *g = gaps;
+    whiten(g->whitener, in, g->image);
+    pull_back(g, out);
+}
+
+/* Least squares: moves the missing cells of `entries` so that the whitened row comes closest to a
+ * target. RESIDUAL holds the target less that row, both before and after. */
 static void solve_missing(const Task *task, const Tile *tile, int64_t row, double least_gain,
                           float *entries) {
+    const MissingCells *missing = &tile->data->missing;
     const int64_t n = task->whitener->length;
-    float *v = tile->scratch, *search = v + SEARCH * n, *image = v + IMAGE * n;
-    double slope = descend(task, tile, row);
-    COPY(search, v + GRADIENT * n, n);
-    for (int step = 0, idle = 0; step < STEPS_MAX && idle < 2 && slope > 0; step++) {
-        whiten(task->whitener, search, image);
-        const double length = slope / fmax(dot_f32(image, image, n), 1e-30), before = slope;
-        add_scaled_f32(entries, length, search, n);
-        add_scaled_f32(v + RESIDUAL * n, -length, image, n);
-        idle = length * slope < least_gain ? idle + 1 : 0;
-        slope = descend(task, tile, row);
-        mix_f32(search, 1, v + GRADIENT * n, slope / before, search, n);
-    }
+    float *v = tile->scratch, *marks = ZERO(v + GAPS * n, n), *step = ZERO(v + STEP * n, n);
+    for (int64_t at = missing->starts[row]; at < missing->starts[row + 1]; at++)
+        marks[missing->columns[at]] = tile->data->energies[missing->columns[at]] > 0 ? 1.0f : 0.0f;
+    const Gaps gaps = {task->whitener, marks, COPY(v + IMAGE * n, v + RESIDUAL * n, n)};
+    pull_back(&gaps, v + GRADIENT * n);
+    conjugate_gradients(&(Quadratic){n, apply_to_gaps, &gaps, least_gain}, v + GRADIENT * n, step,
+                        v + SOLVER * n);
+    add_scaled_f32(entries, 1, step, n);
+    whiten(task->whitener, step, gaps.image);
+    add_scaled_f32(v + RESIDUAL * n, -1, gaps.image, n);
 }
 
 /* With white noise as the target, the solution is a draw from the conditional law. Each imputation
