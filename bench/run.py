@@ -10,12 +10,14 @@ from pathlib import Path
 BENCHMARKS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
     "spike_noise": 1,
+    "denoising": 1,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
 }
 # These take no timings, and run only by name.
 CALIBRATIONS = {
     **dict.fromkeys(["spike_theory", "spike_constants", "table_calibration"], 1),
     "prior_constants": 2,
+    "denoising_constants": 1,
 }
 
 

@@ -26,7 +26,10 @@ static planted_status read_matrix(const Call *call, const char *path, bool may_h
     ArrayReader *read_array = array_reader(path);
     if (read_array) return read_array(call, path, numbers);
     Sheet sheet;
-    TRY(blame(path, sheet_read(path, sheet_options(call), &sheet)));
+    SheetOptions options = sheet_options(call);
+    /* These outputs have a row for each of the file's. */
+    options.keep_empty_rows = may_have_gaps && (flag(call, "scores") || flag(call, "denoised"));
+    TRY(blame(path, sheet_read(path, options, &sheet)));
     if (may_have_gaps && !sheet.names && !flag(call, "header") && isnan(sheet.cells[0]) &&
         !sheet_word(&sheet, 0, 0))
         return WRONG_DATA("%s: line %" PRId64

@@ -6,21 +6,14 @@
 
 #include <signal.h>
 
-static const Command *const commands[] = {&spike_command,
-                                          &prior_fit_command,
-                                          &prior_info_command,
-                                          &prior_sample_command,
-                                          &index_command,
-                                          &predict_command,
-                                          &sgd_command,
-                                          &simulate_spike_command,
-                                          &simulate_index_command,
-                                          &landscape_index_command,
-                                          &landscape_spike_command,
-                                          &plan_spike_command,
-                                          &plan_sgd_command,
-                                          &sweep_command,
-                                          &reproduce_command};
+static const Command *const commands[] = {&spike_command,           &apply_command,
+                                          &prior_fit_command,       &prior_info_command,
+                                          &prior_sample_command,    &index_command,
+                                          &predict_command,         &sgd_command,
+                                          &simulate_spike_command,  &simulate_index_command,
+                                          &landscape_index_command, &landscape_spike_command,
+                                          &plan_spike_command,      &plan_sgd_command,
+                                          &sweep_command,           &reproduce_command};
 
 static void print_overview(FILE *stream) {
     fputs("planted finds the hidden direction in high-dimensional data.\n\nUsage: planted COMMAND "

@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -107,6 +108,31 @@ const char *numbered_header(const char *before, const char *name, int64_t count,
     for (int64_t i = 1; i <= count; i++)
         fprintf(stream, "%s%s%" PRId64, i == 1 ? before : ",", name, i);
     fputs(after, stream);
+    return keep(KEPT_MEMORY, fclose(stream) == 0 ? header : NULL);
+}
+
+/* A spreadsheet would run a cell that starts like a formula, even in quotes, unless an apostrophe
+ * comes first. A plain number is safe. */
+static void print_name(FILE *stream, const char *name) {
+    char *end = NULL;
+    strtod(name, &end);
+    const bool is_formula = *end && strchr("=+-@\t\r", *name),
+               is_quoted = is_formula || strpbrk(name, ",;|\"\t\r\n");
+    fputs(is_formula ? "\"'" : is_quoted ? "\"" : "", stream);
+    for (const char *letter = name; *letter; letter++)
+        fprintf(stream, *letter == '"' ? "%c\"" : "%c", *letter);
+    fputs(is_quoted ? "\"" : "", stream);
+}
+
+const char *named_header(const char *const *names, int64_t count) {
+    if (!names) return NULL;
+    char *header = NULL;
+    size_t size = 0;
+    FILE *stream = must(open_memstream(&header, &size));
+    for (int64_t j = 0; j < count; j++) {
+        fputs(j ? "," : "", stream);
+        print_name(stream, names[j]);
+    }
     return keep(KEPT_MEMORY, fclose(stream) == 0 ? header : NULL);
 }
 

@@ -35,6 +35,9 @@ void print_csv(FILE *stream, planted_matrix matrix, const char *header);
 /* `before`, then NAME1,NAME2,... up to `count`, then `after`. */
 const char *numbered_header(const char *before, const char *name, int64_t count, const char *after);
 
+/* The names as one line of CSV, in which each stays text. NULL for NULL. */
+const char *named_header(const char *const *names, int64_t count);
+
 /* A vector becomes a 1-D array, or a single column. */
 planted_status write_vector(const char *path, planted_matrix row);
 

@@ -69,6 +69,7 @@ void release_all(void) {
         case KEPT_MODEL: planted_model_free(object); break;
         case KEPT_OPTIONS: planted_options_free(object); break;
         case KEPT_PRIOR: planted_prior_free(object); break;
+        case KEPT_RECOVERY: planted_recovery_free(object); break;
         case KEPT_RESULT: planted_result_free(object); break;
         case KEPT_TABLE: planted_table_free(object); break;
         }

@@ -39,6 +39,7 @@ typedef enum {
     KEPT_MODEL,
     KEPT_OPTIONS,
     KEPT_PRIOR,
+    KEPT_RECOVERY,
     KEPT_RESULT,
     KEPT_TABLE
 } Kept;

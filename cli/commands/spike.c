@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "commands/denoising.h"
 #include "outputs.h"
 #include "plots/signals.h"
 #include "report.h"
@@ -11,6 +12,9 @@ static const Flag flags[] = {
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the estimate, with its amplitude"},
     {"uncertainty", FLAG_OUTPUT, ARRAY_ENDINGS,
      "Write each coordinate's expected error, as a standard deviation"},
+    SCORES_FLAG,
+    DENOISED_FLAG,
+    {"save", FLAG_OUTPUT, ".safetensors", "Save the recovery, to apply it to new samples"},
     {"plot", FLAG_OUTPUT, PLOT_ENDINGS,
      "Draw the estimate beside PCA's, or a steady signal beside the average"},
     {0},
@@ -61,15 +65,13 @@ static planted_status set_options(const Call *call, const Recovery *r) {
 /* Under MPI each rank reads only its own run of the rows. */
 static planted_status recover(Call *call, const Recovery *r) {
     planted_matrix rows = r->data.matrix;
-    if (team.size == 1)
-        return planted_spike_recover(&rows, r->prior, call->options, &call->result, &failure);
+    if (team.size == 1) return recover_and_save(call, &r->data, &rows, 0, NULL, r->prior);
     if (rows.rows < team.size) return WRONG_DATA("there are more ranks than rows");
     const int64_t first = share_start(rows.rows, team.rank);
     rows.rows = share_start(rows.rows, team.rank + 1) - first;
     rows.data =
         (const char *)rows.data + first * rows.row_stride * (rows.type == PLANTED_FLOAT32 ? 4 : 8);
-    return planted_spike_recover_share(&rows, first, team_sum, NULL, r->prior, call->options,
-                                       &call->result, &failure);
+    return recover_and_save(call, &r->data, &rows, first, team_sum, r->prior);
 }
 
 /* JSON has an object for each method, where the result has a column for each figure. */
@@ -147,6 +149,7 @@ static planted_status run(Call *call) {
     Recovery r = {0};
     TRY(read_inputs(call, &r));
     TRY(set_options(call, &r));
+    TRY(ask_for_samples(call));
     TRY(blame(call->arguments[0], finished(call, recover(call, &r))));
     if (team.rank > 0) return PLANTED_OK;
     if (flag(call, "out") && (!flag(call, "components") || same(flag(call, "components"), "1")))
@@ -161,6 +164,7 @@ static planted_status run(Call *call) {
         TRY(write_vector(flag(call, "uncertainty"),
                          planted_result_matrix(call->result, "uncertainty")));
     }
+    TRY(write_samples(call, &r.data));
     if (flag(call, "compare")) list_comparison(call);
     return flag(call, "plot") ? plot(call, &r) : PLANTED_OK;
 }

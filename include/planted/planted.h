@@ -8,6 +8,7 @@
 #include "planted/index.h"
 #include "planted/options.h"
 #include "planted/prior.h"
+#include "planted/recovery.h"
 #include "planted/result.h"
 #include "planted/sgd.h"
 #include "planted/spike.h"

@@ -59,6 +59,9 @@ PLANTED_BEGIN_DECLARATIONS
  *                         default: false)
  *   with-spectrum         Also find the next ten eigenvalues, as a picture does (true|false;
  *                         default: false)
+ *   with-scores           Also find each sample's strengths (true|false; default: false)
+ *   with-denoised         Also find the posterior mean of the clean data (true|false; default:
+ *                         false)
  *   seed                  Seed of the random numbers (default: 0)
  *   threads               Threads to use (default: all); results do not depend on it
  * Keys:
@@ -99,6 +102,11 @@ PLANTED_BEGIN_DECLARATIONS
  *   score_weights         Their product with a centred row is its least-squares score along the
  *                         estimate (vector)
  *   average               For a steady signal: the rows' plain average (vector)
+ *   scores                With with-scores: each row's least-squares strength of each component;
+ *                         NaN if its observed cells do not fix them (matrix)
+ *   denoised              With with-denoised: the posterior mean of the clean data (matrix)
+ *   remainder_share       If denoising found signal beyond the components: its share of the
+ *                         variance given as noise (number)
  *   samples               The data's rows (integer)
  *   columns               The data's columns (integer)
  *   constant_columns      Columns that hold one value, where the estimate comes from the prior

@@ -115,7 +115,9 @@ void planted_array_free(planted_array *array) {
 
 planted_status planted_array_save(const char *path, const planted_matrix *matrix,
                                   const int64_t *shape, int axes, planted_error *error) {
-    TRY(matrix_check(matrix, "the array", error));
+    if (!matrix) return BAD_CALL(error, "no matrix was given for the array");
+    /* A recovery that finds no components has none to write, and no scores. */
+    if (smaller(matrix->rows, matrix->columns) != 0) TRY(matrix_check(matrix, "the array", error));
     if (axes < 0 || axes > AXES_MAX || (axes > 0 && !shape))
         return BAD_CALL(error, "a shape has 0 to %d axes", AXES_MAX);
     Shape extents = {axes ? axes : 2, {matrix->rows, matrix->columns}};

@@ -3,11 +3,11 @@
 #include "base/numbers.h"
 
 void mixture_arrays(const Mixture *m, Tensor *arrays) {
-    arrays[0] = (Tensor){"weights", {1, {m->clusters}}, m->weights};
-    arrays[1] = (Tensor){"variances", {2, {m->clusters, m->rank}}, m->variances};
-    arrays[2] = (Tensor){"remainders", {1, {m->clusters}}, m->remainders};
-    arrays[3] = (Tensor){"means", {2, {m->clusters, m->length}}, m->means};
-    arrays[4] = (Tensor){"factors", {3, {m->clusters, m->rank, m->length}}, m->factors};
+    arrays[0] = (Tensor){"weights", {1, {m->clusters}}, .values = m->weights};
+    arrays[1] = (Tensor){"variances", {2, {m->clusters, m->rank}}, .values = m->variances};
+    arrays[2] = (Tensor){"remainders", {1, {m->clusters}}, .values = m->remainders};
+    arrays[3] = (Tensor){"means", {2, {m->clusters, m->length}}, .values = m->means};
+    arrays[4] = (Tensor){"factors", {3, {m->clusters, m->rank, m->length}}, .values = m->factors};
 }
 
 /* The first three arrays hold weights and variances, which must be positive. */

@@ -17,12 +17,7 @@ static planted_status read_metadata(const Tensors *tensors, planted_prior *prior
                                     planted_error *error) {
     const char *version = tensors_metadata(tensors, "planted_prior"),
                *shape = tensors_metadata(tensors, "shape");
-    if (!text_is(version, FORMAT_VERSION))
-        return BAD_DATA(
-            error,
-            "it has format version %.20s, and this release reads version " FORMAT_VERSION
-            "; upgrade planted",
-            version);
+    TRY(tensors_check_version(version, FORMAT_VERSION, error));
     if (!shape || !shape_parse(shape, &prior->shape))
         return BAD_DATA(error, "its shape is missing or damaged");
     const double examples = metadata_number(tensors, "examples"),

@@ -120,11 +120,11 @@ planted_status state_dict_write(const Network *network, Tensors *tensors, Arena 
         TRY(arena_check(scratch, error));
         for (int64_t j = 0; j < inputs * outputs; j++)
             weights[j] = node->weights[j % inputs * outputs + j / inputs];
-        tensors->items[tensors->count++] =
-            (Tensor){arena_print(scratch, "%d.weight", layer), {2, {outputs, inputs}}, weights};
+        tensors->items[tensors->count++] = (Tensor){
+            arena_print(scratch, "%d.weight", layer), {2, {outputs, inputs}}, .values = weights};
         if (node->bias)
-            tensors->items[tensors->count++] =
-                (Tensor){arena_print(scratch, "%d.bias", layer), {1, {outputs}}, node->bias};
+            tensors->items[tensors->count++] = (Tensor){
+                arena_print(scratch, "%d.bias", layer), {1, {outputs}}, .values = node->bias};
     }
     tensors->metadata[tensors->metadata_count++] = (Metadata){"activations", activations};
     return arena_check(scratch, error);

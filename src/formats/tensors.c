@@ -8,8 +8,15 @@ planted_status tensors_add(Tensors *tensors, const char *name, const Stored *sto
     const char *copy = arena_print(arena, "%s", name);
     TRY(arena_check(arena, error));
     stored_decode(stored, PLANTED_FLOAT32, values);
-    tensors->items[tensors->count++] = (Tensor){copy, stored->shape, values};
+    tensors->items[tensors->count++] = (Tensor){copy, stored->shape, .values = values};
     return PLANTED_OK;
+}
+
+planted_status tensors_check_version(const char *version, const char *known, planted_error *error) {
+    if (text_is(version, known)) return PLANTED_OK;
+    return BAD_DATA(
+        error, "it has format version %.20s, and this release reads version %s; upgrade planted",
+        version, known);
 }
 
 const Tensor *tensors_find(const Tensors *tensors, const char *name) {

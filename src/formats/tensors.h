@@ -1,4 +1,4 @@
-/* Named float32 arrays with text metadata, as .npz and .safetensors files hold them. */
+/* Named arrays with text metadata, as .npz and .safetensors files hold them. */
 #ifndef PLANTED_FORMATS_TENSORS_H
 #define PLANTED_FORMATS_TENSORS_H
 
@@ -10,6 +10,9 @@ typedef struct {
     const char *name;
     Shape shape;
     const float *values;
+    /* Without `values`, the numbers as the file stores them. */
+    Encoding encoding;
+    const unsigned char *bytes;
 } Tensor;
 
 typedef struct {
@@ -26,6 +29,9 @@ typedef struct {
 /* Decodes an array into the next of `tensors->items`. */
 planted_status tensors_add(Tensors *tensors, const char *name, const Stored *stored, Arena *arena,
                            planted_error *error);
+
+/* Refuses a file whose format has another version than the one that is known. */
+planted_status tensors_check_version(const char *version, const char *known, planted_error *error);
 
 /* Both give NULL for what is absent. */
 const Tensor *tensors_find(const Tensors *tensors, const char *name);

@@ -1,6 +1,7 @@
 #include "spike/recover.h"
 
 #include "spike/detection/judge.h"
+#include "spike/fitted/fit.h"
 #include "spike/report/report.h"
 #include "spike/report/samples.h"
 #include "spike/solvers/methods.h"
@@ -82,5 +83,6 @@ planted_status recover(const Job *job, const Source *source, const planted_prior
                        &(Candidates){0},
                        .count = settings.components};
     TRY(solve(&problem, &solutions));
-    return report_solutions(&problem, solutions);
+    TRY(report_solutions(&problem, solutions));
+    return fit_recovery(&problem, solutions, source->recovery);
 }

@@ -20,6 +20,16 @@ enum { BLOCK_MAX = 64 };
 #define SCHEMA_JOB "spike"
 #include "base/expand_schema.h"
 
+#define SCHEMA_FILE "spike/fitted/apply.def"
+#define SCHEMA recovery_apply
+#define SCHEMA_OPTIONS RecoveryApplyOptions
+#define SCHEMA_JOB "apply"
+#include "base/expand_schema.h"
+
+#define SCHEMA_FILE "spike/fitted/describe.def"
+#define SCHEMA recovery
+#include "base/expand_schema.h"
+
 #define SCHEMA_FILE "spike/simulation/simulate.def"
 #define SCHEMA spike_simulate
 #define SCHEMA_OPTIONS SpikeSimulateOptions

@@ -43,6 +43,7 @@ static struct {
     planted_prior *priors[2];
     planted_table *table;
     planted_model *models[2];
+    planted_recovery *recoveries[2];
     planted_stream *stream;
 } held;
 static char folder[] = "/tmp/planted-test-XXXXXX", path[64];
@@ -61,6 +62,8 @@ static void release_held(void) {
         planted_prior_free(held.priors[i]);
     for (int i = 0; i < 2; i++)
         planted_model_free(held.models[i]);
+    for (int i = 0; i < 2; i++)
+        planted_recovery_free(held.recoveries[i]);
     planted_array_free(held.array);
     planted_table_free(held.table);
     planted_stream_free(held.stream);
@@ -184,6 +187,33 @@ TEST(noise_models) {
         check(recover_from_noise, cases[i]);
 }
 
+/* Random walks of uneven size in a little noise have a remainder. */
+static planted_status fit_and_apply(const char *settings) {
+    enum { ROWS = 24, LENGTH = 16 };
+    static const char *const names[LENGTH] = {"a", "b", "c", "d", "e", "f", "g", "h",
+                                              "i", "j", "k", "l", "m", "n", "o", "p"};
+    static float cells[ROWS * LENGTH];
+    draw_normals((RngKey){3, PURPOSE_NOISE, 0}, cells, COUNT_OF(cells));
+    for (int i = 0; i < COUNT_OF(cells); i++)
+        cells[i] = (i % LENGTH ? cells[i - 1] : 0) + cells[i] * (i < 4 * LENGTH ? 4.0f : 1.0f);
+    const planted_matrix data = planted_matrix_f32(cells, ROWS, LENGTH);
+    TRY(set(0, planted_spike_options_create(), settings));
+    TRY(planted_spike_fit(&data, NULL, held.options[0], &held.recoveries[0], &held.results[0],
+                          &error));
+    TRY(planted_recovery_set_names(held.recoveries[0], names, LENGTH, &error));
+    TRY(planted_recovery_save(held.recoveries[0], in_folder("recovery.safetensors"), &error));
+    TRY(planted_recovery_load(path, &held.recoveries[1], &error));
+    TRY(planted_recovery_describe(held.recoveries[1], &held.results[1], &error));
+    TRY(set(1, planted_recovery_apply_options_create(), "with-scores true with-denoised true"));
+    return planted_recovery_apply(held.recoveries[1], &data, held.options[1], &held.results[2],
+                                  &error);
+}
+
+TEST(recoveries) {
+    check(fit_and_apply, "components auto with-scores true with-denoised true");
+    check(fit_and_apply, "strength steady with-denoised true");
+}
+
 static planted_status draw_table(planted_matrix *data) {
     TRY(set(0, planted_index_simulate_options_create(),
             "link square dim 8 samples 48 label-noise 0.5"));
@@ -299,8 +329,8 @@ TEST(files) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {CASE(spikes), CASE(noise_models), CASE(tables),
-                                       CASE(experiments), CASE(files)};
+    const struct CMUnitTest tests[] = {CASE(spikes), CASE(noise_models), CASE(recoveries),
+                                       CASE(tables), CASE(experiments),  CASE(files)};
     if (!mkdtemp(folder)) return 1;
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     return rmdir(folder) != 0 || failures;

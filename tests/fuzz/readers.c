@@ -115,6 +115,28 @@ static planted_status use_model(const char *path, planted_error *error) {
     return PLANTED_OK;
 }
 
+static planted_status use_recovery(const char *path, Arena *arena, planted_error *error) {
+    planted_recovery *recovery = NULL;
+    planted_result *description = NULL, *result = NULL;
+    TRY(planted_recovery_load(path, &recovery, error));
+    planted_recovery_describe(recovery, &description, NULL);
+    const int64_t n = (int64_t)planted_result_number(description, "columns");
+    float *cells = NEW(arena, float, 2 * n);
+    draw_normals((RngKey){0}, cells, 2 * n);
+    cells[0] = NAN;
+    const planted_matrix rows = planted_matrix_f32(cells, 2, n);
+    planted_options *options = planted_recovery_apply_options_create();
+    planted_options_set(options, "with-scores", "true", NULL);
+    planted_options_set(options, "with-denoised", "true", NULL);
+    planted_options_set(options, "threads", "1", NULL);
+    if (n < USED_MAX) planted_recovery_apply(recovery, &rows, options, &result, NULL);
+    planted_options_free(options);
+    planted_result_free(result);
+    planted_result_free(description);
+    planted_recovery_free(recovery);
+    return PLANTED_OK;
+}
+
 static int stop_soon(void *calls, const char *stage, double fraction) {
     (void)stage, (void)fraction;
     return ++*(int *)calls > 8;
@@ -156,6 +178,7 @@ static planted_status use_file(const char *path, Arena *arena, planted_error *er
         return use_prior(path, arena, error);
     if (text_is(ending, "csv")) return read_and_use_csv(path, error);
     if (text_is(ending, "model")) return use_model(path, error);
+    if (text_is(ending, "recovery")) return use_recovery(path, arena, error);
     Bytes bytes;
     TRY(file_map(path, &bytes, error));
     char *text = memcpy(NEW(arena, char, bytes.size + 1), bytes.data, (size_t)bytes.size);

@@ -6,7 +6,18 @@ import pytest
 from helpers import ROOT
 
 # A folder may include those before it.
-FOLDERS = ["theory", "simulation", "data", "structure", "noise", "solvers", "detection", "report", "steady"]
+FOLDERS = [
+    "theory",
+    "simulation",
+    "data",
+    "structure",
+    "noise",
+    "solvers",
+    "detection",
+    "report",
+    "fitted",
+    "steady",
+]
 SPIKE = ROOT / "src/spike"
 
 
