@@ -64,6 +64,14 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "prior_from_bytes": (c_char_p, c_int64, POINTER(NamedBytes), c_int, _HANDLE, _OUT),
     "prior_sample": (_HANDLE, _MATRIX, _HANDLE, _OUT),
     "spike_recover": (_MATRIX, _HANDLE, _HANDLE, _OUT),
+    "spike_fit": (_MATRIX, _HANDLE, _HANDLE, _OUT, _OUT),
+    "recovery_set_names": (_HANDLE, _TEXTS, c_int64),
+    "recovery_describe": (_HANDLE, _OUT),
+    "recovery_apply": (_HANDLE, _MATRIX, _HANDLE, _OUT),
+    "recovery_save": (_HANDLE, c_char_p),
+    "recovery_load": (c_char_p, _OUT),
+    "recovery_to_bytes": (_HANDLE, c_void_p, c_int64, POINTER(c_int64)),
+    "recovery_from_bytes": (c_char_p, c_int64, _OUT),
     "spike_simulate": (_HANDLE, _MATRIX, _HANDLE, _OUT),
     "spike_landscape": (_HANDLE, _HANDLE, _OUT),
     "spike_plan": (_HANDLE, _HANDLE, _OUT),
@@ -89,7 +97,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
 }
 for _name, _arguments in _FALLIBLE.items():
     _declare(_name, c_int, *_arguments, POINTER(Error))
-for _name in ("options", "prior", "table", "model", "stream", "result"):
+for _name in ("options", "prior", "table", "model", "recovery", "stream", "result"):
     _declare(f"{_name}_free", None, _HANDLE)
 _declare("version", c_char_p)
 _declare("options_cancel", None, _HANDLE)

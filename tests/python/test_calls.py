@@ -66,16 +66,16 @@ def test_a_forked_process_can_use_threads_too():
 
 
 @pytest.mark.parametrize(
-    ("estimator", "job", "from_the_data"),
+    ("estimator", "job", "set_otherwise"),
     [
-        (planted.SpikeRecovery, "spike", set()),
+        (planted.SpikeRecovery, "spike", {"components", "with_scores", "with_denoised"}),
         (planted.SingleIndexRegressor, "index", {"target", "ignore"}),
     ],
 )
-def test_an_estimator_has_a_parameter_for_each_option(estimator, job, from_the_data):
+def test_an_estimator_has_a_parameter_for_each_option(estimator, job, set_otherwise):
     """scikit-learn needs them spelt out, so they cannot come from the schema."""
     options = {info.name.decode().replace("-", "_") for info in _describe(create_options(job, {}))}
-    assert options - set(estimator().get_params()) == {"seed", *from_the_data}
+    assert options - set(estimator().get_params()) == {"seed", *set_otherwise}
 
 
 def test_messages_spell_options_as_keywords_and_leave_the_users_text():
