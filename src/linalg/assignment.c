@@ -35,6 +35,7 @@ planted_status best_assignment(const double *values, int size, int *chosen, Aren
                                planted_error *error) {
     Column *columns = NEW(scratch, Column, size);
     TRY(arena_check(scratch, error));
+    if (!isfinite(mean_of(values, size * size))) return BAD_DATA(error, "the estimates overflow");
     for (int j = 0; j < size; j++)
         columns[j].holder = chosen[j] = -1;
     for (int row = 0; row < size; row++) {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-/* Gives each row of a finite square matrix a column of its own, so that their entries have the
+/* Gives each row of a square matrix a column of its own, so that their entries have the
  * largest sum. */
 planted_status best_assignment(const double *values, int size, int *columns, Arena *scratch,
                                planted_error *error);

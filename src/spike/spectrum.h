@@ -20,6 +20,11 @@ static inline double top_spike(const Observation *o, int k) {
     return spike_behind(regime_of(o), top_value(o, k));
 }
 
+/* Whether float32 can tell the noise from the rounding of the strongest spike. */
+static inline bool noise_is_resolved(const Observation *o) {
+    return noise_scale(regime_of(o)) > rounding_share * o->top.values[0];
+}
+
 /* So many eigenvalues of `observation_matrix`, each to a small share of its distance from the next.
  */
 planted_status observation_spectrum(Observation *observation, int *count, double *values);

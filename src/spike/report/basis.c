@@ -41,14 +41,18 @@ static planted_status rotate_to_axes(const Job *job, int64_t n, int count, Solut
 }
 
 /* Gram-Schmidt. It removes only the estimates' errors, or what is no finding, so each keeps its
- * amplitude. */
+ * amplitude. The second pass serves one that the earlier ones all but span. */
 static void orthogonalise(int64_t n, int count, Solution *solutions) {
     for (int j = 1; j < count; j++) {
         Estimate *e = &solutions[j].estimate;
-        for (const Solution *earlier = solutions; earlier < solutions + j; earlier++)
-            add_scaled(e->mean, -dot(e->mean, earlier->estimate.mean, n) / earlier->estimate.energy,
-                       earlier->estimate.mean, n);
-        scale_to_amplitude(n, e);
+        for (int pass = 0; pass < 2; pass++) {
+            for (const Solution *earlier = solutions; earlier < solutions + j; earlier++)
+                add_scaled(e->mean,
+                           -dot(e->mean, earlier->estimate.mean, n) / earlier->estimate.energy,
+                           earlier->estimate.mean, n);
+            if (dot(e->mean, e->mean, n) == 0) e->mean[j] = 1;
+            scale_to_amplitude(n, e);
+        }
     }
 }
 

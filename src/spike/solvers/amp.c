@@ -161,16 +161,18 @@ static planted_status separate(const Problem *problem, Messages *m, int64_t roun
     return PLANTED_OK;
 }
 
-planted_status solve_amp(const Problem *problem, Solution *solution) {
+planted_status solve_amp(const Problem *whole, Solution *solution) {
+    Problem leading = *whole, *problem = &leading;
+    TRY(leave_tail_to_pca(problem, solution));
+    solutions_reset(problem, METHOD_AMP, solution);
     Observation *o = problem->observation;
     const int64_t rounds = GIVEN_OR(problem->options, iterations, DEFAULT_ROUNDS);
     Messages m;
     TRY(messages_create(problem, &m));
-    TRY(observation_top(o));
-    observation_refit_noise_at_top(o);
     const double visible_spike = top_spike(o, 0);
     TRY(need_bank(problem, posterior_bank_size(problem->prior)));
     TRY(choose_start(problem, m.v));
+    solution->basis = BASIS_SEPARATE;
     if (problem->count > 1) return separate(problem, &m, rounds, solution);
     TRY(needs_mask(o) ? pass_messages_with_mask(problem, m.v, visible_spike, rounds, solution)
                       : iterate(problem, &m, rounds, solution));

@@ -46,7 +46,7 @@ static planted_status solve_homogeneous(const Problem *problem, Solution *soluti
 
 planted_status solve_auto(const Problem *problem, Solution *solution) {
     if (!problem->prior) return solve_learned(problem, solution);
-    solutions_reset(problem, METHOD_AMP, solution);
+
     return (problem->prior->homogeneous && problem->count == 1 ? solve_homogeneous
                                                                : solve_amp)(problem, solution);
 }

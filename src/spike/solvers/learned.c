@@ -22,11 +22,6 @@ static const double evidence_level = 0.5;
  * empirical; see bench/structure_constants.py. */
 static const double sparse_gain_min = 15;
 
-/* Beyond the significant spikes, so many more get a learned prior, if the data's shorter side has
- * room. A faint spike beside strong ones is often smooth enough to be estimated before it is
- * significant. */
-enum { DOUBTFUL_MAX = 3, SIZE_PER_SPIKE = 4 };
-
 /* No spike can be much above the top eigenvalue's; sampling error is far within this factor. */
 static const double diverged_ratio = 4;
 
@@ -306,29 +301,13 @@ static planted_status learn(const Problem *problem, Solution *solutions, bool *h
     return PLANTED_OK;
 }
 
-/* Message passing needs many more samples than spikes, and has nothing to learn from a long tail of
- * components that are only noise. Those are left to PCA. */
-static int learned_count(const Problem *problem) {
-    const Observation *o = problem->observation;
-    const double size =
-        fmin((double)o->active_count, o->model == MODEL_WIGNER ? INFINITY : o->freedom);
-    return (int)smaller(problem->count,
-                        smaller(problem->found + DOUBTFUL_MAX,
-                                larger(larger(1, problem->found), (int64_t)size / SIZE_PER_SPIKE)));
-}
-
 planted_status solve_learned(const Problem *problem, Solution *solutions) {
-    Observation *o = problem->observation;
+    const Observation *o = problem->observation;
     Problem leading = *problem;
     bool has_structure = false;
-    leading.count = learned_count(problem);
-    TRY(observation_top(o));
-    observation_refit_noise_at_top(o);
-    solutions_reset(problem, METHOD_PCA, solutions);
-    if (leading.count < problem->count) TRY(solve_pca(problem, solutions));
-    /* Noise that float32 cannot tell from rounding leaves nothing for a prior to remove. */
-    if (problem->options->structure != STRUCTURE_NONE &&
-        noise_scale(regime_of(o)) > rounding_share * o->top.values[0])
+    TRY(leave_tail_to_pca(&leading, solutions));
+
+    if (problem->options->structure != STRUCTURE_NONE && noise_is_resolved(o))
         TRY(learn(&leading, solutions, &has_structure));
     /* An open count may pass the eigenvectors that were found. */
     if (has_structure || (solutions->cosine > 0 && problem->count > o->top.found))

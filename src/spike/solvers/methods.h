@@ -38,6 +38,11 @@ METHOD_ROWS(DECLARE_SOLVER)
 enum { METHOD_COUNT = sizeof CHOICES(SPIKE_METHODS) / sizeof(NamedValue) - 1 };
 extern const Method spike_methods[METHOD_COUNT];
 
+/* Message passing needs many more samples than spikes, and can make nothing of a long tail of
+ * components that are only noise. This gives those PCA's solutions, and lowers the problem's count
+ * to the rest. */
+planted_status leave_tail_to_pca(Problem *problem, Solution *solutions);
+
 const Method *method_row(SpikeMethod method);
 
 /* The most that this prior can serve. It may be NULL. */

@@ -1,5 +1,10 @@
 #include "spike/solvers/methods.h"
 
+/* Beyond the significant spikes, so many more are solved for with a prior, if the data's shorter
+ * side has room. A faint spike beside strong ones can often be estimated before it is significant.
+ */
+enum { DOUBTFUL_MAX = 3, SIZE_PER_SPIKE = 4 };
+
 planted_status solve_pca(const Problem *problem, Solution *solutions) {
     Observation *o = problem->observation;
     TRY(observation_top(o));
@@ -16,5 +21,22 @@ planted_status solve_pca(const Problem *problem, Solution *solutions) {
         COPY(s->direction, o->top.vectors + j * o->length, o->length);
         choose_positive_sign(o->length, s);
     }
+    return PLANTED_OK;
+}
+
+planted_status leave_tail_to_pca(Problem *problem, Solution *solutions) {
+    Observation *o = problem->observation;
+    TRY(observation_top(o));
+    observation_refit_noise_at_top(o);
+    const int64_t found = larger(1, larger(problem->found, o->top.count)),
+                  size = o->model == MODEL_WIGNER ? o->active_count
+                                                  : smaller(o->active_count, (int64_t)o->freedom),
+                  most = noise_is_resolved(o)
+                             ? larger(found, smaller(found + DOUBTFUL_MAX, size / SIZE_PER_SPIKE))
+                             : larger(1, o->top.count);
+    if (problem->count <= most) return PLANTED_OK;
+    solutions_reset(problem, METHOD_PCA, solutions);
+    TRY(solve_pca(problem, solutions));
+    problem->count = (int)most;
     return PLANTED_OK;
 }
