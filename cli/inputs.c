@@ -154,21 +154,39 @@ planted_status read_grouped(const Call *call, const char *path, const char *labe
     return read_labels(call, labels, numbers->matrix.rows, groups);
 }
 
-planted_status read_signal(const Call *call, const char *path, int64_t length, Numbers *signal) {
-    TRY(read_numbers(call, path, signal));
-    const planted_matrix given = signal->matrix;
+/* As so many equal rows of finite doubles. */
+static planted_status as_signals(const char *path, int64_t count, Numbers *signals) {
+    const planted_matrix given = signals->matrix;
     const int64_t size = given.rows * given.columns;
-    if (length && size != length)
-        return WRONG_DATA("%s holds %" PRId64 " numbers, but the data have %" PRId64 " columns",
-                          path, size, length);
     double *flat = TAKE(double, size);
     for (int64_t i = 0; i < size; i++) {
         flat[i] = planted_matrix_at(&given, i / given.columns, i % given.columns);
         if (!isfinite(flat[i]))
             return WRONG_DATA("%s: entry %" PRId64 " is NaN or infinite", path, i + 1);
     }
-    signal->matrix = planted_matrix_f64(flat, 1, size);
+    signals->matrix = planted_matrix_f64(flat, count, size / count);
+    if (count > 1) signals->shape = shape_of_row(signals);
     return PLANTED_OK;
+}
+
+planted_status read_signals_of_length(const Call *call, const char *path, int64_t length,
+                                      Numbers *signals) {
+    TRY(read_numbers(call, path, signals));
+    const int64_t rows = signals->matrix.rows, size = rows * signals->matrix.columns;
+    if (size == length || signals->matrix.columns == length)
+        return as_signals(path, size / length, signals);
+    return WRONG_DATA("%s holds %" PRId64 " numbers, but the data have %" PRId64 " columns%s", path,
+                      size, length, size % length ? "" : "; give a row for each spike");
+}
+
+planted_status read_signals(const Call *call, const char *path, int64_t count, Numbers *signals) {
+    TRY(read_numbers(call, path, signals));
+    const planted_matrix given = signals->matrix;
+    if (count > 1 && (given.rows != count || given.columns == 1))
+        return WRONG_DATA("%s is %s, but needs a row or an image for each of the %" PRId64
+                          " spikes",
+                          path, shape_words(signals->shape), count);
+    return as_signals(path, count, signals);
 }
 
 static const char **unnamed_columns(int64_t count, const char *target) {

@@ -32,8 +32,13 @@ planted_status read_samples_like(const Call *call, const char *path, const Numbe
 planted_status read_grouped(const Call *call, const char *path, const char *labels,
                             Numbers *numbers, planted_matrix *groups);
 
-/* The whole array as one signal, which must have `length` entries unless that is 0. */
-planted_status read_signal(const Call *call, const char *path, int64_t length, Numbers *signal);
+/* The whole array as one signal if `count` is 1, and otherwise a signal in each of its rows. The
+ * shape is then one signal's. */
+planted_status read_signals(const Call *call, const char *path, int64_t count, Numbers *signals);
+
+/* The same, where the signals' length is known and not their count. */
+planted_status read_signals_of_length(const Call *call, const char *path, int64_t length,
+                                      Numbers *signals);
 
 /* With `every_row`, rows of empty cells are kept, so that outputs line up with the file. Columns
  * without names are x1, x2, ...; if `target` is "y", that names the last of them. */

@@ -18,7 +18,7 @@ static const Flag flags[] = {
 
 static planted_status add_response(const Call *call, planted_table *table) {
     Numbers response;
-    TRY(read_signal(call, flag(call, "response"), 0, &response));
+    TRY(read_signals(call, flag(call, "response"), 1, &response));
     const char *name = flag(call, "target") ? flag(call, "target") : "y";
     planted_matrix column = planted_matrix_f64(response.matrix.data, response.matrix.columns, 1);
     TRY(planted_options_set(call->options, "target", name, &failure));

@@ -7,11 +7,12 @@
 
 static const Flag spike_flags[] = {
     {"network", FLAG_VALUE, "WIDTHS",
-     "Draw the spike from a random ReLU network, such as 30,250,1700"},
-    {"prior", FLAG_INPUT, "FILE", "Draw the spike from this prior"},
-    {"spike", FLAG_INPUT, "FILE", "Plant this array"},
+     "Draw the spikes from a random ReLU network, such as 30,250,1700"},
+    {"prior", FLAG_INPUT, "FILE", "Draw the spikes from this prior"},
+    {"spike", FLAG_INPUT, "FILE",
+     "Plant this array; with --components or --amplitudes, each of its rows or images"},
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the data; required"},
-    {"truth", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the spike"},
+    {"truth", FLAG_OUTPUT, ARRAY_ENDINGS, "Write the spike, or a row for each"},
     {"background", FLAG_OUTPUT, ARRAY_ENDINGS,
      "Write rows of the same noise without the spike: --background-rows, or as many as the "
      "samples"},
@@ -26,9 +27,20 @@ static const Flag index_flags[] = {
 };
 
 static planted_status write_truth(const Call *call) {
-    return flag(call, "truth")
-               ? write_vector(flag(call, "truth"), planted_result_matrix(call->result, "truth"))
-               : PLANTED_OK;
+    const char *path = flag(call, "truth");
+    if (!path) return PLANTED_OK;
+    return number(call, "components") > 1
+               ? write_matrix(path, planted_result_matrix(call->result, "truths"), NULL, 0, NULL)
+               : write_vector(path, planted_result_matrix(call->result, "truth"));
+}
+
+/* An array alone cannot say whether it is one image or several rows, so the flags must. */
+static int64_t spike_count(const Call *call) {
+    if (flag(call, "components")) return (int64_t)strtod(flag(call, "components"), NULL);
+    int64_t count = 1;
+    for (const char *letter = flag(call, "amplitudes"); letter && *letter; letter++)
+        count += *letter == ',';
+    return count;
 }
 
 /* Wishart samples keep the spike's shape, so that later pictures know it. */
@@ -70,7 +82,7 @@ static planted_status run_spike(Call *call) {
     if (flag(call, "network")) TRY(draw_network(call, &prior));
     if (flag(call, "save-prior"))
         TRY(planted_prior_save(prior, output_draft(flag(call, "save-prior")), &failure));
-    if (!prior) TRY(read_signal(call, flag(call, "spike"), 0, &spike));
+    if (!prior) TRY(read_signals(call, flag(call, "spike"), spike_count(call), &spike));
     SignalShape shape = prior ? shape_of_prior(prior) : spike.shape;
     if (flag(call, "shape"))
         TRY(parse_extents("shape", flag(call, "shape"), &shape));
@@ -95,13 +107,15 @@ static planted_status run_index(Call *call) {
 
 static void print(const Call *call) {
     planted_matrix data = planted_result_matrix(call->result, "data");
-    printf("Wrote %" PRId64 " x %" PRId64 " numbers from the %s model to %s\n", data.rows,
-           data.columns, text(call, "model"), flag(call, "out"));
+    const double spikes = number(call, "components");
+    printf("Wrote %" PRId64 " x %" PRId64 " numbers from the %s model%s to %s\n", data.rows,
+           data.columns, text(call, "model"),
+           spikes > 1 ? formatted(", with %.0f spikes,", spikes) : "", flag(call, "out"));
 }
 
 const Command simulate_spike_command = {
     .name = "simulate spike",
-    .summary = "Write Wishart or Wigner data with a known spike",
+    .summary = "Write Wishart or Wigner data with known spikes",
     .example = "--network 30,250,1700 --samples 2000 --out data.npy --truth y.npy --save-prior "
                "net.safetensors",
     .flags = spike_flags,

@@ -36,7 +36,8 @@ static planted_status read_inputs(const Call *call, Recovery *r) {
     if (flag(call, "background"))
         TRY(read_samples_like(call, flag(call, "background"), &r->data, &r->background));
     const int64_t n = r->data.matrix.columns;
-    if (flag(call, "truth")) TRY(read_signal(call, flag(call, "truth"), n, &r->truth));
+    if (flag(call, "truth"))
+        TRY(read_signals_of_length(call, flag(call, "truth"), n, &r->truth));
     SignalShape known[] = {shape_of_row(&r->data),
                            r->prior ? shape_of_prior(r->prior) : (SignalShape){0}, r->truth.shape};
     /* The truth only scores a result, so its shape must not change one. */

@@ -97,6 +97,16 @@ def plan(
 
 
 @lists_options("spike_simulate", "index_simulate")
+def _as_spikes(spike: ArrayLike, options: Mapping[str, Any]) -> tuple[ArrayLike, tuple[int, ...]]:
+    """A row for each spike, and the shape of one. The options say whether there are several."""
+    listed = options.get("amplitudes", 1)
+    amplitudes = listed.split(",") if isinstance(listed, str) else listed
+    array = np.asarray(spike)
+    if float(options.get("components") or np.size(amplitudes)) > 1 and array.ndim > 1:
+        return array.reshape(len(array), -1), array.shape[1:]
+    return array.ravel(), array.shape
+
+
 def simulate(
     subject: Literal["spike", "index"],
     *,
@@ -110,23 +120,26 @@ def simulate(
     ----------
     subject : {"spike", "index"}
     prior : Prior or path-like, optional
-        For "spike": draw the spike from it.
+        For "spike": draw the spikes from it.
     spike : array-like, optional
-        For "spike": plant this signal instead.
+        For "spike": plant this signal instead. With `components` or `amplitudes`, its first axis
+        runs over several signals.
 
     Returns
     -------
     Result
-        The arrays `data` and `truth`, and with `background_rows` also `background`. Wishart samples
-        keep the spike's shape. For "index", `X` and `y` are views of the data's inputs and of its
-        last column.
+        The arrays `data` and `truth`, and with `background_rows` also `background`. For "spike",
+        `truths` has a row for each spike, and Wishart samples keep a spike's shape. For "index",
+        `X` and `y` are views of the data's inputs and of its last column.
     """
     _check_subject(subject, "index", prior=prior, spike=spike)
-    if spike is not None and options.get("shape") is None and np.ndim(spike) > 1:
-        options["shape"] = np.shape(spike)
+    if spike is not None:
+        spike, shape = _as_spikes(spike, options)
+        if options.get("shape") is None and len(shape) > 1:
+            options["shape"] = shape
     settings = create_options(f"{subject}_simulate", options)
     if subject == "spike":
-        source, given = as_prior(prior), None if spike is None else view(np.ravel(spike))
+        source, given = as_prior(prior), None if spike is None else view(np.asarray(spike))
         result = run("spike_simulate", source, given, options=settings)
         if result["model"] == "wishart":
             shape = np.squeeze(result["truth"].reshape(result["shape"].astype(int))).shape

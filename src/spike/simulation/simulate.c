@@ -1,11 +1,11 @@
 /* Data from the two spiked models. Each row has its own RNG. */
-#include "base/matrix.h"
 #include "base/pool.h"
 #include "linalg/vectors.h"
 #include "planted/spike.h"
-#include "prior/sample.h"
+#include "random/rng.h"
 #include "spike/schemas.h"
 #include "spike/simulation/noise.h"
+#include "spike/simulation/spikes.h"
 #include "spike/theory/spiked_matrix.h"
 
 planted_options *planted_spike_simulate_options_create(void) {
@@ -22,30 +22,44 @@ typedef struct {
     bool wigner, steady;
     double level;
     int64_t rows, background_rows, length;
-    const float *spike;
+    PlantedSpikes spikes;
     float *data, *background;
 } Simulation;
 
-static void draw_sample(const Simulation *s, uint64_t number, double loading, float *row) {
+/* The first spike goes in as the noise is scaled to its level. */
+static void add_spikes(const Simulation *s, double level, const double *loadings, float *row,
+                       int64_t length) {
+    for (int j = 0; j < s->spikes.count; j++)
+        mix_f32(row, j ? 1 : level, row, loadings[j], s->spikes.rows + j * s->length, length);
+}
+
+static void draw_sample(const Simulation *s, uint64_t number, const double *loadings, float *row) {
     simulated_noise_draw_row(&s->noise, number, row);
-    mix_f32(row, s->level, row, loading, s->spike, s->length);
+    add_spikes(s, s->level, loadings, row, s->length);
     simulated_noise_cut_gaps(&s->noise, number, row);
 }
 
 static void draw_wishart_row(const Simulation *s, int64_t i) {
-    Rng loading = rng_open((RngKey){s->noise.seed, PURPOSE_INPUTS, (uint64_t)i});
-    draw_sample(s, (uint64_t)i, s->steady ? 1 : rng_normal(&loading), s->data + i * s->length);
+    Rng rng = rng_open((RngKey){s->noise.seed, PURPOSE_INPUTS, (uint64_t)i});
+    double loadings[COMPONENTS_MAX];
+    for (int j = 0; j < s->spikes.count; j++)
+        loadings[j] = s->steady ? 1 : rng_normal(&rng);
+    draw_sample(s, (uint64_t)i, loadings, s->data + i * s->length);
 }
 
 static void draw_background_row(const Simulation *s, int64_t i) {
-    draw_sample(s, first_background_rng + (uint64_t)i, 0, s->background + i * s->length);
+    static const double none[COMPONENTS_MAX];
+    draw_sample(s, first_background_rng + (uint64_t)i, none, s->background + i * s->length);
 }
 
 static void draw_wigner_row(const Simulation *s, int64_t i) {
     float *row = s->data + i * s->length;
+    double loadings[COMPONENTS_MAX];
+    for (int j = 0; j < s->spikes.count; j++)
+        loadings[j] = s->spikes.rows[j * s->length + i];
     simulated_noise_draw_cells(&s->noise, (uint64_t)i, row, i + 1);
     row[i] *= (float)M_SQRT2;
-    mix_f32(row, s->level / sqrt((double)s->length), row, s->spike[i], s->spike, i + 1);
+    add_spikes(s, s->level / sqrt((double)s->length), loadings, row, i + 1);
     for (int64_t j = 0; j < i; j++)
         s->data[j * s->length + i] = row[j];
 }
@@ -65,36 +79,21 @@ static planted_status draw_rows(void *context, int64_t task, Worker *worker) {
 static planted_status simulate(const Job *job, const planted_prior *prior,
                                const planted_matrix *given) {
     const SpikeSimulateOptions *options = spike_simulate_options(job->options);
-    if (!prior == !given) return BAD_CALL(job->error, "give either a prior or a spike");
-    planted_matrix row = {0};
-    if (given) TRY(matrix_as_row(given, "the spike", &row, job->error));
+    PlantedSpikes spikes;
+    TRY(plant_spikes(job, prior, given, &spikes));
     const bool wigner = options->model == MODEL_WIGNER;
-    const int64_t n = prior ? prior->length : row.columns, rows = wigner ? n : options->samples,
+    const int64_t n = spikes.length, rows = wigner ? n : options->samples,
                   background_rows = options->background_rows;
     SimulatedNoise noise;
     TRY(simulated_noise_read(options, prior ? prior->shape : (Shape){1, {n}}, &noise, job->error));
     TRY(simulated_noise_draw_levels(&noise, job->scratch, job->error));
-    float *spike = NEW(job->scratch, float, n),
-          *data =
-              result_new_matrix(job->result, &spike_simulate_keys.data, PLANTED_FLOAT32, rows, n);
-    double *truth = result_new_vector(job->result, &spike_simulate_keys.truth, n);
+    float *data =
+        result_new_matrix(job->result, &spike_simulate_keys.data, PLANTED_FLOAT32, rows, n);
     float *background = background_rows
                             ? result_new_matrix(job->result, &spike_simulate_keys.background,
                                                 PLANTED_FLOAT32, background_rows, n)
                             : NULL;
     TRY(job_memory(job));
-    if (prior) TRY(prior_draw(job, prior, (RngKey){job->seed, PURPOSE_DIRECTION, 0}, 1, spike));
-    if (prior)
-        widen(truth, spike, n);
-    else
-        matrix_read_row(&row, 0, truth);
-
-    double norm = sqrt(dot(truth, truth, n)),
-           amplitude = GIVEN_OR(options, amplitude, prior ? 1 : norm);
-    if (!(norm > 0 && norm < 1e15))
-        return BAD_DATA(job->error, "the spike is zero, or too large for float32");
-    rescale(truth, amplitude / norm, n);
-    narrow(spike, truth, n);
     Simulation simulation = {.noise = noise,
                              .wigner = wigner,
                              .steady = options->strength == STRENGTH_STEADY,
@@ -102,7 +101,7 @@ static planted_status simulate(const Job *job, const planted_prior *prior,
                              .rows = rows,
                              .background_rows = background_rows,
                              .length = n,
-                             .spike = spike,
+                             .spikes = spikes,
                              .data = data,
                              .background = background};
     const int64_t all_rows = rows + background_rows;
@@ -114,7 +113,6 @@ static planted_status simulate(const Job *job, const planted_prior *prior,
     for (int axis = 0; axis < noise.shape.axes; axis++)
         extents[axis] = (double)noise.shape.extent[axis];
     result_vector(job->result, &spike_simulate_keys.shape, extents, noise.shape.axes);
-    result_number(job->result, &spike_simulate_keys.amplitude, amplitude);
     result_number(job->result, &spike_simulate_keys.noise, options->noise);
     return PLANTED_OK;
 }
