@@ -211,6 +211,20 @@ void chart_band(const Chart *chart, const double *x, const double *low, const do
     cairo_restore(chart->pen);
 }
 
+void chart_bars(const Chart *chart, const double *low, const double *high, int64_t count,
+                Colour colour, double width) {
+    const double shortest_seen = 0.1;
+    clip_to(chart);
+    for (int64_t i = 0; i < count; i++) {
+        const double from = low ? low[i] : 0, y = chart_y(chart, from),
+                     down = chart_y(chart, high[i]) - y;
+        if (!isnan(from + high[i]) && fabs(down) >= shortest_seen)
+            segment(chart->pen, chart_x(chart, (double)(i + 1)), y, 0, down);
+    }
+    stroke(chart->pen, colour, width);
+    cairo_restore(chart->pen);
+}
+
 void chart_dot(const Chart *chart, double x, double y, Colour colour, double radius) {
     if (isnan(x + y) || fabs(axis_share(chart->x, x) - 0.5) > 0.5 ||
         fabs(axis_share(chart->y, y) - 0.5) > 0.5)

@@ -46,6 +46,9 @@ void chart_dashes(const Chart *chart, const double *x, const double *y, int64_t 
                   Colour colour);
 void chart_band(const Chart *chart, const double *x, const double *low, const double *high,
                 int64_t count, Colour colour);
+/* An upright line at each of 1, 2, ..., from `low` or else from zero. */
+void chart_bars(const Chart *chart, const double *low, const double *high, int64_t count,
+                Colour colour, double width);
 void chart_dot(const Chart *chart, double x, double y, Colour colour, double radius);
 
 /* A dashed line across the chart, at a height or at a position. */

@@ -2,6 +2,8 @@
 
 #include "plots/chart.h"
 
+enum { DETAIL_PITCH = 13 };
+
 typedef struct {
     int64_t height, width, channels;
     int64_t pixel_stride, channel_stride;
@@ -70,6 +72,22 @@ static uint32_t pixel_colour(const double *at, Raster raster, Axis range) {
            (uint32_t)lround(255 * colour.blue);
 }
 
+static void caption_image(cairo_t *pen, Box box, const Signal *signal) {
+    const double middle = box.left + box.width / 2, scale = box.width / 150, room = box.width + 14;
+    const char *const lines[] = {signal->note, signal->detail};
+    double y = box.top + box.height + 12;
+    if (signal->title)
+        draw_text(pen, middle, box.top - 11,
+                  (Lettering){.size = 11 * scale, .align = 0.5, .room = room, .bold = true}, ink,
+                  signal->title);
+    for (int i = 0; i < COUNT_OF(lines); i++) {
+        if (!lines[i]) continue;
+        draw_text(pen, middle, y, (Lettering){.size = 9.5 * scale, .align = 0.5, .room = room}, ink,
+                  lines[i]);
+        y += DETAIL_PITCH;
+    }
+}
+
 static void draw_image(cairo_t *pen, Box box, const Signal *signal, Raster raster) {
     const int64_t pixels = raster.height * raster.width;
     Axis range = EMPTY_AXIS(NULL);
@@ -92,14 +110,7 @@ static void draw_image(cairo_t *pen, Box box, const Signal *signal, Raster raste
     set_colour(pen, grey);
     cairo_set_line_width(pen, 0.6);
     cairo_stroke(pen);
-    double middle = box.left + box.width / 2;
-    if (signal->title)
-        draw_text(pen, middle, box.top - 11, (Lettering){.size = 11, .align = 0.5, .bold = true},
-                  ink, signal->title);
-    if (signal->note)
-        draw_text(pen, middle, box.top + box.height + 12,
-                  (Lettering){.size = 9.5, .align = 0.5, .room = box.width + 14}, ink,
-                  signal->note);
+    caption_image(pen, box, signal);
 }
 
 /* One entry of a key that grows leftwards from `right`. Returns where the next one ends. */
@@ -123,92 +134,142 @@ static Axis range_of(const Signal *signal, int64_t length) {
     axis_include(&y, band_edge(signal, length, -1), length);
     axis_include(&y, band_edge(signal, length, 1), length);
     if (signal->beside) axis_include(&y, signal->beside, length);
+    if (signal->stems) axis_include(&y, (double[]){0}, 1);
     return axis_padded(y);
+}
+
+/* A stem for each entry, with a dot on those of at least a fifth of the largest. */
+static void draw_stems(const Chart *chart, const Signal *signal, int64_t length, Colour colour) {
+    const double *values = signal->values;
+    double largest = 0;
+    for (int64_t i = 0; i < length; i++)
+        largest = fmax(largest, fabs(values[i]));
+    chart_line(chart, (double[]){chart->x.low, chart->x.high}, (double[]){0, 0}, 2, colour, 0.6);
+    chart_bars(chart, NULL, values, length, colour, 0.8);
+    for (int64_t i = 0; i < length; i++)
+        if (5 * fabs(values[i]) >= largest)
+            chart_dot(chart, (double)(i + 1), values[i], colour, 1.8);
+}
+
+static Colour band_colour(void) {
+    return faded(blue, 0.2);
+}
+
+static Colour average_colour(const Signal *signal) {
+    return faded(grey, signal->doubtful ? 0.5 : 0.8);
+}
+
+/* The title and the note share a line, and so do the detail and the keys. */
+static void caption_curve(cairo_t *pen, Box box, const Signal *signal) {
+    const double y = box.top - 11, title_y = y - (signal->detail ? DETAIL_PITCH : 0);
+    double right = box.left + box.width;
+    if (signal->title)
+        draw_text(pen, box.left, title_y, (Lettering){.size = 10.5, .bold = true}, ink,
+                  signal->title);
+    if (signal->note) {
+        const double width =
+            draw_text(pen, right, title_y, (Lettering){.size = 9.5, .align = 1}, ink, signal->note);
+        if (!signal->detail) right -= width + 12;
+    }
+    if (signal->detail) draw_text(pen, box.left, y, (Lettering){.size = 9.5}, ink, signal->detail);
+    if (signal->spread) right = draw_key(pen, right, y, band_colour(), 8, "95% band");
+    if (signal->beside) draw_key(pen, right, y, average_colour(signal), 1, "average");
 }
 
 /* An average that is also drawn behind the `last` signal has the same colour and scale in both. */
 static void draw_curve(cairo_t *pen, Box box, const Signal *signal, const Signal *last,
                        int64_t length, bool is_last_row) {
     const bool is_average = signal->values == last->beside;
-    const Colour colour = faded(is_average ? grey : blue, signal->doubtful ? 0.35 : 1),
-                 behind = faded(grey, signal->doubtful ? 0.5 : 0.8), band = faded(blue, 0.2);
-    Chart chart =
-        chart_begin(pen, box, signal->title,
-                    (Axis){1, fmax(2, (double)length), .label = is_last_row ? "coordinate" : NULL},
-                    range_of(is_average ? last : signal, length));
-    if (signal->beside) chart_line(&chart, NULL, signal->beside, length, behind, 0.7);
-    if (signal->spread)
-        chart_band(&chart, NULL, band_edge(signal, length, -1), band_edge(signal, length, 1),
-                   length, band);
-    chart_line(&chart, NULL, signal->values, length, colour, length > 500 ? 0.6 : 1.2);
-    const double y = box.top - 11;
-    double right = box.left + box.width;
-    if (signal->note)
-        right -=
-            12 + draw_text(pen, right, y, (Lettering){.size = 9.5, .align = 1}, ink, signal->note);
-    if (signal->spread) right = draw_key(pen, right, y, band, 8, "95% band");
-    if (signal->beside) draw_key(pen, right, y, behind, 1, "average");
+    const Colour colour = faded(is_average ? grey : blue, signal->doubtful ? 0.35 : 1);
+    const double *low = band_edge(signal, length, -1), *high = band_edge(signal, length, 1);
+    const Axis x = {1, fmax(2, (double)length), .label = is_last_row ? "coordinate" : NULL};
+    const Chart chart =
+        chart_begin(pen, box, NULL, x, range_of(is_average ? last : signal, length));
+    if (signal->beside)
+        chart_line(&chart, NULL, signal->beside, length, average_colour(signal), 0.7);
+    if (signal->stems) {
+        if (signal->spread) chart_bars(&chart, low, high, length, band_colour(), 2.5);
+        draw_stems(&chart, signal, length, colour);
+    } else {
+        if (signal->spread) chart_band(&chart, NULL, low, high, length, band_colour());
+        chart_line(&chart, NULL, signal->values, length, colour, length > 500 ? 0.6 : 1.2);
+    }
+    caption_curve(pen, box, signal);
 }
 
-enum { REMARK_SIZE = 8, REMARK_PITCH = 11, REMARK_MARGIN = 10 };
+/* Panels shrink as more of them share a row. */
+static Box cell_of(Raster raster, int columns, bool titled) {
+    if (raster.height == 0)
+        return (Box){52, titled ? 26 : 10, columns > 1 ? 280 : 520,
+                     titled && columns > 1 ? 76 : 92};
+    const double width = !titled ? 80 : columns > 5 ? 128 : 150;
+    return (Box){8, titled ? 26 : 8, width,
+                 width * fmax(0.2, fmin((double)raster.height / (double)raster.width, 3))};
+}
 
-/* Breaks the remarks into lines, which it draws if it has a pen. Returns their height. */
-static double lay_out_remarks(cairo_t *pen, Captions captions, double top, double width) {
-    /* The font's letters average 0.53 of its size in width. */
-    const size_t letters = (size_t)((width - 2 * REMARK_MARGIN) / (0.56 * REMARK_SIZE));
+static bool has_details(const SignalGrid *grid, int row) {
+    for (int i = row * grid->columns; i < (row + 1) * grid->columns && i < grid->count; i++)
+        if (grid->signals[i].detail) return true;
+    return false;
+}
+
+/* Draws the panels if it has a pen. Returns the space that they take. */
+static Box lay_out_grid(cairo_t *pen, const SignalGrid *grid, double left, double top) {
+    const Raster raster = raster_of(grid->shape);
+    const int columns = grid->columns, count = grid->count;
+    bool titled = false;
+    for (int i = 0; i < count; i++)
+        titled |= grid->signals[i].title != NULL;
+    const bool images = raster.height > 0;
+    const Box cell = cell_of(raster, columns, titled);
+    const double across = cell.left + cell.width +
+                          (!images  ? 18
+                           : titled ? 8
+                                    : 0),
+                 below = !images  ? 18
+                         : titled ? 22
+                                  : 0;
     double y = top;
-    for (int64_t i = 0; i < captions.remark_count; i++)
-        for (const char *rest = captions.remarks[i]; *rest; y += REMARK_PITCH) {
-            const char *space = strlen(rest) > letters ? memrchr(rest, ' ', letters) : NULL;
-            const int length = space ? (int)(space - rest) : (int)strlen(rest);
-            if (pen)
-                draw_text(pen, REMARK_MARGIN + (rest == captions.remarks[i] ? 0 : 8),
-                          y + REMARK_PITCH / 2.0, (Lettering){.size = REMARK_SIZE}, ink,
-                          formatted("%.*s", length, rest));
-            rest += length + (space != NULL);
+    for (int first = 0; first < count; first += columns) {
+        const double detail = has_details(grid, first / columns) ? DETAIL_PITCH : 0;
+        for (int i = first; pen && i < first + columns && i < count; i++) {
+            const Signal *signal = &grid->signals[i];
+            const Box box = {left + (titled ? 4 : 0) + cell.left + (i - first) * across,
+                             y + cell.top + (images ? 0 : detail), cell.width, cell.height};
+            if (signal->values && images) draw_image(pen, box, signal, raster);
+            if (signal->values && !images)
+                draw_curve(pen, box, signal, &grid->signals[count - 1], size_of(grid->shape),
+                           i + columns >= count);
         }
-    return y - top + (y > top ? 6 : 0);
+        y += cell.top + cell.height + detail + below;
+    }
+    return (Box){left, top, columns * across + 8, y - top + (images ? 8 : 20)};
+}
+
+bool is_drawn_as_image(SignalShape shape) {
+    return raster_of(shape).height > 0;
+}
+
+int usual_columns(const Signal *signals, int count, SignalShape shape) {
+    const bool titled = signals[0].title != NULL;
+    if (!is_drawn_as_image(shape)) return count > 8 && !titled ? 2 : 1;
+    return count <= 5 ? count : titled ? 4 : 8;
+}
+
+Box grid_size(const SignalGrid *grid) {
+    return grid->count ? lay_out_grid(NULL, grid, 0, 0) : (Box){0};
+}
+
+void draw_grid(cairo_t *pen, const SignalGrid *grid, double left, double top) {
+    lay_out_grid(pen, grid, left, top);
 }
 
 planted_status plot_signals(const char *path, Captions captions, const Signal *signals, int count,
                             SignalShape shape) {
-    const char *heading = captions.heading;
-    const Raster raster = raster_of(shape);
-    const bool images = raster.height > 0, titled = signals[0].title != NULL;
-    const int columns = images                 ? (count <= 5 ? count
-                                                  : titled   ? 4
-                                                             : 8)
-                        : count > 8 && !titled ? 2
-                                               : 1,
-              rows = (count + columns - 1) / columns;
-    Box cell = {52, titled ? 26 : 10, columns > 1 ? 280 : 520, 92};
-    double gap = 18, below = 18;
-    if (images) {
-        cell = (Box){8, titled ? 26 : 8, titled ? 150 : 80, 0};
-        cell.height = cell.width * fmax(0.2, fmin((double)raster.height / (double)raster.width, 3));
-        gap = 8;
-        below = titled ? 22 : 0;
-    }
-    const double across = cell.left + cell.width + (titled || !images ? gap : 0),
-                 down = cell.top + cell.height + below;
-    const double top = heading ? 26 : 0, width = fmax(columns * across + 8, heading ? 420 : 0),
-                 left = (width - columns * across - (titled ? 0 : 8)) / 2;
+    const SignalGrid grid = {signals, count, usual_columns(signals, count, shape), shape};
+    Box body = grid_size(&grid);
     Figure figure;
-    const double bottom = top + rows * down + (images ? 8 : 20);
-    TRY(figure_open(path, width, bottom + lay_out_remarks(NULL, captions, bottom, width), &figure));
-    lay_out_remarks(figure.pen, captions, bottom, width);
-    if (heading)
-        draw_text(figure.pen, width / 2, 15,
-                  (Lettering){.size = 11, .align = 0.5, .room = width - 8}, ink, heading);
-    for (int i = 0; i < count; i++) {
-        int row = i / columns, column = i % columns;
-        Box box = {left + cell.left + column * across, top + cell.top + row * down, cell.width,
-                   cell.height};
-        if (images)
-            draw_image(figure.pen, box, &signals[i], raster);
-        else
-            draw_curve(figure.pen, box, &signals[i], &signals[count - 1], size_of(shape),
-                       row == rows - 1);
-    }
+    TRY(page_open(path, captions, &body, &figure));
+    draw_grid(figure.pen, &grid, body.left, body.top);
     return figure_close(&figure);
 }

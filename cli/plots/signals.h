@@ -3,22 +3,33 @@
 #define PLANTED_CLI_PLOTS_SIGNALS_H
 
 #include "inputs.h"
+#include "plots/page.h"
 
 typedef struct {
     const char *title, *note; /* either may be NULL */
-    const double *values;
-    const double *spread; /* a standard deviation for each entry, or NULL */
-    bool doubtful;        /* drawn faintly, because it is no finding */
-    const double *beside; /* the samples' average, to draw in grey behind a curve, or NULL */
+    const double *values;     /* NULL leaves its place in a grid empty */
+    const double *spread;     /* a standard deviation for each entry, or NULL */
+    const double *beside;     /* the samples' average, to draw in grey behind a curve, or NULL */
+    const char *detail;       /* a second note, or NULL */
+    bool doubtful;            /* drawn faintly, because it is no finding */
+    bool stems;               /* drawn as stems, in place of a curve */
 } Signal;
 
-/* What goes above the signals, and the remarks that go below them. */
+/* Signals in reading order. */
 typedef struct {
-    const char *heading; /* may be NULL */
-    const char *const *remarks;
-    int64_t remark_count;
-} Captions;
+    const Signal *signals;
+    int count, columns;
+    SignalShape shape;
+} SignalGrid;
 
+bool is_drawn_as_image(SignalShape shape);
+int usual_columns(const Signal *signals, int count, SignalShape shape);
+
+/* With its titles and margins. */
+Box grid_size(const SignalGrid *grid);
+void draw_grid(cairo_t *pen, const SignalGrid *grid, double left, double top);
+
+/* A page of signals alone. */
 planted_status plot_signals(const char *path, Captions captions, const Signal *signals, int count,
                             SignalShape shape);
 

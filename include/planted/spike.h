@@ -136,6 +136,7 @@ PLANTED_BEGIN_DECLARATIONS
  *                         (number)
  *   pca_cosine            The same for PCA, unless that is the method (number)
  *   pca_cosines           The same for each of PCA's components (vector)
+ *   pca_matches           The truth's row for each of those (vector)
  *   pca_span_cosine       The same for their span (number)
  *   average_cosine        The same for a steady signal's plain average (number)
  *   pca_agreement         Where PCA was run too: its cosine with the estimate (number)
@@ -186,15 +187,18 @@ PLANTED_API planted_status planted_spike_recover_operator(
 
 /* From the schema, by `make docs`.
  * Inputs:
- *   prior                 Draw the spike from this prior
- *   spike                 Or plant this one
+ *   prior                 Draw the spikes from this prior
+ *   spike                 Or plant this one, or one from each row
  * Options:
  *   model                 wishart: rows are samples; wigner: one symmetric matrix
  *                         (wishart|wigner; default: wishart)
  *   samples               Rows to draw (default: 200)
  *   noise                 The noise level sigma or nu (default: 1)
- *   amplitude             The spike's norm (default: a given spike's own, or else 1)
- *   strength              Each sample holds the spike times a standard normal, or times 1
+ *   amplitude             Each spike's norm (default: a given spike's own, or else 1)
+ *   amplitudes            Several spikes' norms, such as 2,1.6,1.3
+ *   components            How many spikes to plant (default: one for each of the amplitudes, or
+ *                         else 1)
+ *   strength              Each sample holds each spike times a standard normal, or times 1
  *                         (varying|steady; default: varying)
  *   noise-law             gaussian, student:DOF, counts:RATE or binary:RATE; each is centred,
  *                         and scaled to the noise level (default: gaussian)
@@ -210,17 +214,20 @@ PLANTED_API planted_status planted_spike_recover_operator(
  *   threads               Threads to use (default: all); results do not depend on it
  * Keys:
  *   model                 wishart or wigner (text)
- *   amplitude             The spike's norm (number)
+ *   components            The spikes that were planted (integer)
+ *   amplitude             The first spike's norm (number)
+ *   amplitudes            Each spike's norm (vector)
  *   noise                 The noise level (number)
  *   shape                 The shape of a sample (vector)
  *   data                  The data (matrix)
- *   truth                 The spike (vector)
+ *   truth                 The spike, or the first of several (vector)
+ *   truths                The spikes, one in each row (matrix)
  *   background            With background-rows: rows of the noise alone (matrix) */
 PLANTED_API planted_options *planted_spike_simulate_options_create(void);
 
-/* Gives the matrix "data" and the vector "truth". The spike is `spike`, a row or a column, or else
- * a draw from `prior`: give exactly one of them. The option "background-rows" adds the matrix
- * "background". */
+/* Gives the matrices "data" and "truths", and the first spike as the vector "truth". The spikes are
+ * the rows of `spike`, or else draws from `prior`: give exactly one of them. A lone spike may be a
+ * column. The option "background-rows" adds the matrix "background". */
 PLANTED_API planted_status planted_spike_simulate(const planted_prior *prior,
                                                   const planted_matrix *spike,
                                                   const planted_options *options,

@@ -117,6 +117,7 @@ static planted_status report_pca(const Comparison *c, const planted_result *pca)
     TRY(score_result(c, pca, &score));
     result_number(result, &spike_keys.pca_cosine, score.mean_cosine);
     result_vector(result, &spike_keys.pca_cosines, score.cosines, count);
+    result_vector(result, &spike_keys.pca_matches, score.matches, count);
     result_number(result, &spike_keys.pca_span_cosine, score.span_cosine);
     return PLANTED_OK;
 }
