@@ -1,6 +1,5 @@
 """Pictures, in colours that colour-blind readers can tell apart."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,92 +8,28 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from ._summary import Summary, finding
+from ._summary import Summary
 
 Report = Mapping[str, Any]
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#1a1a1a")
 BLUE, VERMILION = COLOURS[:2]
 DOTS_MAX, WEIGHTS_MAX, TRIALS_MAX, TICKS_MAX = 4000, 20, 128, 6
-REMARK_SIZE, TITLE_LETTERS = 8, 56
 
 
-def _literal(text: object) -> str:
+def literal(text: object) -> str:
     """Between dollar signs, matplotlib would read a name as mathematics."""
     return str(text).replace("$", r"\$")
 
 
-def _or_new(ax: Axes | None) -> Axes:
+def or_new(ax: Axes | None) -> Axes:
     return ax or plt.subplots(layout="constrained")[1]
-
-
-def plot_spike(estimate: NDArray[np.float64], report: Report, ax: Axes | None) -> Axes:
-    ax, signal, verdict = _or_new(ax), np.squeeze(estimate), report.get("verdict")
-    opacity = 0.3 if verdict in ("no_signal", "undecided") else 1.0
-    if signal.ndim == 3 and 3 in (signal.shape[0], signal.shape[2]):
-        pixels = np.moveaxis(signal, 0, 2) if signal.shape[0] == 3 else signal
-        ax.imshow((pixels - pixels.min()) / np.ptp(pixels), alpha=opacity)
-    elif signal.ndim > 1:
-        reach = np.abs(signal).max()
-        ax.imshow(
-            signal.reshape(-1, signal.shape[-1]), "RdBu", vmin=-reach, vmax=reach, alpha=opacity
-        )
-    else:
-        _plot_curve(signal, report, opacity, ax)
-    predicted = report.get("predicted_cosine", 0)
-    promise = f"\npredicted cosine {predicted:.2f}" if predicted > 0 and opacity == 1 else ""
-    ax.set_title(textwrap.fill(finding(report), TITLE_LETTERS) + promise)
-    _write_remarks(report, ax)
-    return ax
-
-
-def _plot_curve(signal: NDArray[np.float64], report: Report, opacity: float, ax: Axes) -> None:
-    places = np.arange(1, len(signal) + 1)
-    ax.plot(places, signal, color=BLUE, alpha=opacity, label="estimate", zorder=3)
-    if report.get("predicted_cosine", 0) > 0 and opacity == 1:
-        band = 1.96 * np.ravel(report["uncertainty"])
-        ax.fill_between(
-            places, signal - band, signal + band, color=BLUE, alpha=0.2, lw=0, label="95% band"
-        )
-    if "average" in report:
-        ax.plot(places, np.ravel(report["average"]), color="0.55", lw=0.7, label="average")
-    if len(ax.get_legend_handles_labels()[1]) > 1:
-        ax.legend()
-    ax.set(xlabel="coordinate", ylabel="estimate")
-
-
-def _write_remarks(report: Report, ax: Axes) -> None:
-    """Below the axes: the noise model, unless it is the plain one, and every warning."""
-    noise, missing = report.get("noise_summary", "white"), report.get("missing_cells", 0)
-    remarks = [f"Noise: {noise}"] * (noise != "white")
-    remarks += [f"Missing cells: {missing:.0f}"] if missing else []
-    remarks += [f"Warning: {message}" for message in report["warnings"]]
-    if not remarks:
-        return
-    # The width is the axes' own before an image narrows them. A letter averages 0.53 of its size.
-    points = ax.get_position(original=True).width * ax.figure.bbox.width * 72 / ax.figure.dpi
-    letters = max(30, int(points / (0.53 * REMARK_SIZE)))
-    lines = (
-        textwrap.fill(remark, letters, subsequent_indent="  ", break_on_hyphens=False)
-        for remark in remarks
-    )
-    ax.annotate(
-        _literal("\n".join(lines)),
-        (0.5, 0),
-        (0, -8),
-        xycoords=("axes fraction", ax.xaxis.label),
-        textcoords="offset points",
-        ha="center",
-        va="top",
-        multialignment="left",
-        fontsize=REMARK_SIZE,
-    )
 
 
 def plot_fit(report: Report, summary: Summary, axes: Sequence[Any] | None) -> NDArray[np.object_]:
     if axes is None:
         figure, axes = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
-        figure.suptitle(_literal(summary.finding))
+        figure.suptitle(literal(summary.finding))
     link, weights, residuals = axes
     colour = "0.6" if report.get("verdict") == "no_signal" else BLUE
     shown = slice(None, None, -(-report["rows"] // DOTS_MAX))
@@ -103,7 +38,7 @@ def plot_fit(report: Report, summary: Summary, axes: Sequence[Any] | None) -> ND
     link.scatter(index, fitted + misses, s=8, color="0.45", alpha=0.5, lw=0)
     link.fill_between(grid, lower, upper, color=colour, alpha=0.25, lw=0)
     link.plot(grid, mean, color=colour)
-    link.set(title="Link", xlabel="index", ylabel=_literal(report["target"]))
+    link.set(title="Link", xlabel="index", ylabel=literal(report["target"]))
 
     table = summary.coefficients
     key = "direction_per_sd" if "direction_per_sd" in table else "direction"
@@ -113,7 +48,7 @@ def plot_fit(report: Report, summary: Summary, axes: Sequence[Any] | None) -> ND
     weights.scatter(table[key], places, color=colour)
     if "lower_per_sd" in table:
         weights.hlines(places, table["lower_per_sd"], table["upper_per_sd"], color=colour)
-    weights.set_yticks(places, map(_literal, table.index))
+    weights.set_yticks(places, map(literal, table.index))
     weights.set(title="Direction", xlabel="weight" + " per standard deviation" * ("_sd" in key))
 
     residuals.axhline(0, color="0.45", ls="--", lw=0.8)
@@ -160,8 +95,8 @@ def _plot_sweep(result: Report, ax: Axes) -> None:
     if "plot_phase" in result and not others:
         table = cells.pivot(index=result["plot_phase"], columns=x, values=center)
         ax.figure.colorbar(ax.imshow(table, "Blues", origin="lower", aspect="auto"), label=label)
-        ax.set_xticks(range(table.shape[1]), map(_literal, table.columns))
-        ax.set_yticks(range(table.shape[0]), map(_literal, table.index))
+        ax.set_xticks(range(table.shape[1]), map(literal, table.columns))
+        ax.set_yticks(range(table.shape[0]), map(literal, table.index))
         ax.set(xlabel=x, ylabel=result["plot_phase"])
         return
     others += [result["plot_phase"]] if "plot_phase" in result else []
@@ -180,7 +115,7 @@ def _plot_sweep(result: Report, ax: Axes) -> None:
             series[center],
             "o-" if numeric else "o",
             color=colour,
-            label=_literal(name or "measured"),
+            label=literal(name or "measured"),
         )
         if numeric:
             ax.fill_between(places, low, high, color=colour, alpha=0.18, lw=0)
@@ -192,9 +127,9 @@ def _plot_sweep(result: Report, ax: Axes) -> None:
         if wide if result["plot_log"] == "auto" else axis in result["plot_log"]:
             ax.set(**{f"{axis}scale": "log"})
     if not numeric or len(levels) <= TICKS_MAX:
-        ax.set_xticks(levels if numeric else range(len(levels)), map(_literal, levels))
+        ax.set_xticks(levels if numeric else range(len(levels)), map(literal, levels))
         ax.set_xticks([], minor=True)
-    ax.set(xlabel=x, ylabel=label, title=_literal(result.get("plot_title", "")))
+    ax.set(xlabel=x, ylabel=label, title=literal(result.get("plot_title", "")))
     ax.legend(title="95% intervals; dashes: theory" if numeric else "95% intervals")
 
 
@@ -207,6 +142,6 @@ def plot_result(result: Report, ax: Axes | None) -> Axes:
     }
     for key, draw in drawers.items():
         if key in result:
-            draw(result, ax := _or_new(ax))
+            draw(result, ax := or_new(ax))
             return ax
     raise ValueError("this result has nothing to draw; sgd needs records, such as records=201")

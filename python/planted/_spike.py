@@ -96,6 +96,7 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     n_components: int | str = 1
     structure = "auto"
     _recovery: Recovery | None = None
+    _truths: NDArray[np.float64] | None = None
     strength = "varying"
     noise_model = row_noise = "auto"
     keep_outliers = compare = with_pca = with_spectrum = False
@@ -223,6 +224,7 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if recovery and names:
             recovery.set_names(names)
         self._recovery = recovery
+        self._truths = None if truth is None else np.array(truth, float).reshape(-1, data[0].size)
         self._take_components(report, shape)
         self._take_report(report)
 
@@ -364,21 +366,37 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         _conventions.check_feature_count(self, data[0].size)
         return data.reshape(len(data), -1)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the estimate: as an image if it has that shape, and faintly if it is no finding.
+    def plot(self, ax: "Axes | None" = None, *, X: ArrayLike | None = None) -> "Axes":
+        """Draw each component: as an image if it has that shape, and faintly if it is no finding.
+
+        Beside them stand the truths and PCA's components if the fit had `truth` or `with_pca`, and
+        the spectrum against the noise's edge, which `with_spectrum` extends into the noise.
 
         Parameters
         ----------
         ax : matplotlib.axes.Axes, optional
+            Draw only the first component, here.
+        X : array-like of shape (n_samples, ...), optional
+            Also draw the scores of these samples.
 
         Returns
         -------
         matplotlib.axes.Axes
+            The first component's. Its `figure` holds the rest.
         """
-        from . import _plots
+        from ._spike_plots import plot_recovery
 
         check_is_fitted(self)
-        return _plots.plot_spike(self.estimate_, self.report_, ax)
+        if X is not None and (ax is not None or self.model == "wigner"):
+            raise ValueError("the scores of X need a figure of their own, and the wishart model")
+        report: dict[str, Any] = vars(self).get("report_") or {
+            "finding": "A saved recovery",
+            "estimates": self.estimates_.reshape(self.components_.shape),
+            "amplitudes": self.amplitudes_,
+        }
+        amplitudes = report.get("amplitudes", self.amplitude_)
+        scores = None if X is None else np.asarray(self.transform(X)) / amplitudes
+        return plot_recovery(report, self.estimate_.shape, self._truths, scores, ax)
 
     def _more_tags(self) -> dict[str, bool]:
         return {"allow_nan": True}
