@@ -4,7 +4,18 @@ set -eu
 planted=$1 out=$2 data=$(dirname "$0")/data
 mkdir -p "$out"
 
-echo "== A Fashion-MNIST test image, planted in 200 noisy samples"
+echo "== Three Fashion-MNIST test images, mixed in each of 400 noisy samples"
+"$planted" simulate spike --spike "$data/garments.npy" --amplitudes 3,2.5,2 --samples 400 \
+    --out "$out/mixed.npy" --quiet
+"$planted" spike "$out/mixed.npy" --components 3 --prior "$data/fashion_mlp.onnx" \
+    --truth "$data/garments.npy" --plot "$out/unmixing.png"
+
+echo
+echo "== The same samples with no prior and no count: only the images' span can be known"
+"$planted" spike "$out/mixed.npy" --components auto --plot "$out/no-prior.png"
+
+echo
+echo "== One such image, planted in 200 noisy samples"
 "$planted" simulate spike --spike "$data/garment.npy" --amplitude 1 --samples 200 \
     --out "$out/samples.npy" --quiet
 "$planted" spike "$out/samples.npy" --prior "$data/fashion_mlp.onnx" --truth "$data/garment.npy" \
