@@ -11,7 +11,7 @@ BENCHMARKS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
     "spike_noise": 1,
     "denoising": 1,
-    **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy"], 2),
+    **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy", "components"], 2),
 }
 # These take no timings, and run only by name.
 CALIBRATIONS = {
