@@ -41,7 +41,7 @@ SpikeSettings spike_settings(const SpikeOptions *options) {
         options->model,
         {model, level_choice(options, options->row_noise),
          level_choice(options, options->column_noise), as_given, as_given || options->keep_outliers,
-         spikes,
+         model != options->noise_model && !options->given.noise, spikes,
          (int)smaller(COMPONENTS_MAX + 1, components ? spikes + UNASKED_SPIKES_MAX : INT32_MAX)},
         options->noise,
         components,

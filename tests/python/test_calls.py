@@ -91,7 +91,7 @@ def test_the_comparison_scores_each_method_against_the_truth():
     report = planted.SpikeRecovery(compare=True).fit(drawn.data, truth=drawn.truth).report_
     estimates = report.comparison_estimates
     cosines = estimates @ drawn.truth / np.linalg.norm(estimates, axis=1) / 3
-    assert report.comparison_method == ["pca", "nonneg", "sparse"]
+    assert report.comparison_method == ["amp", "pca", "nonneg", "sparse"]
     np.testing.assert_allclose(report.comparison_cosine, np.abs(cosines))
     assert report.cosine == report.comparison_cosine[0]
     assert (estimates @ report.estimate > 0).all()

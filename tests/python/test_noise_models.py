@@ -55,8 +55,10 @@ def test_transform_is_least_squares_under_the_noise(covariance):
     spike /= np.linalg.norm(spike)
     noise, fresh = (white(rng, 1000) @ np.linalg.cholesky(covariance).T for _ in range(2))
     recovery = planted.SpikeRecovery().fit(with_spike(rng, noise, 3 * spike))
-    least = (spike @ np.linalg.solve(covariance, spike)) ** -0.5
-    assert recovery.transform(fresh).std() == pytest.approx(least, rel=0.15)
+    found = recovery.components_[0]
+    assert abs(found @ spike) > 0.97
+    least = (found @ np.linalg.solve(covariance, found)) ** -0.5
+    assert recovery.transform(fresh).std() == pytest.approx(least, rel=0.1)
     assert (fresh @ spike).std() > 2 * least
 
 

@@ -20,14 +20,18 @@ static void warn_of_further_spike(const Observation *o, int asked, double amplit
                              : "");
 }
 
-static void warn_of_open_count(const Problem *problem) {
+/* Correlation between neighbours may be noise or weak spikes, and only the caller knows which. */
+static void warn_of_several(const Problem *problem) {
     const Observation *o = problem->observation;
     if (o->noise_model.still_correlated && o->settings->checks_noise && problem->found)
         result_warn(o->job->result,
                     "what the components leave is correlated between neighbours, which counts here "
                     "as signal; if it is noise, they may be too, so use " OPTION(
                         "noise-model stationary") " or " OPTION("background"));
-    if (problem->found == COMPONENTS_MAX)
+    if (o->noise_model.stationary && o->settings->checks_noise && o->samples.set_count == 1)
+        result_warn(o->job->result, "correlation between neighbours was taken for noise; if it is "
+                                    "signal, as PCA assumes, use " OPTION("noise-model white"));
+    if (!o->settings->components && problem->found == COMPONENTS_MAX)
         result_warn(o->job->result, "there may be more components than the limit of %d",
                     COMPONENTS_MAX);
 }
@@ -75,7 +79,7 @@ planted_status solve_and_judge(Problem *problem, Solution **solutions) {
     TRY(check_stationary(problem, (*solutions)->direction, &evidence));
     check_estimate(problem, *solutions, &evidence);
     if (evidence.further_spike && !evidence.doubt) warn_of_further_spike(o, asked, further_ratio);
-    if (!asked) warn_of_open_count(problem);
+    if (asked != 1) warn_of_several(problem);
     if (prior && pca_sees_clearly(o, &evidence, eigenvalue_p))
         TRY(check_against_pca(problem, *solutions, &mismatch));
     const bool is_finding = report_verdict(problem, &evidence, mismatch);

@@ -54,10 +54,9 @@ static void warn_of_verdict(const Observation *o, const Evidence *evidence, Spik
     else if (evidence->artefact)
         result_warn(result, "%s, so it is not counted", artefact_reason);
     if (verdict == SPIKE_NO_SIGNAL)
-        result_warn(result,
-                    "these data look like pure noise (p = %.2g); the estimate is written, but it "
-                    "is not a finding",
-                    p_value);
+        result_warn(result, "these data look like pure noise (p = %.2g); %s", p_value,
+                    o->settings->components ? "the estimate is written, but it is not a finding"
+                                            : "there are no components");
 }
 
 bool report_verdict(const Problem *problem, const Evidence *evidence, bool mismatch) {

@@ -1,6 +1,8 @@
 #include "spike/fitted/learned_means.h"
 
+#include "linalg/dense.h"
 #include "linalg/vectors.h"
+#include "special/tails.h"
 #include "spike/structure/learned.h"
 
 /* A signal of this many times its noise's variance is left as it is. There is next to nothing to
@@ -67,6 +69,35 @@ void fill_empty_columns(const Observation *o, planted_recovery *r) {
                     empty);
 }
 
+/* The strengths' own mean puts a little of each spike into the columns' means. This moves the
+ * posterior mean of that part from `mean` to `along`. Both are in units of the mean's noise, in
+ * which a spike has the same size as in a row. */
+static planted_status split_off_spikes(const Job *job, const planted_recovery *r, float *mean,
+                                       float *along) {
+    const int64_t n = r->length, k = r->count;
+    float *spikes = NEW(job->scratch, float, k *n), *white = NEW(job->scratch, float, (k + 1) * n);
+    double *gram = NEW(job->scratch, double, k *k), *strengths = NEW(job->scratch, double, k);
+    TRY(job_memory(job));
+    whiten(&r->whitener, mean, white + k * n);
+    for (int64_t i = 0; i < k; i++) {
+        kernels()->narrow(spikes + i * n, r->estimates + i * n, NULL, r->shrinkages[i] / r->noise,
+                          n);
+        whiten(&r->whitener, spikes + i * n, white + i * n);
+        strengths[i] = dot_f32(white + i * n, white + k * n, n);
+        for (int64_t j = 0; j <= i; j++)
+            gram[i * k + j] = gram[j * k + i] = dot_f32(white + i * n, white + j * n, n) + (i == j);
+    }
+    if (k == 0 || !cholesky(gram, k)) return PLANTED_OK;
+    cholesky_solve(gram, k, strengths, 1);
+    /* Far larger strengths are no chance mean, but a mean signal that resembles the spikes. */
+    if (chi_squared_tail(dot(strengths, strengths, k), (double)k) < model_test_level)
+        return PLANTED_OK;
+    for (int64_t i = 0; i < k; i++)
+        add_scaled_f32(along, strengths[i], spikes + i * n, n);
+    add_scaled_f32(mean, -1, along, n);
+    return PLANTED_OK;
+}
+
 planted_status denoise_mean(const Observation *o, planted_recovery *r) {
     const Job *job = o->job;
     const ArenaBlock *mark = job->scratch->newest;
@@ -74,16 +105,18 @@ planted_status denoise_mean(const Observation *o, planted_recovery *r) {
     const int64_t n = r->length;
     const double average = average_mean(&o->samples, r->mean),
                  noise = r->noise / sqrt((double)data->kept_rows * (1 - data->missing.share));
-    float *mean = NEW(job->scratch, float, n), *f = NEW(job->scratch, float, n);
+    float *mean = NEW(job->scratch, float, n), *f = NEW(job->scratch, float, n),
+          *along = NEW(job->scratch, float, n);
     TRY(job_memory(job));
     for (int64_t j = 0; j < n; j++)
         if (o->samples.active[j] > 0) mean[j] = (float)((r->mean[j] - average) / noise);
+    TRY(split_off_spikes(job, r, mean, along));
     whiten(&r->whitener, mean, f);
     Denoising d;
     TRY(denoising_create(job, &r->shape, &r->whitener, structures_named(STRUCTURE_AUTO), &d));
     const float *clean = learned_mean(&d, f);
     for (int64_t j = 0; clean && j < n; j++)
-        if (o->samples.active[j] > 0) r->clean_mean[j] = average + noise * clean[j];
+        if (o->samples.active[j] > 0) r->clean_mean[j] = average + noise * (clean[j] + along[j]);
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }

@@ -52,6 +52,7 @@ static planted_status choose_and_fit(NoiseFit *fit) {
     if (!looks_plain(fit)) {
         TRY(fit_uncorrelated(fit));
         if (settings->model == NOISE_AUTO) TRY(test_correlation(fit, &correlated));
+        if (settings->is_open) TRY(discount_smooth_spikes(fit));
     }
     TRY(fit_chosen(fit, correlated && !settings->as_given ? NOISE_STATIONARY : settings->model));
     fit->model->unmodelled =

@@ -22,6 +22,7 @@ typedef struct {
      * columns are corrected. */
     bool as_given;
     bool keep_outliers;
+    bool is_open;            /* the model is white only because the count of spikes is open */
     int spikes, most_spikes; /* that are asked for, and that may be set aside */
 } NoiseSettings;
 

@@ -14,38 +14,69 @@ static const double one_column_share = 0.7;
 
 /* Stationary noise has as much variance along a shifted copy of a component as along the component.
  * Without the stronger components it keeps about a half, and with sampling error a third. Spikes
- * keep less than this share. Among more components than these, that of noise too can be low. */
-static const double shifted_share_max = 0.15;
+ * keep less than the first share as a rule, and all keep less than the second. Among many
+ * components the share of noise too can be low, so only the first are looked at. */
+static const double usual_shifted_share = 0.15, shifted_share_max = 0.25;
 enum { SHIFTED_COPIES = 4, SHIFTED_COMPONENTS_MAX = 16 };
 
-/* Whether the median component has its own place in the sample. */
-static planted_status are_placed(NoiseFit *fit, bool *placed) {
+/* For each of the first `count` components, the variance beyond the noise's that lies along its
+ * shifted copies, without the stronger components' part. */
+static planted_status measure_shifted(NoiseFit *fit, int count, double *excesses) {
     Samples *s = fit->samples;
     const Components *c = &fit->components;
     const ArenaBlock *mark = s->job->scratch->newest;
-    const int64_t n = s->length, count = SHIFTED_COPIES * c->count;
+    const int64_t n = s->length, total = SHIFTED_COPIES * count;
     const double variance = square(c->regime.noise);
-    *placed = false;
-    if (c->count == 0 || c->count >= SHIFTED_COMPONENTS_MAX) return PLANTED_OK;
-    float *copies = NEW(s->job->scratch, float, count *n),
-          *images = NEW(s->job->scratch, float, count *n);
-    double shares[SHIFTED_COMPONENTS_MAX] = {0};
+    float *copies = NEW(s->job->scratch, float, total *n),
+          *images = NEW(s->job->scratch, float, total *n);
     WhitenedCovariance covariance;
-    TRY(whitened_open(s, all_sets(s), &fit->columns.whitener, count, &covariance));
-    for (int k = 0; k < c->count; k++)
+    TRY(whitened_open(s, all_sets(s), &fit->columns.whitener, total, &covariance));
+    for (int k = 0; k < count; k++)
         spread_copies(&s->shape, c->vectors + k * n, SHIFTED_COPIES,
                       copies + k * SHIFTED_COPIES * n);
-    TRY(whitened_apply(&covariance, copies, count, images));
-    for (int64_t i = 0; i < count; i++) {
+    TRY(whitened_apply(&covariance, copies, total, images));
+    ZERO(excesses, count);
+    for (int64_t i = 0; i < total; i++) {
         const int64_t k = i / SHIFTED_COPIES;
         double excess = dot_f32(copies + i * n, images + i * n, n) - variance;
         for (int64_t earlier = 0; earlier < k; earlier++)
             excess -= (c->values[earlier] - variance) *
                       square(dot_f32(copies + i * n, c->vectors + earlier * n, n));
-        shares[k] += excess / c->spikes[k] / SHIFTED_COPIES;
+        excesses[k] += excess / SHIFTED_COPIES;
     }
-    *placed = quickselect(shares, c->count, c->count / 2) < shifted_share_max;
     arena_rewind(s->job->scratch, mark);
+    return PLANTED_OK;
+}
+
+/* Whether the median component has its own place in the sample. */
+static planted_status are_placed(NoiseFit *fit, bool *placed) {
+    const Components *c = &fit->components;
+    double shares[SHIFTED_COMPONENTS_MAX];
+    *placed = false;
+    if (c->count == 0 || c->count >= SHIFTED_COMPONENTS_MAX) return PLANTED_OK;
+    TRY(measure_shifted(fit, c->count, shares));
+    for (int k = 0; k < c->count; k++)
+        shares[k] /= c->spikes[k];
+    *placed = quickselect(shares, c->count, c->count / 2) < usual_shifted_share;
+    return PLANTED_OK;
+}
+
+/* Real signals, such as photographs, have a long tail of weak components, which an autoregression
+ * would take for noise. It shows in the components just beyond those that are asked for: they too
+ * have their own places. The first must also stand further above its shifted copies than sampling
+ * could lift it, because in few rows the components of weakly correlated noise seem placed too. */
+planted_status look_for_long_tail(NoiseFit *fit) {
+    const Components *c = &fit->components;
+    const int count = (int)smaller(first_capacity(fit->settings), SHIFTED_COMPONENTS_MAX);
+    const double variance = square(c->regime.noise), lift = 1 + noise_edge(c->regime) / variance;
+    double excesses[SHIFTED_COMPONENTS_MAX];
+    if (fit->settings->spikes == 1 || fit->samples->set_count > 1 || c->count < count ||
+        fit->settings->model != NOISE_AUTO)
+        return PLANTED_OK;
+    TRY(measure_shifted(fit, count, excesses));
+    fit->has_long_tail = c->values[0] > lift * (variance + excesses[0]);
+    for (int k = count - FURTHER_SPIKES; k < count; k++)
+        fit->has_long_tail &= excesses[k] < shifted_share_max * c->spikes[k];
     return PLANTED_OK;
 }
 
@@ -107,30 +138,47 @@ planted_status find_further_spikes(NoiseFit *fit, bool is_levelled) {
     }
 }
 
-/* Whether the spikes that are asked for explain what correlation there is. Stationary noise never
- * has so low a rank, unless it is an offset of each row. A smooth spike correlates neighbours long
- * before PCA can see it. */
-static planted_status asked_spikes_explain(NoiseFit *fit, bool *explain) {
+/* A smooth spike correlates neighbours long before PCA can see it. This looks for `least` to `most`
+ * spikes among the smooth directions too, and says whether the rows are still correlated without
+ * them. */
+static planted_status correlated_beside_smooth(NoiseFit *fit, int least, int most,
+                                               bool *correlated) {
     Samples *s = fit->samples;
     const Whitener *whitener = &fit->columns.whitener;
-    const int asked = fit->settings->spikes;
     Diagnostics diagnostics;
+    Candidates candidates;
+    Components smooth;
     TRY(diagnostics_create(s, &diagnostics));
     diagnostics.cells_max = fit->diagnostics.cells_max;
-    diagnostics.correlated = fit->diagnostics.correlated;
-    if (fit->components.count > asked)
-        TRY(diagnose_noise(s, whitener, &fit->components, asked, &diagnostics));
-    if (diagnostics.correlated && fit->components.count <= asked) {
-        Candidates candidates;
-        Components smooth;
-        TRY(search_rows(
-            s, all_sets(s), whitener, &fit->components,
-            (CandidateSearch){.shape = &s->shape, .least = asked, .most = asked, .searched = asked},
-            &candidates));
-        TRY(components_from(s, &fit->components, &candidates, &smooth));
-        TRY(diagnose_noise(s, whitener, &smooth, smooth.count, &diagnostics));
+    TRY(search_rows(s, all_sets(s), whitener, &fit->components,
+                    (CandidateSearch){.shape = &s->shape,
+                                      .least = least,
+                                      .most = most,
+                                      .searched = most,
+                                      .level = model_test_level},
+                    &candidates));
+    TRY(components_from(s, &fit->components, &candidates, &smooth));
+    TRY(diagnose_noise(s, whitener, &smooth, smooth.count, &diagnostics));
+    *correlated = diagnostics.correlated;
+    return PLANTED_OK;
+}
+
+/* Whether the spikes that are asked for explain what correlation there is. Stationary noise never
+ * has so low a rank, unless it is an offset of each row. */
+static planted_status asked_spikes_explain(NoiseFit *fit, bool *explain) {
+    Samples *s = fit->samples;
+    const int asked = fit->settings->spikes;
+    bool correlated = fit->diagnostics.correlated;
+    if (fit->components.count > asked) {
+        Diagnostics diagnostics;
+        TRY(diagnostics_create(s, &diagnostics));
+        diagnostics.cells_max = fit->diagnostics.cells_max;
+        TRY(diagnose_noise(s, &fit->columns.whitener, &fit->components, asked, &diagnostics));
+        correlated = diagnostics.correlated;
+    } else if (correlated) {
+        TRY(correlated_beside_smooth(fit, asked, asked, &correlated));
     }
-    *explain = !diagnostics.correlated;
+    *explain = !correlated;
     return PLANTED_OK;
 }
 
@@ -140,7 +188,17 @@ planted_status test_correlation(NoiseFit *fit, bool *correlated) {
     TRY(asked_spikes_explain(fit, &explained));
     if (!explained && !fit->diagnostics.correlated) TRY(components_survive(fit, &explained));
     if (explained) fit->diagnostics.correlated = false;
-    *correlated = !explained;
+    *correlated = !explained && !fit->has_long_tail;
+    arena_rewind(fit->samples->job->scratch, mark);
+    return PLANTED_OK;
+}
+
+planted_status discount_smooth_spikes(NoiseFit *fit) {
+    const ArenaBlock *mark = fit->samples->job->scratch->newest;
+    const int count = fit->components.count;
+    if (fit->diagnostics.correlated && count < SHIFTED_COMPONENTS_MAX)
+        TRY(correlated_beside_smooth(fit, count, count + FURTHER_SPIKES,
+                                     &fit->diagnostics.correlated));
     arena_rewind(fit->samples->job->scratch, mark);
     return PLANTED_OK;
 }

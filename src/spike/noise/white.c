@@ -75,6 +75,7 @@ planted_status fit_white(NoiseFit *fit) {
     TRY(spare_sparse_spikes(fit));
     for (int round = 1;; round++) {
         TRY(find_components(s, all_sets(s), &fit->columns.whitener, &fit->components));
+        if (round == 1) TRY(look_for_long_tail(fit));
         if (round == 1) TRY(find_further_spikes(fit, true));
         TRY(columns_refine(&fit->columns, &fit->components));
         TRY(diagnose_noise(s, &fit->columns.whitener, &fit->components, fit->components.count,

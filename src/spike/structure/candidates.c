@@ -171,7 +171,9 @@ static planted_status top_of(const Scan *scan, Rows matrix, double *value, float
 
 /* Loud columns were chosen by the diagonal, so they are tested without it. In Gaussian noise the
  * columns' correlations are independent of their variances, and a Wigner matrix's entries of each
- * other. The top eigenvalue is then a little below the law's, which errs on the safe side. */
+ * other. The top eigenvalue is then a little below the law's, which errs on the safe side. No
+ * column is scaled up: many strong spikes take dimensions from all of them, which that would undo.
+ */
 static void forget_diagonal(const Scan *scan, const Subspace *subspace, float *matrix) {
     const Regime *regime = &scan->search->regime;
     const double freedom_share =
@@ -181,8 +183,9 @@ static void forget_diagonal(const Scan *scan, const Subspace *subspace, float *m
     float scales[FACTORS_MAX];
     for (int i = 0; i < size; i++) {
         const double variance = subspace->matrix[i * size + i];
-        scales[i] =
-            variance > least_variance ? (float)(regime->noise * sqrt(freedom_share / variance)) : 0;
+        scales[i] = variance > least_variance
+                        ? (float)fmin(1, regime->noise * sqrt(freedom_share / variance))
+                        : 0;
     }
     COPY(matrix, subspace->matrix, size * size);
     for (int i = 0; i < size; i++) {
