@@ -11,6 +11,7 @@ BENCHMARKS = {
     **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "reading"], 1),
     "spike_noise": 1,
     "denoising": 1,
+    "learned": 1,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy", "components"], 2),
 }
 # These take no timings, and run only by name.
@@ -18,6 +19,7 @@ CALIBRATIONS = {
     **dict.fromkeys(["spike_theory", "spike_constants", "table_calibration"], 1),
     "prior_constants": 2,
     "denoising_constants": 1,
+    "structure_constants": 1,
 }
 
 

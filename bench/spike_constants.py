@@ -4,7 +4,7 @@ higher value, and each build meets the same draws. Arguments narrow it to the na
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,10 @@ from common import heading, planted, row
 from rebuild import Copy
 from spike_trials import Detection, Figures, Library, Mismatch, Solver
 
-EXPERIMENTS: dict[str, Callable[[Library], Figures]] = {
+Experiments = dict[str, Callable[[Library], Figures]]
+Constant = tuple[str, str, float, float, str]
+
+EXPERIMENTS: Experiments = {
     "white": Detection(trials.white, 0.7),
     "correlated": Detection(trials.correlated, 2.2),
     "correlated, no prior": Detection(trials.correlated, 3.5, with_prior=False),
@@ -28,7 +31,6 @@ EXPERIMENTS: dict[str, Callable[[Library], Figures]] = {
     "both tests": trials.both_tests,
     "noise choice": trials.noise_choice,
     "mismatch, mixture": Mismatch(),
-    "mismatch, network": Mismatch(network=True),
     "steady": trials.steady,
     "constant columns": trials.constant_columns,
     "faint": trials.faint_spikes,
@@ -41,7 +43,6 @@ CONSTANTS = (
     ("detection/evidence.h", "general_share", 0.05, 0.5, "both tests"),
     ("detection/mismatch.c", "typical_share_min", 0.5, 0.85, "mismatch, mixture"),
     ("detection/mismatch.c", "useful_share_min", 0.1, 0.7, "mismatch, mixture"),
-    ("detection/mismatch.c", "pca_lead_min", -0.1, 0.3, "mismatch, network"),
     ("detection/premises.c", "decoy_margin", 1.5, 6, "changing"),
     ("detection/premises.c", "artefact_share_max", 0.05, 0.9, "hum"),
     ("detection/tests.c", "clean_share_min", 0.2, 0.9, "hum, no prior"),
@@ -50,12 +51,11 @@ CONSTANTS = (
     ("detection/surrogates.c", "level_shrinkage", 0, 1, "EEG"),
     ("data/samples.h", "ROWS_PER_HELD_OUT", 2, 5, "correlated, no prior"),
     ("noise/components.h", "model_test_level", 1e-5, 0.05, "noise choice"),
-    ("noise/components.c", "SMOOTH_DIRECTIONS", 8, 64, "noise choice"),
     ("noise/columns.c", "ROUNDS_MAX", 1, 9, "uneven columns"),
     ("noise/steps.h", "heavy_margin", 1, 4, "rare counts"),
     ("noise/stationary.c", "NOISE_ONLY_ROUNDS", 0, 6, "missing cells"),
     ("noise/autoregression.c", "dither_share", 0.01, 0.3, "band-passed"),
-    ("observation.c", "eigenvalue_ratio_min", 1, 2, "hum"),
+    ("spectrum.c", "eigenvalue_ratio_min", 1, 2, "hum"),
     ("solvers/templates.h", "TEMPLATES_MAX", 64, 1024, "white"),
     ("solvers/templates.h", "TEMPLATE_RANK_MAX", 8, 64, "white"),
     ("solvers/amp.c", "coherence_min", 0.3, 0.9, "white"),
@@ -92,7 +92,14 @@ def shown(figures: Figures) -> str:
     )
 
 
-def main(folder: Path, names: list[str]) -> None:
+def main(experiments: Experiments, constants: Sequence[Constant]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        vary(Path(scratch), experiments, constants, sys.argv[1:])
+
+
+def vary(
+    folder: Path, experiments: Experiments, constants: Sequence[Constant], names: list[str]
+) -> None:
     copy, mixture = Copy(folder), folder / "mixture.safetensors"
     np.save(folder / "examples.npy", trials.EXAMPLES)
     planted("prior fit", folder / "examples.npy", "--out", mixture)
@@ -100,10 +107,10 @@ def main(folder: Path, names: list[str]) -> None:
     heading(
         "Empirical constants", "constant", "values", "experiment", "lower", "as it is", "higher"
     )
-    for file, name, lower, higher, experiment in CONSTANTS:
+    for file, name, lower, higher, experiment in constants:
         if names and name not in names:
             continue
-        path, run, varied = f"src/spike/{file}", EXPERIMENTS[experiment], []
+        path, run, varied = f"src/spike/{file}", experiments[experiment], []
         if experiment not in usual:
             usual[experiment] = run(unchanged)
         for value in (lower, higher):
@@ -117,5 +124,4 @@ def main(folder: Path, names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), sys.argv[1:])
+    main(EXPERIMENTS, CONSTANTS)

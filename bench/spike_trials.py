@@ -43,6 +43,7 @@ class Outcome:
     verdict: str
     estimate: Array
     noise_summary: str
+    report: dict[str, Array]
 
 
 class Library:
@@ -74,19 +75,34 @@ class Library:
         raw = np.frombuffer(ctypes.string_at(found.data, 4 * DRAWS * LENGTH), np.float32)
         return np.array([unit(each) for each in raw.reshape(DRAWS, -1).astype(float)])
 
-    def recover(self, data: Array, prior: c_void_p | None = None, **settings: object) -> Outcome:
+    def vector(self, result: c_void_p, key: str) -> Array:
+        count = c_int64()
+        values = self.c.planted_result_vector(result, key.encode(), byref(count))
+        return np.array(values[: count.value] if values else [])
+
+    def recover(
+        self,
+        data: Array,
+        prior: c_void_p | None = None,
+        truth: Array | None = None,
+        **settings: object,
+    ) -> Outcome:
         options = c_void_p(self.c.planted_spike_options_create())
         for name, value in {"threads": 1, **settings}.items():
             self.call("options_set", options, name.encode(), str(value).encode())
+        borrowed = None if truth is None else view(truth)
+        if borrowed is not None:
+            self.call("options_set_input", options, b"truth", byref(borrowed))
         result = self.make("spike_recover", byref(view(data)), prior, options)
         verdict, summary = (
             (self.c.planted_result_text(result, key) or b"").decode()
             for key in (b"verdict", b"noise_summary")
         )
-        estimate = np.array(self.c.planted_result_vector(result, b"estimate", None)[: data[0].size])
+        estimate = self.vector(result, "estimate")
+        report = {key: self.vector(result, key) for key in ("cosines", "predicted_cosines")}
         self.c.planted_result_free(result)
         self.c.planted_options_free(options)
-        return Outcome(verdict, estimate, summary)
+        return Outcome(verdict, estimate, summary, report)
 
 
 def unit(vector: Array) -> Array:

@@ -15,7 +15,9 @@ def test_images_give_the_result_of_the_same_npy(dtype, compressed):
     data = (50 * wishart(np.random.default_rng(0), 4 * garments()[0], 60)).astype(dtype)
     savemat("a:b.mat", {"note": "hello", "Y": data.reshape(60, 49, 16)}, do_compression=compressed)
     planted("spike a:b.mat:Y --out matlab.npy")
-    assert np.load("matlab.npy") == pytest.approx(recover(data.astype(float), "--shape 49x16")[0], rel=1e-9)
+    assert np.load("matlab.npy") == pytest.approx(
+        recover(data.astype(float), "--shape 49x16")[0], rel=1e-9
+    )
 
 
 def test_a_table_and_its_response():

@@ -15,7 +15,8 @@ static const double one_column_share = 0.7;
 /* Stationary noise has as much variance along a shifted copy of a component as along the component.
  * Without the stronger components it keeps about a half, and with sampling error a third. Spikes
  * keep less than the first share as a rule, and all keep less than the second. Among many
- * components the share of noise too can be low, so only the first are looked at. */
+ * components the share of noise too can be low, so only the first are looked at. The shares are
+ * empirical; see bench/structure_constants.py. */
 static const double usual_shifted_share = 0.15, shifted_share_max = 0.25;
 enum { SHIFTED_COPIES = 4, SHIFTED_COMPONENTS_MAX = 16 };
 
