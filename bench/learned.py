@@ -1,4 +1,4 @@
-"""Accuracy, power and honesty of `planted spike` without a prior, and of several spikes with one."""
+"""Accuracy, power and honesty of learned priors, and of several spikes under a decoder."""
 
 import tempfile
 from collections import Counter

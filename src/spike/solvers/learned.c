@@ -14,9 +14,9 @@
  * before those. See bench/structure_constants.py. */
 enum { ROUNDS = 14, AVERAGED_ROUNDS = 6, OPEN_ROUNDS = 2, SPARSE_ROUNDS = 5 };
 
-/* A candidate from a subspace is evidence of structure if noise alone would give a weaker one more
- * often than not. */
-static const double evidence_level = 0.5;
+/* A candidate from a subspace is evidence of structure below this p-value. A higher one would cost
+ * faint spikes without structure; see bench/structure_constants.py. */
+static const double evidence_level = 0.1;
 
 /* The sparse family fits noise too, so another start must reach a score this much higher. It is
  * empirical; see bench/structure_constants.py. */
@@ -24,6 +24,11 @@ static const double sparse_gain_min = 15;
 
 /* No spike can be much above the top eigenvalue's; sampling error is far within this factor. */
 static const double diverged_ratio = 4;
+
+/* The p-value belongs to the first start. So if that is a finding, another's estimate must have
+ * this squared cosine with its own. A significant principal component has about twice as much with
+ * its spike, and an unrelated vector next to none. */
+static const double agreement_min = 0.08;
 
 /* A spike has converged once a round moves it by less than this share of its own error, in squares.
  */
@@ -242,8 +247,12 @@ static planted_status try_sparse_starts(State *s, Solution *solution) {
          i++) {
         double score = 0;
         TRY(sparse_score(s, &(Candidates){1, starts->each + i, starts->vectors + i * n}, &score));
-        if (score > best) chosen = i;
-        best = fmax(best, score);
+        const double agreement = square(dot_f32(s->means, solution->direction, n)) /
+                                 dot_f32(s->means, s->means, n) /
+                                 dot_f32(solution->direction, solution->direction, n);
+        if (score <= best || (s->problem->found && agreement < agreement_min)) continue;
+        chosen = i;
+        best = score;
     }
     if (chosen < 0) return PLANTED_OK;
     Candidate start = starts->each[chosen];
