@@ -223,11 +223,8 @@ def faint_spikes(library: Library) -> Figures:
 class Mismatch:
     """Clear spikes, of whose energy none, all or any share is foreign to the prior."""
 
-    network: bool = False
-
     def __call__(self, library: Library) -> Figures:
-        own = library.network_signals() if self.network else TRUTHS
-        prior = library.network if self.network else library.mixture
+        own, prior = TRUTHS, library.mixture
         foreign = np.random.default_rng(1).standard_normal(own.shape) / np.sqrt(LENGTH)
 
         def run(shares: Array) -> tuple[list[Outcome], Array]:

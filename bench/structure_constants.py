@@ -88,6 +88,7 @@ CONSTANTS = (
     ("solvers/learned.c", "SPARSE_ROUNDS", 1, 6, "learned"),
     ("solvers/learned.c", "sparse_gain_min", 0, 200, "learned"),
     ("solvers/learned.c", "evidence_level", 0.01, 1, "learned"),
+    ("solvers/learned.c", "hopeless_level", 0.05, 1, "learned"),
     ("solvers/unmix.c", "final_temperature", 1, 8, "unmixing"),
     ("solvers/unmix.c", "CHAINS", 4, 48, "unmixing"),
     ("noise/spikes.c", "usual_shifted_share", 0, 0.6, "spikes or noise"),

@@ -110,7 +110,8 @@ void print_recovery(const Call *call) {
         print_line("amplitude", "%.4g", number(call, "amplitude"));
     print_line("noise", "%.4g; %s", number(call, "noise"), text(call, "noise_summary"));
     if (count == 1 && number(call, "predicted_cosine") > 0)
-        print_line("predicted cosine", "%.3f", number(call, "predicted_cosine"));
+        print_line("predicted cosine", "%.3f%s", number(call, "predicted_cosine"),
+                   same(text(call, "verdict"), "no_signal") ? ", if there is a spike at all" : "");
     if (flag(call, "truth") && count > 0) print_score(call, "cosine with truth", "cosine");
     if (flag(call, "truth") && count > 1) print_score(call, "cosine of the span", "span_cosine");
     if (flag(call, "with-pca") && count == 1 && vector(call, "pca_estimate", NULL))

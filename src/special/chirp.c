@@ -98,7 +98,8 @@ static double complex turn(int64_t steps, int64_t length) {
     return cexp(-I * M_PI * (double)(steps % (4 * length)) / (double)(2 * length));
 }
 
-ChirpCosines *chirp_cosines_create(Arena *arena, int64_t m) {
+ChirpCosines *chirp_cosines_create(Arena *arena, int64_t length) {
+    const int64_t m = length;
     int64_t size = 4;
     while (size < 2 * m)
         size *= 2;

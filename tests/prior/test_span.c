@@ -12,7 +12,7 @@ static double dense_deviance(const Mixture *m, int64_t c, const float *x, double
     for (int i = 0; i < LENGTH; i++) {
         solved[i] = gap[i] = x[i] - sqrt(power) * m->means[c * LENGTH + i];
         for (int j = 0; j < LENGTH; j++) {
-            double entry = (i == j) * m->remainders[c];
+            double entry = i == j ? m->remainders[c] : 0;
             for (int64_t l = c * RANK; l < (c + 1) * RANK; l++)
                 entry += (m->variances[l] - m->remainders[c]) * m->factors[l * LENGTH + i] *
                          m->factors[l * LENGTH + j];

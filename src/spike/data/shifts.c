@@ -24,7 +24,7 @@ void roll(const Shape *shape, const int64_t *steps, const float *in, float *out)
 
 void spread_copies(const Shape *shape, const float *signal, int count, float *copies) {
     for (int k = 0; k < count; k++) {
-        int64_t steps[AXES_MAX];
+        int64_t steps[AXES_MAX] = {0};
         for (int64_t axis = shape->axes - 1, turn = k + 1; axis >= 0; axis--, turn *= STRIDE)
             steps[axis] = turn % (count + 1) * shape->extent[axis] / (count + 1);
         roll(shape, steps, signal, copies + k * shape_size(shape));

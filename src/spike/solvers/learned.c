@@ -18,6 +18,10 @@ enum { ROUNDS = 14, AVERAGED_ROUNDS = 6, OPEN_ROUNDS = 2, SPARSE_ROUNDS = 5 };
  * faint spikes without structure; see bench/structure_constants.py. */
 static const double evidence_level = 0.1;
 
+/* Above this p-value the top eigenvector is seldom worth much, so any subspace is the better bet.
+ */
+static const double hopeless_level = 0.3;
+
 /* The sparse family fits noise too, so another start must reach a score this much higher. It is
  * empirical; see bench/structure_constants.py. */
 static const double sparse_gain_min = 15;
@@ -190,8 +194,9 @@ static Structures offered(const State *s, const Candidate *start, int round) {
     const Structures all = s->families.available, sparse = STRUCTURE_BIT(STRUCTURE_SPARSE),
                      structured = all & ~STRUCTURE_BIT(STRUCTURE_NONE);
     if (start->source == FROM_LOUD && round <= SPARSE_ROUNDS && all & sparse) return sparse;
-    return start->source != FROM_WHOLE && start->p_value < evidence_level && structured ? structured
-                                                                                        : all;
+    const bool is_evidence =
+        start->p_value < evidence_level || start->whole_p_value > hopeless_level;
+    return start->source != FROM_WHOLE && is_evidence && structured ? structured : all;
 }
 
 static int sparse_rounds_of(const Candidates *starts, int count) {

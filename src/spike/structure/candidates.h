@@ -59,7 +59,6 @@ typedef struct {
     Candidates *sparse_starts;
 } CandidateSearch;
 
-planted_status find_candidates(const Job *job, const CandidateSearch *search,
-                               Candidates *candidates);
+planted_status find_candidates(const Job *job, const CandidateSearch *search, Candidates *found);
 
 #endif

@@ -35,7 +35,7 @@ typedef struct {
 
 /* Of the structures wanted, those that the shape allows. `most_score` bounds |f|^2. */
 planted_status families_create(const Job *job, const Shape *shape, const Whitener *whitener,
-                               Structures wanted, double most_score, Families *families);
+                               Structures wanted, double most_score, Families *all);
 
 typedef struct {
     Structure structure;
@@ -50,7 +50,7 @@ enum { FITS_MAX = STRUCTURE_COUNT };
 
 /* Fits the wanted families, in the storage that `fits` point at, and returns the count of fits.
  * Under a whitener that is not diagonal, none gives only `white`. */
-int fit_families(const Families *families, Structures wanted, const float *f, FamilyFit *fits,
+int fit_families(const Families *all, Structures wanted, const float *f, FamilyFit *fits,
                  float *work);
 
 #endif

@@ -172,7 +172,7 @@ static void average_gains(const SmoothPrior *p, const float *squares, float *dev
         least = deviances[i] < least ? deviances[i] : least;
     for (int64_t i = 0; i < p->count; i++) {
         if (deviances[i] - least > 2 * negligible_evidence) continue;
-        const double weight = exp((least - deviances[i]) / 2);
+        const double weight = expf((least - deviances[i]) / 2);
         const float *shares = p->noise_shares + i * bands;
         total += weight;
         for (int b = 0; b < bands; b++) {

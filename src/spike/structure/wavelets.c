@@ -110,7 +110,8 @@ static void list_splits(const Shape *shape, Wavelets *w) {
         first = w->split_count;
         for (int axis = 0; axis < shape->axes && w->split_count - first < SPLIT_AXES_MAX; axis++)
             if (shape->extent[axis] >> level >= SPLIT_EXTENT_MIN)
-                w->splits[w->split_count++].lag = shape_size_from(shape, axis + 1) << level;
+                w->splits[w->split_count++].lag =
+                    shape_size_from(shape, axis + 1) * (INT64_C(1) << level);
         for (int i = first; i < w->split_count; i++)
             w->splits[i].level_end = w->split_count;
     }

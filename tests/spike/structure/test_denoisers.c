@@ -97,7 +97,7 @@ TEST(a_newton_step_solves_a_gaussian_problem) {
         exact[i] = dot_f32(columns[i], f, LENGTH);
         for (int j = 0; j < LENGTH; j++)
             matrix[i * LENGTH + j] =
-                dot_f32(columns[i], columns[j], LENGTH) + (i == j) * (1 / gains[i] - 1);
+                dot_f32(columns[i], columns[j], LENGTH) + (i == j ? 1 / gains[i] - 1 : 0);
     }
     assert_true(cholesky(matrix, LENGTH));
     cholesky_solve(matrix, LENGTH, exact, 1);
