@@ -65,6 +65,11 @@ static planted_status spare_sparse_spikes(NoiseFit *fit) {
     return begin_columns(fit);
 }
 
+/* Loud rows then make components of their own, so setting more aside would only cost time. */
+static bool leaves_rows_uneven(const NoiseFit *fit) {
+    return fit->settings->as_given && fit->diagnostics.uneven_rows && !fit->model->uneven_rows;
+}
+
 planted_status fit_white(NoiseFit *fit) {
     Samples *s = fit->samples;
     double level = 0;
@@ -76,7 +81,7 @@ planted_status fit_white(NoiseFit *fit) {
     for (int round = 1;; round++) {
         TRY(find_components(s, all_sets(s), &fit->columns.whitener, &fit->components));
         if (round == 1) TRY(look_for_long_tail(fit));
-        if (round == 1) TRY(find_further_spikes(fit, true));
+        if (round == 1 && !leaves_rows_uneven(fit)) TRY(find_further_spikes(fit, true));
         TRY(columns_refine(&fit->columns, &fit->components));
         TRY(diagnose_noise(s, &fit->columns.whitener, &fit->components, fit->components.count,
                            &fit->diagnostics));

@@ -61,11 +61,10 @@ planted_status report_noise_level(const Problem *problem, double energy) {
         level = cell;
     else if (!m->uneven_rows && whitener_is_diagonal(&m->whitener))
         level = o->unit * diagonal_level(o);
-    else if (o->top.count < 2)
-        level = cell * sqrt(fmax(0, 1 - energy / n));
     else {
-        TRY(residual_level(o, &level));
-        level *= cell;
+        /* Undoing a nearly singular whitener can leave more than the data hold. */
+        if (o->top.count > 1) TRY(residual_level(o, &level));
+        level = cell * (level < 1 ? level : sqrt(fmax(0, 1 - energy / n)));
     }
     result_number(o->job->result, &spike_keys.noise, level);
     return PLANTED_OK;
