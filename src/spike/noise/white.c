@@ -65,9 +65,17 @@ static planted_status spare_sparse_spikes(NoiseFit *fit) {
     return begin_columns(fit);
 }
 
-/* Loud rows then make components of their own, so setting more aside would only cost time. */
-static bool leaves_rows_uneven(const NoiseFit *fit) {
-    return fit->settings->as_given && fit->diagnostics.uneven_rows && !fit->model->uneven_rows;
+/* Loud rows that are left as they are make components of their own. So do impulses, if there are
+ * more wild cells than one in so many rows, because the smaller ones stay. Setting more of those
+ * aside costs time, and can leave no noise at all. An open count needs them anyway. */
+enum { ROWS_PER_IMPULSE = 10 };
+
+static bool wants_further_spikes(const NoiseFit *fit) {
+    const Samples *s = fit->samples;
+    const bool has_loud_rows = fit->settings->as_given && fit->diagnostics.uneven_rows &&
+                               !fit->model->uneven_rows,
+               has_impulses = s->flaws[DATA].wild_cells * ROWS_PER_IMPULSE > s->sets[DATA].all_rows;
+    return fit->settings->most_spikes > COMPONENTS_MAX || !(has_loud_rows || has_impulses);
 }
 
 planted_status fit_white(NoiseFit *fit) {
@@ -81,7 +89,7 @@ planted_status fit_white(NoiseFit *fit) {
     for (int round = 1;; round++) {
         TRY(find_components(s, all_sets(s), &fit->columns.whitener, &fit->components));
         if (round == 1) TRY(look_for_long_tail(fit));
-        if (round == 1 && !leaves_rows_uneven(fit)) TRY(find_further_spikes(fit, true));
+        if (round == 1 && wants_further_spikes(fit)) TRY(find_further_spikes(fit, true));
         TRY(columns_refine(&fit->columns, &fit->components));
         TRY(diagnose_noise(s, &fit->columns.whitener, &fit->components, fit->components.count,
                            &fit->diagnostics));

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import cosine, wigner
 from recordings import (
+    bump,
     burst,
     correlated,
     fit_prior,
@@ -104,3 +105,13 @@ def test_missing_cells_in_a_wigner_matrix():
     assert report["verdict"] == "found" and cosine(estimate, spike) > 0.9
     assert report["amplitude"] == pytest.approx(1.5, rel=0.07)
     assert report["noise"] == pytest.approx(0.5, rel=0.25)
+
+
+def test_many_impulses_on_a_clean_signal_do_not_hide_it():
+    """Once the wild ones are out, the few columns that keep theirs hold all the noise."""
+    rng, found = np.random.default_rng(7), []
+    for _ in range(12):
+        impulses = 7.0 * rng.poisson(0.02, white(rng, 100).shape)
+        estimate, report = recover(with_spike(rng, impulses, 2 * bump(width=25)))
+        found.append(report["verdict"] == "found" and cosine(estimate, bump(width=25)) > 0.9)
+    assert sum(found) >= 10
