@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import BUILD, DATA, DECODER, IS_SANITISED, ROOT, planted
 
@@ -41,6 +42,7 @@ def test_the_docs_commands_run_and_their_links_resolve(page):
         assert (ROOT / page).parent.joinpath(target).exists(), target
     Path("examples").symlink_to(ROOT / "examples")
     planted("simulate", "spike", "--prior", DECODER, "--out", "samples.npy")
+    Path("data.npy").write_bytes(Path("samples.npy").read_bytes())
     for block in re.findall(r"```sh\n(.*?)```", text, re.S):
         for command in re.findall(r"^(?:build/)?planted (.*)", block, re.M):
             # A few images stand in for Debian's 60,000.
@@ -56,7 +58,6 @@ def test_the_demo_recovers_its_garment():
     shown = subprocess.check_output(
         [ROOT / "examples/demo.sh", BUILD / "planted", "demo"], text=True
     )
-    ours, pca = map(
-        float, re.search(r"cosine with truth +([\d.]+) \(PCA: ([\d.]+)", shown).groups()
-    )
-    assert ours > 0.85 > 0.3 > pca
+    three, one = np.array(re.findall(r"cosine with truth +([\d.]+) \(PCA: ([\d.]+)", shown), float)
+    assert three[0] > 0.9 > 0.6 > three[1]
+    assert one[0] > 0.85 > 0.3 > one[1]

@@ -1,5 +1,6 @@
 #include "spike/noise/stationary.h"
 
+#include "linalg/vectors.h"
 #include "spike/noise/autoregression.h"
 
 /* The first rounds impute from the noise alone. Their fits are crude, and a false component that
@@ -10,6 +11,9 @@ enum { NOISE_ONLY_ROUNDS = 3 };
  * go on while its eigenvalue gains this share, which is its sampling error in 200 rows. */
 static const double growth_min = 0.1;
 
+/* Two estimates are of one spike if they share over half of their energy. */
+static const double same_spike_share = 0.5;
+
 static planted_status keep_stationary(NoiseFit *fit, Autoregression *model) {
     if (fit->settings->columns != LEVELS_EVEN)
         TRY(even_out_residuals(fit->samples, &fit->components, &model->whitener));
@@ -18,6 +22,34 @@ static planted_status keep_stationary(NoiseFit *fit, Autoregression *model) {
     fit->model->stationary = true;
     fit->model->interior = model->interior;
 
+    return PLANTED_OK;
+}
+
+/* A local spike makes its columns loud, and scales that were fitted to it bend its estimate, so
+ * they would stay. This tries whether the columns are even beside the spikes that even columns
+ * show. A lone loud column would pass for one of those, so the first must be the spike that was
+ * found. */
+static planted_status even_beside_spikes(NoiseFit *fit, const Whitener *uneven, bool *even) {
+    Samples *s = fit->samples;
+    const ArenaBlock *mark = s->job->scratch->newest;
+    Autoregression trial;
+    Components spikes;
+    TRY(autoregression_create(s, &trial));
+    TRY(components_create(s, fit->components.capacity, &spikes));
+    TRY(autoregression_fit(s, LEVELS_EVEN, NULL, false, &trial));
+    TRY(find_components(s, all_sets(s), &trial.whitener, &spikes));
+    spikes.count =
+        (int)smaller(spikes.count, smaller(fit->components.count, fit->settings->spikes));
+    RowSpikes found, shown;
+    TRY(row_spikes_create(s->job, uneven, &fit->components, &found));
+    TRY(row_spikes_create(s->job, &trial.whitener, &spikes, &shown));
+    const float *a = found.shapes.data, *b = shown.shapes.data;
+    const int64_t n = s->length;
+    *even = spikes.count > 0 &&
+            square(dot_f32(a, b, n)) > same_spike_share * dot_f32(a, a, n) * dot_f32(b, b, n);
+    if (*even) TRY(autoregression_fit(s, LEVELS_AUTO, &spikes, false, &trial));
+    *even &= !trial.uneven_columns;
+    arena_rewind(s->job->scratch, mark);
     return PLANTED_OK;
 }
 
@@ -41,6 +73,10 @@ planted_status fit_stationary(NoiseFit *fit) {
         if (round == 1) TRY(weigh_whole_rows(fit, &model.whitener));
         TRY(find_components(s, all_sets(s), &model.whitener, spikes));
         TRY(discard_waves(s, spikes));
+        bool even = false;
+        if (round == 1 && model.uneven_columns && columns == LEVELS_AUTO && spikes->count > 0)
+            TRY(even_beside_spikes(fit, &model.whitener, &even));
+        if (even) columns = LEVELS_EVEN;
         if (round <= NOISE_ONLY_ROUNDS + 1)
             fit->strong = round > NOISE_ONLY_ROUNDS ? strong_components(spikes) : 0;
         if (samples_miss_cells(s)) TRY(impute_beside_components(fit, &model.whitener, fit->strong));

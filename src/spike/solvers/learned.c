@@ -294,6 +294,19 @@ static void finish(const Observation *o, const Track *track, Solution *solution)
     choose_positive_sign(n, solution);
 }
 
+/* Where the noise is both correlated and uneven, no family's basis is near to orthogonal, and the
+ * messages can lose a faint spike. Two fair estimates of one finding share more than this squared
+ * cosine. */
+static const double kept_start_min = 0.25;
+
+static bool has_lost_finding(const Problem *problem, const Solution *solutions) {
+    const Observation *o = problem->observation;
+    double kept = 0;
+    for (int j = 0; j < problem->count; j++)
+        kept += square(dot_f32(solutions[j].direction, problem->candidates->vectors, o->length));
+    return problem->found && !whitener_is_diagonal(&o->noise_model.signal) && kept < kept_start_min;
+}
+
 /* Sets `has_structure` if the solutions are any better than PCA's. */
 static planted_status learn(const Problem *problem, Solution *solutions, bool *has_structure) {
     State s;
@@ -311,7 +324,9 @@ static planted_status learn(const Problem *problem, Solution *solutions, bool *h
         total += solutions[j].spike;
     }
     /* Spikes far beyond what the data hold mean that the messages diverged. */
-    *has_structure &= total < diverged_ratio * problem->count * top_spike(problem->observation, 0);
+    *has_structure &=
+        total < diverged_ratio * problem->count * top_spike(problem->observation, 0) &&
+        !has_lost_finding(problem, solutions);
     return PLANTED_OK;
 }
 

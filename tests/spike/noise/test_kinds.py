@@ -5,6 +5,7 @@ import pytest
 from helpers import cosine, refusal, wigner
 from recordings import (
     LENGTH,
+    bump,
     burst,
     correlated,
     factors,
@@ -212,3 +213,15 @@ def test_a_strong_wave_packet_is_not_taken_for_hum(amplitude):
     estimate, report = recover(with_spike(rng, correlated(rng, 400), amplitude * burst(60, 10)))
     assert report["verdict"] == "found" and cosine(estimate, burst(60, 10)) > 0.98
     assert report["amplitude"] == pytest.approx(amplitude, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_local_spike_in_correlated_noise_is_told_from_a_loud_column(seed):
+    rng, spike = np.random.default_rng(seed), unit(burst() + 0.7 * bump())
+    noise = correlated(rng, 1000)
+    estimate, report = recover(with_spike(rng, noise, 3 * spike))
+    assert report["column_noise"] == "even" and not warned(report, "second spike")
+    assert cosine(estimate, spike) > 0.99
+    noise[:, 20] *= 4
+    estimate, report = recover(with_spike(rng, noise, 3 * spike))
+    assert report["column_noise"] == "uneven" and cosine(estimate, spike) > 0.95
