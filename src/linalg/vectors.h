@@ -11,6 +11,11 @@ static inline double dot_f32(const float *a, const float *b, int64_t n) {
     return kernels()->dot(a, b, n);
 }
 
+static inline double squared_cosine_f32(const float *a, const float *b, int64_t n) {
+    const double product = dot_f32(a, b, n);
+    return product * product / dot_f32(a, a, n) / dot_f32(b, b, n);
+}
+
 /* out = a x + b y; `out` may be x or y. */
 static inline void mix_f32(float *out, double a, const float *x, double b, const float *y,
                            int64_t n) {

@@ -15,12 +15,14 @@ typedef struct {
 } Comparison;
 
 /* The cosine with the nearest true spike; NaN without a truth. */
-static double score(const Comparison *c, const double *estimate) {
-    const int64_t n = c->source->length;
-    double best = NAN;
-    for (int i = 0; i < c->truth->count; i++)
-        best = fmax(best, fabs(cosine_between(estimate, c->truth->rows + i * n, n)));
-    return best;
+static planted_status score_vector(const Comparison *c, const double *estimate, double *cosine) {
+    const planted_matrix row = planted_matrix_f64(estimate, 1, c->source->length);
+    Directions one;
+    Score score = {.mean_cosine = NAN};
+    TRY(read_directions(c->job, &row, &one));
+    if (c->truth->count) TRY(score_estimates(c->job, &one, c->truth, &score));
+    *cosine = score.mean_cosine;
+    return PLANTED_OK;
 }
 
 static planted_status score_result(const Comparison *c, const planted_result *result,
@@ -137,7 +139,7 @@ static planted_status report_comparison(const Comparison *c) {
         const double *found = vector_in(entry, &spike_keys.estimate, NULL);
         result_append(result, &spike_keys.comparison_method, "%s",
                       text_in(entry, &spike_keys.method));
-        cosines[i] = score(c, found);
+        TRY(score_vector(c, found, cosines + i));
         agreements[i] = copy_with_own_sign(c, found, estimates + i * n);
         amplitudes[i] = number_in(entry, &spike_keys.amplitude);
         seconds[i] = number_in(entry, &seconds_key);
@@ -170,8 +172,11 @@ planted_status compare_with_rivals(const Job *job, const Source *source, const p
     const double *average = vector_in(result, &spike_keys.average, NULL);
     if (truth->count) TRY(report_score(&c));
     /* A steady signal's rival is the average, and not PCA. */
-    if (truth->count && average)
-        result_number(result, &spike_keys.average_cosine, score(&c, average));
+    if (truth->count && average) {
+        double cosine = NAN;
+        TRY(score_vector(&c, average, &cosine));
+        result_number(result, &spike_keys.average_cosine, cosine);
+    }
     const planted_status status = average ? PLANTED_OK : run_rivals(&c);
     for (int i = 1; i < c.count; i++)
         planted_result_free(c.results[i]);

@@ -8,7 +8,7 @@
 static const double remainder_min = 1e-10;
 
 /* Dividing by the largest entry first keeps the squares from overflowing. */
-static planted_status read_directions(const Job *job, const planted_matrix *matrix, Directions *d) {
+planted_status read_directions(const Job *job, const planted_matrix *matrix, Directions *d) {
     const int64_t n = matrix->columns;
     *d = (Directions){(int)matrix->rows, n, NEW(job->scratch, double, matrix->rows *n)};
     TRY(job_memory(job));

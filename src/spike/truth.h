@@ -12,6 +12,9 @@ typedef struct {
     double *rows;
 } Directions;
 
+planted_status read_directions(const Job *job, const planted_matrix *matrix,
+                               Directions *directions);
+
 /* The job's input "truth": one spike as a row or a column, or a row for each. Without one, the
  * count is 0. */
 planted_status read_truth(const Job *job, int64_t length, Directions *truth);

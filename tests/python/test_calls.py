@@ -93,5 +93,5 @@ def test_the_comparison_scores_each_method_against_the_truth():
     cosines = estimates @ drawn.truth / np.linalg.norm(estimates, axis=1) / 3
     assert report.comparison_method == ["amp", "pca", "nonneg", "sparse"]
     np.testing.assert_allclose(report.comparison_cosine, np.abs(cosines))
-    assert report.cosine == pytest.approx(report.comparison_cosine[0])
+    assert report.cosine == report.comparison_cosine[0]
     assert (estimates @ report.estimate > 0).all()

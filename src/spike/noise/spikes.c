@@ -3,7 +3,6 @@
 #include "base/order.h"
 #include "linalg/vectors.h"
 #include "spike/data/shifts.h"
-#include "spike/noise/autoregression.h"
 
 /* Whitening may push a weak spike below the noise's edge, so by convention one in this many may
  * go. */
@@ -88,10 +87,7 @@ static planted_status survive_whitening(NoiseFit *fit, bool *survive) {
     const ArenaBlock *mark = s->job->scratch->newest;
     Autoregression trial;
     Components after;
-    TRY(autoregression_create(s, &trial));
-    TRY(components_create(s, fit->components.capacity, &after));
-    TRY(autoregression_fit(s, stationary_columns(fit), NULL, false, &trial));
-    TRY(find_components(s, all_sets(s), &trial.whitener, &after));
+    TRY(try_autoregression(fit, stationary_columns(fit), &trial, &after));
     *survive = after.count >= fit->components.count - fit->components.count / COMPONENTS_PER_LOSS;
     arena_rewind(s->job->scratch, mark);
     return PLANTED_OK;

@@ -34,19 +34,14 @@ static planted_status even_beside_spikes(NoiseFit *fit, const Whitener *uneven, 
     const ArenaBlock *mark = s->job->scratch->newest;
     Autoregression trial;
     Components spikes;
-    TRY(autoregression_create(s, &trial));
-    TRY(components_create(s, fit->components.capacity, &spikes));
-    TRY(autoregression_fit(s, LEVELS_EVEN, NULL, false, &trial));
-    TRY(find_components(s, all_sets(s), &trial.whitener, &spikes));
+    TRY(try_autoregression(fit, LEVELS_EVEN, &trial, &spikes));
     spikes.count =
         (int)smaller(spikes.count, smaller(fit->components.count, fit->settings->spikes));
     RowSpikes found, shown;
     TRY(row_spikes_create(s->job, uneven, &fit->components, &found));
     TRY(row_spikes_create(s->job, &trial.whitener, &spikes, &shown));
-    const float *a = found.shapes.data, *b = shown.shapes.data;
-    const int64_t n = s->length;
     *even = spikes.count > 0 &&
-            square(dot_f32(a, b, n)) > same_spike_share * dot_f32(a, a, n) * dot_f32(b, b, n);
+            squared_cosine_f32(found.shapes.data, shown.shapes.data, s->length) > same_spike_share;
     if (*even) TRY(autoregression_fit(s, LEVELS_AUTO, &spikes, false, &trial));
     *even &= !trial.uneven_columns;
     arena_rewind(s->job->scratch, mark);

@@ -91,6 +91,15 @@ planted_status weigh_whole_rows(NoiseFit *fit, const Whitener *whitener) {
     }
 }
 
+planted_status try_autoregression(const NoiseFit *fit, LevelChoice columns, Autoregression *trial,
+                                  Components *left) {
+    Samples *s = fit->samples;
+    TRY(autoregression_create(s, trial));
+    TRY(components_create(s, fit->components.capacity, left));
+    TRY(autoregression_fit(s, columns, NULL, false, trial));
+    return find_components(s, all_sets(s), &trial->whitener, left);
+}
+
 int strong_components(const Components *c) {
     int count = 0;
     while (count < c->count && c->spikes[count] > spike_worth_imputing * spike_behind(c->regime, 0))

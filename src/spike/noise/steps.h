@@ -2,6 +2,7 @@
 #ifndef PLANTED_SPIKE_NOISE_STEPS_H
 #define PLANTED_SPIKE_NOISE_STEPS_H
 
+#include "spike/noise/autoregression.h"
 #include "spike/noise/diagnostics.h"
 #include "spike/noise/model.h"
 
@@ -58,6 +59,10 @@ planted_status weigh_rows(NoiseFit *fit, double tolerance, bool *converged);
 /* Weighs the rows before any component is sought, because one loud row would pass for a spike. The
  * weights move the mean and the columns' scales, so this iterates. NULL stands for white noise. */
 planted_status weigh_whole_rows(NoiseFit *fit, const Whitener *whitener);
+
+/* Fits an autoregression of its own to the whole rows, and finds the components that it leaves. */
+planted_status try_autoregression(const NoiseFit *fit, LevelChoice columns, Autoregression *trial,
+                                  Components *left);
 
 /* How many of the leading components are strong enough to be imputed with. */
 int strong_components(const Components *components);

@@ -252,9 +252,7 @@ static planted_status try_sparse_starts(State *s, Solution *solution) {
          i++) {
         double score = 0;
         TRY(sparse_score(s, &(Candidates){1, starts->each + i, starts->vectors + i * n}, &score));
-        const double agreement = square(dot_f32(s->means, solution->direction, n)) /
-                                 dot_f32(s->means, s->means, n) /
-                                 dot_f32(solution->direction, solution->direction, n);
+        const double agreement = squared_cosine_f32(s->means, solution->direction, n);
         if (score <= best || (s->problem->found && agreement < agreement_min)) continue;
         chosen = i;
         best = score;
