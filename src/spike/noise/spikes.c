@@ -48,7 +48,8 @@ static planted_status measure_shifted(NoiseFit *fit, int count, double *excesses
     return PLANTED_OK;
 }
 
-/* Whether the median component has its own place in the sample. */
+/* Whether the median component has its own place in the sample. Of the middle two, one may be as
+ * broad as any spike is. */
 static planted_status are_placed(NoiseFit *fit, bool *placed) {
     const Components *c = &fit->components;
     double shares[SHIFTED_COMPONENTS_MAX];
@@ -57,7 +58,8 @@ static planted_status are_placed(NoiseFit *fit, bool *placed) {
     TRY(measure_shifted(fit, c->count, shares));
     for (int k = 0; k < c->count; k++)
         shares[k] /= c->spikes[k];
-    *placed = quickselect(shares, c->count, c->count / 2) < usual_shifted_share;
+    *placed = quickselect(shares, c->count, (c->count - 1) / 2) < usual_shifted_share &&
+              quickselect(shares, c->count, c->count / 2) < shifted_share_max;
     return PLANTED_OK;
 }
 
@@ -179,11 +181,22 @@ static planted_status asked_spikes_explain(NoiseFit *fit, bool *explain) {
     return PLANTED_OK;
 }
 
+/* Where several components have their own places, what correlation they leave may be that of
+ * spikes which PCA cannot see. */
+static planted_status further_spikes_explain(NoiseFit *fit, bool *explain) {
+    if (!fit->diagnostics.correlated) return components_survive(fit, explain);
+    if (fit->components.count < 2 || fit->samples->set_count > 1) return PLANTED_OK;
+    TRY(are_placed(fit, explain));
+    if (*explain) TRY(discount_smooth_spikes(fit));
+    *explain = !fit->diagnostics.correlated;
+    return PLANTED_OK;
+}
+
 planted_status test_correlation(NoiseFit *fit, bool *correlated) {
     const ArenaBlock *mark = fit->samples->job->scratch->newest;
     bool explained = false;
     TRY(asked_spikes_explain(fit, &explained));
-    if (!explained && !fit->diagnostics.correlated) TRY(components_survive(fit, &explained));
+    if (!explained) TRY(further_spikes_explain(fit, &explained));
     if (explained) fit->diagnostics.correlated = false;
     *correlated = !explained && !fit->has_long_tail;
     arena_rewind(fit->samples->job->scratch, mark);

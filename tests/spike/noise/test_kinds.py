@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import cosine, refusal, wigner
+from helpers import ROOT, cosine, planted, refusal, wigner
 from recordings import (
     LENGTH,
     bump,
@@ -225,3 +225,12 @@ def test_a_local_spike_in_correlated_noise_is_told_from_a_loud_column(seed):
     noise[:, 20] *= 4
     estimate, report = recover(with_spike(rng, noise, 3 * spike))
     assert report["column_noise"] == "uneven" and cosine(estimate, spike) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_spikes_that_were_not_asked_for_are_not_correlated_noise(seed):
+    # The README's example: the first garment is broad, and PCA can barely see the third.
+    spikes = ("--spike", ROOT / "examples/data/garments.npy", "--amplitudes 3,2.5,2")
+    planted("simulate spike", *spikes, f"--samples 400 --seed {seed} --out rows.npy")
+    report = planted("spike rows.npy")
+    assert (report["verdict"], report["noise_model"]) == ("found", "white")
