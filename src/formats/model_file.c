@@ -1,12 +1,13 @@
 /* Single-index models as JSON. docs/formats.md describes the fields. */
 #include "formats/encoding.h"
+#include "linalg/vectors.h"
 #include "regression/model/model.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 
 #define FORMAT_NAME "planted index model"
-enum { FORMAT_VERSION = 1, FILE_SIZE_MAX = 32 << 20 };
+enum { FORMAT_VERSION = 2, FILE_SIZE_MAX = 32 << 20, TERMS_MAX = 64 };
 
 /* A spline has this many more coefficients than segments. */
 enum { SPLINE_DEGREE = BAND - 1 };
@@ -39,19 +40,63 @@ static json_t *json_input(const ModelInput *input) {
                      json_numbers(input->effects, input->level_count));
 }
 
-static json_t *json_model(const planted_model *m) {
+/* A line is the named link that every release reads as one. */
+static json_t *json_link(const ModelTerm *term) {
+    Curve curve = term->curve;
+    const char *name = curve.is_line ? "linear" : term->link_text ? term->link_text : "spline";
+    if (curve.is_line) curve.coefficients[CURVE_STRETCH] = 1;
+    json_t *coefficients = json_numbers(curve.coefficients, curve_size(&curve));
+    if (!curve_is_spline(&curve) || term->levels_off)
+        return json_pack("{s:s, s:I, s:[ff], s:o}", "name", name, "dim", (json_int_t)term->link_dim,
+                         "range", curve.low, curve.high, "coefficients", coefficients);
+    return json_pack("{s:s, s:I, s:[ff], s:o, s:[ff]}", "name", name, "dim",
+                     (json_int_t)term->link_dim, "range", curve.low, curve.high, "coefficients",
+                     coefficients, "straight_tails", term->seen_low, term->seen_high);
+}
+
+static json_t *json_term(const ModelTerm *term) {
     json_t *inputs = json_array();
-    for (int64_t j = 0; j < m->input_count; j++)
-        inputs = json_appended(inputs, json_input(&m->inputs[j]));
-    return json_pack(
-        "{s:s, s:i, s:s, s:s*, s:s, s:o, s:{s:s, s:I, s:[ff], s:o}, s:{s:f, s:o, s:o}}", "format",
-        FORMAT_NAME, "version", FORMAT_VERSION, "target", m->target, "success", m->success,
-        "family", family_name(m->family), "inputs", inputs, "link", "name",
-        m->link_text ? m->link_text : "spline", "dim", (json_int_t)m->link_dim, "range",
-        m->curve.low, m->curve.high, "coefficients",
-        json_numbers(m->curve.coefficients, m->curve.segments + SPLINE_DEGREE), "uncertainty",
-        "freedom", m->freedom, "spread", json_numbers(m->spread, MODEL_GRID), "link_error",
-        json_numbers(m->curve_error, MODEL_GRID));
+    for (int64_t j = 0; j < term->input_count; j++)
+        inputs = json_appended(inputs, json_input(&term->inputs[j]));
+    return term->has_link ? json_pack("{s:o, s:o}", "inputs", inputs, "link", json_link(term))
+                          : json_pack("{s:o}", "inputs", inputs);
+}
+
+/* Adds the fields of `more`, and takes it over. */
+static json_t *json_joined(json_t *object, json_t *more) {
+    const bool failed = json_object_update(object, more) != 0;
+    json_decref(more);
+    if (failed) json_decref(object);
+    return failed ? NULL : object;
+}
+
+static json_t *json_uncertainty(const planted_model *m) {
+    json_t *json = json_pack("{s:f, s:o, s:o}", "freedom", m->freedom, "spread",
+                             json_numbers(m->spread, MODEL_GRID), "link_error",
+                             json_numbers(m->curve_error, MODEL_GRID));
+    if (m->has_no_intervals) json = json_joined(json, json_pack("{s:b}", "withheld", 1));
+    if (!m->covariance) return json;
+    const int64_t size = model_size(m);
+    json_t *rows = json_array();
+    for (int64_t i = 0; i < size; i++)
+        rows = json_appended(rows, json_numbers(m->covariance + i * size, i + 1));
+    return json_joined(json, json_pack("{s:o}", "covariance", rows));
+}
+
+static json_t *json_terms(const planted_model *m) {
+    if (!model_is_extended(m)) return json_term(m->terms);
+    json_t *terms = json_array();
+    for (int64_t t = 0; t < m->term_count; t++)
+        terms = json_appended(terms, json_term(m->terms + t));
+    return json_pack("{s:o}", "terms", terms);
+}
+
+static json_t *json_model(const planted_model *m) {
+    json_t *json = json_pack("{s:s, s:i, s:s, s:s*, s:s}", "format", FORMAT_NAME, "version",
+                             model_is_extended(m) ? FORMAT_VERSION : 1, "target", m->target,
+                             "success", m->success, "family", family_name(m->family));
+    return json_joined(json_joined(json, json_terms(m)),
+                       json_pack("{s:o}", "uncertainty", json_uncertainty(m)));
 }
 
 static void write_line(FILE *file, const void *text) {
@@ -115,57 +160,103 @@ static bool read_input(json_t *json, Arena *arena, ModelInput *input) {
            read_numbers(json_object_get(json, "effects"), input->level_count, input->effects);
 }
 
-static planted_status read_link(json_t *json, planted_model *m, planted_error *error) {
+static planted_status read_link(json_t *json, planted_model *m, ModelTerm *term,
+                                planted_error *error) {
     const char *name = NULL;
-    json_t *coefficients = NULL;
+    json_t *coefficients = NULL, *tails = NULL;
+    Curve *curve = &term->curve;
     double dim = 0;
-    bool valid = json_unpack(json, "{s:s, s:F, s:[FF], s:o}", "name", &name, "dim", &dim, "range",
-                             &m->curve.low, &m->curve.high, "coefficients", &coefficients) == 0;
+    bool valid = json_unpack(json, "{s:s, s:F, s:[FF], s:o, s?o}", "name", &name, "dim", &dim,
+                             "range", &curve->low, &curve->high, "coefficients", &coefficients,
+                             "straight_tails", &tails) == 0;
     const int64_t count = (int64_t)json_array_size(coefficients);
-    valid = valid && fabs(dim) < STORED_COUNT_MAX && m->curve.high - m->curve.low > RANGE_MIN &&
-            isfinite(m->curve.high - m->curve.low) && count >= BAND &&
+    double seen[] = {curve->low, curve->high};
+    valid = valid && fabs(dim) < STORED_COUNT_MAX && curve->high - curve->low > RANGE_MIN &&
+            isfinite(curve->high - curve->low) && count >= BAND &&
             count <= (text_is(name, "spline") ? BAND_SIZE_MAX : BAND);
-    if (!valid || !read_numbers(coefficients, count, m->curve.coefficients))
+    if (!valid || !read_numbers(coefficients, count, curve->coefficients) ||
+        (tails && !read_numbers(tails, 2, seen)))
         return BAD_DATA(error, "its \"link\" is damaged");
-    m->curve.segments = (int)count - SPLINE_DEGREE;
+    curve->segments = (int)count - SPLINE_DEGREE;
+    term->seen_low = seen[0];
+    term->seen_high = seen[1];
+    term->levels_off = text_is(name, "spline") && !tails;
     if (text_is(name, "spline")) return PLANTED_OK;
-    m->curve.link = &m->link;
-    planted_status status = model_set_link(m, name, (int64_t)dim, error);
+    curve->link = &term->link;
+    planted_status status = model_set_link(m, term, name, (int64_t)dim, error);
     return status == PLANTED_BAD_CALL ? PLANTED_BAD_DATA : status;
+}
+
+static planted_status read_term(const json_t *json, planted_model *m, ModelTerm *term,
+                                planted_error *error) {
+    const json_t *inputs = json_object_get(json, "inputs");
+    json_t *link = json_object_get(json, "link");
+    term->input_count = (int64_t)json_array_size(inputs);
+    term->inputs = NEW(&m->arena, ModelInput, term->input_count);
+    bool valid = term->inputs && term->input_count > 0;
+    for (int64_t j = 0; valid && j < term->input_count; j++)
+        valid = read_input(json_array_get(inputs, (size_t)j), &m->arena, &term->inputs[j]);
+    TRY(arena_check(&m->arena, error));
+    if (!valid) return BAD_DATA(error, "its \"inputs\" are damaged");
+    term->has_link |= link != NULL;
+    return term->has_link ? read_link(link, m, term, error) : PLANTED_OK;
+}
+
+/* The rows are those of the lower triangle, so the file's size bounds the matrix's. */
+static bool read_covariance(const json_t *rows, planted_model *m) {
+    const int64_t size = model_size(m);
+    bool valid = (int64_t)json_array_size(rows) == size;
+    for (int64_t i = 0; valid && i < size; i++)
+        valid = (int64_t)json_array_size(json_array_get(rows, (size_t)i)) == i + 1;
+    m->covariance = valid ? NEW(&m->arena, double, size *size) : NULL;
+    for (int64_t i = 0; m->covariance && i < size; i++)
+        valid &= read_numbers(json_array_get(rows, (size_t)i), i + 1, m->covariance + i * size);
+    if (m->covariance) mirror_lower(m->covariance, size);
+    return valid;
+}
+
+static planted_status read_uncertainty(json_t *json, planted_model *m, planted_error *error) {
+    json_t *spread = NULL, *link_error = NULL, *covariance = NULL;
+    int withheld = 0;
+    const bool valid =
+        json_unpack(json, "{s:F, s:o, s:o, s?o, s?b}", "freedom", &m->freedom, "spread", &spread,
+                    "link_error", &link_error, "covariance", &covariance, "withheld", &withheld) == 0 &&
+        m->freedom >= 1 && read_numbers(spread, MODEL_GRID, m->spread) &&
+        read_numbers(link_error, MODEL_GRID, m->curve_error) &&
+        (!covariance || read_covariance(covariance, m));
+    m->has_no_intervals = withheld;
+    TRY(arena_check(&m->arena, error));
+    return valid ? PLANTED_OK : BAD_DATA(error, "its \"uncertainty\" is damaged");
 }
 
 static planted_status read_model(json_t *json, planted_model *m, planted_error *error) {
     if (!text_is(json_string_value(json_object_get(json, "format")), FORMAT_NAME))
         return BAD_DATA(error, "it is not a model written by planted index --out");
     const double version = json_number_value(json_object_get(json, "version"));
-    if (version < 1) return BAD_DATA(error, "its \"version\" is missing or damaged");
-    if (version != FORMAT_VERSION)
-        return BAD_DATA(
-            error, "it has format version %.0f, and this release reads version %d; upgrade planted",
-            version, FORMAT_VERSION);
+    if (version < 1 || version != floor(version))
+        return BAD_DATA(error, "its \"version\" is missing or damaged");
+    if (version > FORMAT_VERSION)
+        return BAD_DATA(error,
+                        "it has format version %.0f, and this release reads up to version %d; "
+                        "upgrade planted",
+                        version, FORMAT_VERSION);
     const char *target = NULL, *success = NULL, *family = NULL;
-    json_t *inputs = NULL, *link = NULL, *spread = NULL, *link_error = NULL;
+    json_t *uncertainty = NULL, *terms = json_object_get(json, "terms");
     json_error_t fault;
-    if (json_unpack_ex(json, &fault, 0, "{s:s, s?s, s:s, s:o, s:o, s:{s:F, s:o, s:o}}", "target",
-                       &target, "success", &success, "family", &family, "inputs", &inputs, "link",
-                       &link, "uncertainty", "freedom", &m->freedom, "spread", &spread,
-                       "link_error", &link_error) != 0)
+    if (json_unpack_ex(json, &fault, 0, "{s:s, s?s, s:s, s:o}", "target", &target, "success",
+                       &success, "family", &family, "uncertainty", &uncertainty) != 0)
         return BAD_DATA(error, "it is damaged: %s", fault.text);
     const int known_family = choice_value(CHOICES(FAMILIES), family);
     if (known_family < 0) return BAD_DATA(error, "its \"family\" is unknown");
-    if (!(m->freedom >= 1) || !read_numbers(spread, MODEL_GRID, m->spread) ||
-        !read_numbers(link_error, MODEL_GRID, m->curve_error))
-        return BAD_DATA(error, "its \"uncertainty\" is damaged");
     m->family = (Family)known_family;
     m->target = arena_print(&m->arena, "%s", target);
     if (success) m->success = arena_print(&m->arena, "%s", success);
-    m->input_count = (int64_t)json_array_size(inputs);
-    m->inputs = NEW(&m->arena, ModelInput, m->input_count);
-    bool valid = m->inputs && m->input_count > 0;
-    for (int64_t j = 0; valid && j < m->input_count; j++)
-        valid = read_input(json_array_get(inputs, (size_t)j), &m->arena, &m->inputs[j]);
-    TRY(arena_check(&m->arena, error));
-    return valid ? read_link(link, m, error) : BAD_DATA(error, "its \"inputs\" are damaged");
+    const int64_t count = version == 1 ? 1 : (int64_t)json_array_size(terms);
+    if (count < 1 || count > TERMS_MAX) return BAD_DATA(error, "its \"terms\" are damaged");
+    TRY(model_begin(m, count, error));
+    for (int64_t t = 0; t < count; t++)
+        TRY(read_term(version == 1 ? json : json_array_get(terms, (size_t)t), m, m->terms + t, error));
+    return read_uncertainty(uncertainty, m, error);
 }
 
 static planted_status parse(Bytes bytes, planted_model *model, planted_error *error) {

@@ -1,13 +1,11 @@
 #include "link/curve.h"
 
-/* Beyond the fitted range a spline goes on straight for a tenth of that range, and is then level.
+/* Beyond the fitted range such a spline goes on straight for a tenth of that range, and is then level.
  * The last few rows can give its end any slope, so the slope must have the sign of the trend over
- * the last quarter of the range, and at most twice its size. These are cautious conventions: a
- * prediction there is marked as extrapolated. */
+ * the last quarter of the range, and at most twice its size. The file format fixes these. */
 static const double extension_share = 0.1, trend_share = 0.25, slope_ratio_max = 2;
 
-double curve_predict(const Curve *curve, double t) {
-    if (curve->link) return curve_at(curve, t).value;
+double spline_levelled(const Curve *curve, double t) {
     const double inside = clamp(t, curve->low, curve->high), range = curve->high - curve->low;
     const CurvePoint end = curve_at(curve, inside);
     if (t == inside) return end.value;
@@ -23,12 +21,13 @@ void curve_mirror(Curve *curve) {
     curve->low = -before.high;
     curve->high = -before.low;
     if (curve->link) curve->coefficients[CURVE_STRETCH] *= -1;
-    for (int i = 0, last = curve->segments + 2; !curve->link && i <= last; i++)
+    if (curve->is_line) curve->coefficients[CURVE_GAIN] *= -1;
+    for (int i = 0, last = curve_size(curve) - 1; curve_is_spline(curve) && i <= last; i++)
         curve->coefficients[i] = before.coefficients[last - i];
 }
 
 void curve_rescale(Curve *curve, double offset, double gain) {
-    rescale(curve->coefficients, gain, curve->link ? CURVE_GAIN + 1 : curve->segments + 3);
-    for (int i = 0; i < (curve->link ? CURVE_OFFSET + 1 : curve->segments + 3); i++)
+    rescale(curve->coefficients, gain, curve_is_spline(curve) ? curve_size(curve) : CURVE_GAIN + 1);
+    for (int i = 0; i < (curve_is_spline(curve) ? curve_size(curve) : CURVE_OFFSET + 1); i++)
         curve->coefficients[i] += offset;
 }

@@ -1,5 +1,5 @@
-/* A fitted link: a cubic B-spline on equal segments, or a named link with a free scale and shift
- * both inside and outside. Either way four coefficients bear on any one point. */
+/* A fitted link: a cubic B-spline on equal segments, a named link with a free scale and shift both
+ * inside and outside, or a line. At most four coefficients bear on any one point. */
 #ifndef PLANTED_LINK_CURVE_H
 #define PLANTED_LINK_CURVE_H
 
@@ -9,15 +9,25 @@
 
 enum { SEGMENTS_MAX = BAND_SIZE_MAX - 3 };
 
-/* The coefficients of a named link: OFFSET + GAIN link(SHIFT + STRETCH t). */
+/* The coefficients of a named link: OFFSET + GAIN link(SHIFT + STRETCH t). A line has the
+ * first two. */
 enum { CURVE_OFFSET, CURVE_GAIN, CURVE_SHIFT, CURVE_STRETCH };
 
 typedef struct {
-    const Link *link; /* NULL for a spline */
-    int segments;     /* 1 for a named link; there are three more coefficients */
+    const Link *link; /* NULL unless it is named */
+    int segments;     /* 1 unless it is a spline; there are three more coefficients */
     double low, high; /* the range fitted */
     double coefficients[BAND_SIZE_MAX];
+    bool is_line;
 } Curve;
+
+static inline int curve_size(const Curve *curve) {
+    return curve->segments + BAND - 1;
+}
+
+static inline bool curve_is_spline(const Curve *curve) {
+    return !curve->link && !curve->is_line;
+}
 
 typedef struct {
     double value, slope;
@@ -35,30 +45,40 @@ static inline CurvePoint named_curve_at(const Curve *curve, double t) {
                         {1, value, slope, slope * t}};
 }
 
-/* Holds a spline constant outside its range. Always inlined, so that a loop pays only for the
- * fields that it reads. */
-static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *curve, double t) {
-    if (curve->link) return named_curve_at(curve, t);
+/* Beyond its range a spline goes straight on, so a line stays a line. */
+static inline __attribute__((always_inline)) CurvePoint spline_at(const Curve *curve, double t) {
     const double density = curve->segments / (curve->high - curve->low), sixth = 1.0 / 6;
-    const double place =
-        t > curve->low ? ((t < curve->high ? t : curve->high) - curve->low) * density : 0;
+    const double reach = (t - curve->low) * density,
+                 place = reach > 0 ? (reach < curve->segments ? reach : curve->segments) : 0;
     const int first = (int)place < curve->segments ? (int)place : curve->segments - 1;
     const double u = place - first, v = 1 - u, *c = curve->coefficients + first;
     CurvePoint point = {.first = first,
                         .basis = {sixth * v * v * v, u * u * (0.5 * u - 1) + 4 * sixth,
                                   v * v * (0.5 * v - 1) + 4 * sixth, sixth * u * u * u}};
+    if (__builtin_expect(reach != place, 0)) {
+        const double half = (reach - place) / 2;
+        point.basis[0] -= v * half;
+        point.basis[1] -= u * half;
+        point.basis[2] += v * half;
+        point.basis[3] += u * half;
+    }
     point.value = c[0] * point.basis[0] + c[1] * point.basis[1] + c[2] * point.basis[2] +
                   c[3] * point.basis[3];
-    if (t >= curve->low && t <= curve->high)
-        point.slope =
-            density / 2 *
-            ((c[1] - c[0]) * v * v + (c[2] - c[1]) * (1 + 2 * u * v) + (c[3] - c[2]) * u * u);
+    point.slope = density / 2 *
+                  ((c[1] - c[0]) * v * v + (c[2] - c[1]) * (1 + 2 * u * v) + (c[3] - c[2]) * u * u);
     return point;
 }
 
-/* The value to predict with: past its range a spline goes straight on for a tenth of that range,
- * at no more than twice its trend there, and then stays level. */
-double curve_predict(const Curve *curve, double t);
+/* Always inlined, so that a loop pays only for the fields that it reads. */
+static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *curve, double t) {
+    const double *c = curve->coefficients;
+    if (curve->is_line)
+        return (CurvePoint){c[CURVE_OFFSET] + c[CURVE_GAIN] * t, c[CURVE_GAIN], 0, {1, t}};
+    return curve->link ? named_curve_at(curve, t) : spline_at(curve, t);
+}
+
+/* The value of a spline whose tails level off, as those of some stored models do. */
+double spline_levelled(const Curve *curve, double t);
 
 /* Becomes t -> curve(-t). */
 void curve_mirror(Curve *curve);

@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 
 #define FAMILIES(X) \
-    X(FAMILY_GAUSSIAN, "gaussian") X(FAMILY_BINOMIAL, "binomial") X(FAMILY_POISSON, "poisson")
+    X(FAMILY_GAUSSIAN, "gaussian") X(FAMILY_BINOMIAL, "binomial") X(FAMILY_POISSON, "poisson") X(FAMILY_GAMMA, "gamma")
 typedef enum { FAMILIES(AS_CONSTANT) } Family;
 
 /* What the option holds: a Family, or FAMILY_AUTO, which no family equals. */
@@ -31,26 +31,33 @@ typedef struct {
     /* A response of 0 or 1 is never an outlier, its classes may be separated, and an interval is
      * for its chance. */
     bool is_binary;
-    /* Tests of the deviance are chi-squared if so, and F tests if not. Counts are often
-     * overdispersed, so theirs is estimated. */
-    bool has_known_dispersion;
+    /* Its variance follows from its mean, so the dispersion is at least 1, and a level of a factor
+     * may have no events. */
+    bool is_discrete;
+    const char *effect; /* what a linear term's coefficient gives, or its exponential */
 } FamilyTraits;
 
 static inline FamilyTraits family_traits(Family family) {
     switch (family) {
-    case FAMILY_GAUSSIAN: return (FamilyTraits){"numbers", -INFINITY, .is_least_squares = true};
+    case FAMILY_GAUSSIAN:
+        return (FamilyTraits){"numbers", -INFINITY, .is_least_squares = true, .effect = "difference"};
     case FAMILY_BINOMIAL:
-        return (FamilyTraits){"0 or 1", 0, .is_binary = true, .has_known_dispersion = true};
-    case FAMILY_POISSON: return (FamilyTraits){"counts", .lowest = 0};
+        return (FamilyTraits){"0 or 1, or with weights a share between them", 0, .is_binary = true,
+                              .is_discrete = true, .effect = "odds ratio"};
+    case FAMILY_POISSON:
+        return (FamilyTraits){"counts", 0, .is_discrete = true, .effect = "rate ratio"};
+    case FAMILY_GAMMA: return (FamilyTraits){"positive numbers", 0, .effect = "mean ratio"};
     }
     __builtin_unreachable();
 }
 
-static inline bool family_accepts(Family family, double y) {
+/* With weights, a discrete response may be a mean over that many trials or that much exposure. */
+static inline bool family_accepts(Family family, double y, bool is_weighted) {
     switch (family) {
     case FAMILY_GAUSSIAN: return true;
-    case FAMILY_BINOMIAL: return y == 0 || y == 1;
-    case FAMILY_POISSON: return y >= 0 && y == floor(y);
+    case FAMILY_BINOMIAL: return is_weighted ? y >= 0 && y <= 1 : y == 0 || y == 1;
+    case FAMILY_POISSON: return y >= 0 && (is_weighted || y == floor(y));
+    case FAMILY_GAMMA: return y > 0;
     }
     __builtin_unreachable();
 }
@@ -64,6 +71,7 @@ static inline double family_mean(Family family, double value) {
     case FAMILY_GAUSSIAN: return value;
     case FAMILY_BINOMIAL: return 1 / (1 + exp(-clamp(value, -LOGIT_MAX, LOGIT_MAX)));
     case FAMILY_POISSON: return exp(clamp(value, LOG_MEAN_MIN, LOG_MEAN_MAX));
+    case FAMILY_GAMMA: return exp(clamp(value, -LOG_MEAN_MAX, LOG_MEAN_MAX));
     }
     __builtin_unreachable();
 }
@@ -76,6 +84,7 @@ static inline double family_flat_value(Family family, double mean, int64_t rows)
     case FAMILY_GAUSSIAN: return mean;
     case FAMILY_BINOMIAL: return log(padded / (1 - padded));
     case FAMILY_POISSON: return log(padded);
+    case FAMILY_GAMMA: return log(mean);
     }
     __builtin_unreachable();
 }
@@ -85,7 +94,8 @@ static inline double family_mean_slope(Family family, double mean) {
     switch (family) {
     case FAMILY_GAUSSIAN: return 1;
     case FAMILY_BINOMIAL: return mean * (1 - mean);
-    case FAMILY_POISSON: return mean;
+    case FAMILY_POISSON:
+    case FAMILY_GAMMA: return mean;
     }
     __builtin_unreachable();
 }
@@ -97,6 +107,7 @@ static inline double family_score(Family family, double y, double mean) {
     case FAMILY_GAUSSIAN:
     case FAMILY_BINOMIAL:
     case FAMILY_POISSON: return y - mean;
+    case FAMILY_GAMMA: return y / mean - 1;
     }
     __builtin_unreachable();
 }
@@ -107,15 +118,24 @@ static inline double family_weight(Family family, double mean) {
     case FAMILY_GAUSSIAN:
     case FAMILY_BINOMIAL:
     case FAMILY_POISSON: return family_mean_slope(family, mean);
+    case FAMILY_GAMMA: return 1;
     }
     __builtin_unreachable();
+}
+
+/* The response's standard deviation, at a dispersion of 1. */
+static inline double family_spread(Family family, double mean) {
+    return family_mean_slope(family, mean) / sqrt(family_weight(family, mean));
 }
 
 static inline double family_deviance(Family family, double y, double mean) {
     switch (family) {
     case FAMILY_GAUSSIAN: return square(y - mean);
-    case FAMILY_BINOMIAL: return -2 * log(y > 0 ? mean : 1 - mean);
+    case FAMILY_BINOMIAL: 
+        return y == 0 || y == 1 ? -2 * log(y > 0 ? mean : 1 - mean)
+                                : 2 * (y * log(y / mean) + (1 - y) * log((1 - y) / (1 - mean)));
     case FAMILY_POISSON: return 2 * ((y > 0 ? y * log(y / mean) : 0) - y + mean);
+    case FAMILY_GAMMA: return 2 * (y / mean - 1 - log(y / mean));
     }
     __builtin_unreachable();
 }

@@ -8,6 +8,9 @@ planted_options *planted_index_options_create(void) {
     return options_create(&index_schema);
 }
 
+/* The index, and the linear terms with the offset. */
+enum { TERMS_MAX = 2 };
+
 static planted_status fit(const Job *job, const planted_table *data, planted_model *model) {
     const IndexOptions *options = index_options(job->options);
     const bool by_sgd = options->method == INDEX_SGD;
@@ -15,15 +18,22 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
     Design design;
     if (by_sgd && !options->link)
         return BAD_CALL(job->error, OPTION("method sgd") " needs " OPTION("link"));
+    if (options->monotone && options->link)
+        return BAD_CALL(job->error, OPTION("monotone true") " shapes a spline, so it excludes " OPTION("link"));
     result_text(job->result, &index_keys.method, method);
     if (by_sgd) TRY(sample_if_streamed(job, data, &data));
-    TRY(design_build(
-        job, data, &(DesignRequest){options->target, options->columns, options->ignore}, &design));
+    TRY(design_build(job, data,
+                     &(DesignRequest){options->target, options->columns, options->ignore,
+                                      options->linear, options->factors, options->weights,
+                                      options->offset, options->groups},
+                     &design));
     if (options->method != INDEX_AUTO)
         result_text(job->result, &index_keys.finding,
                     arena_print(job->scratch, "A direction for %s by %s, untested",
                                 design.target->name, method));
-    if (options->link) TRY(model_set_link(model, options->link, design.width, job->error));
+    TRY(model_begin(model, TERMS_MAX, job->error));
+    if (options->link)
+        TRY(model_set_link(model, model->terms, options->link, design.width - design.linear_width, job->error));
     return by_sgd ? table_sgd(job, options, &design, model) : regress(job, options, &design, model);
 }
 

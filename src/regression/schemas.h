@@ -11,6 +11,11 @@
     X(INDEX_SIR, "sir") X(INDEX_SAVE, "save") X(INDEX_PHD, "phd") X(INDEX_SGD, "sgd")
 typedef enum { INDEX_METHODS(AS_CONSTANT) } IndexMethod;
 
+#define SHRINKAGES(X)                                         \
+    X(SHRINKAGE_AUTO, "auto") X(SHRINKAGE_NONE, "none") X(SHRINKAGE_RIDGE, "ridge") \
+    X(SHRINKAGE_SELECTION, "selection")
+typedef enum { SHRINKAGES(AS_CONSTANT) } Shrinkage;
+
 #define INDEX_VERDICTS(X)                         \
     X(INDEX_FOUND, "found")                       \
     X(INDEX_LINEAR_IS_ENOUGH, "linear_is_enough") \

@@ -77,13 +77,18 @@ static double lower_beta(double x, double a, double b) {
                b * log1p(-x));
 }
 
-/* By bisection on the logarithm. Beyond 1e7 degrees of freedom the law is the normal. */
+/* Beyond 1e7 degrees of freedom the law is the normal. */
+double student_tails(double t, double freedom) {
+    freedom = fmin(freedom, 1e7);
+    return incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5);
+}
+
+/* By bisection on the logarithm. */
 double student_quantile(double tail, double freedom) {
     double low = -20, high = 20;
-    freedom = fmin(freedom, 1e7);
-    while (high - low > 1e-10) {
+        while (high - low > 1e-10) {
         double middle = (low + high) / 2;
-        if (incomplete_beta(freedom / (freedom + exp(2 * middle)), freedom / 2, 0.5) / 2 > tail)
+        if (student_tails(exp(middle), freedom) / 2 > tail)
             low = middle;
         else
             high = middle;

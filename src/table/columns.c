@@ -19,21 +19,46 @@ void design_set_aside(const Job *job, const char *name, const char *reason) {
     result_warn(job->result, "column '%s' is set aside: %s", name, reason);
 }
 
-/* Sets the use of each column in a list. A list that is itself a column's name is not split. */
 static planted_status mark_listed(const Job *job, const planted_table *table, const char *list,
                                   Use use, Use *uses) {
-    const Column *column = NULL;
-    int count = 1;
-    if (!list) return PLANTED_OK;
-    char **names = table_find(table, list, &column, NULL) == PLANTED_OK
-                       ? NULL
-                       : text_split(job->scratch, list, &count);
+    bool *listed = NEW(job->scratch, bool, table->count);
     TRY(job_memory(job));
-    for (int i = 0; i < count; i++) {
-        TRY(table_find(table, names ? names[i] : list, &column, job->error));
-        uses[column - table->columns] = use;
-    }
+    TRY(table_find_listed(table, list, listed, job->scratch, job->error));
+    for (int64_t j = 0; j < table->count; j++)
+        if (listed[j]) uses[j] = use;
     return PLANTED_OK;
+}
+
+/* An auxiliary column may serve twice, and stays an input if the user named it as one. */
+static planted_status find_auxiliary(const Job *job, const Design *design, const char *name,
+                                     bool is_numeric, Use *uses, const Column **column) {
+    if (!name) return PLANTED_OK;
+    TRY(table_find(design->table, name, column, job->error));
+    if (*column == design->target)
+        return BAD_CALL(job->error, "'%s' is the target, so it can have no other role", name);
+    if (is_numeric) TRY(column_refuse_words(design->table, *column, INFINITY, job->error));
+    if (is_numeric && (*column)->level_count)
+        return BAD_DATA(job->error, "column '%s' should hold numbers, but is a factor", name);
+    Use *use = uses + (*column - design->table->columns);
+    if (*use < CHOSEN) *use = AUXILIARY;
+    return PLANTED_OK;
+}
+
+static planted_status assign_uses(const Job *job, const DesignRequest *request, Design *design,
+                                  Use *uses) {
+    const planted_table *table = design->table;
+    for (int64_t j = 0; j < table->count; j++)
+        uses[j] = request->columns ? UNUSED : USED;
+    TRY(mark_listed(job, table, request->columns, CHOSEN, uses));
+    TRY(mark_listed(job, table, request->ignore, UNUSED, uses));
+    TRY(mark_listed(job, table, request->linear, LINEAR, uses));
+    if (uses[design->target - table->columns] == LINEAR)
+        return BAD_CALL(job->error, "'%s' is the target, so it can have no other role",
+                        design->target->name);
+    uses[design->target - table->columns] = UNUSED;
+    TRY(find_auxiliary(job, design, request->weights, true, uses, &design->weights));
+    TRY(find_auxiliary(job, design, request->offset, true, uses, &design->offset));
+    return find_auxiliary(job, design, request->groups, false, uses, &design->groups);
 }
 
 /* As in "id", "patient_id" or "PatientID"; or the row labels that R and pandas write. */
@@ -63,7 +88,7 @@ static bool is_numeric_identifier(const Column *column, int64_t rows, double *sc
 static bool is_only_input(const Use *uses, int64_t count) {
     int64_t inputs = 0;
     for (int64_t j = 0; j < count; j++)
-        inputs += uses[j] != UNUSED;
+        inputs += uses[j] == USED || uses[j] == CHOSEN;
     return inputs == 1;
 }
 
@@ -95,28 +120,27 @@ static const char *reason_to_set_aside(const Column *column, int64_t rows, bool 
                                    "it in " OPTION("columns") " to use it";
 }
 
-planted_status choose_columns(const Job *job, const planted_table *table,
-                              const DesignRequest *request, const Column *target, Use *uses) {
+planted_status choose_columns(const Job *job, const DesignRequest *request, Design *design,
+                              Use *uses) {
+    const planted_table *table = design->table;
     double *scratch = NEW(job->scratch, double, table->rows);
-    TRY(job_memory(job));
-    for (int64_t j = 0; j < table->count; j++)
-        uses[j] = request->columns ? UNUSED : USED;
-    TRY(mark_listed(job, table, request->columns, CHOSEN, uses));
-    TRY(mark_listed(job, table, request->ignore, UNUSED, uses));
-    uses[target - table->columns] = UNUSED;
+    TRY(assign_uses(job, request, design, uses));
     const bool alone = is_only_input(uses, table->count);
     for (int64_t j = 0; j < table->count; j++) {
-        bool is_needed = uses[j] == CHOSEN || &table->columns[j] == target ||
-                         (uses[j] == USED && !has_identifier_name(table->columns[j].name));
-        if (is_needed)
-            TRY(column_refuse_words(table, &table->columns[j], factor_word_share, job->error));
-        const char *reason = uses[j] == UNUSED
-                                 ? NULL
-                                 : reason_to_set_aside(&table->columns[j], table->rows,
-                                                       uses[j] == CHOSEN || alone, scratch);
+        const Column *column = table->columns + j;
+        const bool is_named = uses[j] == CHOSEN || uses[j] == LINEAR,
+                   is_needed = is_named || column == design->target ||
+                               (uses[j] == USED && !has_identifier_name(column->name));
+        if (is_needed && !column->is_declared)
+            TRY(column_refuse_words(table, column, factor_word_share, job->error));
+        if (!is_named && uses[j] != USED) continue;
+        const char *reason = reason_to_set_aside(column, table->rows,
+                                                 is_named || alone || column->is_declared, scratch);
         if (!reason) continue;
-        design_set_aside(job, table->columns[j].name, reason);
-        uses[j] = UNUSED;
+        design_set_aside(job, column->name, reason);
+        const bool is_auxiliary =
+            column == design->weights || column == design->offset || column == design->groups;
+        uses[j] = is_auxiliary ? AUXILIARY : UNUSED;
     }
     return PLANTED_OK;
 }

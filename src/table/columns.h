@@ -4,12 +4,14 @@
 
 #include "table/design.h"
 
-/* A CHOSEN column was named by the user, so its numbers are never taken for an identifier. */
-typedef enum { UNUSED, USED, CHOSEN } Use;
+/* A CHOSEN or LINEAR column was named by the user, so its numbers are never taken for an
+ * identifier. An AUXILIARY one holds the weights, the offset or the groups, and has no term. */
+typedef enum { UNUSED, USED, CHOSEN, LINEAR, AUXILIARY } Use;
 
-/* Sets a use for each column, and reports those that are set aside. The target's is UNUSED. */
-planted_status choose_columns(const Job *job, const planted_table *table,
-                              const DesignRequest *request, const Column *target, Use *uses);
+/* Finds the target and the auxiliary columns, sets a use for each column, and reports those that
+ * are set aside. The target's use is UNUSED. */
+planted_status choose_columns(const Job *job, const DesignRequest *request, Design *design,
+                              Use *uses);
 
 /* A model finds its columns by name, so a used one may not share its name. */
 planted_status refuse_duplicate_names(const Job *job, const planted_table *table, const Use *uses);

@@ -1,6 +1,7 @@
 #include "table/design.h"
 
 #include "table/columns.h"
+#include "table/factors.h"
 #include "table/rows.h"
 #include "table/schemas.h"
 
@@ -13,7 +14,8 @@ static int by_level_name(const void *a, const void *b) {
     return strcmp(left->column->levels[left->level], right->column->levels[right->level]);
 }
 
-/* Writes a term for each level that the kept rows hold, in alphabetical order. */
+/* Writes a term for each level that the kept rows hold, in the factor's own order or else
+ * alphabetically. */
 static int64_t list_levels(const Job *job, const Design *design, const Column *column,
                            Term *terms) {
     bool *present = NEW(job->scratch, bool, column->level_count);
@@ -25,7 +27,7 @@ static int64_t list_levels(const Job *job, const Design *design, const Column *c
             terms[count++] =
                 (Term){arena_print(job->scratch, "%s=%s", column->name, column->levels[level]),
                        column, .level = level};
-    qsort(terms, (size_t)count, sizeof *terms, by_level_name);
+    if (!column->is_ordered) qsort(terms, (size_t)count, sizeof *terms, by_level_name);
     return count;
 }
 
@@ -38,30 +40,53 @@ static bool varies_in(const Design *design, const Column *column) {
 }
 
 /* As in R, a factor's first level is the baseline, and has no term. */
+static planted_status add_terms(const Job *job, const Column *column, Design *design) {
+    Term *next = design->terms + design->width;
+    if (!varies_in(design, column)) {
+        design_set_aside(job, column->name, "it is constant in the complete rows");
+    } else if (column->codes) {
+        int64_t levels = list_levels(job, design, column, next);
+        TRY(job_memory(job));
+        memmove(next, next + 1, (size_t)(levels - 1) * sizeof *next);
+        design->width += levels - 1;
+    } else {
+        design->terms[design->width++] = (Term){column->name, column, .level = -1};
+    }
+    return PLANTED_OK;
+}
+
 static planted_status choose_terms(const Job *job, const planted_table *table, const Use *uses,
                                    Design *design) {
     int64_t most = 1;
     for (int64_t j = 0; j < table->count; j++)
-        most += uses[j] == UNUSED ? 0 : 1 + table->columns[j].level_count;
+        most += uses[j] == UNUSED || uses[j] == AUXILIARY ? 0 : 1 + table->columns[j].level_count;
     design->terms = NEW(job->scratch, Term, most);
     TRY(job_memory(job));
-    for (const Column *column = table->columns; column < table->columns + table->count; column++) {
-        Term *next = design->terms + design->width;
-        if (uses[column - table->columns] == UNUSED) continue;
-        if (!varies_in(design, column)) {
-            design_set_aside(job, column->name, "it is constant in the complete rows");
-        } else if (column->codes) {
-            int64_t levels = list_levels(job, design, column, next);
-            TRY(job_memory(job));
-            memmove(next, next + 1, (size_t)(levels - 1) * sizeof *next);
-            design->width += levels - 1;
-        } else {
-            design->terms[design->width++] = (Term){column->name, column, .level = -1};
-        }
+    for (int64_t j = 0; j < table->count; j++)
+        if (uses[j] == LINEAR) TRY(add_terms(job, table->columns + j, design));
+    design->linear_width = design->width;
+    for (int64_t j = 0; j < table->count; j++)
+        if (uses[j] == USED || uses[j] == CHOSEN) TRY(add_terms(job, table->columns + j, design));
+    return design_check_width(job, design);
+}
+
+planted_status design_check_width(const Job *job, const Design *design) {
+    if (design->width > WIDTH_MAX)
+        return BAD_DATA(job->error, "the fit would have %" PRId64 " columns, past the limit of %d",
+                        design->width, WIDTH_MAX);
+    if (design->width > design->linear_width) return PLANTED_OK;
+    return BAD_DATA(job->error, "no usable column is left to explain '%s'%s", design->target->name,
+                    design->width ? " through an index; for a linear model, use " OPTION(
+                                        "link linear") " in place of " OPTION("linear")
+                                  : "");
+}
+
+bool term_is_binary(const Design *design, const Term *term) {
+    for (int64_t i = 0; term->level < 0 && i < design->rows; i++) {
+        const double cell = column_cell(term->column, design->table_rows[i]);
+        if (cell != term->low && cell != term->high) return false;
     }
-    return design->width > 0 ? PLANTED_OK
-                             : BAD_DATA(job->error, "no usable column is left to explain '%s'",
-                                        design->target->name);
+    return true;
 }
 
 static planted_status check_target(const Job *job, Design *design) {
@@ -84,22 +109,25 @@ static planted_status check_target(const Job *job, Design *design) {
 
 planted_status design_build(const Job *job, const planted_table *table,
                             const DesignRequest *request, Design *design) {
-    *design = (Design){.table = table};
     if (!table) return BAD_CALL(job->error, "the table is NULL");
+    TRY(declare_factors(job, request->factors, &table));
+    *design = (Design){.table = table};
     TRY(table_find(table, request->target, &design->target, job->error));
+    Column *groups = NEW(job->scratch, Column, 1);
     Use *uses = NEW(job->scratch, Use, table->count);
     result_text(job->result, &design_keys.target, design->target->name);
     result_list(job->result, &design_keys.set_aside);
     result_list(job->result, &design_keys.set_aside_reasons);
     TRY(job_memory(job));
-    TRY(choose_columns(job, table, request, design->target, uses));
+    TRY(choose_columns(job, request, design, uses));
     TRY(choose_rows(job, table, uses, design));
     TRY(check_target(job, design));
     TRY(refuse_duplicate_names(job, table, uses));
     TRY(choose_terms(job, table, uses, design));
-    if (design->width > WIDTH_MAX)
-        return BAD_DATA(job->error, "the fit would have %" PRId64 " columns, past the limit of %d",
-                        design->width, WIDTH_MAX);
+    if (design->groups) {
+        TRY(as_factor(job, table, design->groups, groups));
+        design->groups = groups;
+    }
     design->x = NEW(job->scratch, double, design->rows * design->width);
     design->y = NEW(job->scratch, double, design->rows);
     TRY(job_memory(job));

@@ -15,21 +15,26 @@ typedef struct {
 
 typedef struct {
     const planted_table *table;
-    int64_t rows, width;
+        int64_t rows, width;
+    int64_t linear_width; /* so many of the first terms lie outside the index */
     double *x, *y;       /* x is rows x width */
     int64_t *table_rows; /* where each row came from */
     Term *terms;
     const Column *target;
     int32_t success_level; /* the level of a text target that counts as 1 */
+    const Column *weights, *offset, *groups; /* each may be NULL; the last is a factor */
 } Design;
 
-/* Names of columns; the two lists have commas between them, and may be NULL. */
+/* Names of columns, and lists with commas between them. Only the target must be given. */
 typedef struct {
-    const char *target, *columns, *ignore;
+    const char *target, *columns, *ignore, *linear, *factors, *weights, *offset, *groups;
 } DesignRequest;
 
 planted_status design_build(const Job *job, const planted_table *table,
                             const DesignRequest *request, Design *design);
+
+/* Fails if there are too many terms, or none for the index. */
+planted_status design_check_width(const Job *job, const Design *design);
 
 /* Reports a column as unused, with the reason. */
 void design_set_aside(const Job *job, const char *name, const char *reason);
@@ -47,5 +52,16 @@ static inline double term_value(const Term *term, int64_t table_row) {
     double cell = column_cell(term->column, table_row);
     return term->level < 0 ? cell : cell == term->level;
 }
+
+/* The term after the last that comes from the same column as `first`. */
+static inline int64_t column_end(const Design *design, int64_t first) {
+    int64_t end = first + 1;
+    while (end < design->width && design->terms[end].column == design->terms[first].column)
+        end++;
+    return end;
+}
+
+/* Whether the term takes only its lowest and its highest value. */
+bool term_is_binary(const Design *design, const Term *term);
 
 #endif

@@ -53,6 +53,8 @@ void design_keep_rows(Design *design, const bool *kept) {
 
 void design_keep_terms(Design *design, const bool *kept) {
     int64_t width = 0, written = 0;
+    for (int64_t j = design->linear_width - 1; j >= 0; j--)
+        design->linear_width -= !kept[j];
     for (int64_t j = 0; j < design->width; j++)
         if (kept[j]) design->terms[width++] = design->terms[j];
     for (int64_t i = 0; width < design->width && i < design->rows; i++)

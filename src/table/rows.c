@@ -2,8 +2,8 @@
 
 #include "table/schemas.h"
 
-/* A line counts as four degrees of freedom in the fit's GCV score, which needs one to spare. Eight
- * rows leave six in each fold of a cross-validation. */
+/* Eight rows leave six in each fold of a cross-validation, which is three for each parameter of a
+ * line. */
 enum { ROWS_MIN = 8 };
 
 /* The columns that a message lists. */
@@ -53,6 +53,24 @@ static planted_status mark_missing(const Job *job, const planted_table *table, c
     return PLANTED_OK;
 }
 
+/* As in R, a row with a weight of 0 takes no part. */
+static planted_status drop_weightless(const Job *job, Design *design) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < design->rows; i++) {
+        const double weight = column_cell(design->weights, design->table_rows[i]);
+        if (weight < 0)
+            return BAD_DATA(job->error, "a weight cannot be negative, but %s of '%s' holds %g",
+                            table_row_name(design->table, design->table_rows[i]).text,
+                            design->weights->name, weight);
+        if (weight > 0) design->table_rows[kept++] = design->table_rows[i];
+    }
+    if (kept < design->rows)
+        result_warn(job->result, "%" PRId64 " rows have a weight of 0, and take no part",
+                    design->rows - kept);
+    design->rows = kept;
+    return PLANTED_OK;
+}
+
 planted_status choose_rows(const Job *job, const planted_table *table, const Use *uses,
                            Design *design) {
     bool *dropped = NEW(job->scratch, bool, table->rows);
@@ -76,8 +94,10 @@ planted_status choose_rows(const Job *job, const planted_table *table, const Use
     for (int64_t i = 0; i < table->rows; i++)
         if (!dropped[i]) design->table_rows[design->rows++] = i;
     result_vector(job->result, &design_keys.missing_counts, counts, listed);
+    const int64_t incomplete = table->rows - design->rows;
+    if (design->weights) TRY(drop_weightless(job, design));
     result_number(job->result, &design_keys.rows, (double)design->rows);
-    result_number(job->result, &design_keys.rows_dropped, (double)(table->rows - design->rows));
+    result_number(job->result, &design_keys.rows_dropped, (double)incomplete);
     if (design->rows < ROWS_MIN)
         return BAD_DATA(
             job->error, "a fit needs at least %d complete rows, and there are %" PRId64 "%s%s",
@@ -85,6 +105,6 @@ planted_status choose_rows(const Job *job, const planted_table *table, const Use
     if (listed)
         result_warn(
             job->result, "%" PRId64 " of %" PRId64 " rows are dropped for missing values (%s%s)",
-            table->rows - design->rows, table->rows, tally, listed > LISTED_MAX ? ", ..." : "");
+            incomplete, table->rows, tally, listed > LISTED_MAX ? ", ..." : "");
     return PLANTED_OK;
 }

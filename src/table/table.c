@@ -127,3 +127,19 @@ planted_status table_find(const planted_table *table, const char *name, const Co
     return BAD_DATA(error, "there is no column '%.100s'; the table has %s%s", name, names,
                     listed < table->count ? ", ..." : "");
 }
+
+planted_status table_find_listed(const planted_table *table, const char *list, bool *listed,
+                                 Arena *scratch, planted_error *error) {
+    const Column *column = NULL;
+    int count = 1;
+    if (!list) return PLANTED_OK;
+    char **names = table_find(table, list, &column, NULL) == PLANTED_OK
+                       ? NULL
+                       : text_split(scratch, list, &count);
+    TRY(arena_check(scratch, error));
+    for (int i = 0; i < count; i++) {
+        TRY(table_find(table, names ? names[i] : list, &column, error));
+        listed[column - table->columns] = true;
+    }
+    return PLANTED_OK;
+}

@@ -13,7 +13,9 @@ typedef struct {
     const double *doubles;  /* the same numbers, if they are float64 */
     const int32_t *codes;
     const char **levels;
-    int32_t level_count;
+        int32_t level_count;
+    bool is_declared; /* the user called it a factor, whatever it looks like */
+    bool is_ordered;  /* its levels keep their order, and are not sorted by name */
 } Column;
 
 struct planted_table {
@@ -72,5 +74,10 @@ planted_status column_refuse_words(const planted_table *table, const Column *col
  * the message lists the names that there are. */
 planted_status table_find(const planted_table *table, const char *name, const Column **column,
                           planted_error *error);
+
+/* Sets `listed` for each column in a list with commas between the names, which may be NULL. A list
+ * that is itself a column's name is not split. */
+planted_status table_find_listed(const planted_table *table, const char *list, bool *listed,
+                                 Arena *scratch, planted_error *error);
 
 #endif

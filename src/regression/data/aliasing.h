@@ -4,9 +4,11 @@
 
 #include "table/design.h"
 
-/* Sets `kept` for each column of a standardised design that is not aliased. A constant column has a
- * scale of 0. `*gram` is x'x if that was computed on the way, and otherwise NULL. */
-planted_status find_unaliased(const Job *job, const Design *design, const double *scales,
-                              bool *kept, const double **gram);
+typedef enum { ALIAS_NONE, ALIAS_EXACT, ALIAS_ROUNDED } Alias;
+
+/* Judges each column of a standardised design. A constant column has a scale of 0. `*gram` is x'x
+ * if that was computed on the way, and otherwise NULL. */
+planted_status find_aliases(const Job *job, const Design *design, const double *scales,
+                            Alias *aliases, const double **gram);
 
 #endif

@@ -17,15 +17,25 @@ static const double variance_min = 1e-30;
  * this ratio that is at most 32 times, which leaves float32 five good digits. */
 static const double float32_variance_ratio = 1e-3;
 
-static const double *tile_of(const Dataset *dataset, const Subset *subset, int64_t first,
-                             int64_t count, double *tile) {
-    if (!subset->rows && !subset->columns) return dataset->x + first * dataset->width;
+/* Some rows and columns of a dataset, and room for a tile of them. */
+typedef struct {
+    const Dataset *dataset;
+    Subset rows, columns;
+    double *tile;
+} Block;
+
+static bool is_whole(const Block *b) {
+    return !b->rows.listed && !b->columns.listed && b->columns.count == b->dataset->width;
+}
+
+static const double *tile_of(const Block *b, int64_t first, int64_t count) {
+    if (is_whole(b)) return b->dataset->x + first * b->dataset->width;
     for (int64_t i = 0; i < count; i++) {
-        const double *row = dataset->x + subset_row(subset, first + i) * dataset->width;
-        for (int64_t j = 0; j < subset->column_count; j++)
-            tile[i * subset->column_count + j] = row[subset_column(subset, j)];
+        const double *row = b->dataset->x + subset_at(&b->rows, first + i) * b->dataset->width;
+        for (int64_t j = 0; j < b->columns.count; j++)
+            b->tile[i * b->columns.count + j] = row[subset_at(&b->columns, j)];
     }
-    return tile;
+    return b->tile;
 }
 
 /* The sign that LAPACK gives an eigenvector depends on rounding, and the random starts would
@@ -38,20 +48,21 @@ static void orient_axis(double *axis, int64_t width) {
 }
 
 /* The principal axes, from x'x, or with more columns than rows from the smaller x x'. */
-static planted_status find_axes(const Dataset *dataset, double *tile, Sample *s) {
+static planted_status find_axes(const Block *b, Whitened *s) {
+    const Dataset *dataset = b->dataset;
     Arena *arena = dataset->job->scratch;
-    const int64_t n = s->subset.row_count, p = s->subset.column_count, size = smaller(n, p);
+    const int64_t n = b->rows.count, p = b->columns.count, size = smaller(n, p);
     double *gram = NEW(arena, double, size *size), *values = NEW(arena, double, size);
     double *axes = p > n ? NEW(arena, double, n *p) : gram;
     TRY(job_memory(dataset->job));
-    const double *all = p > n ? tile_of(dataset, &s->subset, 0, n, tile) : NULL;
+    const double *all = p > n ? tile_of(b, 0, n) : NULL;
     if (all)
         matrix_product(n, n, p, 1, all, AS_IS, all, TRANSPOSED, 0, gram);
-    else if (dataset->gram && !s->subset.rows && !s->subset.columns)
+    else if (dataset->gram && is_whole(b))
         COPY(gram, dataset->gram, p * p);
     else
         for (int64_t first = 0; first < n; first += TILE)
-            add_gram(tile_of(dataset, &s->subset, first, smaller(TILE, n - first), tile),
+            add_gram(tile_of(b, first, smaller(TILE, n - first)),
                      smaller(TILE, n - first), p, gram);
     TRY(symmetric_eigen(gram, size, values, dataset->job->error));
     s->rank = 1;
@@ -68,9 +79,10 @@ static planted_status find_axes(const Dataset *dataset, double *tile, Sample *s)
     return PLANTED_OK;
 }
 
-static planted_status find_components(const Dataset *dataset, double *tile, Sample *s) {
+static planted_status find_components(const Block *b, Whitened *s) {
+    const Dataset *dataset = b->dataset;
     Arena *arena = dataset->job->scratch;
-    const int64_t n = s->subset.row_count, p = s->subset.column_count, r = s->rank,
+    const int64_t n = b->rows.count, p = b->columns.count, r = s->rank,
                   height = smaller(n, TILE);
     const bool fits_float32 = s->variances[r - 1] > float32_variance_ratio * s->variances[0];
     float *z = NEW(arena, float, n *r), *narrowed = NEW(arena, float, larger(height, r) * p);
@@ -84,7 +96,7 @@ static planted_status find_components(const Dataset *dataset, double *tile, Samp
     TRY(job_memory(dataset->job));
     for (int64_t first = 0; first < n; first += TILE) {
         const int64_t count = smaller(TILE, n - first);
-        const double *rows = tile_of(dataset, &s->subset, first, count, tile);
+        const double *rows = tile_of(b, first, count);
         if (fits_float32) {
             kernels()->narrow(narrowed, rows, NULL, 1, count * p);
             multiply((Product){count, r, p, by_rows(narrowed, p), .packed = packed,
@@ -100,49 +112,72 @@ static planted_status find_components(const Dataset *dataset, double *tile, Samp
     return PLANTED_OK;
 }
 
-planted_status sample_whiten(const Dataset *dataset, Subset subset, Sample *s) {
-    Arena *arena = dataset->job->scratch;
-    const int64_t n = subset.row_count, p = subset.column_count;
-    double *y = NEW(arena, double, n),
-           *tile = NEW(arena, double, (p > n ? n : smaller(n, TILE)) * p);
+static planted_status whiten_block(const Dataset *dataset, Subset rows, Subset columns,
+                                   Whitened *whitened) {
+    const int64_t n = rows.count, p = columns.count;
+    *whitened = (Whitened){.columns = columns};
+    if (p == 0) return PLANTED_OK;
+    const Block block = {dataset, rows, columns,
+                         NEW(dataset->job->scratch, double, (p > n ? n : smaller(n, TILE)) * p)};
     TRY(job_memory(dataset->job));
-    for (int64_t i = 0; i < n; i++)
-        y[i] = dataset->y[subset_row(&subset, i)];
-    *s = (Sample){.job = dataset->job, .subset = subset, .response = {y, n, dataset->family}};
-    TRY(find_axes(dataset, tile, s));
-    return find_components(dataset, tile, s);
+    TRY(find_axes(&block, whitened));
+    return find_components(&block, whitened);
+}
+
+planted_status sample_whiten(const Dataset *dataset, Subset rows, Subset columns, Sample *s) {
+    *s = (Sample){.job = dataset->job, .rows = rows};
+    TRY(response_take(dataset->job, &dataset->response, rows.listed, rows.count, &s->response));
+    TRY(whiten_block(dataset, rows, (Subset){.count = dataset->linear_width}, &s->linear));
+    return whiten_block(dataset, rows, columns, &s->x);
+}
+
+static Whitened take_rows(Arena *arena, Whitened from, const int64_t *rows, int64_t count,
+                          int64_t rank) {
+    float *z = NEW(arena, float, count *rank);
+    for (int64_t i = 0; z && rank > 0 && i < count; i++)
+        COPY(z + i * rank, from.z + rows[i] * from.rank, rank);
+    from.z = z;
+    from.rank = rank;
+    return from;
+}
+
+planted_status sample_take(const Sample *s, const int64_t *rows, int64_t count, int64_t rank,
+                           Sample *taken) {
+    Arena *arena = s->job->scratch;
+    int64_t *listed = NEW(arena, int64_t, count);
+    *taken = (Sample){s->job,
+                      {.listed = listed, .count = count},
+                      .x = take_rows(arena, s->x, rows, count, rank),
+                      .linear = take_rows(arena, s->linear, rows, count, s->linear.rank)};
+    TRY(job_memory(s->job));
+    for (int64_t i = 0; i < count; i++)
+        listed[i] = subset_at(&s->rows, rows[i]);
+    return response_take(s->job, &s->response, rows, count, &taken->response);
 }
 
 planted_status sample_draw(const Sample *s, int64_t count, int64_t rank, Sample *drawn) {
     *drawn = *s;
-    if (count == s->response.rows && rank == s->rank) return PLANTED_OK;
-    float *z = NEW(s->job->scratch, float, count *rank);
-    double *y = NEW(s->job->scratch, double, count);
+    if (count == s->response.rows && rank == s->x.rank) return PLANTED_OK;
+    int64_t *rows = NEW(s->job->scratch, int64_t, count);
     TRY(job_memory(s->job));
     /* Selection sampling (Knuth's Algorithm S), which keeps the rows in order. */
     Rng rng = rng_open((RngKey){s->job->seed, PURPOSE_SHUFFLE, (uint64_t)count});
-    for (int64_t i = 0, taken = 0; taken < count; i++) {
-        if (rng_below(&rng, s->response.rows - i) >= count - taken) continue;
-        COPY(z + taken * rank, s->z + i * s->rank, rank);
-        y[taken++] = s->response.y[i];
-    }
-    drawn->z = z;
-    drawn->rank = rank;
-    drawn->response = (Response){y, count, s->response.family};
-    return PLANTED_OK;
+    for (int64_t i = 0, taken = 0; taken < count; i++)
+        if (rng_below(&rng, s->response.rows - i) < count - taken) rows[taken++] = i;
+    return sample_take(s, rows, count, rank, drawn);
 }
 
 void sample_moment(const Sample *s, const double *weights, double shift, double *out) {
     enum { SPAN = 512 };
-    ZERO(out, s->rank);
+    ZERO(out, s->x.rank);
     for (int64_t first = 0; first < s->response.rows; first += TILE) {
         const int64_t count = smaller(TILE, s->response.rows - first);
         float shares[TILE], sums[SPAN];
         for (int64_t i = 0; i < count; i++)
             shares[i] = (float)(weights[first + i] - shift);
-        for (int64_t left = 0; left < s->rank; left += SPAN) {
-            const Rows rows = {s->z + first * s->rank + left, count, smaller(SPAN, s->rank - left),
-                               s->rank};
+        for (int64_t left = 0; left < s->x.rank; left += SPAN) {
+            const Rows rows = {s->x.z + first * s->x.rank + left, count, smaller(SPAN, s->x.rank - left),
+                               s->x.rank};
             ZERO(sums, rows.width);
             kernels()->add_rows(&rows, NULL, shares, sums);
             for (int64_t k = 0; k < rows.width; k++)
@@ -151,35 +186,22 @@ void sample_moment(const Sample *s, const double *weights, double shift, double 
     }
 }
 
-double sample_linear_r2(const Sample *s) {
-    const int64_t n = s->response.rows;
-    const double *y = s->response.y, mean = mean_of(y, n);
-    double *trend = NEW(s->job->scratch, double, s->rank), total = 0;
-    if (!trend) return NAN;
-    sample_moment(s, y, mean, trend);
-    for (int64_t i = 0; i < n; i++)
-        total += square(y[i] - mean);
-    return fmin(1, dot(trend, trend, s->rank) / (double)n / total);
-}
-
-void sample_coefficients(const Sample *s, const double *direction, double *coefficients,
-                         int64_t width) {
-    const int64_t p = s->subset.column_count;
-    ZERO(coefficients, width);
-    for (int64_t k = 0; k < s->rank; k++) {
-        double share = direction[k] / sqrt(s->variances[k]);
+void add_coefficients(const Whitened *w, const double *combination, double *coefficients) {
+    const int64_t p = w->columns.count;
+    for (int64_t k = 0; k < w->rank; k++) {
+        const double share = combination[k] / sqrt(w->variances[k]);
         for (int64_t j = 0; j < p; j++)
-            coefficients[subset_column(&s->subset, j)] += share * s->axes[k * p + j];
+            coefficients[subset_at(&w->columns, j)] += share * w->axes[k * p + j];
     }
 }
 
-void sample_direction(const Sample *s, const double *coefficients, double *direction) {
-    const int64_t p = s->subset.column_count;
-    for (int64_t k = 0; k < s->rank; k++) {
+void direction_of(const Whitened *w, const double *coefficients, double *direction) {
+    const int64_t p = w->columns.count;
+    for (int64_t k = 0; k < w->rank; k++) {
         direction[k] = 0;
         for (int64_t j = 0; j < p; j++)
-            direction[k] += coefficients[subset_column(&s->subset, j)] * s->axes[k * p + j];
-        direction[k] *= sqrt(s->variances[k]);
+            direction[k] += coefficients[subset_at(&w->columns, j)] * w->axes[k * p + j];
+        direction[k] *= sqrt(w->variances[k]);
     }
-    if (normalise(direction, s->rank) == 0) direction[0] = 1;
+    if (normalise(direction, w->rank) == 0) direction[0] = 1;
 }

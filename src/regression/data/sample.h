@@ -9,60 +9,67 @@
 /* Standardised columns, and a response that is standardised too under least squares. */
 typedef struct {
     const Job *job;
-    const double *x, *y;
-    int64_t rows, width;
-    Family family;
+    const double *x;
+    int64_t width, linear_width; /* as in the design */
+    Response response;
     const double *gram; /* x'x, or NULL */
 } Dataset;
 
-/* Some rows and columns of a dataset. NULL stands for all. */
+/* Some of a dataset's rows or columns: those that are listed, or else a run. */
 typedef struct {
-    const int64_t *rows, *columns;
-    int64_t row_count, column_count;
+    const int64_t *listed;
+    int64_t count, first;
 } Subset;
 
-static inline Subset whole_dataset(const Dataset *dataset) {
-    return (Subset){NULL, NULL, dataset->rows, dataset->width};
+static inline int64_t subset_at(const Subset *subset, int64_t i) {
+    return subset->listed ? subset->listed[i] : subset->first + i;
 }
 
-static inline int64_t subset_row(const Subset *subset, int64_t i) {
-    return subset->rows ? subset->rows[i] : i;
+static inline Subset all_rows(const Dataset *dataset) {
+    return (Subset){.count = dataset->response.rows};
 }
 
-static inline int64_t subset_column(const Subset *subset, int64_t j) {
-    return subset->columns ? subset->columns[j] : j;
+static inline Subset index_columns(const Dataset *dataset) {
+    return (Subset){NULL, dataset->width - dataset->linear_width, dataset->linear_width};
 }
 
-/* A subset, in its principal components. Whitening leaves nothing badly scaled, so the heavy
+/* Some columns, as their principal components. Whitening leaves nothing badly scaled, so the heavy
  * products can run in single precision. */
 typedef struct {
-    const Job *job;
-    Subset subset;
-    Response response;
+    Subset columns;
     int64_t rank;
     const float *z;          /* rows x rank: principal components of unit mean square */
     const double *axes;      /* rank x columns: their unit directions */
     const double *variances; /* along them, from the largest down */
+} Whitened;
+
+typedef struct {
+    const Job *job;
+    Subset rows;
+    Response response;
+    Whitened x, linear; /* the columns of the index, and those outside it */
 } Sample;
 
-planted_status sample_whiten(const Dataset *dataset, Subset subset, Sample *sample);
+planted_status sample_whiten(const Dataset *dataset, Subset rows, Subset columns, Sample *sample);
 
-/* The R^2 of least squares on the sample's columns; NaN if memory runs out. */
-double sample_linear_r2(const Sample *sample);
+/* The listed rows and the first `rank` components, which are not whitened afresh. */
+planted_status sample_take(const Sample *sample, const int64_t *rows, int64_t count, int64_t rank,
+                           Sample *taken);
 
-/* `count` rows drawn without replacement, and the first `rank` components. */
+/* The same for `count` rows that are drawn without replacement. */
 planted_status sample_draw(const Sample *sample, int64_t count, int64_t rank, Sample *drawn);
 
 static inline Rows sample_rows(const Sample *s) {
-    return (Rows){s->z, s->response.rows, s->rank, s->rank};
+    return (Rows){s->x.z, s->response.rows, s->x.rank, s->x.rank};
 }
 
 /* out = the sum over rows of (weight - shift) z */
 void sample_moment(const Sample *sample, const double *weights, double shift, double *out);
 
-/* Between a unit direction among the components and coefficients on all the dataset's columns. */
-void sample_coefficients(const Sample *sample, const double *direction, double *coefficients,
-                         int64_t width);
-void sample_direction(const Sample *sample, const double *coefficients, double *direction);
+/* Adds a combination of the components to coefficients on all the dataset's columns. */
+void add_coefficients(const Whitened *whitened, const double *combination, double *coefficients);
+
+/* The unit direction among the components that such coefficients have. */
+void direction_of(const Whitened *whitened, const double *coefficients, double *direction);
 
 #endif

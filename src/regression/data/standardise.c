@@ -11,6 +11,13 @@ static const double target_scale_min = 1e-150, target_scale_max = 1e150;
  * thirteenth of a standard deviation, whose error has the variance (1/13)^2 / 12 = 0.0005. */
 static const double leak_r2 = 0.9995;
 
+/* A weight below this share of the mean counts as this, which keeps its row's figures finite. */
+static const double weight_min = 1e-20;
+
+/* No exposure is exp(20), or 5e8, times the typical one. An offset that says so is the exposure
+ * itself, given in place of its logarithm. */
+static const double offset_max = 20;
+
 /* Each column is first shifted by its first value and divided by its range, which `gains` holds on
  * entry, so that no offset or unit costs precision. A constant column gets a scale of 0. */
 static void standardise_columns(double *x, int64_t rows, int64_t width, double *restrict centers,
@@ -37,24 +44,63 @@ static void standardise_columns(double *x, int64_t rows, int64_t width, double *
 static planted_status drop_aliased(const Job *job, Design *design, Standardised *out) {
     const int64_t width = design->width;
     const double *gram = NULL;
+    Alias *aliases = NEW(job->scratch, Alias, width);
     bool *kept = NEW(job->scratch, bool, width);
     TRY(job_memory(job));
-    TRY(find_unaliased(job, design, out->scales, kept, &gram));
+    TRY(find_aliases(job, design, out->scales, aliases, &gram));
     int64_t left = 0;
     for (int64_t j = 0; j < width; j++) {
+        kept[j] = aliases[j] == ALIAS_NONE;
         if (!kept[j])
             design_set_aside(job, design->terms[j].name,
-                             out->scales[j] > 0 ? "it is a combination of earlier columns"
-                                                : "it is constant in the rows used");
+                             out->scales[j] == 0 ? "it is constant in the rows used"
+                             : aliases[j] == ALIAS_EXACT
+                                 ? "it is a combination of earlier columns"
+                                 : "it is a combination of earlier columns, up to rounding");
         out->centers[left] = out->centers[j];
         out->scales[left] = out->scales[j];
         left += kept[j];
     }
     design_keep_terms(design, kept);
     out->dataset.gram = left == width ? gram : NULL;
-    return left > 0 ? PLANTED_OK
-                    : BAD_DATA(job->error, "no usable column is left to explain '%s'",
-                               design->target->name);
+    return design_check_width(job, design);
+}
+
+static double *read_column(const Job *job, const Design *design, const Column *column) {
+    double *cells = column ? NEW(job->scratch, double, design->rows) : NULL;
+    for (int64_t i = 0; cells && i < design->rows; i++)
+        cells[i] = column_cell(column, design->table_rows[i]);
+    return cells;
+}
+
+/* The weights get a mean of 1 and the offsets one of 0, so that neither's unit matters. */
+static planted_status read_response(const Job *job, const Design *design, Family family,
+                                    Standardised *out) {
+    const int64_t n = design->rows;
+    double *weights = read_column(job, design, design->weights),
+           *offsets = read_column(job, design, design->offset);
+    int32_t *labels = NEW(job->scratch, int32_t, design->groups ? n : 0);
+    TRY(job_memory(job));
+    out->weight_scale = weights ? mean_of(weights, n) : 1;
+    out->offset_center = offsets ? mean_of(offsets, n) : 0;
+    if (!isnormal(out->weight_scale) || !isfinite(out->offset_center))
+        return BAD_DATA(job->error, "the table's numbers overflow; rescale them");
+    for (int64_t i = 0; i < n; i++) {
+        if (weights) weights[i] = fmax(weights[i] / out->weight_scale, weight_min);
+        if (offsets) offsets[i] = (offsets[i] - out->offset_center) / out->y_scale;
+        if (design->groups) labels[i] = design->groups->codes[design->table_rows[i]];
+        if (offsets && !family_traits(family).is_least_squares && fabs(offsets[i]) > offset_max)
+            return BAD_DATA(job->error,
+                            "the offset '%s' lies %.3g from its mean in %s, but it is added to a "
+                            "logarithm; give the logarithm of the exposure",
+                            design->offset->name, offsets[i],
+                            table_row_name(design->table, design->table_rows[i]).text);
+    }
+    Response *response = &out->dataset.response;
+    *response = (Response){design->y, n, family, weights, .offsets = offsets};
+    return design->groups
+               ? groups_create(job, labels, n, design->groups->level_count, &response->groups)
+               : PLANTED_OK;
 }
 
 planted_status standardise(const Job *job, Design *design, Family family, Standardised *out) {
@@ -83,19 +129,27 @@ planted_status standardise(const Job *job, Design *design, Family family, Standa
         return BAD_DATA(job->error,
                         "the table's numbers are too large or too small to square; rescale them");
     TRY(drop_aliased(job, design, out));
-    out->dataset = (Dataset){job,           design->x, design->y,        design->rows,
-                             design->width, family,    out->dataset.gram};
-    return PLANTED_OK;
+    out->dataset = (Dataset){job, design->x, design->width, design->linear_width,
+                             .gram = out->dataset.gram};
+    return read_response(job, design, family, out);
+}
+
+double standardise_row(const Standardised *data, const Design *design, int64_t table_row, double *x) {
+    for (int64_t j = 0; j < design->width; j++)
+        x[j] = (term_value(design->terms + j, table_row) - data->centers[j]) / data->scales[j];
+    return design->offset
+               ? (column_cell(design->offset, table_row) - data->offset_center) / data->y_scale
+               : 0;
 }
 
 void warn_of_leaks(const Standardised *data, const Design *design) {
     const Dataset *dataset = &data->dataset;
     double *along = NEW(dataset->job->scratch, double, dataset->width);
     if (!along) return;
-    const double n = (double)dataset->rows,
-                 variance = dot(dataset->y, dataset->y, dataset->rows) / n -
-                            square(mean_of(dataset->y, dataset->rows));
-    matrix_vector(dataset->x, dataset->rows, dataset->width, TRANSPOSED, dataset->y, along);
+    const double n = (double)design->rows,
+                 variance = dot(design->y, design->y, design->rows) / n -
+                            square(mean_of(design->y, design->rows));
+    matrix_vector(dataset->x, design->rows, dataset->width, TRANSPOSED, design->y, along);
     for (int64_t j = 0; j < dataset->width; j++)
         if (square(along[j] / n) > leak_r2 * variance && dataset->width > 1)
             result_warn(

@@ -1,99 +1,159 @@
 #include "regression/inference/cross_validation.h"
 
 #include "random/rng.h"
-#include "special/tails.h"
+#include "regression/search/search.h"
 
-/* The usual compromise between the time taken and the share of rows that each fit loses. */
-enum { FOLDS = 5 };
+/* Refits stop after the fold that brings the held-out rows to this many, which fix an R^2 to about
+ * 0.01. Under a discrete family, a row with the rarer outcome is worth ten of the others. */
+enum { ENOUGH_ROWS = 5000, ROWS_PER_EVENT = 10 };
 
-/* A stepwise fit is the least stable, and has no standard errors. By convention it wins only if the
- * others' errors are a tenth larger. */
-static const double stepwise_handicap = 1.1;
-
-/* Each row's response and predictions, less the mean of the rows that its fit was trained on. */
 typedef struct {
-    double *responses, *predictions[STRATEGY_COUNT];
-} HeldOut;
+    const Task *task;
+    const ValidationPlan *plan;
+    const int *folds;
+    int fold;
+    double *means[STRATEGY_COUNT], *baseline_means;
+} Validator;
 
-static planted_status predict_fold(const Dataset *dataset, const ValidationPlan *plan,
-                                   const int64_t *folds, int fold, const HeldOut *held_out) {
-    Arena *arena = dataset->job->scratch;
-    const ArenaBlock *mark = arena->newest;
-    int64_t *training = NEW(arena, int64_t, dataset->rows), count = 0;
-    double *coefficients = NEW(arena, double, dataset->width);
+/* Groups are dealt in a random order, each to the fold with the fewest rows so far. */
+static planted_status assign_folds(const Dataset *dataset, int *folds) {
+    const Response *response = &dataset->response;
+    Rng rng = rng_open((RngKey){dataset->job->seed, PURPOSE_SHUFFLE, 0});
+    int64_t *order = NEW(dataset->job->scratch, int64_t, group_count(response));
+    double room[FOLDS] = {0};
     TRY(job_memory(dataset->job));
-    for (int64_t i = 0; i < dataset->rows; i++)
-        if (folds[i] != fold) training[count++] = i;
-    Sample sample;
-    TRY(sample_whiten(dataset, (Subset){training, NULL, count, dataset->width}, &sample));
-    const double mean = mean_of(sample.response.y, count);
-    for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
-        if (!plan->tries[strategy]) continue;
-        Estimate estimate = {strategy, plan->random_rounds, .coefficients = coefficients};
-        TRY(estimate_direction(dataset, &sample, &estimate));
-        for (int64_t i = 0; i < dataset->rows; i++) {
-            if (folds[i] != fold) continue;
-            held_out->predictions[strategy][i] = estimate_mean(dataset, &estimate, i) - mean;
-            held_out->responses[i] = dataset->y[i] - mean;
-        }
+    rng_permutation(&rng, order, group_count(response));
+    for (int64_t g = 0; g < group_count(response); g++) {
+        const int fold = (int)largest_at(room, FOLDS);
+        for (int64_t k = 0; k < group_size(response, order[g]); k++, room[fold]--)
+            folds[group_member(response, order[g], k)] = fold;
     }
-    arena_rewind(arena, mark);
     return PLANTED_OK;
 }
 
-static void assign_folds(const Dataset *dataset, int64_t *folds) {
-    Rng rng = rng_open((RngKey){dataset->job->seed, PURPOSE_SHUFFLE, 0});
-    rng_permutation(&rng, folds, dataset->rows);
-    for (int64_t i = 0; i < dataset->rows; i++)
-        folds[i] %= FOLDS;
-}
-
-/* For a linear smoother H, the statistic is the sum of H_ij y_i y_j over rows in different folds.
- * Summing squares row by row treats the terms (i, j) and (j, i) as independent, but they share the
- * product y_i y_j. So the true variance is up to twice that sum, and exactly twice if H is
- * symmetric.
- */
-double held_out_p_value(const double *predictions, const double *responses, int64_t rows) {
-    double variance = 0;
-    for (int64_t i = 0; i < rows; i++)
-        variance += square(predictions[i] * responses[i]);
-    return variance > 0 ? normal_tail(dot(predictions, responses, rows) / sqrt(2 * variance)) : 1;
-}
-
-static double mean_squared_error(const double *predictions, const double *responses, int64_t n) {
-    double sum = 0;
-    for (int64_t i = 0; i < n; i++)
-        sum += square(predictions[i] - responses[i]);
-    return sum / (double)n;
-}
-
-static Validation choose_winner(const ValidationPlan *plan, const HeldOut *held_out, int64_t n) {
-    const double *responses = held_out->responses;
-    Validation best = {STRATEGY_SEARCH, .mean_squared_error = NAN};
-    double least = INFINITY;
-    for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
-        if (!plan->tries[strategy]) continue;
-        const double error = mean_squared_error(held_out->predictions[strategy], responses, n),
-                     handicapped = error * (strategy == STRATEGY_STEPWISE ? stepwise_handicap : 1);
-        if (handicapped >= least) continue;
-        least = handicapped;
-        best = (Validation){strategy, .mean_squared_error = error};
+static void predict(const Validator *v, const Estimate *estimate, double *means) {
+    for (int64_t i = 0; i < v->task->dataset->response.rows; i++) {
+        if (v->folds[i] != v->fold) continue;
+        const double mean = estimate_row(estimate, i).mean;
+        means[i] = isnan(mean) ? INFINITY : mean; /* where a named link is undefined */
     }
-    best.r2 = 1 - best.mean_squared_error * (double)n / dot(responses, responses, n);
-    best.p_value = held_out_p_value(held_out->predictions[best.winner], responses, n);
-    return best;
 }
 
-planted_status cross_validate(const Dataset *dataset, ValidationPlan plan, Validation *validation) {
-    const Job *job = dataset->job;
-    HeldOut held_out = {.responses = NEW(job->scratch, double, dataset->rows)};
-    int64_t *folds = NEW(job->scratch, int64_t, dataset->rows);
-    for (int i = 0; i < STRATEGY_COUNT; i++)
-        held_out.predictions[i] = NEW(job->scratch, double, dataset->rows);
+static planted_status predict_curve(const Validator *v, Estimate *estimate) {
+    if (v->task->link) TRY(impose_link(true, estimate));
+    predict(v, estimate, v->means[estimate->strategy]);
+    return PLANTED_OK;
+}
+
+static planted_status refit_fold(const Validator *v, Subset training) {
+    const Estimate *line = v->plan->line, *curve = v->plan->curve;
+    Estimate refitted;
+    Sample part;
+    TRY(sample_take(&line->sample, training.listed, training.count, line->sample.x.rank, &part));
+    TRY(estimate_again(line, &part, &refitted));
+    predict(v, &refitted, v->means[STRATEGY_LINE]);
+    Estimate bent = {.task = v->task};
+    if (curve->strategy == STRATEGY_BENT && !v->task->link)
+        TRY(estimate_bent(&refitted, true, &bent));
+    else
+        TRY(estimate_again(curve, &part, &bent));
+    predict(v, &bent, v->means[curve->strategy]);
+    return PLANTED_OK;
+}
+
+static planted_status repeat_fold(const Validator *v, Subset training) {
+    const Dataset *dataset = v->task->dataset;
+    const bool *repeats = v->plan->repeats;
+    Estimate line = {.task = v->task}, curve = line;
+    Sample sample;
+    Baseline baseline;
+    TRY(sample_whiten(dataset, training, index_columns(dataset), &sample));
+    TRY(fit_baseline(&sample, &baseline));
+    TRY(estimate_baseline(&baseline, &curve));
+    predict(v, &curve, v->baseline_means);
+    TRY(estimate_line(&baseline, true, &line));
+    predict(v, &line, v->means[STRATEGY_LINE]);
+    if (repeats[STRATEGY_BENT]) {
+        TRY(estimate_bent(&line, true, &curve));
+        TRY(predict_curve(v, &curve));
+    }
+    if (repeats[STRATEGY_SEARCH]) {
+        Start start;
+        TRY(search_direction(&baseline.working, v->plan->random_rounds, &start));
+        TRY(estimate_from(&baseline, &start.candidate, true, &curve));
+        TRY(predict_curve(v, &curve));
+    }
+    if (!repeats[STRATEGY_STEPWISE]) return PLANTED_OK;
+    TRY(estimate_stepwise(&baseline, true, &curve));
+    return predict_curve(v, &curve);
+}
+
+static bool has_enough(const Validator *v) {
+    const Response *response = &v->task->dataset->response;
+    int64_t rows = 0, zeros = 0;
+    for (int64_t i = 0; i < response->rows; i++) {
+        rows += v->folds[i] <= v->fold;
+        zeros += v->folds[i] <= v->fold && response->y[i] == 0;
+    }
+    const FamilyTraits traits = family_traits(response->family);
+    const int64_t events = traits.is_binary ? smaller(zeros, rows - zeros) : rows - zeros;
+    return rows >= ENOUGH_ROWS && !response->groups.of_row &&
+           (!traits.is_discrete || events * ROWS_PER_EVENT >= ENOUGH_ROWS);
+}
+
+static planted_status run_folds(Validator *v) {
+    const Job *job = v->task->dataset->job;
+    const int64_t n = v->task->dataset->response.rows;
+    int64_t *training = NEW(job->scratch, int64_t, n);
     TRY(job_memory(job));
-    assign_folds(dataset, folds);
-    for (int fold = 0; fold < FOLDS; fold++)
-        TRY(predict_fold(dataset, &plan, folds, fold, &held_out));
-    *validation = choose_winner(&plan, &held_out, dataset->rows);
+    for (v->fold = 0; v->fold < FOLDS; v->fold++) {
+        const ArenaBlock *mark = job->scratch->newest;
+        Subset rows = {.listed = training};
+        for (int64_t i = 0; i < n; i++)
+            if (v->folds[i] != v->fold) training[rows.count++] = i;
+        TRY((v->plan->curve ? refit_fold : repeat_fold)(v, rows));
+        arena_rewind(job->scratch, mark);
+        if (v->plan->curve && has_enough(v)) break;
+    }
+    return PLANTED_OK;
+}
+
+static double *unknown_means(const Dataset *dataset) {
+    double *means = NEW(dataset->job->scratch, double, dataset->response.rows);
+    for (int64_t i = 0; means && i < dataset->response.rows; i++)
+        means[i] = NAN;
+    return means;
+}
+
+static planted_status test_means(const Validator *v, const double *means, double *p_value) {
+    const Dataset *dataset = v->task->dataset;
+    const int64_t n = dataset->response.rows;
+    double *gains = NEW(dataset->job->scratch, double, 2 * n), *residuals = gains + n;
+    TRY(job_memory(dataset->job));
+    for (int64_t i = 0; i < n; i++) {
+        const double base = v->baseline_means[i],
+                     spread = family_spread(dataset->response.family, base);
+        gains[i] = (means[i] - base) / spread;
+        residuals[i] = (dataset->response.y[i] - base) / spread;
+    }
+    *p_value = held_out_p_value(&dataset->response, gains, residuals);
+    return PLANTED_OK;
+}
+
+planted_status cross_validate(const Task *task, ValidationPlan plan, Validation *outcomes) {
+    const Dataset *dataset = task->dataset;
+    int *folds = NEW(dataset->job->scratch, int, dataset->response.rows);
+    Validator v = {task, &plan, folds, .baseline_means = plan.curve ? NULL : unknown_means(dataset)};
+    for (Strategy s = 0; s < STRATEGY_COUNT; s++)
+        if (s == STRATEGY_LINE || (plan.curve ? s == plan.curve->strategy : plan.repeats[s]))
+            v.means[s] = unknown_means(dataset);
+    TRY(assign_folds(dataset, folds));
+    TRY(run_folds(&v));
+    for (Strategy s = 0; s < STRATEGY_COUNT; s++) {
+        outcomes[s] = (Validation){v.means[s], .p_value = NAN};
+        if (!v.means[s]) continue;
+        outcomes[s].score = score_means(&dataset->response, v.means[s]);
+        if (!plan.curve) TRY(test_means(&v, v.means[s], &outcomes[s].p_value));
+    }
     return PLANTED_OK;
 }

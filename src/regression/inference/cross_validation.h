@@ -1,24 +1,30 @@
-/* Compares strategies on held-out rows. Each fold repeats the whole fit, search included. */
+/* Tries strategies on held-out rows. A group's rows are held out together. */
 #ifndef PLANTED_REGRESSION_INFERENCE_CROSS_VALIDATION_H
 #define PLANTED_REGRESSION_INFERENCE_CROSS_VALIDATION_H
 
+#include "regression/inference/held_out.h"
 #include "regression/search/estimate.h"
 
+/* The usual compromise between the time taken and the share of rows that each fit loses. */
+enum { FOLDS = 5 };
+
 typedef struct {
-    bool tries[STRATEGY_COUNT];
+    /* Each fold repeats these from nothing, search included. The line is always among them. */
+    bool repeats[STRATEGY_COUNT];
     int random_rounds;
+
+    /* Otherwise each fold refits these two, from where the whole table left them. That is much
+     * quicker, and fair only if the held-out rows cannot have chosen the optimum. */
+    const Estimate *line, *curve;
 } ValidationPlan;
 
-/* The best strategy, and how its predictions did. */
 typedef struct {
-    Strategy winner;
-    double mean_squared_error, r2, p_value;
+    const double *means; /* for each row, or NaN if it was never held out; NULL if not tried */
+    Score score;
+    double p_value; /* against the model without an index; NaN for a refit */
 } Validation;
 
-planted_status cross_validate(const Dataset *dataset, ValidationPlan plan, Validation *validation);
-
-/* A one-sided test that held-out predictions are correlated with the responses. Both are centred.
- */
-double held_out_p_value(const double *predictions, const double *responses, int64_t rows);
+/* Gives an outcome for each strategy. */
+planted_status cross_validate(const Task *task, ValidationPlan plan, Validation *outcomes);
 
 #endif

@@ -1,12 +1,10 @@
 /* A fit far better than a search of noise could give is accepted on its own rows. Any other is
- * cross-validated. bench/table_calibration.py measures the rate of false findings of the whole. */
+ * cross-validated, search included. bench/table_calibration.py measures the rate of false findings
+ * of the whole. */
 #include "regression/inference/evidence.h"
 
-#include "linalg/dense.h"
-#include "regression/data/ranks.h"
-#include "regression/inference/cross_validation.h"
+#include "regression/inference/signal.h"
 #include "regression/search/search.h"
-#include "special/tails.h"
 
 /* A fit is clear if its in-sample p-value is below this, the least that the report's sentence
  * shows.
@@ -21,135 +19,137 @@ enum { CLEAR_ROWS_PER_COLUMN = 4 };
  * customary ten for each. */
 enum { STEPWISE_COLUMNS_MIN = 8, STEPWISE_ROWS_PER_COLUMN = 10 };
 
-/* The in-sample test looks at more rows as `search_freedom` grows, and at ten times as many again
- * unless its first answer is overwhelming. These affect its power and its time. */
-enum { FIRST_ROWS_PER_COMPONENT = 20, SECOND_ROWS_PER_COMPONENT = 200 };
-static const double overwhelming_p_value = 1e-12;
-
 /* The in-sample test is so conservative that noise usually scores above this. The folds of such a
  * table are not worth the time of random starts. */
 static const double hopeless_p_value = 0.999;
 
-/* The score test estimates a covariance matrix, and loses its power with fewer rows than this. */
-enum { SCORE_TEST_ROWS_PER_COMPONENT = 20 };
+/* A stepwise fit is the least stable, and has no standard errors. By convention it wins only if the
+ * others' errors are a tenth larger. */
+static const double stepwise_handicap = 1.1;
 
-static double correlation(const double *a, const double *b, int64_t n) {
-    const double a_mean = mean_of(a, n), b_mean = mean_of(b, n), never_zero = 1e-300;
-    double products = 0, a_squares = never_zero, b_squares = never_zero;
-    for (int64_t i = 0; i < n; i++) {
-        products += (a[i] - a_mean) * (b[i] - b_mean);
-        a_squares += square(a[i] - a_mean);
-        b_squares += square(b[i] - b_mean);
-    }
-    return products / sqrt(a_squares) / sqrt(b_squares);
+/* A search that ends within 11 degrees of the line has found the same optimum. */
+static const double same_optimum_cosine = 0.98;
+
+/* What the whole table's curves have shown. */
+typedef struct {
+    Estimate *of[STRATEGY_COUNT]; /* NULL until it is fitted */
+    Start start;
+    bool has_rivals; /* only held-out rows can choose between a searched curve and a bent line */
+} Curves;
+
+static planted_status fit_curve(const Evidence *e, Strategy strategy, Curves *curves) {
+    const Job *job = e->line->sample.job;
+    if (curves->of[strategy]) return PLANTED_OK;
+    Estimate *curve = curves->of[strategy] = NEW(job->scratch, Estimate, 1);
+    TRY(job_memory(job));
+    curve->task = e->line->task;
+    return strategy == STRATEGY_BENT ? estimate_bent(e->line, false, curve)
+           : strategy == STRATEGY_SEARCH
+               ? estimate_from(&e->baseline, &curves->start.candidate, false, curve)
+               : estimate_stepwise(&e->baseline, false, curve);
 }
 
-/* The rows, times the usual correction for ties. Without ties rank / n is uniform, with variance
- * 1/12, and this gives n. */
-static double untied_rows(const double *ranks, int64_t n) {
-    double rows = 0;
-    for (int64_t i = 0; i < n; i++)
-        rows += 12 * square(ranks[i] / (double)n - 0.5);
-    return rows;
+/* In dispersions. */
+static double gain_over(const Estimate *better, const Estimate *worse) {
+    return (smooth_of(worse)->deviance - smooth_of(better)->deviance) /
+           better->fit.dispersion.effective;
 }
 
-/* It uses ranks because a search can find a direction that isolates one extreme response, which
- * would explain much of the variance and mean nothing. */
-planted_status rank_statistic(const Dataset *dataset, const Estimate *estimate, int64_t rows,
-                              double *statistic) {
-    const double r2_max = 1 - 1e-9; /* keeps the logarithm finite */
-    Arena *arena = dataset->job->scratch;
-    const int64_t n = smaller(dataset->rows, rows);
-    double *fitted = NEW(arena, double, n), *y = NEW(arena, double, n);
-    TRY(job_memory(dataset->job));
-    for (int64_t i = 0; i < n; i++) {
-        fitted[i] = estimate_mean(dataset, estimate, i * dataset->rows / n);
-        y[i] = dataset->y[i * dataset->rows / n];
+/* A line that is bent cannot have been led astray by the search, so it is preferred unless a
+ * searched curve gains more than its parameters would by chance. It is beaten for certain by a gain
+ * that no search of noise could give. */
+static planted_status choose_curve(Evidence *e, Curves *curves) {
+    const Estimate *line = e->line;
+    const int64_t rank = line->sample.x.rank;
+    Estimate **bent = curves->of + STRATEGY_BENT, **searched = curves->of + STRATEGY_SEARCH;
+    bool is_elsewhere = !line->task->is_monotone;
+    if (is_elsewhere) {
+        TRY(search_direction(&e->baseline.working, RANDOM_ROUNDS, &curves->start));
+        is_elsewhere = rank == 1 || fabs(dot(curves->start.candidate.direction,
+                                             line->fit.candidate.direction, rank)) < same_optimum_cosine;
     }
-    const double *y_ranks = ranks_of(arena, y, n), *fitted_ranks = ranks_of(arena, fitted, n);
-    TRY(job_memory(dataset->job));
-    const double untied = untied_rows(y_ranks, n), rank = (double)estimate->sample.rank,
-                 residual_freedom = untied - rank - estimate->candidate.smooth.freedom,
-                 r2 = fmin(square(correlation(y_ranks, fitted_ranks, n)), r2_max);
-    *statistic =
-        UNPENALISED_ROWS_PER_COMPONENT * rank < untied ? -residual_freedom * log1p(-r2) : 0;
+    if (is_elsewhere) TRY(fit_curve(e, STRATEGY_SEARCH, curves));
+    e->curve = *searched;
+    /* A line that has under half of the curve's gain is no start for it. */
+    const double flat = e->baseline.candidate.smooth.deviance;
+    if (is_elsewhere && gain_over(*searched, line) > search_freedom(rank) &&
+        2 * (flat - smooth_of(line)->deviance) < flat - smooth_of(*searched)->deviance)
+        return PLANTED_OK;
+    TRY(fit_curve(e, STRATEGY_BENT, curves));
+    const double gain = is_elsewhere ? gain_over(*searched, *bent) : 0;
+    if (gain > search_freedom(rank)) return PLANTED_OK;
+    curves->has_rivals = is_elsewhere && gain > fmax(2, 2 * (total_freedom(*searched) - total_freedom(*bent)));
+    if (!curves->has_rivals) e->curve = *bent;
     return PLANTED_OK;
 }
 
-/* A conservative p-value from the rows that were fitted. */
-static planted_status test_in_sample(const Dataset *dataset, const Estimate *estimate,
-                                     int64_t rows_per_component, double *p_value) {
-    const int64_t rank = estimate->sample.rank;
-    double statistic = 0;
-    TRY(rank_statistic(dataset, estimate, larger(TESTED_ROWS, rows_per_component * rank),
-                       &statistic));
-    *p_value = chi_squared_tail(statistic, search_freedom(rank));
-    return PLANTED_OK;
+static bool tries_stepwise(const Task *task) {
+    const int64_t rows = task->dataset->response.rows, width = index_columns(task->dataset).count;
+    return task->shrinkage == SHRINKAGE_SELECTION ||
+           (task->shrinkage == SHRINKAGE_AUTO && width >= STEPWISE_COLUMNS_MIN &&
+            rows < STEPWISE_ROWS_PER_COLUMN * width);
 }
 
-/* Raises `p_value` to that of the score test of a linear trend, with a sandwich variance. */
-static planted_status confirm_by_score_test(const Sample *s, double *p_value) {
-    const int64_t r = s->rank;
-    const double mean = mean_of(s->response.y, s->response.rows);
-    double *variance = NEW(s->job->scratch, double, r *r), *score = NEW(s->job->scratch, double, r),
-           *term = NEW(s->job->scratch, double, r);
-    TRY(job_memory(s->job));
-    for (int64_t i = 0; i < s->response.rows; i++) {
-        widen(term, s->z + i * r, r);
-        rescale(term, s->response.y[i] - mean, r);
-        add_scaled(score, 1, term, r);
-        for (int64_t k = 0; k < r; k++)
-            add_scaled(variance + k * r, term[k], term, r);
+static Strategy best_curve(const Validation *outcomes) {
+    Strategy best = STRATEGY_COUNT;
+    double least = INFINITY;
+    for (Strategy s = STRATEGY_BENT; s < STRATEGY_COUNT; s++) {
+        const double error = outcomes[s].score.mean_deviance * (s == STRATEGY_STEPWISE ? stepwise_handicap : 1);
+        if (!outcomes[s].means || (best < STRATEGY_COUNT && !(error < least))) continue;
+        least = error;
+        best = s;
     }
-    if (!cholesky(variance, r)) return PLANTED_OK;
-    COPY(term, score, r);
-    cholesky_solve(variance, r, term, 1);
-    *p_value = fmax(*p_value, chi_squared_tail(dot(score, term, r), (double)r));
-    return PLANTED_OK;
+    return best;
 }
 
-/* The F test of least squares, which finds a weak monotone link sooner than cross-validation does.
- * It assumes a constant variance, so a test that does not must confirm any finding. */
-static planted_status test_linear_trend(const Sample *s, double *p_value) {
-    const double n = (double)s->response.rows, rank = (double)s->rank;
-    *p_value =
-        rank < n - 2 ? incomplete_beta(1 - sample_linear_r2(s), (n - rank - 1) / 2, rank / 2) : 1;
-    if (*p_value > SIGNAL_LEVEL || n < SCORE_TEST_ROWS_PER_COMPONENT * rank) return PLANTED_OK;
-    return confirm_by_score_test(s, p_value);
-}
-
-static ValidationPlan plan_validation(const Dataset *dataset, const Estimate *searched,
-                                      double in_sample_p_value) {
-    const bool needs_random_starts =
-        searched->random_starts_helped && in_sample_p_value < hopeless_p_value;
-    return (ValidationPlan){
-        .tries = {[STRATEGY_SEARCH] = true,
-                  [STRATEGY_MONOTONE] = !(in_sample_p_value < clear_p_value),
-                  [STRATEGY_STEPWISE] = dataset->width >= STEPWISE_COLUMNS_MIN &&
-                                        dataset->rows < STEPWISE_ROWS_PER_COLUMN * dataset->width},
+static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sample,
+                                      Validation *outcomes) {
+    const Task *task = e->line->task;
+    const bool is_free = task->shrinkage != SHRINKAGE_SELECTION,
+               needs_random_starts =
+                   curves->start.needed_random_starts && in_sample < hopeless_p_value,
+               is_searched = curves->has_rivals || e->curve->strategy == STRATEGY_SEARCH ||
+                             !(e->p_value < clear_p_value);
+    const ValidationPlan plan = {
+        .repeats = {[STRATEGY_BENT] = is_free && curves->of[STRATEGY_BENT],
+                    [STRATEGY_SEARCH] = is_free && is_searched && !task->is_monotone,
+                    [STRATEGY_STEPWISE] = tries_stepwise(task)},
         .random_rounds = needs_random_starts ? RANDOM_ROUNDS / 2 : 0};
+    TRY(cross_validate(task, plan, outcomes));
+    const Strategy best = best_curve(outcomes);
+    TRY(fit_curve(e, best, curves));
+    e->curve = curves->of[best];
+    e->is_weak = best != STRATEGY_BENT && !(in_sample < clear_p_value);
+    return PLANTED_OK;
 }
 
-planted_status estimate_with_evidence(const Dataset *dataset, const Sample *sample,
-                                      Estimate *estimate, Evidence *evidence) {
+planted_status gather_evidence(const Task *task, const Sample *sample, Evidence *e) {
+    const Dataset *dataset = task->dataset;
+    Validation outcomes[STRATEGY_COUNT];
+    Curves curves = {0};
     double in_sample = 1, linear = 1;
-    estimate->strategy = STRATEGY_SEARCH;
-    estimate->random_rounds = RANDOM_ROUNDS;
-    TRY(estimate_direction(dataset, sample, estimate));
-    TRY(test_in_sample(dataset, estimate, FIRST_ROWS_PER_COMPONENT, &in_sample));
-    if (in_sample > overwhelming_p_value && dataset->rows > TESTED_ROWS)
-        TRY(test_in_sample(dataset, estimate, SECOND_ROWS_PER_COMPONENT, &in_sample));
-    const bool is_clear = in_sample < clear_p_value;
-    *evidence = (Evidence){in_sample, NAN, NAN};
-    if (is_clear && dataset->rows >= CLEAR_ROWS_PER_COLUMN * dataset->width) return PLANTED_OK;
+    *e = (Evidence){.line = NEW(sample->job->scratch, Estimate, 1)};
+    TRY(fit_baseline(sample, &e->baseline));
+    e->line->task = task;
+    TRY(estimate_line(&e->baseline, false, e->line));
+    TRY(choose_curve(e, &curves));
+    TRY(test_in_sample(&e->baseline, e->curve, &in_sample));
+    if (!(in_sample < clear_p_value)) TRY(test_linear_trend(&e->baseline, &linear));
+    e->p_value = fmin(1, fmin(in_sample < clear_p_value ? in_sample : 1, 2 * linear));
 
-    Validation validation;
-    TRY(cross_validate(dataset, plan_validation(dataset, estimate, in_sample), &validation));
-    estimate->strategy = validation.winner;
-    if (estimate->strategy != STRATEGY_SEARCH) TRY(estimate_direction(dataset, sample, estimate));
-    TRY(test_linear_trend(sample, &linear));
-    const double bonferroni = 2 * fmin(linear, validation.p_value);
-    *evidence = (Evidence){fmin(is_clear ? in_sample : 1, bonferroni), validation.r2,
-                           validation.mean_squared_error};
+    const bool is_settled = e->p_value < clear_p_value && !curves.has_rivals &&
+                            task->shrinkage != SHRINKAGE_SELECTION &&
+                            dataset->response.rows >= CLEAR_ROWS_PER_COLUMN * dataset->width;
+    if (!is_settled) TRY(repeat_in_folds(e, &curves, in_sample, outcomes));
+    e->spline = *smooth_of(e->curve);
+    if (task->link) TRY(impose_link(true, e->curve));
+    if (is_settled)
+        TRY(cross_validate(task, (ValidationPlan){.line = e->line, .curve = e->curve}, outcomes));
+    e->line_validation = outcomes[STRATEGY_LINE];
+    e->curve_validation = outcomes[e->curve->strategy];
+    const bool line_is_better =
+        e->line_validation.score.mean_deviance < e->curve_validation.score.mean_deviance;
+    e->p_value =
+        fmin(e->p_value, 2 * (line_is_better ? e->line_validation : e->curve_validation).p_value);
     return PLANTED_OK;
 }

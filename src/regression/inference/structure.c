@@ -1,21 +1,13 @@
 #include "regression/inference/structure.h"
 
-#include "regression/inference/cross_validation.h"
+#include "linalg/vectors.h"
+#include "regression/inference/signal.h"
 #include "regression/search/starts.h"
 #include "special/tails.h"
 
-/* Any number of segments gives the same line. */
-enum { LINE_SEGMENTS = 4 };
-
-/* The line is first fitted along the curve's direction. To save time, it gets a direction of its
- * own only if its deviance is within this factor of the curve's, so that the test could be close.
- */
-static const double close_deviance_ratio = 1.5;
-static const NewtonControl line_descent = {8, 1e-5, false};
-
-/* Below this held-out R^2 the direction is loosely determined, and the search may have turned it to
- * suit a curve. Empirical. */
-static const double weak_fit_r2 = 0.2;
+/* A spline beats a named link clearly if it leaves this share less deviance, which is a convention
+ * for a gain that matters, and passes a test at this level. */
+static const double link_margin = 0.05, link_level = 1e-3;
 
 /* A gain in deviance below this much a row is rounding, even if both fits are exact. */
 static const double row_gain_min = 1e-9;
@@ -27,48 +19,52 @@ enum { SECOND_INDEX_ROWS_MIN = 40 };
 enum { DESCENT_ROWS_PER_COMPONENT = 20 };
 static const NewtonControl second_index_descent = {2, 1e-2, false};
 
-/* The degrees of freedom that the curve has over a line. One more is an empirical allowance for
- * choosing its penalty on the same rows. */
-static double extra_freedom(const Estimate *estimate, const Evidence *evidence) {
-    const bool is_weak = evidence->held_out_r2 <= weak_fit_r2; /* a clear fit has NaN */
-    return fmax(estimate->candidate.smooth.freedom - LINE_FREEDOM, 0) + 1 +
-           (is_weak ? estimate->freedom : 0);
+/* The F test of a gain in deviance. One degree of freedom is added, as an empirical allowance for
+ * choosing the penalty on the same rows. */
+static double test_gain(const Estimate *curve, double gain, double extra_freedom, double dispersion) {
+    const Response *response = &curve->sample.response;
+    const double left = error_freedom(response, total_freedom(curve));
+    return gain > row_gain_min * (double)response->rows
+               ? incomplete_beta(left / (left + gain / dispersion), left / 2,
+                                 (fmax(0, extra_freedom) + 1) / 2)
+               : 1;
 }
 
-planted_status test_linearity(const Estimate *estimate, const Evidence *evidence, double *p_value) {
-    const Sample *s = &estimate->sample;
-    const Smooth *curved = &estimate->candidate.smooth;
-    Candidate line = {CLONE(s->job->scratch, double, estimate->candidate.direction, s->rank),
-                      smooth_begin(&s->response, LINE_SEGMENTS, LINE_PENALTY),
-                      estimate->candidate.ridge};
-    TRY(job_memory(s->job));
-    newton_fit_curve(estimate->newton, &line, false);
-    if (line.smooth.deviance < close_deviance_ratio * curved->deviance)
-        newton_descend(estimate->newton, &line, line_descent);
-    const double n = (double)s->response.rows, gain = line.smooth.deviance - curved->deviance,
-                 extra = extra_freedom(estimate, evidence),
-                 left = fmax(1, n - curved->freedom - estimate->freedom);
-    if (family_traits(s->response.family).has_known_dispersion)
-        *p_value = chi_squared_tail(gain, extra);
-    else if (gain > row_gain_min * n) /* the F test */
-        *p_value = incomplete_beta(curved->deviance / line.smooth.deviance, left / 2, extra / 2);
-    else
-        *p_value = 1;
+planted_status test_linearity(const Evidence *e, double *p_value) {
+    const Estimate *line = e->line;
+    Estimate same_columns = {.task = line->task};
+    if (e->curve->strategy == STRATEGY_STEPWISE) {
+        Baseline baseline;
+        TRY(fit_baseline(&e->curve->sample, &baseline));
+        TRY(estimate_line(&baseline, true, &same_columns));
+        line = &same_columns;
+    }
+    const Smooth *curved = smooth_of(e->curve);
+    const double turned = fmax(0, e->curve->fit.freedom - (e->is_weak ? 0 : line->fit.freedom));
+    *p_value = test_gain(e->curve, smooth_of(line)->deviance - curved->deviance,
+                         curved->freedom - LINE_FREEDOM + turned, e->curve->fit.dispersion.effective);
     return PLANTED_OK;
+}
+
+bool spline_beats_link(const Smooth *spline, const Estimate *named) {
+    const double gain = smooth_of(named)->deviance - spline->deviance;
+    return gain > link_margin * spline->deviance &&
+           test_gain(named, gain, spline->freedom - smooth_of(named)->freedom, spline->dispersion) <
+               link_level;
 }
 
 /* A cheap search, from the two principal Hessian directions and the best single column. Residuals
  * have next to no linear trend, so least squares would be no use as a start. */
 static planted_status fit_rough_index(Newton *newton, Candidate *best) {
     const Sample *s = newton->sample;
-    double *starts = NEW(s->job->scratch, double, (HESSIAN_STARTS + COLUMN_STARTS) * s->rank);
+    double *starts = NEW(s->job->scratch, double, (HESSIAN_STARTS + COLUMN_STARTS) * s->x.rank);
     TRY(job_memory(s->job));
     TRY(hessian_starts(s, s->response.y, starts));
-    TRY(column_starts(s, starts + HESSIAN_STARTS * s->rank));
+    TRY(column_starts(s, starts + HESSIAN_STARTS * s->x.rank));
     NewtonControl descent = second_index_descent;
-    if (s->response.rows <= DESCENT_ROWS_PER_COMPONENT * s->rank) descent.max_steps = 0;
+    if (s->response.rows <= DESCENT_ROWS_PER_COMPONENT * s->x.rank) descent.max_steps = 0;
     for (int i = 0; i <= HESSIAN_STARTS; i++) {
-        Candidate candidate = {starts + i * s->rank, smooth_begin_rough(), 0};
+        Candidate candidate = {starts + i * s->x.rank, smooth_begin_rough(), 0};
         newton_descend(newton, &candidate, descent);
         if (i == 0 || candidate.smooth.objective < best->smooth.objective) *best = candidate;
     }
@@ -77,43 +73,46 @@ static planted_status fit_rough_index(Newton *newton, Candidate *best) {
 }
 
 /* Fits one half of the rows, and predicts the other. */
-static planted_status predict_other_half(const Sample *all, int half, double *predictions) {
-    const int64_t rows = all->response.rows / 2, fitted = half * rows, other = rows - fitted;
-    Sample s = *all;
-    s.z += fitted * s.rank;
-    s.response.y += fitted;
-    s.response.rows = rows;
+static planted_status predict_other_half(const Sample *all, const int *halves, int half,
+                                         double *predictions) {
+    const int64_t r = all->x.rank;
+    int64_t *rows = NEW(all->job->scratch, int64_t, all->response.rows), count = 0;
+    Sample s;
     Newton newton;
     Candidate best;
+    TRY(job_memory(all->job));
+    for (int64_t i = 0; i < all->response.rows; i++)
+        if (halves[i] == half) rows[count++] = i;
+    if (2 * count < SECOND_INDEX_ROWS_MIN) return PLANTED_OK;
+    TRY(sample_take(all, rows, count, r, &s));
     TRY(newton_create(&s, &newton));
     TRY(fit_rough_index(&newton, &best));
-    s.z = all->z + other * s.rank;
-    newton_project(&newton, best.direction);
-    for (int64_t i = 0; i < rows; i++)
-        predictions[other + i] = curve_at(&best.smooth.curve, newton.index[i]).value;
+    for (int64_t i = 0; i < all->response.rows; i++) {
+        const Curve *curve = &best.smooth.curve;
+        if (halves[i] == half) continue;
+        const double index = dot_f32(all->x.z + i * r, newton.parameters, r);
+        predictions[i] = curve_at(curve, clamp(index, curve->low, curve->high)).value;
+    }
     return PLANTED_OK;
 }
 
-planted_status test_second_index(const Estimate *estimate, const double *residuals,
-                                 double *p_value) {
-    const Sample *s = &estimate->sample;
-    const int64_t r = s->rank, n = smaller(s->response.rows, TESTED_ROWS) / 2 * 2;
+planted_status test_second_index(const Sample *sample, const double *residuals, double *p_value) {
+    const int64_t n = smaller(sample->response.rows, TESTED_ROWS);
+    double *predictions = NEW(sample->job->scratch, double, n);
+    int *halves = NEW(sample->job->scratch, int, n);
+    Sample all = *sample, s;
+    all.linear.rank = 0;
+    all.response = (Response){residuals, sample->response.rows, FAMILY_GAUSSIAN,
+                              .groups = sample->response.groups};
     *p_value = 1;
-    if (r < 2 || n < SECOND_INDEX_ROWS_MIN) return PLANTED_OK;
-    /* Alternate rows make the halves, so that a sorted table splits evenly. */
-    float *z = NEW(s->job->scratch, float, n *r);
-    double *y = NEW(s->job->scratch, double, n), *predictions = NEW(s->job->scratch, double, n);
-    TRY(job_memory(s->job));
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t from = i * s->response.rows / n, to = i / 2 + i % 2 * (n / 2);
-        COPY(z + to * r, s->z + from * r, r);
-        y[to] = residuals[from];
-    }
-    Sample halves = *s;
-    halves.z = z;
-    halves.response = (Response){y, n, FAMILY_GAUSSIAN};
+    TRY(job_memory(sample->job));
+    if (sample->x.rank < 2) return PLANTED_OK;
+    TRY(sample_draw(&all, n, sample->x.rank, &s));
+    /* Alternate groups make the halves, so that a sorted table splits evenly. */
+    for (int64_t i = 0; i < n; i++)
+        halves[i] = (int)(group_of(&s.response, i) % 2);
     for (int half = 0; half < 2; half++)
-        TRY(predict_other_half(&halves, half, predictions));
-    *p_value = held_out_p_value(predictions, y, n);
+        TRY(predict_other_half(&s, halves, half, predictions));
+    *p_value = held_out_p_value(&s.response, predictions, s.response.y);
     return PLANTED_OK;
 }

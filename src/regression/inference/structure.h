@@ -6,11 +6,13 @@
 #include "regression/inference/evidence.h"
 
 /* Against a straight link, by the deviance that the curve saves. */
-planted_status test_linearity(const Estimate *estimate, const Evidence *evidence, double *p_value);
+planted_status test_linearity(const Evidence *evidence, double *p_value);
 
-/* Against one index being enough: whether an index fitted to half of the residuals predicts the
- * other half. */
-planted_status test_second_index(const Estimate *estimate, const double *residuals,
-                                 double *p_value);
+/* Whether the spline fits clearly better than the named link that took its place. */
+bool spline_beats_link(const Smooth *spline, const Estimate *named);
+
+/* Against one index being enough: whether an index fitted to half of the Pearson residuals predicts
+ * the other half. */
+planted_status test_second_index(const Sample *sample, const double *residuals, double *p_value);
 
 #endif

@@ -2,6 +2,7 @@
  * on both sides of the limits on rows and on the angle. */
 #include "regression/inference/verdict.h"
 
+#include "regression/inference/signal.h"
 #include "regression/inference/structure.h"
 
 /* Stricter than the test of a signal, by convention: both tests of structure are approximate, and
@@ -31,52 +32,93 @@ static const double squared_angle_max = 0.3;
  * fortieth of all. An error under 2 degrees is not worth the warning. */
 static const double few_rows = 12, few_rows_divisor = 40, negligible_squared_angle = 1e-3;
 
-static planted_status decide_verdict(const Estimate *estimate, const Evidence *evidence,
-                                     const double *residuals, double r2, Assessment *a) {
-    if (!(evidence->p_value < SIGNAL_LEVEL)) return PLANTED_OK;
-    TRY(test_linearity(estimate, evidence, &a->linearity_p_value));
-    TRY(test_second_index(estimate, residuals, &a->second_index_p_value));
-    if (a->second_index_p_value < structure_level && r2 < complete_r2)
+static bool curve_helps(const Evidence *e) {
+    return e->curve_validation.score.mean_deviance < e->line_validation.score.mean_deviance;
+}
+
+Estimate *choose_estimate(const Evidence *e, bool is_linear) {
+    const Task *task = e->line->task;
+    /* Without a signal, a line keeps the linear terms' errors valid. */
+    const bool needs_line = !(e->p_value < SIGNAL_LEVEL) && task->dataset->linear_width > 0;
+    if (is_linear) return e->line;
+    return task->link || task->shrinkage == SHRINKAGE_SELECTION || (curve_helps(e) && !needs_line)
+               ? e->curve
+               : e->line;
+}
+
+static planted_status decide_verdict(const Evidence *e, const Estimate *estimate,
+                                     const double *residuals, Assessment *a) {
+    const double r2 = 1 - smooth_of(estimate)->deviance / e->baseline.candidate.smooth.deviance;
+    if (!(e->p_value < SIGNAL_LEVEL)) return PLANTED_OK;
+    TRY(test_linearity(e, &a->linearity_p_value));
+    TRY(test_second_index(&estimate->sample, residuals, &a->second_index_p_value));
+    const bool is_curved = a->linearity_p_value < structure_level;
+    a->curve_fails_held_out = is_curved && !curve_helps(e);
+    /* A line's residuals hold any curve that it was not allowed. */
+    const bool hides_curve = is_curved && curve_helps(e) && estimate == e->line;
+    if (a->second_index_p_value < structure_level && r2 < complete_r2 && !hides_curve)
         a->verdict = INDEX_NEEDS_MORE_INDICES;
     else
-        a->verdict = a->linearity_p_value > structure_level ? INDEX_LINEAR_IS_ENOUGH : INDEX_FOUND;
+        a->verdict = is_curved && curve_helps(e) ? INDEX_FOUND : INDEX_LINEAR_IS_ENOUGH;
     return PLANTED_OK;
 }
 
-/* Why standard errors would mislead, as far as can be told before computing them; or NULL. */
-static const char *reason_to_withhold(const Estimate *e, IndexVerdict verdict) {
+/* Why every standard error would mislead, as far as can be told before computing them; or NULL. */
+static const char *reason_to_withhold_all(const Estimate *e) {
     const Sample *s = &e->sample;
-    const Smooth *smooth = &e->candidate.smooth;
-    if (verdict == INDEX_NO_SIGNAL)
-        return "with no signal there is no direction to be uncertain about";
+    const bool has_rows = (double)s->response.rows >= ROWS_PER_PARAMETER_MIN * total_freedom(e),
+               could_be_plain = has_full_rank(e) && s->response.rows >= ROWS_PER_PARAMETER_MIN *
+                                                                            (parameter_count(s) + LINE_FREEDOM);
     if (e->strategy == STRATEGY_STEPWISE) return "the columns were chosen on these same rows";
-    if (e->candidate.ridge > 0)
-        return "the coefficients were shrunk, which the few rows or the collinear columns call "
-               "for, so they are biased";
-    if (s->rank < s->subset.column_count) return "the columns are collinear";
-    if ((double)s->response.rows < ROWS_PER_PARAMETER_MIN * (e->freedom + smooth->freedom))
-        return "there are fewer than four rows for each parameter";
-    if (family_traits(s->response.family).is_binary &&
-        smooth->deviance < separated_deviance * (e->freedom + LINE_FREEDOM))
+    if (e->is_shrunk)
+        return could_be_plain
+                   ? "the coefficients were shrunk to predict better, so they are biased; "
+                     "use " OPTION("shrinkage none") " for intervals"
+                   : "the coefficients were shrunk, which the few rows call for, so they are biased";
+    if (!has_full_rank(e)) return "the columns are collinear";
+    if (!has_rows) return "there are fewer than four rows for each parameter";
+    if (family_traits(s->response.family).is_binary && !s->response.weights &&
+        smooth_of(e)->deviance < separated_deviance * (total_freedom(e) - smooth_of(e)->freedom + LINE_FREEDOM))
         return "the two classes are all but perfectly separated";
     return NULL;
 }
 
-planted_status assess_fit(const Estimate *estimate, const Evidence *evidence,
-                          const double *residuals, double r2, Assessment *a) {
-    *a = (Assessment){INDEX_NO_SIGNAL, .linearity_p_value = NAN, .second_index_p_value = NAN};
-    TRY(decide_verdict(estimate, evidence, residuals, r2, a));
-    a->withheld = reason_to_withhold(estimate, a->verdict);
-    if (a->withheld) return PLANTED_OK;
-    Covariance covariance;
-    TRY(direction_covariance(estimate, &covariance));
-    if (!covariance.matrix || covariance.squared_angle > squared_angle_max) {
-        a->withheld = "the direction is too uncertain for a normal approximation";
-        return PLANTED_OK;
-    }
-    const double rows = (double)estimate->sample.response.rows;
-    a->covariance = covariance.matrix;
-    a->rests_on_few_rows = covariance.effective_rows < fmin(few_rows, rows / few_rows_divisor) &&
-                           covariance.squared_angle > negligible_squared_angle;
-    return PLANTED_OK;
+static const char *reason_for_direction(const Design *design, const Estimate *e,
+                                        const Support *supports, const Term *splitting) {
+    Arena *arena = e->sample.job->scratch;
+    for (int64_t j = design->linear_width; j < design->width; j++)
+        if (supports[j] == SEPARATED)
+            return arena_print(arena, "the best weight for '%s' is infinite", design->terms[j].name);
+    return splitting ? arena_print(arena,
+                                   "'%s' splits the index into clumps, so its weight is arbitrary; "
+                                   "take it out of the index with " OPTION("linear"),
+                                   splitting->column->name)
+                     : NULL;
+}
+
+planted_status assess_fit(const Design *design, const Evidence *evidence, const Estimate *e,
+                          const Support *supports, const double *residuals, Assessment *a) {
+    const Response *response = &e->sample.response;
+    const Term *splitting = NULL;
+    *a = (Assessment){INDEX_NO_SIGNAL, .linearity_p_value = NAN, .second_index_p_value = NAN,
+                      .freedom = error_freedom(response, total_freedom(e))};
+    TRY(decide_verdict(evidence, e, residuals, a));
+    TRY(find_splitting_term(design, e, &splitting));
+    a->linear_withheld = reason_to_withhold_all(e);
+    TRY(find_covariances(e, &a->modelled, a->linear_withheld ? NULL : &a->robust));
+    if (!a->linear_withheld && !a->robust.matrix) a->linear_withheld = "the fit is not identified";
+
+    /* A line is linear in its coefficients, so their errors hold wherever its direction lies. */
+    const char *unsure = a->verdict == INDEX_NO_SIGNAL
+                             ? "with no signal there is no direction to be uncertain about"
+                         : a->linear_withheld ? a->linear_withheld
+                         : a->robust.squared_angle > squared_angle_max
+                             ? "the direction is too uncertain for a normal approximation"
+                             : NULL;
+    a->marginal_withheld = smooth_of(e)->curve.is_line ? a->linear_withheld : unsure;
+    a->direction_withheld = unsure ? unsure : reason_for_direction(design, e, supports, splitting);
+    a->rests_on_few_rows =
+        !a->marginal_withheld && a->robust.squared_angle > negligible_squared_angle &&
+        a->robust.effective_groups < fmin(few_rows, (double)group_count(response) / few_rows_divisor);
+    return job_memory(e->sample.job);
 }

@@ -1,22 +1,28 @@
-/* What may be claimed of a fit: its verdict, and whether its standard errors can be trusted. */
+/* What may be claimed of a fit: its verdict, and which of its standard errors can be trusted. */
 #ifndef PLANTED_REGRESSION_INFERENCE_VERDICT_H
 #define PLANTED_REGRESSION_INFERENCE_VERDICT_H
 
+#include "regression/inference/covariance.h"
 #include "regression/inference/evidence.h"
-#include "regression/inference/standard_errors.h"
-#include "regression/schemas.h"
+#include "regression/inference/identification.h"
 
 typedef struct {
     IndexVerdict verdict;
     double linearity_p_value, second_index_p_value; /* NaN if there is no signal */
-    const double *covariance; /* of the direction, or NULL if it is withheld */
-    const char *withheld;     /* the reason for that */
-    bool rests_on_few_rows;   /* so that the standard errors may be too small */
+    bool curve_fails_held_out; /* although it is significant on the fitted rows */
+
+    Covariance modelled, robust;
+    double freedom; /* of Student's t, for intervals */
+    /* Why each has no standard errors, or NULL. Each reason also holds for the later ones. */
+    const char *linear_withheld, *marginal_withheld, *direction_withheld;
+    bool rests_on_few_rows; /* so that the standard errors may be too small */
 } Assessment;
 
-/* `residuals` are on the sample's scale, and `r2` is the share of the variance that is explained.
- */
-planted_status assess_fit(const Estimate *estimate, const Evidence *evidence,
-                          const double *residuals, double r2, Assessment *assessment);
+/* The curve, if it predicts held-out rows better than the line does or its link was named. */
+Estimate *choose_estimate(const Evidence *evidence, bool is_linear);
+
+/* `residuals` are Pearson's. */
+planted_status assess_fit(const Design *design, const Evidence *evidence, const Estimate *estimate,
+                          const Support *supports, const double *residuals, Assessment *assessment);
 
 #endif

@@ -8,7 +8,7 @@
 #include "planted/index.h"
 #include "regression/family.h"
 
-/* A column's part of the index: slope * (cell - center), or the effect of the cell's level. */
+/* A column's part of a term: slope * (cell - center), or the effect of the cell's level. */
 typedef struct {
     const char *name;
     double center, slope;
@@ -18,7 +18,22 @@ typedef struct {
     double *effects;
 } ModelInput;
 
-/* Points spread evenly over the curve's range, at which uncertainties are tabulated. The file
+/* The predictor is a sum of terms. Each is the sum of its inputs' parts, passed through a link if it
+ * has one. Without one it holds the linear terms and the offset. */
+typedef struct {
+    int64_t input_count;
+    ModelInput *inputs;
+
+    bool has_link;
+    const char *link_text; /* NULL unless it is named */
+    int64_t link_dim;
+    Link link;
+    Curve curve;
+    bool levels_off;            /* beyond its range, where a spline otherwise goes straight on */
+    double seen_low, seen_high; /* the index's range in the fitted rows */
+} ModelTerm;
+
+/* Points spread evenly over the first term's curve, at which uncertainties are tabulated. The file
  * format fixes their number. */
 enum { MODEL_GRID = 41 };
 
@@ -27,24 +42,44 @@ struct planted_model {
     const char *target;
     const char *success; /* the level of a text target whose chance is predicted, or NULL */
     Family family;
-    int64_t input_count;
-    ModelInput *inputs;
+    int64_t term_count;
+    ModelTerm *terms; /* the first has a link */
 
-    const char *link_text; /* NULL for a spline */
-    int64_t link_dim;
-    Link link;
-    Curve curve;
-
-    double spread[MODEL_GRID];      /* the standard deviation of a new response about the fit */
-    double curve_error[MODEL_GRID]; /* the standard error of the curve's value */
+    /* The standard deviation of a new response about the fit. If the model is extended, it is a
+     * multiple of the family's own. */
+    double spread[MODEL_GRID];
+    double curve_error[MODEL_GRID]; /* the standard error of the predictor */
     double freedom;                 /* the residual degrees of freedom */
+
+    /* For a 0/1 target, or else NULL: the covariance of each term's curve coefficients, and then of
+     * each of its inputs' slope or effects. It gives each row an error of its own. */
+    double *covariance;
+    bool has_no_intervals;
 };
+
+/* Whether it uses anything that the first version of the file format cannot hold. */
+static inline bool model_is_extended(const planted_model *model) {
+    return model->term_count > 1 || model->family == FAMILY_GAMMA;
+}
+
+static inline int64_t input_size(const ModelInput *input) {
+    return input->level_count ? input->level_count : 1;
+}
+
+/* The side of the covariance matrix. */
+int64_t model_size(const planted_model *model);
+
+/* Makes room for so many terms, of which the first has a link. */
+planted_status model_begin(planted_model *model, int64_t term_count, planted_error *error);
+
+/* A term's value, given the sum of its inputs' parts. */
+double term_at(const ModelTerm *term, double sum);
 
 /* Sets `*model` to `made` if the status is good and `model` is not NULL. Otherwise frees it. */
 planted_status model_hand_over(planted_status status, planted_model *made, planted_model **model);
 
 /* Keeps a copy of the text, and parses it. */
-planted_status model_set_link(planted_model *model, const char *text, int64_t dim,
+planted_status model_set_link(planted_model *model, ModelTerm *term, const char *text, int64_t dim,
                               planted_error *error);
 
 /* Where an index lies on the grid, from 0 to MODEL_GRID - 1. */

@@ -1,6 +1,6 @@
 /* The prediction job. */
 #include "base/job.h"
-#include "regression/model/model.h"
+#include "regression/model/inputs.h"
 #include "regression/schemas.h"
 #include "special/tails.h"
 #include "table/table.h"
@@ -9,98 +9,123 @@ planted_options *planted_predict_options_create(void) {
     return options_create(&predict_schema);
 }
 
-/* How far past the fitted range, as a share of it, a value may lie without a warning. An input has
- * some room by convention, because new rows often pass the old extremes a little. The index has
- * only enough for its rounding to float32 in the fit. */
-static const double input_slack = 0.05, index_slack = 1e-4;
+/* The index may pass its fitted range by this share, which is its rounding to float32 in the fit. */
+static const double index_slack = 1e-4;
 
 typedef struct {
-    const Job *job;
-    const planted_table *table;
-    double *index, *extrapolated;
+    const planted_model *model;
+    int64_t rows;
+    Binding *bindings; /* for each term's inputs in turn */
+    double *sums;      /* terms x rows */
+    /* The nonzero derivatives of one row's predictor, and their places in the covariance. */
+    double *derivatives;
+    int64_t *places, size;
 } Scoring;
 
-static planted_status add_numbers(const Scoring *s, const ModelInput *input, const Column *column) {
-    TRY(column_refuse_words(s->table, column, INFINITY, s->job->error));
-    const double slack = input_slack * (input->high - input->low);
-    int64_t outside = 0;
-    for (int64_t i = 0; i < s->table->rows; i++) {
-        const char *end = NULL;
-        double cell = column_cell(column, i);
-        if (column->codes && !isnan(cell))
-            cell = text_number(column->levels[column->codes[i]], &end);
-        if (isinf(cell))
-            return BAD_DATA(s->job->error, "column '%s' is infinite in %s", column->name,
-                            table_row_name(s->table, i).text);
-        s->index[i] += input->slope * (cell - input->center);
-        if (!(cell < input->low - slack || cell > input->high + slack)) continue;
-        s->extrapolated[i] = 1;
-        outside++;
-    }
-    if (outside)
-        result_warn(s->job->result,
-                    "extrapolation: in %" PRId64
-                    " of the rows, '%s' lies outside the fitted range %.4g to %.4g",
-                    outside, input->name, input->low, input->high);
-    return PLANTED_OK;
-}
-
-/* NaN for a level that the fit never saw. If all of a factor's cells in this table look like
- * numbers, it was read as a numeric column: `level` is then NULL, and `number` is matched instead.
- */
-static double effect_of(const ModelInput *input, const char *level, double number) {
-    for (int exact = 1; exact >= 0; exact--)
-        for (int32_t k = 0; k < input->level_count; k++) {
-            const char *known = input->levels[k], *end = NULL;
-            bool matches = level ? (exact ? text_is(level, known) : text_alike(level, known))
-                                 : text_number(known, &end) == number && end > known && !*end;
-            if (matches) return input->effects[k];
+static double row_error(const Scoring *s, int64_t row) {
+    const Binding *binding = s->bindings;
+    int64_t count = 0, place = 0;
+    for (int64_t t = 0; t < s->model->term_count; t++) {
+        const ModelTerm *term = s->model->terms + t;
+        const CurvePoint point = term->has_link ? curve_at(&term->curve, s->sums[t * s->rows + row])
+                                                : (CurvePoint){.slope = 1};
+        for (int a = 0; term->has_link && a < BAND; a++) {
+            s->places[count] = place + point.first + a;
+            s->derivatives[count++] = point.basis[a];
         }
-    return NAN;
+        place += term->has_link ? curve_size(&term->curve) : 0;
+        for (int64_t j = 0; j < term->input_count; j++, binding++) {
+            const ModelInput *input = binding->input;
+            const double cell = bound_cell(binding, row);
+            s->places[count] = place + (input->level_count ? (int64_t)cell : 0);
+            s->derivatives[count++] = point.slope * (input->level_count ? 1 : cell - input->center);
+            place += input_size(input);
+        }
+    }
+    double variance = 0;
+    for (int64_t a = 0; a < count; a++) {
+        const double *covariances = s->model->covariance + s->places[a] * s->size;
+        double sum = s->derivatives[a] * covariances[s->places[a]];
+        for (int64_t b = 0; b < a; b++)
+            sum += 2 * s->derivatives[b] * covariances[s->places[b]];
+        variance += s->derivatives[a] * sum;
+    }
+    return sqrt(fmax(0, variance));
 }
 
-static planted_status add_levels(const Scoring *s, const ModelInput *input, const Column *column) {
-    double *effects = NEW(s->job->scratch, double, column->level_count);
-    TRY(job_memory(s->job));
-    for (int32_t k = 0; k < column->level_count; k++)
-        effects[k] = effect_of(input, column->levels[k], NAN);
-    int64_t unknown = 0, first = 0;
-    for (int64_t i = 0; i < s->table->rows; i++) {
-        const double cell = column_cell(column, i);
-        double effect = NAN;
-        if (!isnan(cell))
-            effect = column->codes ? effects[column->codes[i]] : effect_of(input, NULL, cell);
-        if (isnan(effect) && !isnan(cell) && unknown++ == 0) first = i;
-        s->index[i] += effect;
-    }
-    if (unknown)
-        result_warn(
-            s->job->result,
-            "in %" PRId64
-            " of the rows, '%s' has a level that the model has not seen, such as '%.60s' in %s",
-            unknown, input->name,
-            column->codes ? column->levels[column->codes[first]]
-                          : number_text(column_cell(column, first)).text,
-            table_row_name(s->table, first).text);
-    return PLANTED_OK;
+/* The cube root of a gamma variable is all but normal (Wilson and Hilferty, 1931). Beyond this
+ * coefficient of variation that fails, and the upper end would fall again. */
+static const double variation_max = 2;
+
+static double gamma_quantile(double mean, double deviation, double quantile) {
+    const double variation = fmin(deviation / mean, variation_max),
+                 root = fmax(0, 1 - square(variation) / 9 + quantile * variation / 3);
+    return mean * root * root * root;
 }
 
 /* For a new response; or for a 0/1 response, for its chance. */
-static void find_interval(const planted_model *model, double index, double value, double quantile,
+static void find_interval(const Scoring *s, int64_t row, double value, double quantile,
                           double *lower, double *upper) {
+    const planted_model *model = s->model;
     const Family family = model->family;
     const FamilyTraits traits = family_traits(family);
-    const double curve_error = model_interpolate(model, model->curve_error, index);
+    const double index = s->sums[row], mean = family_mean(family, value);
+    *lower = *upper = NAN;
+    if (isnan(value) || model->has_no_intervals) return;
+    const double error = model->covariance ? row_error(s, row)
+                                           : model_interpolate(model, model->curve_error, index),
+                 noise = model_interpolate(model, model->spread, index) *
+                         (model_is_extended(model) ? family_spread(family, mean) : 1),
+                 deviation = hypot(noise, family_mean_slope(family, mean) * error);
     if (traits.is_binary) {
-        *lower = family_mean(family, value - quantile * curve_error);
-        *upper = family_mean(family, value + quantile * curve_error);
-        return;
+        *lower = family_mean(family, value - quantile * error);
+        *upper = family_mean(family, value + quantile * error);
+    } else if (family == FAMILY_GAMMA) {
+        *lower = gamma_quantile(mean, deviation, -quantile);
+        *upper = gamma_quantile(mean, deviation, quantile);
+    } else {
+        *lower = clamp(mean - quantile * deviation, traits.lowest, INFINITY);
+        *upper = mean + quantile * deviation;
     }
-    const double mean = family_mean(family, value),
-                 half_width = quantile * hypot(model_interpolate(model, model->spread, index),
-                                               family_mean_slope(family, mean) * curve_error);
-    *lower = clamp(mean - half_width, traits.lowest, INFINITY);
-    *upper = mean + half_width;
+}
+
+static planted_status sum_inputs(const Job *job, const planted_table *table, Scoring *s,
+                                 double *extrapolated) {
+    const planted_model *model = s->model;
+    Binding *binding = s->bindings = NEW(job->scratch, Binding, s->size);
+    s->sums = NEW(job->scratch, double, model->term_count * s->rows);
+    s->derivatives = NEW(job->scratch, double, s->size);
+    s->places = NEW(job->scratch, int64_t, s->size);
+    TRY(job_memory(job));
+    for (int64_t t = 0; t < model->term_count; t++)
+        for (int64_t j = 0; j < model->terms[t].input_count; j++, binding++) {
+            TRY(bind_input(job, table, model->terms[t].inputs + j, binding));
+            TRY(add_input(job, table, binding, s->sums + t * s->rows, extrapolated));
+        }
+    return PLANTED_OK;
+}
+
+static bool is_beyond(const ModelTerm *term, double index) {
+    const double slack = index_slack * (term->seen_high - term->seen_low);
+    return term->has_link && (index < term->seen_low - slack || index > term->seen_high + slack);
+}
+
+static void warn_of_rows(const Job *job, const planted_model *model, int64_t beyond,
+                         int64_t unpredicted) {
+    if (beyond)
+        result_warn(job->result,
+                    "extrapolation: in %" PRId64
+                    " of the rows, the index lies beyond the fitted range%s",
+                    beyond, model->terms->levels_off ? ", where the link soon levels off" : "");
+    if (unpredicted)
+        result_warn(
+            job->result,
+            "%" PRId64
+            " of the rows get no prediction, because of a missing value or an unknown level",
+            unpredicted);
+    if (model->has_no_intervals)
+        result_warn(job->result, "the chances have no intervals, because the fit chose among its "
+                                 "columns or had too few rows for them");
 }
 
 static planted_status predict(const Job *job, const planted_model *model,
@@ -109,41 +134,29 @@ static planted_status predict(const Job *job, const planted_model *model,
     const int64_t n = table->rows;
     double *predictions = result_new_vector(job->result, &predict_keys.prediction, n),
            *lower = result_new_vector(job->result, &predict_keys.lower, n),
-           *upper = result_new_vector(job->result, &predict_keys.upper, n);
-    const Scoring s = {job, table, result_new_vector(job->result, &predict_keys.index, n),
-                       result_new_vector(job->result, &predict_keys.extrapolated, n)};
-    TRY(job_memory(job));
-    for (const ModelInput *input = model->inputs; input < model->inputs + model->input_count;
-         input++) {
-        const Column *column = NULL;
-        TRY(table_find(table, input->name, &column, job->error));
-        TRY((input->level_count ? add_levels : add_numbers)(&s, input, column));
-    }
-    const Curve *curve = &model->curve;
+           *upper = result_new_vector(job->result, &predict_keys.upper, n),
+           *index = result_new_vector(job->result, &predict_keys.index, n),
+           *extrapolated = result_new_vector(job->result, &predict_keys.extrapolated, n);
+    Scoring s = {model, n, .size = model_size(model)};
+    TRY(sum_inputs(job, table, &s, extrapolated));
+    COPY(index, s.sums, n);
     const double quantile = student_quantile((1 - predict_options(job->options)->level) / 2,
-                                             model->freedom),
-                 slack = index_slack * (curve->high - curve->low);
+                                             model->freedom);
     int64_t unpredicted = 0, beyond = 0;
     for (int64_t i = 0; i < n; i++) {
-        const double value = isnan(s.index[i]) ? NAN : curve_predict(curve, s.index[i]);
-        const bool is_beyond = s.index[i] < curve->low - slack || s.index[i] > curve->high + slack;
+        double value = 0;
+        bool is_far = false;
+        for (int64_t t = 0; t < model->term_count; t++) {
+            value += term_at(model->terms + t, s.sums[t * n + i]);
+            is_far |= is_beyond(model->terms + t, s.sums[t * n + i]);
+        }
         predictions[i] = family_mean(model->family, value);
-        find_interval(model, s.index[i], value, quantile, &lower[i], &upper[i]);
-        if (is_beyond) s.extrapolated[i] = 1;
-        beyond += is_beyond;
+        find_interval(&s, i, value, quantile, &lower[i], &upper[i]);
+        if (is_far) extrapolated[i] = 1;
+        beyond += is_far;
         unpredicted += isnan(value) != 0;
     }
-    if (beyond)
-        result_warn(job->result,
-                    "extrapolation: in %" PRId64
-                    " of the rows, the index lies beyond the fitted range%s",
-                    beyond, curve->link ? "" : ", where the link soon levels off");
-    if (unpredicted)
-        result_warn(
-            job->result,
-            "%" PRId64
-            " of the rows get no prediction, because of a missing value or an unknown level",
-            unpredicted);
+    warn_of_rows(job, model, beyond, unpredicted);
     result_text(job->result, &predict_keys.target, model->target);
     result_number(job->result, &predict_keys.rows, (double)n);
     return PLANTED_OK;

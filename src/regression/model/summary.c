@@ -1,5 +1,6 @@
 #include "regression/model/summary.h"
 
+#include "regression/inference/held_out.h"
 #include "regression/schemas.h"
 
 /* The curve is reported at enough points for a smooth picture, with a 95% normal band. */
@@ -11,53 +12,6 @@ static const double band_quantile = 1.96;
  * precise and more local. The overall variance counts as 8 more rows. bench/table_calibration.py
  * measures the coverage that results. */
 enum { WINDOW_ROWS_MIN = 40, WINDOW_ROWS_PER_ROOT = 4, PRIOR_ROWS = 8 };
-
-/* A factor keeps every level that the fit saw. Those without a term have the baseline's effect. */
-static void describe_factor(const Design *design, const FitSummary *fit, int64_t first, int64_t end,
-                            Arena *arena, ModelInput *input) {
-    const Column *column = design->terms[first].column;
-    bool *seen = NEW(arena, bool, column->level_count);
-    input->levels = NEW(arena, const char *, column->level_count);
-    input->effects = NEW(arena, double, column->level_count);
-    if (arena->exhausted) return;
-    for (int64_t i = 0; i < design->rows; i++)
-        seen[column->codes[design->table_rows[i]]] = true;
-    for (int32_t level = 0; level < column->level_count; level++) {
-        if (!seen[level]) continue;
-        for (int64_t j = first; j < end; j++)
-            input->effects[input->level_count] +=
-                fit->slopes[j] * ((design->terms[j].level == level) - fit->centers[j]);
-        input->levels[input->level_count++] = arena_print(arena, "%s", column->levels[level]);
-    }
-}
-
-/* A column with no weight is left out, so that a table to predict need not have it. */
-static planted_status describe_inputs(const Job *job, const Design *design, const FitSummary *fit,
-                                      planted_model *model) {
-    Arena *arena = &model->arena;
-    model->target = arena_print(arena, "%s", design->target->name);
-    if (design->success_level >= 0)
-        model->success = arena_print(arena, "%s", design->target->levels[design->success_level]);
-    model->inputs = NEW(arena, ModelInput, design->width);
-    TRY(arena_check(arena, job->error));
-    for (int64_t first = 0, end = 1; first < design->width; first = end++) {
-        const Term *term = &design->terms[first];
-        while (end < design->width && design->terms[end].column == term->column)
-            end++;
-        bool used = false;
-        for (int64_t j = first; j < end; j++)
-            used |= fit->slopes[j] != 0;
-        if (!used) continue;
-        ModelInput *input = &model->inputs[model->input_count++];
-        *input = (ModelInput){.name = arena_print(arena, "%s", term->column->name),
-                              .center = fit->centers[first],
-                              .slope = fit->slopes[first],
-                              .low = term->low,
-                              .high = term->high};
-        if (term->level >= 0) describe_factor(design, fit, first, end, arena, input);
-    }
-    return arena_check(arena, job->error);
-}
 
 /* The rows nearest to each grid point, and their sum of squared residuals. */
 typedef struct {
@@ -77,21 +31,21 @@ static Bin window_around(const Bin *bins, int at, double wanted) {
 }
 
 /* At each grid point, a weighted geometric mean of the local and the overall residual variance. */
-static void tabulate_spread(const Design *design, const FitSummary *fit, const double *residuals,
-                            planted_model *model) {
-    const double n = (double)design->rows, overall = dot(residuals, residuals, design->rows) / n,
-                 wanted = fmax(WINDOW_ROWS_MIN, WINDOW_ROWS_PER_ROOT * sqrt(n));
+static void tabulate_spread(const FitSummary *fit, const double *fitted, const double *residuals, int64_t rows, double held_out_ratio, planted_model *model) {
+    const double n = (double)rows, wanted = fmax(WINDOW_ROWS_MIN, WINDOW_ROWS_PER_ROOT * sqrt(n));
     Bin bins[MODEL_GRID] = {{0}};
-    for (int64_t i = 0; i < design->rows; i++) {
-        Bin *bin = &bins[lround(model_grid_place(&model->curve, fit->index[i]))];
+    double overall = 0;
+    for (int64_t i = 0; i < rows; i++) {
+        const double unit = model_is_extended(model) ? family_spread(model->family, fitted[i]) : 1;
+        Bin *bin = &bins[lround(model_grid_place(&model->terms->curve, fit->index[i]))];
         bin->rows++;
-        bin->squares += square(residuals[i]);
+        bin->squares += square(residuals[i] / unit);
+        overall += square(residuals[i] / unit) / n;
     }
-    model->freedom = fmax(1, n - fit->curve_freedom - fit->direction_freedom);
     /* Errors on new rows are larger than residuals: by the factor of Akaike's final prediction
      * error, or by what cross-validation measured. Prediction adds the curve's own error. */
-    const double inflation = fmax((n + fit->direction_freedom) / model->freedom,
-                                  overall > 0 ? fit->held_out_error / overall : 0);
+    const double inflation = fmax((n + fit->direction_freedom) / fmax(1, n - fit->freedom),
+                                  isfinite(held_out_ratio) ? held_out_ratio : 0);
     for (int at = 0; at < MODEL_GRID; at++) {
         const Bin window = window_around(bins, at, wanted);
         const double local = window.squares / window.rows,
@@ -100,28 +54,34 @@ static void tabulate_spread(const Design *design, const FitSummary *fit, const d
     }
 }
 
-static double along_curve(const Curve *curve, int at, int points) {
-    return curve->low + (curve->high - curve->low) * at / (points - 1);
+/* An interval for a chance takes in the errors of the direction and of the linear terms. One for a
+ * new response has them in its spread. */
+static double curve_error(const FitSummary *fit, double index, bool with_columns) {
+    if (!fit->covariance) return 0;
+    const Covariance *c = fit->covariance;
+    const CurvePoint point = curve_at(fit->curve, index);
+    return fit->unit *
+           sqrt(curve_variance(c, &point) +
+                (with_columns ? fmax(0, square(point.slope) * c->squared_angle + c->linear_variance) : 0));
 }
 
 static void tabulate_curve_error(const FitSummary *fit, planted_model *model) {
-    for (int at = 0; fit->curve && at < MODEL_GRID; at++) {
-        const CurvePoint point = curve_at(fit->curve, along_curve(fit->curve, at, MODEL_GRID));
-        const double noise = family_traits(model->family).is_least_squares ? model->spread[at] : 1;
+    const Curve *curve = &model->terms->curve;
+    for (int at = 0; at < MODEL_GRID; at++)
         model->curve_error[at] =
-            noise * sqrt(fmax(0, band_form(fit->curve_covariance, point.basis, point.first, BAND)));
-    }
+            curve_error(fit, curve->low + (curve->high - curve->low) * at / (MODEL_GRID - 1),
+                        family_traits(model->family).is_binary);
 }
 
-static planted_status report_curve(const Job *job, const planted_model *model) {
+static planted_status report_curve(const Job *job, const FitSummary *fit, const planted_model *model) {
+    const ModelTerm *term = model->terms;
     double *rows =
         result_new_matrix(job->result, &index_keys.curve, PLANTED_FLOAT64, 4, CURVE_POINTS);
     TRY(job_memory(job));
     for (int at = 0; at < CURVE_POINTS; at++) {
-        const double index = along_curve(&model->curve, at, CURVE_POINTS),
-                     value = curve_at(&model->curve, index).value;
-        const double half_width =
-            band_quantile * model_interpolate(model, model->curve_error, index);
+        const double index = term->seen_low + (term->seen_high - term->seen_low) * at / (CURVE_POINTS - 1),
+                     value = term_at(term, index),
+                     half_width = band_quantile * curve_error(fit, index, false);
         rows[at] = index;
         rows[CURVE_POINTS + at] = family_mean(model->family, value);
         rows[2 * CURVE_POINTS + at] = family_mean(model->family, value - half_width);
@@ -130,35 +90,50 @@ static planted_status report_curve(const Job *job, const planted_model *model) {
     return PLANTED_OK;
 }
 
+/* A response as it would have been with the mean of the linear terms and the offset. A 0 or a 1
+ * stays as it is. */
+static double adjusted_response(Family family, double y, double adjustment) {
+    const FamilyTraits traits = family_traits(family);
+    return traits.is_binary ? y : traits.is_least_squares ? y - adjustment : y * exp(-adjustment);
+}
+
 planted_status model_complete(const Job *job, const Design *design, const FitSummary *fit,
-                              planted_model *model, double *r2) {
+                              planted_model *model) {
     const int64_t n = design->rows;
     const Term target = {.column = design->target, .level = design->success_level};
+    ModelTerm *term = model->terms;
     double *fitted = result_new_vector(job->result, &index_keys.fitted, n),
-           *residuals = result_new_vector(job->result, &index_keys.residuals, n), mean = 0,
-           total = 0;
+           *residuals = result_new_vector(job->result, &index_keys.residuals, n),
+           *adjusted = result_new_vector(job->result, &index_keys.adjusted_target, n),
+           *y = NEW(job->scratch, double, n);
     result_vector(job->result, &index_keys.index, fit->index, n);
     TRY(job_memory(job));
+    term->seen_low = term->curve.low;
+    term->seen_high = term->curve.high;
     for (int64_t i = 0; i < n; i++) {
-        fitted[i] = family_mean(model->family, curve_predict(&model->curve, fit->index[i]));
-        residuals[i] = term_value(&target, design->table_rows[i]) - fitted[i];
-        mean += (fitted[i] + residuals[i]) / (double)n;
+        const double adjustment = fit->adjustments ? fit->adjustments[i] : 0;
+        y[i] = term_value(&target, design->table_rows[i]);
+        fitted[i] = family_mean(model->family, term_at(term, fit->index[i]) + adjustment);
+        residuals[i] = y[i] - fitted[i];
+        adjusted[i] = adjusted_response(model->family, y[i], adjustment);
+        term->seen_low = fmin(term->seen_low, fit->index[i]);
+        term->seen_high = fmax(term->seen_high, fit->index[i]);
     }
-    for (int64_t i = 0; i < n; i++)
-        total += square(fitted[i] + residuals[i] - mean);
-    *r2 = 1 - dot(residuals, residuals, n) / total;
-    TRY(describe_inputs(job, design, fit, model));
-    tabulate_spread(design, fit, residuals, model);
+    const Score score = score_means(&(Response){y, n, FAMILY_GAUSSIAN, .weights = fit->weights}, fitted);
+    const double left = fmax(1, (double)n - fit->freedom);
+    
+    model->freedom = fit->covariance ? fit->interval_freedom : left;
+    TRY(describe_terms(job, design, fit, model));
+    tabulate_spread(fit, fitted, residuals, n, fit->held_out_error / score.mean_squared_error, model);
     tabulate_curve_error(fit, model);
 
     result_text(job->result, &index_keys.family, family_name(model->family));
     if (model->success) result_text(job->result, &index_keys.success, model->success);
-    result_text(job->result, &index_keys.link, model->link_text ? model->link_text : "spline");
+    result_text(job->result, &index_keys.link, term->link_text ? term->link_text : "spline");
     result_number(job->result, &index_keys.rows, (double)n);
-    result_number(job->result, &index_keys.r2, *r2);
-    result_number(job->result, &index_keys.residual_sd,
-                  sqrt(dot(residuals, residuals, n) / model->freedom));
-    for (int64_t j = 0; j < design->width; j++)
+    result_number(job->result, &index_keys.r2, score.r2);
+    result_number(job->result, &index_keys.residual_sd, sqrt(score.mean_squared_error * (double)n / left));
+    for (int64_t j = design->linear_width; j < design->width; j++)
         result_append(job->result, &index_keys.columns, "%s", design->terms[j].name);
-    return report_curve(job, model);
+    return report_curve(job, fit, model);
 }

@@ -142,19 +142,22 @@ static planted_status fill_model(const planted_stream *stream, const char *const
     const double unbounded = 1e30;
     double *direction = NULL, loss = 0;
     TRY(find_best(stream, &model->arena, &direction, &loss, error));
-    const int64_t dim = model->input_count = stream->learner.dim;
-    model->inputs = NEW(&model->arena, ModelInput, dim);
-    for (int64_t j = 0; model->inputs && j < dim; j++)
-        model->inputs[j] =
+    TRY(model_begin(model, 1, error));
+    ModelTerm *term = model->terms;
+    const int64_t dim = term->input_count = stream->learner.dim;
+    term->inputs = NEW(&model->arena, ModelInput, dim);
+    for (int64_t j = 0; term->inputs && j < dim; j++)
+        term->inputs[j] =
             (ModelInput){arena_print(&model->arena, "%s", names[j]), .slope = direction[j],
                          .low = -unbounded, .high = unbounded};
     model->target = arena_print(&model->arena, "%s", names[dim]);
-    model->curve =
-        (Curve){&model->link, 1, -unbounded, unbounded, {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
+    term->curve = (Curve){&term->link, 1, .low = term->seen_low = -unbounded,
+                          .high = term->seen_high = unbounded,
+                          .coefficients = {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
     model->freedom = (double)larger(1, stream->learner.seen - dim);
     for (int at = 0; at < MODEL_GRID; at++)
         model->spread[at] = sqrt(loss);
-    return model_set_link(model, stream->link, dim, error);
+    return model_set_link(model, term, stream->link, dim, error);
 }
 
 planted_status planted_stream_model(const planted_stream *stream, const char *const *names,

@@ -47,19 +47,20 @@ static planted_status run_stages(const Job *job, const Design *design, Learner *
 static planted_status complete_model(const Job *job, const Design *design, const double *direction,
                                      double *index, planted_model *model) {
     const double span_min = 1e-6; /* even a constant index needs a range */
+    const double freedom = (double)(design->width - 1);
     FitSummary fit = {direction, NEW(job->scratch, double, design->width), index,
-                      .direction_freedom = (double)(design->width - 1), .held_out_error = NAN};
+                      .freedom = freedom, .direction_freedom = freedom, .held_out_error = NAN};
+    Curve *curve = &model->terms->curve;
     TRY(job_memory(job));
     matrix_vector(design->x, design->rows, design->width, AS_IS, direction, index);
-    model->curve = (Curve){
-        &model->link, 1, index[0], index[0] + span_min, {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
+    *curve = (Curve){&model->terms->link, 1, index[0], index[0] + span_min,
+                     .coefficients = {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
     for (int64_t i = 0; i < design->rows; i++) {
-        model->curve.low = fmin(model->curve.low, index[i]);
-        model->curve.high = fmax(model->curve.high, index[i]);
+        curve->low = fmin(curve->low, index[i]);
+        curve->high = fmax(curve->high, index[i]);
     }
-    double r2 = NAN;
-    TRY(model_complete(job, design, &fit, model, &r2));
-    if (r2 < useless_r2)
+    TRY(model_complete(job, design, &fit, model));
+    if (number_in(job->result, &index_keys.r2) < useless_r2)
         result_warn(job->result,
                     "the link as given explains next to "
                     "nothing; " OPTION("method auto") " would also fit its scale and shift");

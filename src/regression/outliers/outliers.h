@@ -1,8 +1,9 @@
-/* The screen for cells that look like typing errors or codes for a missing value. */
+/* The screen for cells that look like typing errors or codes for a missing value. Such a cell is
+ * isolated, and nothing else in its row explains it. */
 #ifndef PLANTED_REGRESSION_OUTLIERS_OUTLIERS_H
 #define PLANTED_REGRESSION_OUTLIERS_OUTLIERS_H
 
-#include "regression/search/estimate.h"
+#include "regression/outliers/fence.h"
 #include "table/design.h"
 
 typedef struct {
@@ -14,12 +15,14 @@ typedef struct {
 void report_outlier(OutlierLog *log, const Design *design, const Column *column, int64_t table_row,
                     const char *why);
 
-/* Drops and reports the rows with an input beyond its column's fence. */
+/* Drops and reports the rows with an isolated input, unless their responses are extreme too. */
 planted_status drop_outlying_inputs(OutlierLog *log, Design *design);
 
-/* Sets `outlying` for the few rows whose residuals are far larger than those at a similar index.
- * For least squares only. */
-planted_status flag_outlying_responses(const Dataset *dataset, const Estimate *estimate,
-                                       bool *outlying);
+/* Clears `inside` for the rows with an isolated response, unless an input sets them apart too. */
+planted_status fence_responses(const Job *job, const Design *design, bool *inside, Fence *fence);
+
+/* The same for residuals of least squares, if they are also large enough to harm the fit. */
+planted_status fence_residuals(const Job *job, const Design *design, const double *residuals,
+                               bool *inside);
 
 #endif

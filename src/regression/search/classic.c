@@ -8,11 +8,14 @@
  * SIR, or for its covariance, under SAVE. */
 enum { SLICES_MAX = 10, SIR_SLICE_ROWS = 5, SAVE_SLICE_ROWS_PER_COMPONENT = 4 };
 
+/* The dispersion and the spline's penalty depend on each other, so they are found in turn. */
+enum { TUNING_ROUNDS = 3 };
+
 /* Adds a slice's share of the kernel: the outer product of its mean for SIR, and the square of its
  * covariance less the identity for SAVE. `weights` average over the slice. */
 static planted_status add_slice(const Sample *s, Classic method, const double *weights,
                                 double share, double *work, double *kernel) {
-    const int64_t r = s->rank;
+    const int64_t r = s->x.rank;
     double *mean = work + r * r;
     sample_moment(s, weights, 0, mean);
     if (method == CLASSIC_SAVE) {
@@ -29,7 +32,7 @@ static planted_status add_slice(const Sample *s, Classic method, const double *w
 
 static planted_status classic_direction(const Sample *s, Classic method, double *direction) {
     Arena *arena = s->job->scratch;
-    const int64_t n = s->response.rows, r = s->rank,
+    const int64_t n = s->response.rows, r = s->x.rank,
                   slice_rows =
                       method == CLASSIC_SAVE ? SAVE_SLICE_ROWS_PER_COMPONENT * r : SIR_SLICE_ROWS,
                   slices = larger(2, smaller(SLICES_MAX, n / slice_rows));
@@ -53,18 +56,15 @@ static planted_status classic_direction(const Sample *s, Classic method, double 
 }
 
 planted_status estimate_classic(const Sample *s, Classic method, Estimate *estimate) {
-    if (UNPENALISED_ROWS_PER_COMPONENT * s->rank > s->response.rows)
+    if (UNPENALISED_ROWS_PER_COMPONENT * s->x.rank > s->response.rows)
         return BAD_DATA(
             s->job->error,
             "this method needs at least twice as many rows as columns; use " OPTION("method auto"));
-    *estimate = (Estimate){
-        .coefficients = estimate->coefficients,
-        .sample = *s,
-        .candidate = {NEW(s->job->scratch, double, s->rank), smooth_begin_tuned(&s->response), 0}};
-    TRY(estimate_begin(estimate));
-    TRY(classic_direction(s, method, estimate->candidate.direction));
-    newton_fit_curve(estimate->newton, &estimate->candidate, true);
-    sample_coefficients(s, estimate->candidate.direction, estimate->coefficients,
-                        s->subset.column_count);
-    return PLANTED_OK;
+    TRY(estimate_begin(s, estimate));
+    Candidate *candidate = &estimate->fit.candidate;
+    TRY(classic_direction(s, method, candidate->direction));
+    candidate->smooth = smooth_begin_tuned(&s->response);
+    for (int round = 0; round < TUNING_ROUNDS; round++)
+        TRY(reml_fit(estimate->newton, (RemlControl){0}, &estimate->fit));
+    return estimate_finish(estimate);
 }

@@ -1,135 +1,174 @@
 #include "regression/search/estimate.h"
 
-#include "regression/search/search.h"
 #include "regression/search/stepwise.h"
+#include "regression/solver/named_link.h"
 
-static const NewtonControl final_descent = {20, 1e-5, true}, ridge_descent = {10, 1e-3, true};
+/* Budgets. A gain of g dispersions is a move of sqrt(g) standard errors. A line is convex and may
+ * be compared with other software, so it runs on to the limit of float32. */
+enum { FULL_STEPS = 40, ROUGH_STEPS = 12 };
+static const double full_tolerance = 1e-2, line_tolerance = 1e-7, rough_tolerance = 0.5;
 
-/* A ridge biases the direction, so a fit with one has no standard errors. By convention it must
- * then lower the score by 2%, and save two degrees of freedom, to be worth that loss. */
-static const double ridge_margin = 0.98, ridge_saving = 2;
+/* A ridge biases the fit, which then has no standard errors. It lowers the error of prediction by
+ * about the degrees of freedom that it saves, over the rows. By convention it is kept only if that
+ * is 1%, and at least two. */
+static const double ridge_saving_min = 2, ridge_saving_share = 0.01;
 
-/* Estimating the direction adds about components / rows to the prediction error, and a ridge can
- * save no more. With this many rows for each component, that is the 2% margin. */
-enum { RIDGE_ROWS_PER_COMPONENT = 50 };
+/* Without any ridge, separated classes or a run of zero counts would drive the slopes to infinity.
+ * This is a normal prior with a standard deviation of 100, far beyond any real logit. */
+static const double least_precision = 1e-4;
 
-/* The path of ridges falls by half powers of ten from 10^0.5, which shrinks a component of unit
- * variance to a quarter. It ends once no component is shrunk by 1%, or after some steps in a row
- * that only add degrees of freedom. */
-enum { RIDGE_STEPS = 22, RIDGE_PATIENCE = 4, NEGLIGIBLE_RIDGE_DIVISOR = 100 };
-
-/* A spline's degrees of freedom go as the fourth root of its penalty, so this factor removes a
- * third of them. A smaller change is within the noise of tuning, and not worth another descent. */
-static const double uneven_noise_factor = 5;
-
-/* The ridge regression of the response on the components, which are uncorrelated. */
-static void linear_direction(const Sample *s, double ridge, double *direction) {
-    sample_moment(s, s->response.y, mean_of(s->response.y, s->response.rows), direction);
-    for (int64_t k = 0; k < s->rank; k++)
-        direction[k] /= 1 + ridge / s->variances[k];
-    if (normalise(direction, s->rank) == 0) direction[0] = 1;
+static double least_ridge(const Sample *s) {
+    return family_traits(s->response.family).is_discrete ? least_precision / (double)s->response.rows
+                                                         : 0;
 }
 
-/* GCV is unreliable for a fit that nearly interpolates. So the direction's degrees of freedom count
- * once while they are few, and up to twice as they near the number of rows. */
-static double score_of(const Sample *s, const Candidate *candidate, double freedom) {
-    return gcv_score(candidate->smooth.deviance, candidate->smooth.freedom,
-                     freedom * (1 + freedom / (double)s->response.rows), s->response.rows);
+static bool must_shrink(const Estimate *e) {
+    const Sample *s = &e->sample;
+    return e->task->shrinkage == SHRINKAGE_RIDGE ||
+           (e->task->shrinkage != SHRINKAGE_NONE && s->x.rank > 1 &&
+            UNPENALISED_ROWS_PER_COMPONENT * parameter_count(s) > s->response.rows);
 }
 
-/* Replaces the estimate by any fit on the path of ridges that beats `best_score`. Each fit starts
- * from `start`, or if that is NULL from the linear fit with the same ridge. */
-static planted_status try_ridges(const double *start, double best_score, Estimate *estimate) {
-    const Sample *s = &estimate->sample;
-    Candidate path = {.direction = NEW(s->job->scratch, double, s->rank)};
-    TRY(job_memory(s->job));
-    for (int step = 0, worse = 0; step < RIDGE_STEPS && worse < RIDGE_PATIENCE; step++) {
-        path.ridge = pow(10, (1 - step) / 2.0);
-        if (path.ridge < s->variances[s->rank - 1] / NEGLIGIBLE_RIDGE_DIVISOR) break;
-        if (start)
-            COPY(path.direction, start, s->rank);
-        else
-            linear_direction(s, path.ridge, path.direction);
-        path.smooth = smooth_begin_tuned(&s->response);
-        newton_descend(estimate->newton, &path, ridge_descent);
-        const double freedom = newton_freedom(estimate->newton, &path),
-                     score = score_of(s, &path, freedom);
-        worse = freedom > estimate->freedom + 1 && score > best_score ? worse + 1 : 0;
-        const bool is_worthwhile =
-            score < best_score && freedom < (double)(s->rank - 1) - ridge_saving;
-        if (!is_worthwhile && isfinite(estimate->candidate.smooth.objective)) continue;
-        best_score = score;
-        COPY(estimate->candidate.direction, path.direction, s->rank);
-        estimate->candidate.smooth = path.smooth;
-        estimate->candidate.ridge = path.ridge;
-        estimate->freedom = freedom;
-        TRY(job_progress(s->job, "shrinking", (double)step / RIDGE_STEPS));
-    }
-    return PLANTED_OK;
+static bool is_worth_saving(const Sample *s, double freedom) {
+    return freedom >= fmax(ridge_saving_min, ridge_saving_share * (double)s->response.rows);
 }
 
-static void fit_without_ridge(Estimate *estimate) {
-    const Response *response = &estimate->sample.response;
-    Candidate *candidate = &estimate->candidate;
-    candidate->smooth = smooth_begin_tuned(response);
-    newton_descend(estimate->newton, candidate, final_descent);
-    const double penalty =
-        penalty_for_uneven_noise(response, estimate->newton->index, &candidate->smooth);
-    if (penalty > uneven_noise_factor * candidate->smooth.penalty) {
-        candidate->smooth.penalty = penalty;
-        newton_descend(estimate->newton, candidate,
-                       (NewtonControl){final_descent.max_steps, final_descent.tolerance, false});
-    }
+static bool may_shrink(const Estimate *e) {
+    return must_shrink(e) || (e->task->shrinkage == SHRINKAGE_AUTO && e->strategy != STRATEGY_STEPWISE &&
+                              is_worth_saving(&e->sample, (double)(e->sample.x.rank - 1)));
 }
 
-static planted_status find_start(const Dataset *dataset, Estimate *estimate) {
-    Sample *s = &estimate->sample;
-    Candidate *candidate = &estimate->candidate;
-    if (estimate->strategy == STRATEGY_STEPWISE) {
-        Subset chosen;
-        TRY(select_columns(dataset, s->subset, &chosen, estimate->coefficients));
-        TRY(sample_whiten(dataset, chosen, s));
-    }
-    *candidate = (Candidate){.direction = NEW(dataset->job->scratch, double, s->rank),
-                             .smooth.objective = INFINITY};
-    TRY(job_memory(dataset->job));
-    if (estimate->strategy == STRATEGY_SEARCH)
-        return search_direction(s, estimate->random_rounds, candidate,
-                                &estimate->random_starts_helped);
-    if (estimate->strategy == STRATEGY_STEPWISE)
-        sample_direction(s, estimate->coefficients, candidate->direction);
-    else
-        linear_direction(s, 0, candidate->direction);
-    return PLANTED_OK;
+planted_status estimate_begin(const Sample *sample, Estimate *e) {
+    Arena *arena = sample->job->scratch;
+    e->sample = *sample;
+    e->newton = NEW(arena, Newton, 1);
+    e->fit = (TunedFit){{.direction = NEW(arena, double, parameter_count(sample)),
+                         .ridge = least_ridge(sample)},
+                        .freedom = (double)(sample->x.rank - 1)};
+    e->coefficients = NEW(arena, double, e->task->dataset->width);
+    TRY(job_memory(sample->job));
+    return newton_create(&e->sample, e->newton);
 }
 
-planted_status estimate_begin(Estimate *estimate) {
-    const Job *job = estimate->sample.job;
-    estimate->newton = NEW(job->scratch, Newton, 1);
-    estimate->freedom = (double)(estimate->sample.rank - 1);
-    TRY(job_memory(job));
-    return newton_create(&estimate->sample, estimate->newton);
-}
-
-planted_status estimate_direction(const Dataset *dataset, const Sample *sample,
-                                  Estimate *estimate) {
-    const Sample *s = &estimate->sample;
-    Candidate *candidate = &estimate->candidate;
-    estimate->sample = *sample;
-    TRY(find_start(dataset, estimate));
-    const double *start = CLONE(dataset->job->scratch, double, candidate->direction, s->rank);
-    TRY(estimate_begin(estimate));
-    double score = INFINITY;
-    candidate->smooth.objective = INFINITY;
-    if (s->rank == 1 || UNPENALISED_ROWS_PER_COMPONENT * s->rank <= s->response.rows) {
-        fit_without_ridge(estimate);
-        score = ridge_margin * score_of(s, candidate, estimate->freedom);
-    }
-    if (s->rank > 1 && s->response.rows < RIDGE_ROWS_PER_COMPONENT * s->rank &&
-        estimate->strategy != STRATEGY_STEPWISE)
-        TRY(try_ridges(estimate->strategy == STRATEGY_SEARCH ? start : NULL, score, estimate));
-    sample_coefficients(s, candidate->direction, estimate->coefficients, dataset->width);
-    return isfinite(candidate->smooth.objective)
+planted_status estimate_finish(Estimate *e) {
+    const double *parameters = e->fit.candidate.direction;
+    ZERO(e->coefficients, e->task->dataset->width);
+    add_coefficients(&e->sample.x, parameters, e->coefficients);
+    add_coefficients(&e->sample.linear, parameters + e->sample.x.rank, e->coefficients);
+    return isfinite(smooth_of(e)->objective)
                ? PLANTED_OK
-               : BAD_DATA(dataset->job->error, "no curve can be fitted to these rows");
+               : BAD_DATA(e->sample.job->error, "no curve can be fitted to these rows");
+}
+
+static RemlControl control_for(const Estimate *e, bool rough) {
+    const bool is_exact = smooth_of(e)->curve.is_line && !e->is_shrunk;
+    return rough ? (RemlControl){ROUGH_STEPS, rough_tolerance, e->is_shrunk}
+                 : (RemlControl){FULL_STEPS, is_exact ? line_tolerance : full_tolerance, e->is_shrunk};
+}
+
+/* A ridge that turns out to do little is taken off again. */
+static planted_status complete(Estimate *e, bool rough) {
+    e->is_shrunk = may_shrink(e);
+    if (e->is_shrunk) {
+        TRY(reml_fit(e->newton, control_for(e, true), &e->fit));
+        e->is_shrunk = must_shrink(e) ||
+                       is_worth_saving(&e->sample, (double)(e->sample.x.rank - 1) - e->fit.freedom);
+    }
+    if (!e->is_shrunk) e->fit.candidate.ridge = least_ridge(&e->sample);
+    if (!rough || !e->is_shrunk) TRY(reml_fit(e->newton, control_for(e, rough), &e->fit));
+    return estimate_finish(e);
+}
+
+/* The effects carry over, because every sample of the same rows whitens them alike. */
+static planted_status begin_at_baseline(const Baseline *b, const Sample *s, Estimate *e) {
+    TRY(estimate_begin(s, e));
+    COPY(e->fit.candidate.direction + s->x.rank, b->candidate.direction + b->sample.x.rank,
+         s->linear.rank);
+    return PLANTED_OK;
+}
+
+planted_status estimate_baseline(const Baseline *b, Estimate *e) {
+    TRY(begin_at_baseline(b, &b->sample, e));
+    e->fit.candidate.smooth = b->candidate.smooth;
+    return estimate_finish(e);
+}
+
+planted_status estimate_line(const Baseline *b, bool rough, Estimate *e) {
+    e->strategy = STRATEGY_LINE;
+    TRY(begin_at_baseline(b, &b->sample, e));
+    reml_begin_linear(&e->sample, b->scores, may_shrink(e), &e->fit);
+    e->fit.candidate.ridge *= b->information;
+    e->fit.candidate.smooth = b->candidate.smooth;
+    return complete(e, rough);
+}
+
+static void copy_fit(const Estimate *from, Estimate *to) {
+    double *direction = to->fit.candidate.direction;
+    to->fit = from->fit;
+    to->fit.candidate.direction =
+        COPY(direction, from->fit.candidate.direction, parameter_count(&to->sample));
+}
+
+planted_status estimate_bent(const Estimate *line, bool rough, Estimate *e) {
+    Smooth *smooth = &e->fit.candidate.smooth;
+    e->strategy = STRATEGY_BENT;
+    TRY(estimate_begin(&line->sample, e));
+    copy_fit(line, e);
+    if (e->task->is_monotone) smooth->trend = smooth->curve.coefficients[CURVE_GAIN] < 0 ? -1 : 1;
+    smooth_loosen(&e->sample.response, smooth);
+    return complete(e, rough);
+}
+
+/* The start is a fit of the working response, whose penalty is for rows of unit information. */
+static planted_status complete_from(const Baseline *b, double penalty, bool rough, Estimate *e) {
+    Candidate *candidate = &e->fit.candidate;
+    candidate->smooth = smooth_begin_tuned(&e->sample.response);
+    if (penalty > 0) candidate->smooth.penalty = penalty * b->information;
+    if (e->task->is_monotone) {
+        double *moment = e->newton->step;
+        sample_moment(&e->sample, b->scores, 0, moment);
+        candidate->smooth.trend = dot(moment, candidate->direction, e->sample.x.rank) < 0 ? -1 : 1;
+    }
+    e->fit.freedom = fmin(e->fit.freedom, (double)e->sample.response.rows / 3);
+    return complete(e, rough);
+}
+
+planted_status estimate_from(const Baseline *b, const Candidate *start, bool rough, Estimate *e) {
+    e->strategy = STRATEGY_SEARCH;
+    TRY(begin_at_baseline(b, &b->sample, e));
+    COPY(e->fit.candidate.direction, start->direction, e->sample.x.rank);
+    return complete_from(b, start->smooth.penalty, rough, e);
+}
+
+planted_status estimate_stepwise(const Baseline *b, bool rough, Estimate *e) {
+    const Dataset *dataset = e->task->dataset;
+    double *coefficients = NEW(dataset->job->scratch, double, dataset->width);
+    Subset chosen;
+    Sample sample;
+    e->strategy = STRATEGY_STEPWISE;
+    TRY(job_memory(dataset->job));
+    TRY(select_columns(dataset, &b->working, &chosen, coefficients));
+    TRY(sample_whiten(dataset, b->sample.rows, chosen, &sample));
+    TRY(begin_at_baseline(b, &sample, e));
+    direction_of(&sample.x, coefficients, e->fit.candidate.direction);
+    return complete_from(b, 0, rough, e);
+}
+
+planted_status estimate_again(const Estimate *whole, const Sample *part, Estimate *e) {
+    *e = (Estimate){whole->task, whole->strategy, .is_shrunk = whole->is_shrunk};
+    TRY(estimate_begin(part, e));
+    copy_fit(whole, e);
+    TRY(reml_fit(e->newton, control_for(e, true), &e->fit));
+    return estimate_finish(e);
+}
+
+planted_status impose_link(bool turns, Estimate *e) {
+    Candidate *candidate = &e->fit.candidate;
+    newton_project(e->newton, candidate->direction);
+    smooth_adopt_link(&e->newton->response, e->newton->index, e->task->link, &candidate->smooth);
+    if (!isfinite(candidate->smooth.objective))
+        return BAD_DATA(e->sample.job->error,
+                        "the link is undefined on these rows at every scale and shift tried");
+    TRY(reml_fit(e->newton, turns ? control_for(e, false) : (RemlControl){0}, &e->fit));
+    return estimate_finish(e);
 }

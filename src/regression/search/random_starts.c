@@ -85,7 +85,7 @@ static void keep_best(const Hermite *h, const float *directions, int64_t rank, d
 planted_status random_starts(const Sample *s, int round, double *starts) {
     Arena *arena = s->job->scratch;
     const ArenaBlock *mark = arena->newest;
-    const int64_t n = s->response.rows, r = s->rank;
+    const int64_t n = s->response.rows, r = s->x.rank;
     float *directions = NEW(arena, float, DIRECTIONS *r),
           *gradients = NEW(arena, float, DIRECTIONS *r), *index = NEW(arena, float, n *DIRECTIONS),
           *y = NEW(arena, float, n);
@@ -101,13 +101,13 @@ planted_status random_starts(const Sample *s, int round, double *starts) {
     for (int step = 0;; step++) {
         for (int m = 0; m < DIRECTIONS; m++)
             normalise_f32(directions + m * r, r);
-        multiply((Product){n, DIRECTIONS, r, by_rows(s->z, r), transposed(directions, r),
+        multiply((Product){n, DIRECTIONS, r, by_rows(s->x.z, r), transposed(directions, r),
                            .out = index, .out_stride = DIRECTIONS},
                  1);
         find_coefficients(&h, index, y, n);
         if (step == ASCENT_STEPS) break;
         differentiate(&h, index, y, n);
-        multiply((Product){DIRECTIONS, r, n, transposed(index, DIRECTIONS), by_rows(s->z, r),
+        multiply((Product){DIRECTIONS, r, n, transposed(index, DIRECTIONS), by_rows(s->x.z, r),
                            .out = gradients, .out_stride = r},
                  1);
         step_on_sphere(directions, gradients, r, first_step - step_decrease * step / ASCENT_STEPS);

@@ -7,7 +7,7 @@
 
 /* A trial's spline has segments enough for a few waves, and almost no penalty. */
 enum { TRIAL_SEGMENTS = 12 };
-static const double trial_penalty = 1e-5;
+static const double trial_penalty = 2e-6;
 static const NewtonControl trial_descent = {3, 1e-3, false}, finalist_descent = {30, 1e-4, true};
 
 /* A finalist's objective is within this factor of the best trial's. */
@@ -31,8 +31,8 @@ static const double promising_linear_r2 = 0.3;
 static const double weak_r2_max = 0.6;
 
 /* Starts that reach the same optimum differ in score by the descent's tolerance. A round has found
- * a new one only if it lowers the score by 1%. */
-static const double improvement = 0.99;
+ * a new one only if it lowers the score by this much a row, as 1% less deviance does. */
+static const double improvement = 0.01;
 
 /* The search begins on a subsample, which grows while the fit is weak. The rounds of random starts
  * fall by the same factor, so that their cost does not grow. */
@@ -43,7 +43,8 @@ enum { FIRST_ROWS = 5000, FIRST_ROWS_PER_COMPONENT = 50, ROW_GROWTH = 8 };
 enum { ROWS_PER_COMPONENT_MIN = 3 };
 
 typedef struct {
-    Newton newton;
+        Newton newton;
+    Sample scores; /* the centred response times the weights, from which the starts are made */
     Candidate *best;
     double best_score;
     double total; /* the response's sum of squares about its mean */
@@ -59,7 +60,7 @@ static bool is_duplicate(const Candidate *const *others, int count, const Candid
 
 static bool is_conclusive(const Multistart *m, const Candidate *candidate) {
     const Sample *s = m->newton.sample;
-    return s->response.rows >= CONCLUSIVE_ROWS_PER_PARAMETER * (s->rank + TRIAL_SEGMENTS) &&
+    return s->response.rows >= CONCLUSIVE_ROWS_PER_PARAMETER * (s->x.rank + TRIAL_SEGMENTS) &&
            candidate->smooth.objective < conclusive_share * m->total;
 }
 
@@ -67,7 +68,7 @@ static bool is_conclusive(const Multistart *m, const Candidate *candidate) {
 static bool is_weak(const Multistart *m) {
     const Sample *s = m->newton.sample;
     return 1 - m->best->smooth.deviance / m->total <
-           fmin(weak_r2_max, search_freedom(s->rank) / (double)s->response.rows);
+           fmin(weak_r2_max, search_freedom(s->x.rank) / (double)s->response.rows);
 }
 
 static Candidate new_trial(double *start) {
@@ -82,9 +83,9 @@ static planted_status run_trials(Multistart *m, double *starts, Candidate *trial
     const Sample *s = m->newton.sample;
     const Candidate *earlier[STARTS_MAX];
     for (int i = 0; i < *count; i++) {
-        trials[i] = new_trial(starts + i * s->rank);
-        const bool is_nonzero = normalise(trials[i].direction, s->rank) > 0;
-        if (is_nonzero && !is_duplicate(earlier, i, &trials[i], s->rank))
+        trials[i] = new_trial(starts + i * s->x.rank);
+        const bool is_nonzero = normalise(trials[i].direction, s->x.rank) > 0;
+        if (is_nonzero && !is_duplicate(earlier, i, &trials[i], s->x.rank))
             newton_descend(&m->newton, &trials[i], trial_descent);
         earlier[i] = &trials[i];
         TRY(job_progress(s->job, "searching", (i + 1.0) / *count));
@@ -96,14 +97,14 @@ static planted_status run_trials(Multistart *m, double *starts, Candidate *trial
 /* Runs a trial to convergence with a tuned spline, and keeps it if it is the best so far. */
 static void finish_trial(Multistart *m, Candidate *trial) {
     const Sample *s = m->newton.sample;
-    trial->smooth = (Smooth){.curve.segments = segments_for(s->response.rows)};
+    trial->smooth = (Smooth){.curve.segments = segments_for(s->response.rows),
+                             .direction_freedom = (double)(s->x.rank - 1)};
     newton_descend(&m->newton, trial, finalist_descent);
-    const double score = gcv_score(trial->smooth.deviance, trial->smooth.freedom,
-                                   (double)(s->rank - 1), s->response.rows);
+    const double score = trial->smooth.criterion;
     if (score >= m->best_score && isfinite(m->best_score)) return;
     m->best_score = score;
     m->best->smooth = trial->smooth;
-    COPY(m->best->direction, trial->direction, s->rank);
+    COPY(m->best->direction, trial->direction, s->x.rank);
 }
 
 static planted_status try_starts(Multistart *m, double *starts, int count) {
@@ -118,7 +119,7 @@ static planted_status try_starts(Multistart *m, double *starts, int count) {
         const int64_t next = largest_at(merits, count);
         if (!(merits[next] > cutoff)) break;
         merits[next] = -INFINITY;
-        if (is_duplicate(finalists, chosen, &trials[next], m->newton.sample->rank)) continue;
+        if (is_duplicate(finalists, chosen, &trials[next], m->newton.sample->x.rank)) continue;
         finalists[chosen++] = &trials[next];
         finish_trial(m, &trials[next]);
     }
@@ -130,40 +131,44 @@ static planted_status try_moment_starts(Multistart *m, double *starts) {
     const Sample *s = m->newton.sample;
     const int64_t n = s->response.rows;
     Candidate linear = new_trial(starts);
-    sample_moment(s, s->response.y, mean_of(s->response.y, n), starts);
-    if (square(normalise(starts, s->rank)) > promising_linear_r2 * (double)n * m->total)
+    sample_moment(s, m->scores.response.y, 0, starts);
+    if (square(normalise(starts, s->x.rank)) > promising_linear_r2 * (double)n * m->total)
         newton_descend(&m->newton, &linear, trial_descent);
     if (is_conclusive(m, &linear)) return try_starts(m, starts, 1);
-    TRY(moment_starts(s, starts));
+    TRY(moment_starts(&m->scores, starts));
     return try_starts(m, starts, STARTS_MAX);
 }
 
 static planted_status search_rows(const Sample *s, int random_rounds, Candidate *best,
                                   bool *random_starts_helped, bool *weak) {
     const int64_t n = s->response.rows;
-    Multistart m = {.best = best,
-                    .best_score = INFINITY,
-                    .total = dot(s->response.y, s->response.y, n) -
-                             (double)n * square(mean_of(s->response.y, n))};
-    double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->rank);
+    const double mean = response_mean(&s->response);
+    double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->x.rank),
+           *scores = NEW(s->job->scratch, double, n);
+    Multistart m = {.scores = *s, .best = best, .best_score = INFINITY};
     TRY(newton_create(s, &m.newton));
+    m.scores.response = (Response){scores, n, .family = FAMILY_GAUSSIAN};
+    for (int64_t i = 0; i < n; i++) {
+        scores[i] = weight_of(&s->response, i) * (s->response.y[i] - mean);
+        m.total += scores[i] * (s->response.y[i] - mean);
+    }
     TRY(try_moment_starts(&m, starts));
-    for (int round = 1; round <= random_rounds && s->rank > 1 && is_weak(&m); round++) {
+    for (int round = 1; round <= random_rounds && s->x.rank > 1 && is_weak(&m); round++) {
         const double before = m.best_score;
-        TRY(random_starts(s, round, starts));
+        TRY(random_starts(&m.scores, round, starts));
         TRY(try_starts(&m, starts, RANDOM_STARTS));
-        *random_starts_helped |= m.best_score < improvement * before;
+        *random_starts_helped |= m.best_score < before - improvement * (double)n;
     }
     *weak = is_weak(&m);
     return PLANTED_OK;
 }
 
-planted_status search_direction(const Sample *sample, int random_rounds, Candidate *best,
-                                bool *random_starts_helped) {
-    const int64_t n = sample->response.rows,
-                  rank = smaller(sample->rank, larger(1, n / ROWS_PER_COMPONENT_MIN));
-    *random_starts_helped = false;
-    ZERO(best->direction, sample->rank);
+planted_status search_direction(const Sample *sample, int random_rounds, Start *start) {
+ const int64_t n = sample->response.rows,
+                  rank = smaller(sample->x.rank, larger(1, n / ROWS_PER_COMPONENT_MIN));
+    Candidate *best = &start->candidate;
+    *start = (Start){.candidate.direction = NEW(sample->job->scratch, double, sample->x.rank)};
+    TRY(job_memory(sample->job));
     best->direction[0] = 1;
     for (int64_t rows = larger(FIRST_ROWS, FIRST_ROWS_PER_COMPONENT * rank);;
          rows *= ROW_GROWTH, random_rounds /= ROW_GROWTH) {
@@ -171,8 +176,8 @@ planted_status search_direction(const Sample *sample, int random_rounds, Candida
         Sample subsample;
         bool weak = false;
         TRY(sample_draw(sample, smaller(rows, n), rank, &subsample));
-        subsample.response.family = FAMILY_GAUSSIAN;
-        TRY(search_rows(&subsample, random_rounds, best, random_starts_helped, &weak));
+        
+        TRY(search_rows(&subsample, random_rounds, best, &start->needed_random_starts, &weak));
         arena_rewind(sample->job->scratch, mark);
         if (!weak || rows >= n) return PLANTED_OK;
     }

@@ -4,10 +4,14 @@
 
 #include "regression/solver/newton.h"
 
-/* Searches by least squares, on as few rows as will do. While the best fit is weak it tries random
- * starts, for up to `random_rounds` rounds, and says whether any round improved on that fit. */
-planted_status search_direction(const Sample *sample, int random_rounds, Candidate *best,
-                                bool *random_starts_helped);
+typedef struct {
+    Candidate candidate;
+    bool needed_random_starts; /* one of them improved on the others */
+} Start;
+
+/* Searches a sample of least squares with no offsets or linear terms, on as few rows as will do.
+ * While the best fit is weak it tries random starts, for up to `random_rounds` rounds. */
+planted_status search_direction(const Sample *sample, int random_rounds, Start *start);
 
 /* On pure noise, the likelihood-ratio statistic of the search's best fit is stochastically smaller
  * than a chi-squared variable with this many degrees of freedom.

@@ -18,20 +18,20 @@ static const double winsor_limit = 3;
 planted_status hessian_starts(const Sample *s, const double *weights, double *starts) {
     /* A Gaussian row's |z|^2 has mean r and variance 2r. The cap is at least 2.8 standard
      * deviations above that mean, so it acts mostly on heavy tails. */
-    const double cap = 2 * (double)s->rank + 4;
-    double *matrix = NEW(s->job->scratch, double, s->rank * s->rank), eigenvalues[2];
+    const double cap = 2 * (double)s->x.rank + 4;
+    double *matrix = NEW(s->job->scratch, double, s->x.rank * s->x.rank), eigenvalues[2];
     TRY(second_moment(s, weights, cap, matrix));
     return extreme_eigenvectors(s, matrix, starts, eigenvalues);
 }
 
 static void column_direction(const Sample *s, int64_t column, double *direction) {
-    for (int64_t k = 0; k < s->rank; k++)
-        direction[k] = s->axes[k * s->subset.column_count + column] * sqrt(s->variances[k]);
-    normalise(direction, s->rank);
+    for (int64_t k = 0; k < s->x.rank; k++)
+        direction[k] = s->x.axes[k * s->x.columns.count + column] * sqrt(s->x.variances[k]);
+    normalise(direction, s->x.rank);
 }
 
 planted_status column_starts(const Sample *s, double *starts) {
-    const int64_t n = s->response.rows, r = s->rank, p = s->subset.column_count;
+    const int64_t n = s->response.rows, r = s->x.rank, p = s->x.columns.count;
     double *direction = NEW(s->job->scratch, double, r), *merits = NEW(s->job->scratch, double, p);
     TRY(job_memory(s->job));
     Sample subsample;
@@ -67,14 +67,14 @@ static void fill_rank_polynomials(const double *ranks, int64_t n, double *powers
 /* The direction most correlated with any mixture of the rank polynomials: a smooth kind of SIR. */
 static planted_status inverse_regression_start(const Sample *s, const double *polynomials,
                                                double *start) {
-    const int64_t n = s->response.rows, r = s->rank;
+    const int64_t n = s->response.rows, r = s->x.rank;
     float *basis = NEW(s->job->scratch, float, RANK_POLYNOMIALS *n),
           *moments = NEW(s->job->scratch, float, RANK_POLYNOMIALS *r);
     double energies[RANK_POLYNOMIALS];
     TRY(job_memory(s->job));
     narrow(basis, polynomials, RANK_POLYNOMIALS * n);
     TRY(orthonormalise(basis, RANK_POLYNOMIALS, n, s->job->scratch, s->job->error));
-    multiply((Product){RANK_POLYNOMIALS, r, n, by_rows(basis, n), by_rows(s->z, r), .out = moments,
+    multiply((Product){RANK_POLYNOMIALS, r, n, by_rows(basis, n), by_rows(s->x.z, r), .out = moments,
                        .out_stride = r},
              1);
     TRY(diagonalise_rows(moments, RANK_POLYNOMIALS, r, energies, s->job->scratch, s->job->error));
@@ -83,7 +83,7 @@ static planted_status inverse_regression_start(const Sample *s, const double *po
 }
 
 planted_status moment_starts(const Sample *s, double *starts) {
-    const int64_t n = s->response.rows, r = s->rank;
+    const int64_t n = s->response.rows, r = s->x.rank;
     double *y = CLONE(s->job->scratch, double, s->response.y, n),
            *weights = NEW(s->job->scratch, double, n),
            *powers = NEW(s->job->scratch, double, RANK_POLYNOMIALS *n);
@@ -105,7 +105,7 @@ planted_status moment_starts(const Sample *s, double *starts) {
         TRY(hessian_starts(s, hessian_weights[i], next));
     /* The partial trace of the third Hermite tensor, for odd links with no linear part. */
     for (int64_t i = 0; i < n; i++)
-        weights[i] = y[i] * (dot_f32(s->z + i * r, s->z + i * r, r) - (double)r - 2);
+        weights[i] = y[i] * (dot_f32(s->x.z + i * r, s->x.z + i * r, r) - (double)r - 2);
     sample_moment(s, weights, 0, next);
     return column_starts(s, next + r);
 }

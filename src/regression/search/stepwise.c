@@ -26,8 +26,9 @@ typedef struct {
 } Selection;
 
 typedef struct {
-    Dataset dataset; /* by least squares, whatever the family */
-    Subset rows;
+        Dataset dataset; /* without the linear terms */
+        Subset rows, columns;
+    Response response; /* of those rows, for least squares */
     double *coefficients, *merits, *information; /* an entry for each column */
 } Selector;
 
@@ -41,25 +42,25 @@ static void scatter_coefficients(const Selection *selection, double *coefficient
 static planted_status refit(const Selector *s, Selection *selection) {
     const Job *job = s->dataset.job;
     const ArenaBlock *mark = job->scratch->newest;
-    const double n = (double)s->rows.row_count, k = (double)selection->count;
+    const double n = (double)s->rows.count, k = (double)selection->count;
     double direction[CHOSEN_MAX];
-    Candidate candidate = {direction, {.curve.segments = ROUGH_SEGMENTS}, 0};
+    Candidate candidate = {direction, {.curve.segments = ROUGH_SEGMENTS, .direction_freedom = k - 1}, 0};
     Sample sample;
     Newton newton;
-    TRY(sample_whiten(
-        &s->dataset,
-        (Subset){s->rows.rows, selection->columns, s->rows.row_count, selection->count}, &sample));
+    TRY(sample_whiten(&s->dataset, s->rows,
+                      (Subset){.listed = selection->columns, .count = selection->count}, &sample));
+    sample.response = s->response;
     TRY(newton_create(&sample, &newton));
     scatter_coefficients(selection, s->coefficients, s->dataset.width);
-    sample_direction(&sample, s->coefficients, direction);
+    direction_of(&sample.x, s->coefficients, direction);
     newton_descend(&newton, &candidate, refit_descent);
-    sample_coefficients(&sample, direction, s->coefficients, s->dataset.width);
+    add_coefficients(&sample.x, direction, ZERO(s->coefficients, s->dataset.width));
     for (int64_t i = 0; i < selection->count; i++)
         selection->coefficients[i] = s->coefficients[selection->columns[i]];
     selection->curve = candidate.smooth.curve;
     selection->criterion = n * log(candidate.smooth.deviance + variance_floor * n) +
                            (k + candidate.smooth.freedom) * log(n) +
-                           2 * k * log((double)s->dataset.width);
+                           2 * k * log((double)s->columns.count);
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;
 }
@@ -70,19 +71,19 @@ static void rate_additions(const Selector *s, const Selection *selection) {
     const int64_t width = s->dataset.width;
     ZERO(s->merits, width);
     ZERO(s->information, width);
-    for (int64_t i = 0; i < s->rows.row_count; i++) {
-        const int64_t row = subset_row(&s->rows, i);
-        const double *x = s->dataset.x + row * width;
+    for (int64_t i = 0; i < s->rows.count; i++) {
+        const double *x = s->dataset.x + subset_at(&s->rows, i) * width;
         double index = 0;
         for (int64_t j = 0; j < selection->count; j++)
             index += selection->coefficients[j] * x[selection->columns[j]];
         const CurvePoint point = curve_at(&selection->curve, index);
-        add_scaled(s->merits, point.slope * (s->dataset.y[row] - point.value), x, width);
+        const RowFit fit = row_fit(&s->response, i, point.value);
+        add_scaled(s->merits, point.slope * fit.score, x, width);
         for (int64_t j = 0; j < width; j++)
-            s->information[j] += square(point.slope * x[j]);
+            s->information[j] += fit.information * square(point.slope * x[j]);
     }
     for (int64_t j = 0; j < width; j++)
-        s->merits[j] = square(s->merits[j]) / (s->information[j] + never_zero);
+        s->merits[j] = j < s->columns.first ? -1 : square(s->merits[j]) / (s->information[j] + never_zero);
     for (int64_t j = 0; j < selection->count; j++)
         s->merits[selection->columns[j]] = -1;
 }
@@ -90,7 +91,7 @@ static void rate_additions(const Selector *s, const Selection *selection) {
 static planted_status add_column(const Selector *s, Selection *selection) {
     const Selection before = *selection;
     rate_additions(s, selection);
-    for (int i = 0; i < smaller(SHORTLIST, s->dataset.width - before.count); i++) {
+    for (int i = 0; i < smaller(SHORTLIST, s->columns.count - before.count); i++) {
         Selection trial = before;
         trial.columns[trial.count] = largest_at(s->merits, s->dataset.width);
         s->merits[trial.columns[trial.count]] = -1;
@@ -113,8 +114,8 @@ static planted_status eliminate_backward(const Selector *s, Selection *selection
 }
 
 static planted_status follow_path(const Selector *s, int64_t first, Selection *best) {
-    const int64_t most = smaller(smaller(CHOSEN_MAX, s->dataset.width),
-                                 larger(1, s->rows.row_count / ROWS_PER_COLUMN_MIN));
+    const int64_t most = smaller(smaller(CHOSEN_MAX, s->columns.count),
+                                 larger(1, s->rows.count / ROWS_PER_COLUMN_MIN));
     Selection path = {.count = 1, .columns = {first}, .coefficients = {1}};
     TRY(refit(s, &path));
     *best = path;
@@ -126,35 +127,33 @@ static planted_status follow_path(const Selector *s, int64_t first, Selection *b
 }
 
 /* How well each column fits alone, through a spline with room for one or two bends. */
-static planted_status rate_single_columns(const Dataset *dataset, Subset rows, double *merits) {
-    const Smooth coarse = {.curve.segments = 4, .penalty = 1e-3};
-    double *y = NEW(dataset->job->scratch, double, rows.row_count);
-    float *column = NEW(dataset->job->scratch, float, rows.row_count);
+static planted_status rate_single_columns(const Selector *s, double *merits) {
+    const Dataset *dataset = &s->dataset;
+    const Smooth coarse = {.curve.segments = 4, .penalty = 2e-3};
+    float *column = NEW(dataset->job->scratch, float, s->rows.count);
     TRY(job_memory(dataset->job));
-    for (int64_t i = 0; i < rows.row_count; i++)
-        y[i] = dataset->y[subset_row(&rows, i)];
     for (int64_t j = 0; j < dataset->width; j++) {
         Smooth smooth = coarse;
-        for (int64_t i = 0; i < rows.row_count; i++)
-            column[i] = (float)dataset->x[subset_row(&rows, i) * dataset->width + j];
-        smooth_fit(&(Response){y, rows.row_count, FAMILY_GAUSSIAN}, column, false, &smooth);
-        merits[j] = -smooth.objective;
+        for (int64_t i = 0; i < s->rows.count; i++)
+            column[i] = (float)dataset->x[subset_at(&s->rows, i) * dataset->width + j];
+        smooth_fit(&s->response, column, false, &smooth);
+        merits[j] = j < s->columns.first ? -INFINITY : -smooth.objective;
     }
     return PLANTED_OK;
 }
 
-planted_status select_columns(const Dataset *dataset, Subset rows, Subset *chosen,
+planted_status select_columns(const Dataset *dataset, const Sample *working, Subset *chosen,
                               double *coefficients) {
     Arena *arena = dataset->job->scratch;
     const int64_t width = dataset->width;
-    Selector s = {*dataset, rows, coefficients, NEW(arena, double, width),
-                  NEW(arena, double, width)};
+    Selector s = {*dataset,     working->rows,             working->x.columns,       working->response,
+                  coefficients, NEW(arena, double, width), NEW(arena, double, width)};
     double *alone = NEW(arena, double, width);
     Selection *best = NEW(arena, Selection, 1);
     TRY(job_memory(dataset->job));
-    s.dataset.family = FAMILY_GAUSSIAN;
-    TRY(rate_single_columns(dataset, rows, alone));
-    for (int i = 0; i < smaller(PATHS, width); i++) {
+    s.dataset.linear_width = 0;
+    TRY(rate_single_columns(&s, alone));
+    for (int i = 0; i < smaller(PATHS, s.columns.count); i++) {
         const int64_t first = largest_at(alone, width);
         Selection found;
         alone[first] = -INFINITY;
@@ -163,6 +162,6 @@ planted_status select_columns(const Dataset *dataset, Subset rows, Subset *chose
         TRY(job_progress(dataset->job, "choosing columns", (i + 1.0) / PATHS));
     }
     scatter_coefficients(best, coefficients, width);
-    *chosen = (Subset){rows.rows, best->columns, rows.row_count, best->count};
+    *chosen = (Subset){.listed = best->columns, .count = best->count};
     return PLANTED_OK;
 }

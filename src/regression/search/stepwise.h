@@ -6,7 +6,7 @@
 
 /* Forward selection by the extended BIC of Chen and Chen (2008), with backward elimination. Gives
  * the chosen columns, and coefficients on them to start from. */
-planted_status select_columns(const Dataset *dataset, Subset rows, Subset *chosen,
+planted_status select_columns(const Dataset *dataset, const Sample *working, Subset *chosen,
                               double *coefficients);
 
 #endif

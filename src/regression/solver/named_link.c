@@ -42,6 +42,7 @@ void smooth_adopt_link(const Response *response, const float *index, const Link 
     Curve trial = {.link = link, .segments = 1};
     span_index(index, response->rows, &trial);
     smooth->curve = trial;
+    smooth->trend = 0;
     double most = 0;
     for (int size = 0; size < STRETCHES; size++)
         for (int place = 0; place < 2 * SHIFTS; place++) {

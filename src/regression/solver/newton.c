@@ -2,6 +2,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
+#include "regression/solver/penalty.h"
 
 enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 */ };
 _Static_assert((int)SCATTERED == (int)BAND, "a row is scattered over its spline's basis");
@@ -14,71 +15,109 @@ static const double first_damping = 1e-4, damping_min = 1e-7, damping_after_fail
 
 /* Rows of the workspace are padded to the widest vector. */
 static int64_t pitch_of(const Sample *sample) {
-    return round_up(sample->rank, 16);
+    return round_up(parameter_count(sample), 16);
 }
 
 planted_status newton_create(const Sample *sample, Newton *newton) {
     Arena *arena = sample->job->scratch;
-    const int64_t r = sample->rank, wide = r + BAND_SIZE_MAX + 1;
+    const int64_t r = parameter_count(sample), wide = r + BAND_SIZE_MAX + 1,
+                  linear_rows = sample->linear.rank ? sample->response.rows : 0;
     *newton = (Newton){sample,
                        NEW(arena, float, sample->response.rows),
-                       NULL,
-                       NEW(arena, float, r),
-                       NEW(arena, float, TILE *pitch_of(sample)),
-                       NEW(arena, float, wide *pitch_of(sample)),
+                       sample->response,
+                       .parameters = NEW(arena, float, r),
+                       .linear_values = NEW(arena, float, linear_rows),
+                       .jacobian = NEW(arena, float, linear_rows ? TILE * r : 0),
+                       .tile = NEW(arena, float, TILE *pitch_of(sample)),
+                       .sums = NEW(arena, float, wide *pitch_of(sample)),
+                       .offsets = NEW(arena, double, linear_rows),
                        .information = NEW(arena, double, wide *r),
                        .system = NEW(arena, double, r *r),
-                       .step = NEW(arena, double, r)};
+                       .step = NEW(arena, double, r),
+                       .damping = first_damping};
     TRY(job_memory(sample->job));
     newton->gradient = newton->information + r * r;
     newton->coupling = newton->gradient + r;
+    if (linear_rows) newton->response.offsets = newton->offsets;
     return PLANTED_OK;
 }
 
-void newton_project(Newton *newton, const double *direction) {
-    const Rows rows = sample_rows(newton->sample);
-    bool is_known = newton->projected == rows.data;
-    for (int64_t k = 0; k < rows.width; k++)
-        is_known &= newton->direction_f32[k] == (float)direction[k];
-    if (is_known) return;
-    newton->projected = rows.data;
-    narrow(newton->direction_f32, direction, rows.width);
-    kernels()->dot_rows(&rows, NULL, newton->direction_f32, newton->index);
+void newton_project(Newton *newton, const double *parameters) {
+    const Sample *s = newton->sample;
+    const Rows rows = sample_rows(s), linear = {s->linear.z, rows.count, s->linear.rank, s->linear.rank};
+    for (int64_t k = 0; k < parameter_count(s); k++)
+        newton->is_projected &= newton->parameters[k] == (float)parameters[k];
+    if (newton->is_projected) return;
+    newton->is_projected = true;
+    narrow(newton->parameters, parameters, parameter_count(s));
+    if (rows.width) kernels()->dot_rows(&rows, NULL, newton->parameters, newton->index);
+    if (linear.width == 0) return;
+    kernels()->dot_rows(&linear, NULL, newton->parameters + rows.width, newton->linear_values);
+    for (int64_t i = 0; i < rows.count; i++)
+        newton->offsets[i] = offset_of(&s->response, i) + newton->linear_values[i];
+}
+
+double squared_coefficients(const Sample *s, const double *direction) {
+    double sum = 0;
+    for (int64_t k = 0; k < s->x.rank; k++)
+        sum += square(direction[k]) / s->x.variances[k];
+    return sum;
 }
 
 void newton_fit_curve(Newton *newton, Candidate *candidate, bool tune) {
     newton_project(newton, candidate->direction);
-    smooth_fit(&newton->sample->response, newton->index, tune, &candidate->smooth);
+    candidate->smooth.ridge =
+        candidate->ridge > 0
+            ? candidate->ridge * squared_coefficients(newton->sample, candidate->direction)
+            : 0;
+    smooth_fit(&newton->response, newton->index, tune, &candidate->smooth);
 }
 
-/* J has the rows slope * z. Adds a tile's J'WJ, J'score and B'WJ, in that order, to `sums`. */
+/* A row of J is slope x z, and then the linear components. Without those, z stands in for J, and
+ * the slope goes into the row's weights. Adds a tile's J'WJ, J'score and B'WJ, in that order, to
+ * `sums`. */
 static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int64_t count) {
     const Sample *s = newton->sample;
-    const Family family = s->response.family;
-    const int64_t r = s->rank, pitch = pitch_of(s);
-    const Rows z = {s->z + first * r, count, r, r};
+    const Response response = newton->response;
+    const int64_t r = parameter_count(s), rank = s->x.rank, q = s->linear.rank, pitch = pitch_of(s);
+    const Rows rows = {q ? newton->jacobian : s->x.z + first * r, count, r, r};
     Scatter plans[TILE];
     float scores[TILE];
     for (int64_t i = 0; i < count; i++) {
         const CurvePoint point = curve_at(&curve, newton->index[first + i]);
-        const double mean = family_mean(family, point.value),
-                     weighted_slope = family_weight(family, mean) * point.slope;
-        plans[i] = (Scatter){.scale = (float)(weighted_slope * point.slope), .first = point.first};
+        const RowFit fit = row_fit(&response, first + i, point.value);
+        const double scale = q ? 1 : point.slope, weight = fit.information * scale;
+        plans[i] = (Scatter){.scale = (float)(weight * scale), .first = point.first};
         for (int k = 0; k < BAND; k++)
-            plans[i].weights[k] = (float)(weighted_slope * point.basis[k]);
-        scores[i] = (float)(point.slope * family_score(family, s->response.y[first + i], mean));
+            plans[i].weights[k] = (float)(weight * point.basis[k]);
+        scores[i] = (float)(scale * fit.score);
+        if (q == 0) continue;
+        scale_f32(newton->jacobian + i * r, point.slope, s->x.z + (first + i) * rank, rank);
+        COPY(newton->jacobian + i * r + rank, s->linear.z + (first + i) * q, q);
     }
-    kernels()->add_rows(&z, NULL, scores, newton->sums + r * pitch);
-    kernels()->scatter_rows(&z, plans, newton->tile, newton->sums + (r + 1) * pitch, pitch);
-    multiply((Product){r, r, count, transposed(z.data, r), by_rows(newton->tile, pitch),
+    kernels()->add_rows(&rows, NULL, scores, newton->sums + r * pitch);
+    kernels()->scatter_rows(&rows, plans, newton->tile, newton->sums + (r + 1) * pitch, pitch);
+    multiply((Product){r, r, count, transposed(rows.data, r), by_rows(newton->tile, pitch),
                        .out = newton->sums, .out_stride = pitch, .accumulate = true, .lower = true},
              1);
 }
 
+/* The ridge is a product of the curve's steepness and the coefficients' size, so it ties them. */
+static void couple_by_ridge(Newton *newton, const Candidate *candidate) {
+    const Sample *s = newton->sample;
+    const Curve *curve = &candidate->smooth.curve;
+    double pulls[BAND_SIZE_MAX] = {0};
+    add_steepness(curve, (double)s->response.rows * candidate->ridge, NULL, pulls);
+    for (int i = 0; i < curve_size(curve); i++)
+        for (int64_t k = 0; k < s->x.rank; k++)
+            newton->coupling[i * parameter_count(s) + k] -=
+                pulls[i] * candidate->direction[k] / s->x.variances[k];
+}
+
 void newton_linearise(Newton *newton, const Candidate *candidate) {
     const Sample *s = newton->sample;
-    const int64_t n = s->response.rows, r = s->rank, pitch = pitch_of(s),
-                  size = candidate->smooth.curve.segments + 3, wide = r + 1 + size;
+    const int64_t n = s->response.rows, r = parameter_count(s), pitch = pitch_of(s),
+                  size = curve_size(&candidate->smooth.curve), wide = r + 1 + size;
     ZERO(newton->information, wide * r);
     for (int64_t first = 0; first < n;) {
         ZERO(newton->sums, wide * pitch);
@@ -89,87 +128,90 @@ void newton_linearise(Newton *newton, const Candidate *candidate) {
                 newton->information[i * r + j] += newton->sums[i * pitch + j];
     }
     mirror_lower(newton->information, r);
+    if (candidate->ridge > 0) couple_by_ridge(newton, candidate);
     band_forward(&candidate->smooth.factor, newton->coupling, r);
     matrix_product(r, r, size, -1, newton->coupling, TRANSPOSED, newton->coupling, AS_IS, 1,
                    newton->information);
 }
 
-static double ridge_on(const Sample *s, const Candidate *candidate, int64_t component) {
-    return (double)s->response.rows * candidate->ridge / s->variances[component];
+static double ridge_on(const Sample *s, const Candidate *candidate, int64_t parameter) {
+    return candidate->ridge > 0 && parameter < s->x.rank
+               ? (double)s->response.rows * candidate->ridge * candidate->smooth.steepness /
+                     s->x.variances[parameter]
+               : 0;
 }
 
-/* Makes a symmetric matrix P A P, for P = I - v v' and a unit vector v. */
-static void project_to_tangent(double *matrix, const double *v, int64_t r, double *image) {
-    for (int64_t i = 0; i < r; i++)
-        image[i] = dot(matrix + i * r, v, r);
-    add_scaled(image, -dot(image, v, r) / 2, v, r);
-    for (int64_t i = 0; i < r; i++) {
-        add_scaled(matrix + i * r, -v[i], image, r);
-        add_scaled(matrix + i * r, -image[i], v, r);
+/* Makes a symmetric matrix P A P, for P = I - v v', where v is a unit vector in the first `rank`
+ * coordinates. */
+static void project_to_tangent(double *matrix, int64_t size, const double *v, int64_t rank,
+                               double *image) {
+    for (int64_t i = 0; i < size; i++)
+        image[i] = dot(matrix + i * size, v, rank);
+    add_scaled(image, -dot(image, v, rank) / 2, v, rank);
+    for (int64_t i = 0; i < size; i++) {
+        if (i < rank) add_scaled(matrix + i * size, -v[i], image, size);
+        add_scaled(matrix + i * size, -image[i], v, rank);
     }
 }
 
 double newton_factor(Newton *newton, const Candidate *candidate, double damping) {
-    const int64_t r = newton->sample->rank;
+    const int64_t r = parameter_count(newton->sample), rank = newton->sample->x.rank;
     const double *v = candidate->direction;
-    double typical = 1e-12; /* positive even where the curve is flat */
-    COPY(newton->system, newton->information, r * r);
-    for (int64_t i = 0; i < r; i++) {
-        typical += fabs(newton->information[i * r + i]) / (double)r;
-        newton->system[i * r + i] += ridge_on(newton->sample, candidate, i);
+    double typical = 1e-12, *system = COPY(newton->system, newton->information, r * r);
+    for (int64_t i = 0; i < rank; i++) { /* it stays positive even where the curve is flat */
+        typical += fabs(system[i * r + i]) / (double)rank;
+        system[i * r + i] += ridge_on(newton->sample, candidate, i);
     }
-    project_to_tangent(newton->system, v, r, newton->step);
+    project_to_tangent(system, r, v, rank, newton->step);
+    if (rank == 1) typical = 1;
     for (int64_t i = 0; i < r; i++) {
-        add_scaled(newton->system + i * r, typical * v[i], v, r);
-        newton->system[i * r + i] += typical * damping;
+        if (i < rank) add_scaled(system + i * r, typical * v[i], v, rank);
+        system[i * r + i] += damping * (i < rank ? typical : fabs(system[i * r + i]) + 1e-12);
     }
-    return cholesky(newton->system, r) ? typical : 0;
+    return cholesky(system, r) ? typical : 0;
 }
 
-static double objective_of(const Sample *s, const Candidate *candidate) {
-    double objective = candidate->smooth.objective;
-    for (int64_t i = 0; candidate->ridge > 0 && i < s->rank; i++)
-        objective += ridge_on(s, candidate, i) * square(candidate->direction[i]);
-    return objective;
-}
-
-/* Leaves the new direction in `step`, and returns the gain that the quadratic model predicts, or
+/* Leaves the new parameters in `step`, and returns the gain that the quadratic model predicts, or
  * NaN if the system is singular. */
-static double propose(Newton *newton, const Candidate *from, double damping) {
-    const int64_t r = newton->sample->rank;
-    if (newton_factor(newton, from, damping) == 0) return NAN;
+static double propose(Newton *newton, const Candidate *from) {
+    const Sample *s = newton->sample;
+    const int64_t r = parameter_count(s), rank = s->x.rank;
+    if (newton_factor(newton, from, newton->damping) == 0) return NAN;
     double *step = newton->step, predicted = 0;
     for (int64_t i = 0; i < r; i++)
-        step[i] = newton->gradient[i] - ridge_on(newton->sample, from, i) * from->direction[i];
-    add_scaled(step, -dot(step, from->direction, r), from->direction, r);
+        step[i] = newton->gradient[i] - ridge_on(s, from, i) * from->direction[i];
+    add_scaled(step, -dot(step, from->direction, rank), from->direction, rank);
     cholesky_solve(newton->system, r, step, 1);
     for (int64_t i = 0; i < r; i++)
-        predicted += step[i] *
-                     (newton->gradient[i] - ridge_on(newton->sample, from, i) * from->direction[i]);
+        predicted += step[i] * (newton->gradient[i] - ridge_on(s, from, i) * from->direction[i]);
     add_scaled(step, 1, from->direction, r);
-    normalise(step, r);
+    normalise(step, rank);
     return predicted;
 }
 
-/* Returns the relative gain, or 0 if no step gains. A step is not tried if it is predicted to gain
- * far less than the tolerance. */
-static double take_step(Newton *newton, Candidate *candidate, double tolerance, double *damping) {
-    const double negligible = 0.1 * tolerance, before = objective_of(newton->sample, candidate);
+/* A lone component's direction cannot turn. */
+static bool has_parameters(const Sample *sample) {
+    return sample->x.rank > 1 || sample->linear.rank > 0;
+}
+
+double newton_step(Newton *newton, Candidate *candidate, double tolerance) {
+    const double negligible = 0.1 * tolerance, before = candidate->smooth.objective;
+    if (!has_parameters(newton->sample)) return 0;
     newton_linearise(newton, candidate);
     for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
-        double predicted = propose(newton, candidate, *damping);
+        const double predicted = propose(newton, candidate);
         if (predicted < negligible * before) break;
         Candidate trial = {newton->step, candidate->smooth, candidate->ridge};
         if (!isnan(predicted)) newton_fit_curve(newton, &trial, false);
-        double after = isnan(predicted) ? INFINITY : objective_of(newton->sample, &trial);
-        if (after < before) {
-            COPY(candidate->direction, trial.direction, newton->sample->rank);
+        if (!isnan(predicted) && trial.smooth.objective < before) {
+            COPY(candidate->direction, trial.direction, parameter_count(newton->sample));
             candidate->smooth = trial.smooth;
-            *damping = fmax(*damping / DAMPING_FACTOR, damping_min);
-            return 1 - after / before;
+            newton->damping = fmax(newton->damping / DAMPING_FACTOR, damping_min);
+            return 1 - trial.smooth.objective / before;
         }
-        *damping = fmax(*damping * DAMPING_FACTOR, damping_after_failure);
+        newton->damping = fmax(newton->damping * DAMPING_FACTOR, damping_after_failure);
     }
+    newton->damping = first_damping;
     newton_project(newton, candidate->direction);
     return 0;
 }
@@ -177,29 +219,32 @@ static double take_step(Newton *newton, Candidate *candidate, double tolerance, 
 void newton_descend(Newton *newton, Candidate *candidate, NewtonControl control) {
     /* The best penalty moves most in the first steps, and is chosen less often after them. */
     enum { TUNING_PERIOD = 5 };
-    double damping = first_damping;
+    newton->damping = first_damping;
     newton_fit_curve(newton, candidate, control.tune);
-    for (int step = 0; step < control.max_steps && newton->sample->rank > 1 &&
+    for (int step = 0; step < control.max_steps && has_parameters(newton->sample) &&
                        isfinite(candidate->smooth.objective);
          step++) {
-        double gain = take_step(newton, candidate, control.tolerance, &damping);
+        const double gain = newton_step(newton, candidate, control.tolerance);
         if (control.tune && gain > 0 && (step < TUNING_PERIOD || step % TUNING_PERIOD == 0))
-            smooth_fit(&newton->sample->response, newton->index, true, &candidate->smooth);
+            newton_fit_curve(newton, candidate, true);
         if (gain < control.tolerance) break;
     }
 }
 
-/* The trace of the hat matrix, (information + ridge)^-1 information, on the tangent space. */
+/* Each tangent direction counts 1, less the ridge's share of its precision. */
 double newton_freedom(Newton *newton, const Candidate *candidate) {
-    const double jitter = 1e-6;
-    const int64_t r = newton->sample->rank;
-    if (candidate->ridge == 0) return (double)(r - 1);
-    newton_linearise(newton, candidate);
-    if (newton_factor(newton, candidate, jitter) == 0) return (double)(r - 1);
-    project_to_tangent(newton->information, candidate->direction, r, newton->step);
-    cholesky_solve(newton->system, r, newton->information, r);
-    double trace = 0;
-    for (int64_t i = 0; i < r; i++)
-        trace += newton->information[i * r + i];
-    return trace;
+    const double jitter = 1e-6, *v = candidate->direction;
+    const int64_t r = parameter_count(newton->sample), rank = newton->sample->x.rank;
+    double freedom = (double)(rank - 1), *inverse = newton->information;
+    const double along = candidate->ridge > 0 ? newton_factor(newton, candidate, jitter) : 0;
+    if (along == 0) return freedom;
+    ZERO(inverse, r * r);
+    for (int64_t i = 0; i < rank; i++) {
+        add_scaled(inverse + i * r, -v[i], v, rank);
+        inverse[i * r + i] += 1;
+    }
+    cholesky_solve(newton->system, r, inverse, rank);
+    for (int64_t i = 0; i < rank; i++)
+        freedom -= inverse[i * r + i] * ridge_on(newton->sample, candidate, i);
+    return fmax(0, freedom);
 }

@@ -1,40 +1,64 @@
-/* Gauss-Newton on the unit sphere, with the curve refitted at each direction: the variable
- * projection of Golub and Pereyra (1973).
+/* Gauss-Newton in the direction, on the unit sphere, and in the linear terms' effects. The curve is
+ * refitted at each point: the variable projection of Golub and Pereyra (1973).
  *
- * J is the Jacobian of the curve's values in the direction, B the curve's basis, W the family's
- * weights, and H = B'WB plus the penalty. */
+ * J is the Jacobian of the predictor in the direction and the effects, B the curve's basis, W the
+ * rows' information, and H = B'WB plus the penalty. */
 #ifndef PLANTED_REGRESSION_SOLVER_NEWTON_H
 #define PLANTED_REGRESSION_SOLVER_NEWTON_H
 
 #include "regression/data/sample.h"
 #include "regression/solver/smoother.h"
 
+/* The predictor is a sum of terms: the curve at the index, the linear terms, and the offset. */
 typedef struct {
-    double *direction; /* a unit vector among the sample's components */
+    /* A unit vector among the index's components, and then an effect for each linear component. */
+    double *direction;
     Smooth smooth;
-    double ridge; /* the objective adds rows * ridge * |standardised coefficients|^2 */
+    /* The objective adds rows x ridge x the curve's steepness x |standardised coefficients|^2. For
+     * a line, that is ridge regression. */
+    double ridge;
 } Candidate;
+
+static inline int64_t parameter_count(const Sample *sample) {
+    return sample->x.rank + sample->linear.rank;
+}
 
 /* Workspace for one sample. */
 typedef struct {
     const Sample *sample;
-    float *index;           /* of the latest direction tried */
-    const float *projected; /* the components that it came from */
-    float *direction_f32, *tile, *sums;
+    /* These two are for the latest parameters tried. The offsets include the linear terms. */
+    float *index;
+    Response response;
+
+    bool is_projected;
+    float *parameters, *linear_values, *jacobian, *tile, *sums;
+    double *offsets;
     /* These three adjoin, in this order. */
     double *information; /* J'WJ - J'WB H^-1 B'WJ, not yet restricted to the sphere */
     double *gradient;    /* J'score: that of the log-likelihood, which is minus half the deviance */
     double *coupling;    /* L^-1 B'WJ, for H = L L' */
     double *system, *step;
+    double damping;
 } Newton;
 
 planted_status newton_create(const Sample *sample, Newton *newton);
 
-/* Sets `index` to each row's projection on the direction. */
-void newton_project(Newton *newton, const double *direction);
+/* Sets `index` and `response` for these parameters. */
+void newton_project(Newton *newton, const double *parameters);
 
-/* Fits the curve at the candidate's direction, and leaves `index` there. */
+static inline RowFit newton_row(const Newton *newton, const Curve *curve, int64_t row) {
+    return row_fit(&newton->response, row, curve_at(curve, newton->index[row]).value);
+}
+
+/* |standardised coefficients|^2 */
+double squared_coefficients(const Sample *sample, const double *direction);
+
+/* Fits the curve at the candidate's parameters, and leaves `index` there. */
 void newton_fit_curve(Newton *newton, Candidate *candidate, bool tune);
+
+/* For a candidate whose curve was just fitted. Returns the relative gain, or 0 if no step gains. A
+ * step is not tried if it is predicted to gain far less than the tolerance. */
+double newton_step(Newton *newton, Candidate *candidate, double tolerance);
 
 /* These trade time for precision, so each caller's are budgets. */
 typedef struct {
@@ -43,7 +67,7 @@ typedef struct {
     bool tune;        /* choose the spline's penalty along the way */
 } NewtonControl;
 
-/* Fits the candidate's curve, improves its direction, and leaves `index` at the result. */
+/* Fits the candidate's curve, improves its parameters, and leaves `index` at the result. */
 void newton_descend(Newton *newton, Candidate *candidate, NewtonControl control);
 
 /* Sets `information`, `gradient` and `coupling`, for a candidate whose curve was just fitted. */
@@ -54,7 +78,8 @@ void newton_linearise(Newton *newton, const Candidate *candidate);
  * returned. Returns 0 if the matrix is still singular. */
 double newton_factor(Newton *newton, const Candidate *candidate, double damping);
 
-/* The direction's effective number of parameters, which a ridge lowers. */
+/* The direction's effective number of parameters under the ridge, by the latest linearisation,
+ * which this uses up. */
 double newton_freedom(Newton *newton, const Candidate *candidate);
 
 #endif

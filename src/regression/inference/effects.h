@@ -1,0 +1,29 @@
+/* What a fit says of each column, in the table's own units, with errors by the delta method. */
+#ifndef PLANTED_REGRESSION_INFERENCE_EFFECTS_H
+#define PLANTED_REGRESSION_INFERENCE_EFFECTS_H
+
+#include "regression/data/standardise.h"
+#include "regression/inference/covariance.h"
+
+typedef struct {
+    const Design *design;
+    const Standardised *data;
+    const Estimate *estimate;
+    const Covariance *covariance; /* the errors are left alone if this is NULL */
+} Inference;
+
+/* The unit direction, for standardised columns or in their own units. */
+planted_status unit_direction(const Inference *inference, bool per_sd, double *direction,
+                              double *errors);
+
+/* For each of the design's terms, the mean change in the response for a change of 1 in the term. A
+ * term of two values goes from one to the other, and a factor's level from the baseline. `steps`
+ * gets that gap, or else the standard deviation. The rows count by their weights, and as fixed. */
+planted_status marginal_effects(const Inference *inference, double *effects, double *errors,
+                                double *steps);
+
+/* For each linear term, and under a line for the index's terms too, the change in the predictor for
+ * a change of 1. Under a line, one more entry holds the intercept. */
+planted_status linear_coefficients(const Inference *inference, double *coefficients, double *errors);
+
+#endif

@@ -1,0 +1,94 @@
+#include "regression/model/inputs.h"
+
+/* How far past the fitted range, as a share of it, an input may lie without a warning. It is a
+ * convention: new rows often pass the old extremes a little. */
+static const double input_slack = 0.05;
+
+static double number_of(const char *text) {
+    const char *end = NULL;
+    const double number = text_number(text, &end);
+    return end > text && !*end ? number : NAN;
+}
+
+/* Prefers the same text, then one that differs in letter case or spacing, then the same number. */
+static double level_of(const ModelInput *input, const double *numbers, const char *text) {
+    for (int32_t k = 0; k < input->level_count; k++)
+        if (text_is(text, input->levels[k])) return k;
+    for (int32_t k = 0; k < input->level_count; k++)
+        if (text_alike(text, input->levels[k])) return k;
+    const double number = number_of(text);
+    for (int32_t k = 0; k < input->level_count; k++)
+        if (number == numbers[k]) return k;
+    return NAN;
+}
+
+planted_status bind_input(const Job *job, const planted_table *table, const ModelInput *input,
+                          Binding *binding) {
+    const Column *column = NULL;
+    TRY(table_find(table, input->name, &column, job->error));
+    if (input->level_count == 0) TRY(column_refuse_words(table, column, INFINITY, job->error));
+    double *of_code = NEW(job->scratch, double, column->level_count + input->level_count),
+           *numbers = of_code + column->level_count;
+    TRY(job_memory(job));
+    for (int32_t k = 0; k < input->level_count; k++)
+        numbers[k] = number_of(input->levels[k]);
+    for (int32_t code = 0; code < column->level_count; code++)
+        of_code[code] = input->level_count ? level_of(input, numbers, column->levels[code])
+                                           : number_of(column->levels[code]);
+    *binding = (Binding){input, column, column->codes ? of_code : NULL, numbers};
+    return PLANTED_OK;
+}
+
+double bound_cell(const Binding *b, int64_t row) {
+    const double cell = column_cell(b->column, row);
+    if (isnan(cell)) return cell;
+    if (b->of_code) return b->of_code[(int32_t)cell];
+    for (int32_t k = 0; k < b->input->level_count; k++)
+        if (cell == b->numbers[k]) return k;
+    return b->input->level_count ? NAN : cell;
+}
+
+static planted_status add_numbers(const Job *job, const planted_table *table, const Binding *b,
+                                  double *sums, double *extrapolated) {
+    const ModelInput *input = b->input;
+    const double slack = input_slack * (input->high - input->low);
+    int64_t outside = 0;
+    for (int64_t i = 0; i < table->rows; i++) {
+        const double cell = bound_cell(b, i);
+        if (isinf(cell))
+            return BAD_DATA(job->error, "column '%s' is infinite in %s", b->column->name,
+                            table_row_name(table, i).text);
+        sums[i] += input->slope * (cell - input->center);
+        if (!(cell < input->low - slack || cell > input->high + slack)) continue;
+        extrapolated[i] = 1;
+        outside++;
+    }
+    if (outside)
+        result_warn(job->result,
+                    "extrapolation: in %" PRId64
+                    " of the rows, '%s' lies outside the fitted range %.4g to %.4g",
+                    outside, input->name, input->low, input->high);
+    return PLANTED_OK;
+}
+
+planted_status add_input(const Job *job, const planted_table *table, const Binding *b, double *sums,
+                         double *extrapolated) {
+    const Column *column = b->column;
+    int64_t unknown = 0, first = 0;
+    if (b->input->level_count == 0) return add_numbers(job, table, b, sums, extrapolated);
+    for (int64_t i = 0; i < table->rows; i++) {
+        const double level = bound_cell(b, i);
+        if (isnan(level) && !isnan(column_cell(column, i)) && unknown++ == 0) first = i;
+        sums[i] += isnan(level) ? level : b->input->effects[(int32_t)level];
+    }
+    if (unknown)
+        result_warn(
+            job->result,
+            "in %" PRId64
+            " of the rows, '%s' has a level that the model has not seen, such as '%.60s' in %s",
+            unknown, b->input->name,
+            column->codes ? column->levels[column->codes[first]]
+                          : number_text(column_cell(column, first)).text,
+            table_row_name(table, first).text);
+    return PLANTED_OK;
+}
