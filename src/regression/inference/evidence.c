@@ -23,9 +23,12 @@ enum { STEPWISE_COLUMNS_MIN = 8, STEPWISE_ROWS_PER_COLUMN = 10 };
  * table are not worth the time of random starts. */
 static const double hopeless_p_value = 0.999;
 
-/* A stepwise fit is the least stable, and has no standard errors. By convention it wins only if the
- * others' errors are a tenth larger. */
-static const double stepwise_handicap = 1.1;
+/* The less stable a strategy, the more standard errors it must lead by on held-out rows. These are
+ * the usual rule of one error, and for a fit that loses its own standard errors the usual two. */
+static const double leads_needed[STRATEGY_COUNT] = {[STRATEGY_SEARCH] = 1, [STRATEGY_STEPWISE] = 2};
+
+/* Two curves' ranks are compared on enough rows to outweigh `search_freedom`. */
+enum { RANKED_ROWS_PER_COMPONENT = 20 };
 
 /* A search that ends within 11 degrees of the line has found the same optimum. */
 static const double same_optimum_cosine = 0.98;
@@ -55,30 +58,46 @@ static double gain_over(const Estimate *better, const Estimate *worse) {
            better->fit.dispersion.effective;
 }
 
+/* Whether a searched curve gains more than any search of noise could. It must do so in ranks too,
+ * since it may only have isolated a few extreme responses. */
+static planted_status beats_search_of_noise(const Evidence *e, const Estimate *searched,
+                                            const Estimate *other, bool *beats) {
+    const int64_t rank = searched->sample.x.rank, rows = larger(TESTED_ROWS, RANKED_ROWS_PER_COMPONENT * rank);
+    double own = 0, others = 0;
+    *beats = gain_over(searched, other) > search_freedom(rank);
+    if (!*beats) return PLANTED_OK;
+    TRY(rank_statistic(&e->baseline, searched, rows, &own));
+    TRY(rank_statistic(&e->baseline, other, rows, &others));
+    *beats = own - others > search_freedom(rank);
+    return PLANTED_OK;
+}
+
 /* A line that is bent cannot have been led astray by the search, so it is preferred unless a
- * searched curve gains more than its parameters would by chance. It is beaten for certain by a gain
- * that no search of noise could give. */
+ * searched curve gains more than Akaike's criterion asks of it. */
 static planted_status choose_curve(Evidence *e, Curves *curves) {
     const Estimate *line = e->line;
     const int64_t rank = line->sample.x.rank;
     Estimate **bent = curves->of + STRATEGY_BENT, **searched = curves->of + STRATEGY_SEARCH;
-    bool is_elsewhere = !line->task->is_monotone;
+    bool is_elsewhere = !line->task->is_monotone, is_certain = false;
     if (is_elsewhere) {
         TRY(search_direction(&e->baseline.working, RANDOM_ROUNDS, &curves->start));
         is_elsewhere = rank == 1 || fabs(dot(curves->start.candidate.direction,
                                              line->fit.candidate.direction, rank)) < same_optimum_cosine;
     }
-    if (is_elsewhere) TRY(fit_curve(e, STRATEGY_SEARCH, curves));
-    e->curve = *searched;
-    /* A line that has under half of the curve's gain is no start for it. */
-    const double flat = e->baseline.candidate.smooth.deviance;
-    if (is_elsewhere && gain_over(*searched, line) > search_freedom(rank) &&
-        2 * (flat - smooth_of(line)->deviance) < flat - smooth_of(*searched)->deviance)
-        return PLANTED_OK;
+    if (is_elsewhere) {
+        TRY(fit_curve(e, STRATEGY_SEARCH, curves));
+        e->curve = *searched;
+        /* A line that has under half of the curve's gain is no start for it. */
+        const double flat = e->baseline.candidate.smooth.deviance;
+        if (2 * (flat - smooth_of(line)->deviance) < flat - smooth_of(*searched)->deviance)
+            TRY(beats_search_of_noise(e, *searched, line, &is_certain));
+    }
+    if (is_certain) return PLANTED_OK;
     TRY(fit_curve(e, STRATEGY_BENT, curves));
-    const double gain = is_elsewhere ? gain_over(*searched, *bent) : 0;
-    if (gain > search_freedom(rank)) return PLANTED_OK;
-    curves->has_rivals = is_elsewhere && gain > fmax(2, 2 * (total_freedom(*searched) - total_freedom(*bent)));
+    if (is_elsewhere) TRY(beats_search_of_noise(e, *searched, *bent, &is_certain));
+    if (is_certain) return PLANTED_OK;
+    curves->has_rivals = is_elsewhere && gain_over(*searched, *bent) >
+                                             2 * fmax(1, total_freedom(*searched) - total_freedom(*bent));
     if (!curves->has_rivals) e->curve = *bent;
     return PLANTED_OK;
 }
@@ -90,14 +109,15 @@ static bool tries_stepwise(const Task *task) {
             rows < STEPWISE_ROWS_PER_COLUMN * width);
 }
 
-static Strategy best_curve(const Validation *outcomes) {
-    Strategy best = STRATEGY_COUNT;
-    double least = INFINITY;
+/* The first curve that was tried, unless a later one beats it and the line. */
+static Strategy best_curve(const Response *response, const Validation *outcomes) {
+    const Validation *leader = outcomes + STRATEGY_LINE;
+    Strategy best = STRATEGY_LINE;
     for (Strategy s = STRATEGY_BENT; s < STRATEGY_COUNT; s++) {
-        const double error = outcomes[s].score.mean_deviance * (s == STRATEGY_STEPWISE ? stepwise_handicap : 1);
-        if (!outcomes[s].means || (best < STRATEGY_COUNT && !(error < least))) continue;
-        least = error;
-        best = s;
+        if (!outcomes[s].means) continue;
+        const bool leads = lead_in_errors(response, outcomes[s].means, leader->means) > leads_needed[s];
+        if (leads) leader = outcomes + s;
+        if (leads || best == STRATEGY_LINE) best = s;
     }
     return best;
 }
@@ -116,7 +136,7 @@ static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sam
                     [STRATEGY_STEPWISE] = tries_stepwise(task)},
         .random_rounds = needs_random_starts ? RANDOM_ROUNDS / 2 : 0};
     TRY(cross_validate(task, plan, outcomes));
-    const Strategy best = best_curve(outcomes);
+    const Strategy best = best_curve(&task->dataset->response, outcomes);
     TRY(fit_curve(e, best, curves));
     e->curve = curves->of[best];
     e->is_weak = best != STRATEGY_BENT && !(in_sample < clear_p_value);

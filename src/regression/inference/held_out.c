@@ -16,6 +16,21 @@ Score score_means(const Response *response, const double *means) {
     return (Score){1 - errors / total, errors / weights, deviance / weights};
 }
 
+double lead_in_errors(const Response *response, const double *means, const double *rival) {
+    double sum = 0, squares = 0;
+    for (int64_t g = 0; g < group_count(response); g++) {
+        double lead = 0;
+        for (int64_t k = 0; k < group_size(response, g); k++) {
+            const int64_t i = group_member(response, g, k);
+            lead += weight_of(response, i) * (family_deviance(response->family, response->y[i], rival[i]) -
+                                              family_deviance(response->family, response->y[i], means[i]));
+        }
+        sum += lead;
+        squares += square(lead);
+    }
+    return sum / sqrt(squares - square(sum) / (double)group_count(response));
+}
+
 /* Student's test of the groups' sums of products. For a linear smoother H, their total is the sum
  * of H_ij y_i y_j over rows in different folds. The terms (i, j) and (j, i) share a product, so its
  * true variance is up to twice what independent groups would give.
