@@ -16,14 +16,11 @@ static void scatter(const Chart *chart, const double *x, const double *y, int64_
 
 static void draw_link(cairo_t *pen, Box box, const Call *call, Colour colour) {
     int64_t rows = 0;
-    const double *index = vector(call, "index", &rows), *fitted = vector(call, "fitted", NULL),
-                 *residuals = vector(call, "residuals", NULL);
+    const double *index = vector(call, "index", &rows),
+                 *response = vector(call, "adjusted_target", NULL);
     const planted_matrix curve = planted_result_matrix(call->result, "curve");
     const double *grid = curve.data, *mean = grid + curve.columns, *lower = mean + curve.columns,
                  *upper = lower + curve.columns;
-    double *response = TAKE(double, rows);
-    for (int64_t i = 0; i < rows; i++)
-        response[i] = fitted[i] + residuals[i];
     const char *label = text(call, "success")
                             ? formatted("%s = %s", text(call, "target"), text(call, "success"))
                             : text(call, "target");
@@ -32,6 +29,7 @@ static void draw_link(cairo_t *pen, Box box, const Call *call, Colour colour) {
          y = EMPTY_AXIS(label);
     axis_include(&x, index, rows);
     axis_include(&y, response, rows);
+    axis_include(&y, mean, curve.columns);
     Chart chart = chart_begin(pen, box, lower[0] < upper[0] ? "Link, with its 95% band" : "Link",
                               axis_padded(x), axis_padded(y));
     scatter(&chart, index, response, rows);
@@ -39,33 +37,79 @@ static void draw_link(cairo_t *pen, Box box, const Call *call, Colour colour) {
     chart_line(&chart, grid, mean, curve.columns, colour, 1.8);
 }
 
-static void draw_coefficients(cairo_t *pen, Box box, const Call *call, Colour colour) {
-    const bool per_sd = vector(call, "direction_per_sd", NULL) != NULL;
-    int64_t count = 0, order[COEFFICIENTS_MAX];
-    const double *values = vector(call, per_sd ? "direction_per_sd" : "direction", &count),
-                 *lower = vector(call, "lower_per_sd", NULL),
-                 *upper = vector(call, "upper_per_sd", NULL);
-    const char *const *names = planted_result_texts(call->result, "columns", NULL);
-    const int shown = largest_first(values, count, order, COEFFICIENTS_MAX);
-    Axis x = {0, 0, .label = per_sd ? "weight per standard deviation" : "weight"};
-    for (int i = 0; i < shown; i++) {
-        axis_include(&x, (lower ? lower : values) + order[i], 1);
-        axis_include(&x, (upper ? upper : values) + order[i], 1);
+/* Each term's effect over a typical change in it. SGD has only its weights. */
+typedef struct {
+    int64_t count;
+    const char **names;
+    double *values, *lower, *upper;
+} Effects;
+
+static void add_effects(const Call *call, const char *prefix, Effects *all) {
+    int64_t count = 0;
+    const char *const *names =
+        planted_result_texts(call->result, formatted("%scolumns", prefix), &count);
+    const double *values = vector(call, formatted("%smarginal_effect", prefix), NULL),
+                 *steps = vector(call, formatted("%smarginal_step", prefix), NULL),
+                 *lower = vector(call, formatted("%smarginal_lower", prefix), NULL),
+                 *upper = vector(call, formatted("%smarginal_upper", prefix), NULL);
+    for (int64_t j = 0; j < count; j++, all->count++) {
+        all->names[all->count] = names[j];
+        all->values[all->count] =
+            values ? values[j] * steps[j] : vector(call, "direction", NULL)[j];
+        all->lower[all->count] = lower ? lower[j] * steps[j] : NAN;
+        all->upper[all->count] = upper ? upper[j] * steps[j] : NAN;
     }
-    const char *title = formatted("%s%s", shown < count ? formatted("Top %d", shown) : "Direction",
-                                  lower           ? ", 95% intervals"
-                                  : shown < count ? " weights"
-                                                  : "");
+}
+
+static void draw_effects(cairo_t *pen, Box box, const Call *call, Colour colour) {
+    const bool has_effects = vector(call, "marginal_effect", NULL) != NULL;
+    int64_t linear = 0, count = 0, order[COEFFICIENTS_MAX];
+    planted_result_texts(call->result, "linear_columns", &linear);
+    planted_result_texts(call->result, "columns", &count);
+    count += linear;
+    Effects e = {0, TAKE(const char *, count), TAKE(double, count), TAKE(double, count),
+                 TAKE(double, count)};
+    add_effects(call, "linear_", &e);
+    add_effects(call, "", &e);
+    const int shown = largest_first(e.values, count, order, COEFFICIENTS_MAX);
+    Axis x = {0, 0, .label = has_effects ? "for one SD more, or for the level" : "weight"};
+    for (int i = 0; i < shown; i++)
+        axis_include(&x, (double[]){e.values[order[i]], e.lower[order[i]], e.upper[order[i]]}, 3);
+    const char *title =
+        formatted("%s%s",
+                  shown < count ? formatted("Top %d %s", shown, has_effects ? "effects" : "weights")
+                  : has_effects ? "Effects"
+                                : "Direction",
+                  vector(call, "marginal_lower", NULL) ? ", 95% intervals" : "");
     Chart chart = chart_begin(pen, box, title, axis_padded(x),
                               (Axis){shown - 0.4, -0.6, .label = NULL, .bare = true});
     chart_marker(&chart, 0, NULL);
     for (int i = 0; i < shown; i++) {
         const int64_t j = order[i];
+        const Colour own = j < linear ? vermilion : colour;
         draw_text(pen, box.left - 5, chart_y(&chart, i),
-                  (Lettering){.size = 8.5, .align = 1, .room = 84}, ink, names[j]);
-        if (lower && upper)
-            chart_line(&chart, (double[]){lower[j], upper[j]}, (double[]){i, i}, 2, colour, 1.5);
-        chart_dot(&chart, values[j], i, colour, 2.8);
+                  (Lettering){.size = 8.5, .align = 1, .room = 84}, ink, e.names[j]);
+        chart_line(&chart, (double[]){e.lower[j], e.upper[j]}, (double[]){i, i}, 2, own, 1.5);
+        chart_dot(&chart, e.values[j], i, own, 2.8);
+    }
+}
+
+static void draw_calibration(cairo_t *pen, Box box, const Call *call, Colour colour) {
+    const planted_matrix bins = planted_result_matrix(call->result, "calibration");
+    const int64_t count = bins.columns;
+    const double *predicted = bins.data, *observed = predicted + count, *lower = observed + count,
+                 *upper = lower + count;
+    Axis x = EMPTY_AXIS("mean prediction");
+    axis_include(&x, predicted, bins.rows * count);
+    Axis y = x = axis_padded(x);
+    y.label = "mean outcome, 95% interval";
+    Chart chart = chart_begin(
+        pen, box, text(call, "verdict") ? "Calibration, held out" : "Calibration", x, y);
+    chart_dashes(&chart, (double[]){x.low, x.high}, (double[]){x.low, x.high}, 2, grey);
+    for (int64_t i = 0; i < count; i++) {
+        chart_line(&chart, (double[]){predicted[i], predicted[i]}, (double[]){lower[i], upper[i]},
+                   2, colour, 1.2);
+        chart_dot(&chart, predicted[i], observed[i], colour, 2.5);
     }
 }
 
@@ -88,7 +132,11 @@ planted_status plot_index_fit(const Call *call, const char *path, const char *he
     draw_text(figure.pen, 450, 16, (Lettering){.size = 11, .align = 0.5, .room = 880}, ink,
               heading);
     draw_link(figure.pen, (Box){64, 56, 270, 232}, call, colour);
-    draw_coefficients(figure.pen, (Box){432, 56, 180, 232}, call, colour);
-    draw_residuals(figure.pen, (Box){686, 56, 196, 232}, call);
+    draw_effects(figure.pen, (Box){432, 56, 180, 232}, call, colour);
+    const Box last = {686, 56, 196, 232};
+    if (planted_result_matrix(call->result, "calibration").data)
+        draw_calibration(figure.pen, last, call, colour);
+    else
+        draw_residuals(figure.pen, last, call);
     return figure_close(&figure);
 }

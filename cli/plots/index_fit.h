@@ -1,4 +1,4 @@
-/* A table fit: the link over the data, the coefficients, and the residuals. */
+/* A table fit: the link over the data, the effects, and the residuals or the calibration. */
 #ifndef PLANTED_CLI_PLOTS_INDEX_FIT_H
 #define PLANTED_CLI_PLOTS_INDEX_FIT_H
 

@@ -1,20 +1,17 @@
 """Pictures, in colours that colour-blind readers can tell apart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import NDArray
-
-from ._summary import Summary
 
 Report = Mapping[str, Any]
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#1a1a1a")
 BLUE, VERMILION = COLOURS[:2]
-DOTS_MAX, WEIGHTS_MAX, TRIALS_MAX, TICKS_MAX = 4000, 20, 128, 6
+DOTS_MAX, TRIALS_MAX, TICKS_MAX = 4000, 128, 6
 
 
 def literal(text: object) -> str:
@@ -24,37 +21,6 @@ def literal(text: object) -> str:
 
 def or_new(ax: Axes | None) -> Axes:
     return ax or plt.subplots(layout="constrained")[1]
-
-
-def plot_fit(report: Report, summary: Summary, axes: Sequence[Any] | None) -> NDArray[np.object_]:
-    if axes is None:
-        figure, axes = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
-        figure.suptitle(literal(summary.finding))
-    link, weights, residuals = axes
-    colour = "0.6" if report.get("verdict") == "no_signal" else BLUE
-    shown = slice(None, None, -(-report["rows"] // DOTS_MAX))
-    index, fitted, misses = (report[key][shown] for key in ("index", "fitted", "residuals"))
-    grid, mean, lower, upper = report["curve"]
-    link.scatter(index, fitted + misses, s=8, color="0.45", alpha=0.5, lw=0)
-    link.fill_between(grid, lower, upper, color=colour, alpha=0.25, lw=0)
-    link.plot(grid, mean, color=colour)
-    link.set(title="Link", xlabel="index", ylabel=literal(report["target"]))
-
-    table = summary.coefficients
-    key = "direction_per_sd" if "direction_per_sd" in table else "direction"
-    table = table.iloc[np.argsort(table[key].abs().to_numpy())[-WEIGHTS_MAX:]]
-    places = np.arange(len(table))
-    weights.axvline(0, color="0.45", ls="--", lw=0.8)
-    weights.scatter(table[key], places, color=colour)
-    if "lower_per_sd" in table:
-        weights.hlines(places, table["lower_per_sd"], table["upper_per_sd"], color=colour)
-    weights.set_yticks(places, map(literal, table.index))
-    weights.set(title="Direction", xlabel="weight" + " per standard deviation" * ("_sd" in key))
-
-    residuals.axhline(0, color="0.45", ls="--", lw=0.8)
-    residuals.scatter(fitted, misses, s=8, color="0.45", alpha=0.5, lw=0)
-    residuals.set(title="Residuals", xlabel="fitted value", ylabel="residual")
-    return np.array(axes, object)
 
 
 def _plot_trajectories(result: Report, ax: Axes) -> None:

@@ -57,12 +57,22 @@ class SingleIndexRegressor(
         A known link, such as "tanh" or "t^3-3*t"; by default a spline is fitted.
     method : {"auto", "sir", "save", "phd", "sgd"}, default "auto"
         Only "auto" gives a verdict and standard errors. "sgd" takes `link` exactly as given.
-    family : {"auto", "gaussian", "binomial", "poisson"}, default "auto"
+    family : {"auto", "gaussian", "binomial", "poisson", "gamma"}, default "auto"
         "auto" is binomial for a 0/1 or two-valued text target, whose chance is then predicted.
     screen : bool, default True
         Leave out rows with a cell that looks like a typing error.
     columns : sequence of str, optional
         Use only these columns, even if they look like identifiers.
+    factors : sequence of str, optional
+        Columns whose numbers are codes for levels.
+    linear : sequence of str, optional
+        Columns that act outside the index, such as treatments and confounders.
+    weights, offset, groups : str, optional
+        The columns of X that hold each row's weight, its offset and its cluster.
+    monotone : bool, default False
+        Let the link only rise, or only fall.
+    shrinkage : {"auto", "none", "ridge", "selection"}, default "auto"
+        Only a fit that is not shrunk has standard errors.
     step : float, optional
         The step of SGD.
     random_state : int, RandomState or None, default 0
@@ -73,7 +83,7 @@ class SingleIndexRegressor(
     Attributes
     ----------
     columns_ : list of str
-        The terms fitted: the usable columns, with one for each further level of a factor.
+        The index's terms: the usable columns, with one for each further level of a factor.
     direction_, std_error_ : ndarray of shape (n_terms,)
         A unit vector in the columns' own units, and its standard errors, which are NaN if withheld.
     verdict_ : {"found", "linear_is_enough", "needs_more_indices", "no_signal"} or None
@@ -83,6 +93,13 @@ class SingleIndexRegressor(
     """
 
     _n_features_out = 1
+    # An estimator that release 0.1 pickled lacks these parameters.
+    factors: Sequence[str] | None = None
+    linear: Sequence[str] | None = None
+    weights: str | None = None
+    offset: str | None = None
+    groups: str | None = None
+    monotone, shrinkage = False, "auto"
 
     def __init__(
         self,
@@ -92,6 +109,13 @@ class SingleIndexRegressor(
         family: str = "auto",
         screen: bool = True,
         columns: Sequence[str] | None = None,
+        factors: Sequence[str] | None = None,
+        linear: Sequence[str] | None = None,
+        weights: str | None = None,
+        offset: str | None = None,
+        groups: str | None = None,
+        monotone: bool = False,
+        shrinkage: str = "auto",
         step: float | None = None,
         random_state: int | np.random.RandomState | None = 0,
         threads: int | None = None,
@@ -101,6 +125,13 @@ class SingleIndexRegressor(
         self.family = family
         self.screen = screen
         self.columns = columns
+        self.factors = factors
+        self.linear = linear
+        self.weights = weights
+        self.offset = offset
+        self.groups = groups
+        self.monotone = monotone
+        self.shrinkage = shrinkage
         self.step = step
         self.random_state = random_state
         self.threads = threads
@@ -240,13 +271,13 @@ class SingleIndexRegressor(
         Returns
         -------
         Summary
-            Prints as a report; its `coefficients` are a DataFrame.
+            Prints as a report; its `coefficients` are a DataFrame, as are its `linear` terms.
         """
         check_is_fitted(self, "report_", msg="only a model that was fitted here has a summary")
         return summarise(self.report_)
 
     def plot(self, axes: Sequence[Any] | None = None) -> NDArray[np.object_]:
-        """Draw the link with its band over the data, the direction, and the residuals.
+        """Draw the link over the data, the effects, and the residuals or the calibration.
 
         Parameters
         ----------
@@ -256,12 +287,12 @@ class SingleIndexRegressor(
         -------
         ndarray of three matplotlib.axes.Axes
         """
-        from . import _plots
+        from . import _fit_plots
 
         summary = self.summary()
         if "curve" not in self.report_:
             raise ValueError("partial_fit keeps no rows to draw")
-        return _plots.plot_fit(self.report_, summary, axes)
+        return _fit_plots.plot_fit(self.report_, summary.finding, axes)
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `load` or ``planted predict``."""

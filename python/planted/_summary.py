@@ -7,7 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-_COLUMNS = "direction std_error direction_per_sd lower_per_sd upper_per_sd".split()
+_COLUMNS = (
+    "marginal_effect marginal_lower marginal_upper "
+    "direction std_error direction_per_sd lower_per_sd upper_per_sd"
+).split()
+_LINEAR = "effect std_error lower upper p_value ratio ratio_lower ratio_upper".split()
+
+
+def _shown(table: pd.DataFrame) -> str:
+    return table.to_string(float_format="{:.4g}".format, max_rows=40)
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,10 +23,11 @@ class Summary:
     finding: str
     coefficients: pd.DataFrame
     notes: list[str]
+    linear: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
-        table = self.coefficients.to_string(float_format="{:.4g}".format, max_rows=40)
-        return "\n".join([self.finding, "", table, "", *self.notes])
+        tables = [_shown(table) for table in (self.linear, self.coefficients) if table is not None]
+        return "\n\n".join([self.finding, *tables, "\n".join(self.notes)])
 
 
 def finding(report: Mapping[str, Any]) -> str:
@@ -26,15 +35,24 @@ def finding(report: Mapping[str, Any]) -> str:
     return report.get("finding", report.get("verdict", "untested").replace("_", " ").capitalize())
 
 
+def _table(report: Mapping[str, Any], keys: list[str], prefix: str = "") -> pd.DataFrame:
+    """A vector that was withheld is a single NaN."""
+    given = (key for key in keys if hasattr(report.get(prefix + key), "shape"))
+    return pd.DataFrame({key: report[prefix + key] for key in given}, report[f"{prefix}columns"])
+
+
 def summarise(report: Mapping[str, Any]) -> Summary:
-    vectors = {key: report[key] for key in _COLUMNS if hasattr(report.get(key), "shape")}
     figures = {
         "R^2": report.get("r2", math.nan),
         "R^2 of the linear model": report.get("r2_linear", math.nan),
         "R^2 on held-out rows": report.get("r2_held_out", math.nan),
+        "R^2 of the linear model on held-out rows": report.get("r2_linear_held_out", math.nan),
         "Recent mean squared error": report.get("loss", math.nan),
     }
     notes = [f"{name}: {value:.3f}" for name, value in figures.items() if not math.isnan(value)]
     notes += [f"Link: {report['link']}; rows used: {report['rows']}"]
     notes += [f"Warning: {message}" for message in report["warnings"]]
-    return Summary(finding(report), pd.DataFrame(vectors, report["columns"]), notes)
+    linear = None
+    if "linear_columns" in report:
+        linear = _table(report, _LINEAR, "linear_").rename_axis(columns=report["linear_measure"])
+    return Summary(finding(report), _table(report, _COLUMNS), notes, linear)

@@ -46,12 +46,12 @@ static json_t *json_link(const ModelTerm *term) {
     const char *name = curve.is_line ? "linear" : term->link_text ? term->link_text : "spline";
     if (curve.is_line) curve.coefficients[CURVE_STRETCH] = 1;
     json_t *coefficients = json_numbers(curve.coefficients, curve_size(&curve));
-    if (!curve_is_spline(&curve) || term->levels_off)
+    if (!curve_is_spline(&curve) || term->curve.levels_off)
         return json_pack("{s:s, s:I, s:[ff], s:o}", "name", name, "dim", (json_int_t)term->link_dim,
                          "range", curve.low, curve.high, "coefficients", coefficients);
     return json_pack("{s:s, s:I, s:[ff], s:o, s:[ff]}", "name", name, "dim",
                      (json_int_t)term->link_dim, "range", curve.low, curve.high, "coefficients",
-                     coefficients, "straight_tails", term->seen_low, term->seen_high);
+                     coefficients, "straight_tails", term->curve.seen_low, term->curve.seen_high);
 }
 
 static json_t *json_term(const ModelTerm *term) {
@@ -175,12 +175,13 @@ static planted_status read_link(json_t *json, planted_model *m, ModelTerm *term,
             isfinite(curve->high - curve->low) && count >= BAND &&
             count <= (text_is(name, "spline") ? BAND_SIZE_MAX : BAND);
     if (!valid || !read_numbers(coefficients, count, curve->coefficients) ||
-        (tails && !read_numbers(tails, 2, seen)))
+        (tails &&
+         !(read_numbers(tails, 2, seen) && seen[0] <= curve->low && seen[1] >= curve->high)))
         return BAD_DATA(error, "its \"link\" is damaged");
     curve->segments = (int)count - SPLINE_DEGREE;
-    term->seen_low = seen[0];
-    term->seen_high = seen[1];
-    term->levels_off = text_is(name, "spline") && !tails;
+    term->curve.seen_low = seen[0];
+    term->curve.seen_high = seen[1];
+    term->curve.levels_off = text_is(name, "spline") && !tails;
     if (text_is(name, "spline")) return PLANTED_OK;
     curve->link = &term->link;
     planted_status status = model_set_link(m, term, name, (int64_t)dim, error);
@@ -218,12 +219,12 @@ static bool read_covariance(const json_t *rows, planted_model *m) {
 static planted_status read_uncertainty(json_t *json, planted_model *m, planted_error *error) {
     json_t *spread = NULL, *link_error = NULL, *covariance = NULL;
     int withheld = 0;
-    const bool valid =
-        json_unpack(json, "{s:F, s:o, s:o, s?o, s?b}", "freedom", &m->freedom, "spread", &spread,
-                    "link_error", &link_error, "covariance", &covariance, "withheld", &withheld) == 0 &&
-        m->freedom >= 1 && read_numbers(spread, MODEL_GRID, m->spread) &&
-        read_numbers(link_error, MODEL_GRID, m->curve_error) &&
-        (!covariance || read_covariance(covariance, m));
+    const bool valid = json_unpack(json, "{s:F, s:o, s:o, s?o, s?b}", "freedom", &m->freedom,
+                                   "spread", &spread, "link_error", &link_error, "covariance",
+                                   &covariance, "withheld", &withheld) == 0 &&
+                       m->freedom >= 1 && read_numbers(spread, MODEL_GRID, m->spread) &&
+                       read_numbers(link_error, MODEL_GRID, m->curve_error) &&
+                       (!covariance || read_covariance(covariance, m));
     m->has_no_intervals = withheld;
     TRY(arena_check(&m->arena, error));
     return valid ? PLANTED_OK : BAD_DATA(error, "its \"uncertainty\" is damaged");
@@ -255,7 +256,8 @@ static planted_status read_model(json_t *json, planted_model *m, planted_error *
     if (count < 1 || count > TERMS_MAX) return BAD_DATA(error, "its \"terms\" are damaged");
     TRY(model_begin(m, count, error));
     for (int64_t t = 0; t < count; t++)
-        TRY(read_term(version == 1 ? json : json_array_get(terms, (size_t)t), m, m->terms + t, error));
+        TRY(read_term(version == 1 ? json : json_array_get(terms, (size_t)t), m, m->terms + t,
+                      error));
     return read_uncertainty(uncertainty, m, error);
 }
 

@@ -1,25 +1,32 @@
 #include "link/curve.h"
 
-/* Beyond the fitted range such a spline goes on straight for a tenth of that range, and is then level.
- * The last few rows can give its end any slope, so the slope must have the sign of the trend over
- * the last quarter of the range, and at most twice its size. The file format fixes these. */
-static const double extension_share = 0.1, trend_share = 0.25, slope_ratio_max = 2;
+/* A tail has the sign of the trend over a share of the range, at most some multiple of its slope,
+ * and may become level after a further share. The file format fixes both kinds. */
+typedef struct {
+    double trend_share, slope_ratio_max, extension_share;
+} Tail;
+static const Tail straight = {0.5, 1, INFINITY}, levelling = {0.25, 2, 0.1};
 
-double spline_levelled(const Curve *curve, double t) {
-    const double inside = clamp(t, curve->low, curve->high), range = curve->high - curve->low;
+double curve_predict(const Curve *curve, double t) {
+    const double inside = curve_is_spline(curve) ? clamp(t, curve->seen_low, curve->seen_high) : t,
+                 range = curve->seen_high - curve->seen_low;
     const CurvePoint end = curve_at(curve, inside);
-    if (t == inside) return end.value;
-    const double run = copysign(trend_share * range, t - inside),
+    if (!(t < inside || t > inside)) return end.value;
+    const Tail tail = curve->levels_off ? levelling : straight;
+    const double run = copysign(tail.trend_share * range, t - inside),
                  steepest =
-                     slope_ratio_max * (end.value - curve_at(curve, inside - run).value) / run;
-    return end.value + clamp(end.slope, fmin(0, steepest), fmax(0, steepest)) *
-                           clamp(t - inside, -extension_share * range, extension_share * range);
+                     tail.slope_ratio_max * (end.value - curve_at(curve, inside - run).value) / run;
+    return end.value +
+           clamp(end.slope, fmin(0, steepest), fmax(0, steepest)) *
+               clamp(t - inside, -tail.extension_share * range, tail.extension_share * range);
 }
 
 void curve_mirror(Curve *curve) {
     const Curve before = *curve;
     curve->low = -before.high;
     curve->high = -before.low;
+    curve->seen_low = -before.seen_high;
+    curve->seen_high = -before.seen_low;
     if (curve->link) curve->coefficients[CURVE_STRETCH] *= -1;
     if (curve->is_line) curve->coefficients[CURVE_GAIN] *= -1;
     for (int i = 0, last = curve_size(curve) - 1; curve_is_spline(curve) && i <= last; i++)

@@ -16,9 +16,11 @@ enum { CURVE_OFFSET, CURVE_GAIN, CURVE_SHIFT, CURVE_STRETCH };
 typedef struct {
     const Link *link; /* NULL unless it is named */
     int segments;     /* 1 unless it is a spline; there are three more coefficients */
-    double low, high; /* the range fitted */
+    double low, high; /* the range of a spline's knots */
     double coefficients[BAND_SIZE_MAX];
     bool is_line;
+    double seen_low, seen_high; /* the range of the fitted rows, which may pass the knots' */
+    bool levels_off;            /* as the splines of older models do */
 } Curve;
 
 static inline int curve_size(const Curve *curve) {
@@ -77,8 +79,9 @@ static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *cu
     return curve->link ? named_curve_at(curve, t) : spline_at(curve, t);
 }
 
-/* The value of a spline whose tails level off, as those of some stored models do. */
-double spline_levelled(const Curve *curve, double t);
+/* The same value among the fitted rows. Beyond them a spline goes on no more steeply than it has
+ * been going, because its last few rows can give its end any slope. */
+double curve_predict(const Curve *curve, double t);
 
 /* Becomes t -> curve(-t). */
 void curve_mirror(Curve *curve);

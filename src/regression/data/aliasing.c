@@ -17,8 +17,12 @@ enum { SPARE_ROWS_MIN = 10 };
  * factor of the rounding's own variance, whose step is only estimated. */
 static const double rounded_share_max = 1e-3, rounding_slack = 4;
 
-/* If more than one column in so many is such, the columns sample a smooth curve, as a spectrum's
- * do. They are then all kept, for a ridge to deal with. */
+/* Below this share a column is aliased whatever its digits say, as after sums in single precision.
+ * A year's square keeps 1e-7 of its variance beside the year, even over five years. */
+static const double rounded_share_min = 1e-8;
+
+/* If more than one column in so many is near to aliased, the columns sample a smooth curve, as a
+ * spectrum's do. They are then all kept, for a ridge to deal with. */
 enum { COLUMNS_PER_ROUNDED = 3 };
 
 /* The variance that rounding gave a column, in its standard deviations. Some cells end in a zero by
@@ -44,7 +48,7 @@ static double rounding_variance(const Design *design, int64_t column, double sca
 typedef struct {
     const Design *design;
     const double *gram, *scales;
-    double *factor; /* Cholesky's, in the columns' own order */
+    double *factor;             /* Cholesky's, in the columns' own order */
     double *slopes, *roundings; /* for each column; NaN where the second is not yet known */
     Alias *aliases;
 } Elimination;
@@ -67,10 +71,10 @@ static double left_by_rounding(const Elimination *e, int64_t column) {
     return variance;
 }
 
-/* Skips each column whose pivot vanishes, and returns how many did so only up to rounding. */
+/* Skips each column whose pivot vanishes, and returns how many others are near to it. */
 static int64_t find_combinations(const Elimination *e, bool allows_rounding) {
     const int64_t width = e->design->width;
-    int64_t rounded = 0;
+    int64_t near = 0;
     for (int64_t j = 0; j < width; j++) {
         double *row = ZERO(e->factor + j * width, j);
         for (int64_t k = 0; k < j; k++)
@@ -80,17 +84,19 @@ static int64_t find_combinations(const Elimination *e, bool allows_rounding) {
         const double whole = e->gram[j * width + j], pivot = whole - dot(row, row, j);
         row[j] = sqrt(fmax(pivot, 0));
         e->aliases[j] = pivot > alias_tolerance * whole ? ALIAS_NONE : ALIAS_EXACT;
-        if (allows_rounding && e->aliases[j] == ALIAS_NONE && pivot < rounded_share_max * whole &&
-            pivot < rounding_slack * left_by_rounding(e, j) * whole)
+        if (e->aliases[j] == ALIAS_EXACT || pivot > rounded_share_max * whole) continue;
+        near++;
+        if (allows_rounding &&
+            pivot < fmax(rounded_share_min, rounding_slack * left_by_rounding(e, j)) * whole)
             e->aliases[j] = ALIAS_ROUNDED;
-        rounded += e->aliases[j] == ALIAS_ROUNDED;
     }
-    return rounded;
+    return near;
 }
 
 /* Finds the columns that repeat an earlier one, up to sign. Each is first hashed to its product
  * with a fixed irregular vector, and only those with equal hashes are compared in full. */
-static void find_copies(const Design *design, const double *scales, double *hashes, Alias *aliases) {
+static void find_copies(const Design *design, const double *scales, double *hashes,
+                        Alias *aliases) {
     const double hash_rounding = 1e-6, correlation_rounding = 1e-10;
     const int64_t width = design->width;
     for (int64_t i = 0; i < design->rows; i++)
@@ -98,11 +104,13 @@ static void find_copies(const Design *design, const double *scales, double *hash
     for (int64_t j = 0; j < width; j++) {
         aliases[j] = scales[j] > 0 ? ALIAS_NONE : ALIAS_EXACT;
         for (int64_t k = 0; k < j && aliases[j] == ALIAS_NONE; k++) {
- if (aliases[k] != ALIAS_NONE || fabs(fabs(hashes[j]) - fabs(hashes[k])) > hash_rounding) continue;
+            if (aliases[k] != ALIAS_NONE || fabs(fabs(hashes[j]) - fabs(hashes[k])) > hash_rounding)
+                continue;
             double along = 0;
             for (int64_t i = 0; i < design->rows; i++)
                 along += design->x[i * width + j] * design->x[i * width + k];
-            if (fabs(along) >= (1 - correlation_rounding) * (double)design->rows) aliases[j] = ALIAS_EXACT;
+            if (fabs(along) >= (1 - correlation_rounding) * (double)design->rows)
+                aliases[j] = ALIAS_EXACT;
         }
     }
 }
@@ -148,7 +156,8 @@ static planted_status find_gram(const Job *job, const Design *design, double *wo
     return PLANTED_OK;
 }
 
-planted_status find_aliases(const Job *job, const Design *design, const double *scales, Alias *aliases, const double **gram) {
+planted_status find_aliases(const Job *job, const Design *design, const double *scales,
+                            Alias *aliases, const double **gram) {
     const int64_t width = design->width;
     const bool is_tall = design->rows > width + SPARE_ROWS_MIN;
     double *products = is_tall ? NEW(job->scratch, double, width *width) : NULL,
@@ -159,12 +168,18 @@ planted_status find_aliases(const Job *job, const Design *design, const double *
         find_copies(design, scales, work, aliases);
         return PLANTED_OK;
     }
-    const Elimination e = {design, products, scales, work, NEW(job->scratch, double, width),
-                           NEW(job->scratch, double, width), aliases};
+    const Elimination e = {design,
+                           products,
+                           scales,
+                           work,
+                           NEW(job->scratch, double, width),
+                           NEW(job->scratch, double, width),
+                           aliases};
     TRY(job_memory(job));
     TRY(find_gram(job, design, work, products));
     for (int64_t j = 0; j < width; j++)
         e.roundings[j] = NAN;
-    if (find_combinations(&e, true) > 1 + width / COLUMNS_PER_ROUNDED) find_combinations(&e, false);
+    const int64_t near = find_combinations(&e, false);
+    if (near > 0 && near <= 1 + width / COLUMNS_PER_ROUNDED) find_combinations(&e, true);
     return PLANTED_OK;
 }

@@ -4,6 +4,7 @@
 #include "regression/inference/evidence.h"
 
 #include "regression/inference/signal.h"
+#include "regression/inference/structure.h"
 #include "regression/search/search.h"
 
 /* A fit is clear if its in-sample p-value is below this, the least that the report's sentence
@@ -25,7 +26,17 @@ static const double hopeless_p_value = 0.999;
 
 /* The less stable a strategy, the more standard errors it must lead by on held-out rows. These are
  * the usual rule of one error, and for a fit that loses its own standard errors the usual two. */
-static const double leads_needed[STRATEGY_COUNT] = {[STRATEGY_SEARCH] = 1, [STRATEGY_STEPWISE] = 2};
+static const double leads_needed[STRATEGY_COUNT] = {
+    [STRATEGY_BENT] = 1, [STRATEGY_SEARCH] = 1, [STRATEGY_STEPWISE] = 2};
+
+/* Under a steep link a few rows hold most of a lead, which keeps it near one standard error however
+ * large it is. So it also counts if it leaves this share of the deviance, for each error needed. */
+static const double sure_share = 0.5;
+
+/* A few wild responses can do the same. So any lead counts for a curve that is this significant on
+ * the fitted rows. It is empirical: weaker curves in heavy-tailed tables often failed on new rows.
+ */
+static const double overwhelming_p_value = 1e-9;
 
 /* Two curves' ranks are compared on enough rows to outweigh `search_freedom`. */
 enum { RANKED_ROWS_PER_COMPONENT = 20 };
@@ -62,7 +73,8 @@ static double gain_over(const Estimate *better, const Estimate *worse) {
  * since it may only have isolated a few extreme responses. */
 static planted_status beats_search_of_noise(const Evidence *e, const Estimate *searched,
                                             const Estimate *other, bool *beats) {
-    const int64_t rank = searched->sample.x.rank, rows = larger(TESTED_ROWS, RANKED_ROWS_PER_COMPONENT * rank);
+    const int64_t rank = searched->sample.x.rank,
+                  rows = larger(TESTED_ROWS, RANKED_ROWS_PER_COMPONENT * rank);
     double own = 0, others = 0;
     *beats = gain_over(searched, other) > search_freedom(rank);
     if (!*beats) return PLANTED_OK;
@@ -81,8 +93,9 @@ static planted_status choose_curve(Evidence *e, Curves *curves) {
     bool is_elsewhere = !line->task->is_monotone, is_certain = false;
     if (is_elsewhere) {
         TRY(search_direction(&e->baseline.working, RANDOM_ROUNDS, &curves->start));
-        is_elsewhere = rank == 1 || fabs(dot(curves->start.candidate.direction,
-                                             line->fit.candidate.direction, rank)) < same_optimum_cosine;
+        is_elsewhere =
+            rank == 1 || fabs(dot(curves->start.candidate.direction, line->fit.candidate.direction,
+                                  rank)) < same_optimum_cosine;
     }
     if (is_elsewhere) {
         TRY(fit_curve(e, STRATEGY_SEARCH, curves));
@@ -96,8 +109,9 @@ static planted_status choose_curve(Evidence *e, Curves *curves) {
     TRY(fit_curve(e, STRATEGY_BENT, curves));
     if (is_elsewhere) TRY(beats_search_of_noise(e, *searched, *bent, &is_certain));
     if (is_certain) return PLANTED_OK;
-    curves->has_rivals = is_elsewhere && gain_over(*searched, *bent) >
-                                             2 * fmax(1, total_freedom(*searched) - total_freedom(*bent));
+    curves->has_rivals =
+        is_elsewhere &&
+        gain_over(*searched, *bent) > 2 * fmax(1, total_freedom(*searched) - total_freedom(*bent));
     if (!curves->has_rivals) e->curve = *bent;
     return PLANTED_OK;
 }
@@ -109,15 +123,21 @@ static bool tries_stepwise(const Task *task) {
             rows < STEPWISE_ROWS_PER_COLUMN * width);
 }
 
+static bool leads(const Response *response, const Validation *outcomes, Strategy own,
+                  Strategy rival) {
+    return lead_in_errors(response, outcomes[own].means, outcomes[rival].means) >
+               leads_needed[own] ||
+           outcomes[own].score.mean_deviance <
+               pow(sure_share, leads_needed[own]) * outcomes[rival].score.mean_deviance;
+}
+
 /* The first curve that was tried, unless a later one beats it and the line. */
 static Strategy best_curve(const Response *response, const Validation *outcomes) {
-    const Validation *leader = outcomes + STRATEGY_LINE;
-    Strategy best = STRATEGY_LINE;
+    Strategy leader = STRATEGY_LINE, best = STRATEGY_LINE;
     for (Strategy s = STRATEGY_BENT; s < STRATEGY_COUNT; s++) {
         if (!outcomes[s].means) continue;
-        const bool leads = lead_in_errors(response, outcomes[s].means, leader->means) > leads_needed[s];
-        if (leads) leader = outcomes + s;
-        if (leads || best == STRATEGY_LINE) best = s;
+        if (leads(response, outcomes, s, leader)) leader = s;
+        if (leader == s || best == STRATEGY_LINE) best = s;
     }
     return best;
 }
@@ -139,7 +159,7 @@ static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sam
     const Strategy best = best_curve(&task->dataset->response, outcomes);
     TRY(fit_curve(e, best, curves));
     e->curve = curves->of[best];
-    e->is_weak = best != STRATEGY_BENT && !(in_sample < clear_p_value);
+
     return PLANTED_OK;
 }
 
@@ -161,15 +181,19 @@ planted_status gather_evidence(const Task *task, const Sample *sample, Evidence 
                             task->shrinkage != SHRINKAGE_SELECTION &&
                             dataset->response.rows >= CLEAR_ROWS_PER_COLUMN * dataset->width;
     if (!is_settled) TRY(repeat_in_folds(e, &curves, in_sample, outcomes));
+    const bool is_weak = e->curve->strategy != STRATEGY_BENT && !(in_sample < clear_p_value);
     e->spline = *smooth_of(e->curve);
     if (task->link) TRY(impose_link(true, e->curve));
     if (is_settled)
         TRY(cross_validate(task, (ValidationPlan){.line = e->line, .curve = e->curve}, outcomes));
     e->line_validation = outcomes[STRATEGY_LINE];
     e->curve_validation = outcomes[e->curve->strategy];
-    const bool line_is_better =
-        e->line_validation.score.mean_deviance < e->curve_validation.score.mean_deviance;
+    TRY(test_linearity(e->line, e->curve, is_weak, &e->linearity_p_value));
+    e->curve_helps =
+        leads(&dataset->response, outcomes, e->curve->strategy, STRATEGY_LINE) ||
+        (e->linearity_p_value < overwhelming_p_value &&
+         e->curve_validation.score.mean_deviance < e->line_validation.score.mean_deviance);
     e->p_value =
-        fmin(e->p_value, 2 * (line_is_better ? e->line_validation : e->curve_validation).p_value);
+        fmin(e->p_value, 2 * (e->curve_helps ? e->curve_validation : e->line_validation).p_value);
     return PLANTED_OK;
 }

@@ -15,7 +15,8 @@ typedef struct {
     /* The generalised linear model and the best curve, each with its outcome on held-out rows. */
     Estimate *line, *curve;
     Validation line_validation, curve_validation;
-    bool is_weak;          /* the search may have turned the direction to suit the curve */
+    bool curve_helps; /* it leads the line clearly there */
+    double linearity_p_value;
     Smooth spline; /* the curve before any named link took its place */
 } Evidence;
 

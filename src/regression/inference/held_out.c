@@ -22,8 +22,10 @@ double lead_in_errors(const Response *response, const double *means, const doubl
         double lead = 0;
         for (int64_t k = 0; k < group_size(response, g); k++) {
             const int64_t i = group_member(response, g, k);
-            lead += weight_of(response, i) * (family_deviance(response->family, response->y[i], rival[i]) -
-                                              family_deviance(response->family, response->y[i], means[i]));
+            if (isnan(means[i])) continue;
+            lead += weight_of(response, i) *
+                    (family_deviance(response->family, response->y[i], rival[i]) -
+                     family_deviance(response->family, response->y[i], means[i]));
         }
         sum += lead;
         squares += square(lead);
@@ -37,7 +39,8 @@ double lead_in_errors(const Response *response, const double *means, const doubl
  *
  * A skewed response has a few large products that decide the variance, and a sample may lack them.
  * So the variance is at least what it would be if the responses were shuffled. */
-double held_out_p_value(const Response *response, const double *predictions, const double *residuals) {
+double held_out_p_value(const Response *response, const double *predictions,
+                        const double *residuals) {
     const double count = (double)group_count(response);
     double sum = 0, squares = 0, predicted = 0, observed = 0;
     for (int64_t g = 0; g < group_count(response); g++) {

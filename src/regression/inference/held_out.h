@@ -11,11 +11,13 @@ typedef struct {
 /* Of a mean for each row, by the rows' weights. A row whose mean is NaN takes no part. */
 Score score_means(const Response *response, const double *means);
 
-/* How much less deviance the first means have than the second, in standard errors. */
+/* How much less deviance the first means have than the second, in standard errors. A row
+ * whose first mean is NaN takes no part. */
 double lead_in_errors(const Response *response, const double *means, const double *rival);
 
 /* A one-sided test that held-out predictions are correlated with the responses. Both are measured
  * from what a model without the columns gives. */
-double held_out_p_value(const Response *response, const double *predictions, const double *residuals);
+double held_out_p_value(const Response *response, const double *predictions,
+                        const double *residuals);
 
 #endif

@@ -1,6 +1,7 @@
 #include "regression/inference/structure.h"
 
 #include "linalg/vectors.h"
+#include "regression/inference/held_out.h"
 #include "regression/inference/signal.h"
 #include "regression/search/starts.h"
 #include "special/tails.h"
@@ -21,7 +22,8 @@ static const NewtonControl second_index_descent = {2, 1e-2, false};
 
 /* The F test of a gain in deviance. One degree of freedom is added, as an empirical allowance for
  * choosing the penalty on the same rows. */
-static double test_gain(const Estimate *curve, double gain, double extra_freedom, double dispersion) {
+static double test_gain(const Estimate *curve, double gain, double extra_freedom,
+                        double dispersion) {
     const Response *response = &curve->sample.response;
     const double left = error_freedom(response, total_freedom(curve));
     return gain > row_gain_min * (double)response->rows
@@ -30,19 +32,19 @@ static double test_gain(const Estimate *curve, double gain, double extra_freedom
                : 1;
 }
 
-planted_status test_linearity(const Evidence *e, double *p_value) {
-    const Estimate *line = e->line;
+planted_status test_linearity(const Estimate *line, const Estimate *curve, bool is_weak,
+                              double *p_value) {
     Estimate same_columns = {.task = line->task};
-    if (e->curve->strategy == STRATEGY_STEPWISE) {
+    if (curve->strategy == STRATEGY_STEPWISE) {
         Baseline baseline;
-        TRY(fit_baseline(&e->curve->sample, &baseline));
+        TRY(fit_baseline(&curve->sample, &baseline));
         TRY(estimate_line(&baseline, true, &same_columns));
         line = &same_columns;
     }
-    const Smooth *curved = smooth_of(e->curve);
-    const double turned = fmax(0, e->curve->fit.freedom - (e->is_weak ? 0 : line->fit.freedom));
-    *p_value = test_gain(e->curve, smooth_of(line)->deviance - curved->deviance,
-                         curved->freedom - LINE_FREEDOM + turned, e->curve->fit.dispersion.effective);
+    const Smooth *curved = smooth_of(curve);
+    const double turned = fmax(0, curve->fit.freedom - (is_weak ? 0 : line->fit.freedom));
+    *p_value = test_gain(curve, smooth_of(line)->deviance - curved->deviance,
+                         curved->freedom - LINE_FREEDOM + turned, curve->fit.dispersion.effective);
     return PLANTED_OK;
 }
 

@@ -3,10 +3,12 @@
 #ifndef PLANTED_REGRESSION_INFERENCE_STRUCTURE_H
 #define PLANTED_REGRESSION_INFERENCE_STRUCTURE_H
 
-#include "regression/inference/evidence.h"
+#include "regression/search/estimate.h"
 
-/* Against a straight link, by the deviance that the curve saves. */
-planted_status test_linearity(const Evidence *evidence, double *p_value);
+/* Against a straight link, by the deviance that the curve saves. If the signal is weak, a search
+ * may have turned the direction to suit the curve, so its degrees of freedom count too. */
+planted_status test_linearity(const Estimate *line, const Estimate *curve, bool is_weak,
+                              double *p_value);
 
 /* Whether the spline fits clearly better than the named link that took its place. */
 bool spline_beats_link(const Smooth *spline, const Estimate *named);

@@ -32,16 +32,12 @@ static const double squared_angle_max = 0.3;
  * fortieth of all. An error under 2 degrees is not worth the warning. */
 static const double few_rows = 12, few_rows_divisor = 40, negligible_squared_angle = 1e-3;
 
-static bool curve_helps(const Evidence *e) {
-    return e->curve_validation.score.mean_deviance < e->line_validation.score.mean_deviance;
-}
-
 Estimate *choose_estimate(const Evidence *e, bool is_linear) {
     const Task *task = e->line->task;
     /* Without a signal, a line keeps the linear terms' errors valid. */
     const bool needs_line = !(e->p_value < SIGNAL_LEVEL) && task->dataset->linear_width > 0;
     if (is_linear) return e->line;
-    return task->link || task->shrinkage == SHRINKAGE_SELECTION || (curve_helps(e) && !needs_line)
+    return task->link || task->shrinkage == SHRINKAGE_SELECTION || (e->curve_helps && !needs_line)
                ? e->curve
                : e->line;
 }
@@ -50,16 +46,16 @@ static planted_status decide_verdict(const Evidence *e, const Estimate *estimate
                                      const double *residuals, Assessment *a) {
     const double r2 = 1 - smooth_of(estimate)->deviance / e->baseline.candidate.smooth.deviance;
     if (!(e->p_value < SIGNAL_LEVEL)) return PLANTED_OK;
-    TRY(test_linearity(e, &a->linearity_p_value));
+    a->linearity_p_value = e->linearity_p_value;
     TRY(test_second_index(&estimate->sample, residuals, &a->second_index_p_value));
     const bool is_curved = a->linearity_p_value < structure_level;
-    a->curve_fails_held_out = is_curved && !curve_helps(e);
+    a->curve_fails_held_out = is_curved && !e->curve_helps;
     /* A line's residuals hold any curve that it was not allowed. */
-    const bool hides_curve = is_curved && curve_helps(e) && estimate == e->line;
+    const bool hides_curve = is_curved && e->curve_helps && estimate == e->line;
     if (a->second_index_p_value < structure_level && r2 < complete_r2 && !hides_curve)
         a->verdict = INDEX_NEEDS_MORE_INDICES;
     else
-        a->verdict = is_curved && curve_helps(e) ? INDEX_FOUND : INDEX_LINEAR_IS_ENOUGH;
+        a->verdict = is_curved && e->curve_helps ? INDEX_FOUND : INDEX_LINEAR_IS_ENOUGH;
     return PLANTED_OK;
 }
 
@@ -67,18 +63,21 @@ static planted_status decide_verdict(const Evidence *e, const Estimate *estimate
 static const char *reason_to_withhold_all(const Estimate *e) {
     const Sample *s = &e->sample;
     const bool has_rows = (double)s->response.rows >= ROWS_PER_PARAMETER_MIN * total_freedom(e),
-               could_be_plain = has_full_rank(e) && s->response.rows >= ROWS_PER_PARAMETER_MIN *
-                                                                            (parameter_count(s) + LINE_FREEDOM);
+               could_be_plain =
+                   has_full_rank(e) &&
+                   s->response.rows >= ROWS_PER_PARAMETER_MIN * (parameter_count(s) + LINE_FREEDOM);
     if (e->strategy == STRATEGY_STEPWISE) return "the columns were chosen on these same rows";
     if (e->is_shrunk)
         return could_be_plain
                    ? "the coefficients were shrunk to predict better, so they are biased; "
                      "use " OPTION("shrinkage none") " for intervals"
-                   : "the coefficients were shrunk, which the few rows call for, so they are biased";
+                   : "the coefficients were shrunk, which the few rows call for, so they are "
+                     "biased";
     if (!has_full_rank(e)) return "the columns are collinear";
     if (!has_rows) return "there are fewer than four rows for each parameter";
     if (family_traits(s->response.family).is_binary && !s->response.weights &&
-        smooth_of(e)->deviance < separated_deviance * (total_freedom(e) - smooth_of(e)->freedom + LINE_FREEDOM))
+        smooth_of(e)->deviance <
+            separated_deviance * (total_freedom(e) - smooth_of(e)->freedom + LINE_FREEDOM))
         return "the two classes are all but perfectly separated";
     return NULL;
 }
@@ -88,7 +87,8 @@ static const char *reason_for_direction(const Design *design, const Estimate *e,
     Arena *arena = e->sample.job->scratch;
     for (int64_t j = design->linear_width; j < design->width; j++)
         if (supports[j] == SEPARATED)
-            return arena_print(arena, "the best weight for '%s' is infinite", design->terms[j].name);
+            return arena_print(arena, "the best weight for '%s' is infinite",
+                               design->terms[j].name);
     return splitting ? arena_print(arena,
                                    "'%s' splits the index into clumps, so its weight is arbitrary; "
                                    "take it out of the index with " OPTION("linear"),
@@ -117,8 +117,9 @@ planted_status assess_fit(const Design *design, const Evidence *evidence, const 
                              : NULL;
     a->marginal_withheld = smooth_of(e)->curve.is_line ? a->linear_withheld : unsure;
     a->direction_withheld = unsure ? unsure : reason_for_direction(design, e, supports, splitting);
-    a->rests_on_few_rows =
-        !a->marginal_withheld && a->robust.squared_angle > negligible_squared_angle &&
-        a->robust.effective_groups < fmin(few_rows, (double)group_count(response) / few_rows_divisor);
+    a->rests_on_few_rows = !a->marginal_withheld &&
+                           a->robust.squared_angle > negligible_squared_angle &&
+                           a->robust.effective_groups <
+                               fmin(few_rows, (double)group_count(response) / few_rows_divisor);
     return job_memory(e->sample.job);
 }

@@ -18,7 +18,8 @@ typedef struct {
     bool rests_on_few_rows; /* so that the standard errors may be too small */
 } Assessment;
 
-/* The curve, if it predicts held-out rows better than the line does or its link was named. */
+/* The curve, if it predicts held-out rows clearly better than the line does or its link was named.
+ */
 Estimate *choose_estimate(const Evidence *evidence, bool is_linear);
 
 /* `residuals` are Pearson's. */

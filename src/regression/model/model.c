@@ -38,7 +38,7 @@ int64_t model_size(const planted_model *model) {
 
 double term_at(const ModelTerm *term, double sum) {
     if (!term->has_link || isnan(sum)) return sum;
-    return term->levels_off ? spline_levelled(&term->curve, sum) : curve_at(&term->curve, sum).value;
+    return curve_predict(&term->curve, sum);
 }
 
 double model_grid_place(const Curve *curve, double index) {

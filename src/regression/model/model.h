@@ -18,8 +18,8 @@ typedef struct {
     double *effects;
 } ModelInput;
 
-/* The predictor is a sum of terms. Each is the sum of its inputs' parts, passed through a link if it
- * has one. Without one it holds the linear terms and the offset. */
+/* The predictor is a sum of terms. Each is the sum of its inputs' parts, passed through a link if
+ * it has one. Without one it holds the linear terms and the offset. */
 typedef struct {
     int64_t input_count;
     ModelInput *inputs;
@@ -29,8 +29,6 @@ typedef struct {
     int64_t link_dim;
     Link link;
     Curve curve;
-    bool levels_off;            /* beyond its range, where a spline otherwise goes straight on */
-    double seen_low, seen_high; /* the index's range in the fitted rows */
 } ModelTerm;
 
 /* Points spread evenly over the first term's curve, at which uncertainties are tabulated. The file

@@ -9,7 +9,8 @@ planted_options *planted_predict_options_create(void) {
     return options_create(&predict_schema);
 }
 
-/* The index may pass its fitted range by this share, which is its rounding to float32 in the fit. */
+/* The index may pass its fitted range by this share, which is its rounding to float32 in the fit.
+ */
 static const double index_slack = 1e-4;
 
 typedef struct {
@@ -106,17 +107,18 @@ static planted_status sum_inputs(const Job *job, const planted_table *table, Sco
 }
 
 static bool is_beyond(const ModelTerm *term, double index) {
-    const double slack = index_slack * (term->seen_high - term->seen_low);
-    return term->has_link && (index < term->seen_low - slack || index > term->seen_high + slack);
+    const double slack = index_slack * (term->curve.seen_high - term->curve.seen_low);
+    return term->has_link &&
+           (index < term->curve.seen_low - slack || index > term->curve.seen_high + slack);
 }
 
 static void warn_of_rows(const Job *job, const planted_model *model, int64_t beyond,
                          int64_t unpredicted) {
     if (beyond)
-        result_warn(job->result,
-                    "extrapolation: in %" PRId64
-                    " of the rows, the index lies beyond the fitted range%s",
-                    beyond, model->terms->levels_off ? ", where the link soon levels off" : "");
+        result_warn(
+            job->result,
+            "extrapolation: in %" PRId64 " of the rows, the index lies beyond the fitted range%s",
+            beyond, model->terms->curve.levels_off ? ", where the link soon levels off" : "");
     if (unpredicted)
         result_warn(
             job->result,
@@ -140,8 +142,8 @@ static planted_status predict(const Job *job, const planted_model *model,
     Scoring s = {model, n, .size = model_size(model)};
     TRY(sum_inputs(job, table, &s, extrapolated));
     COPY(index, s.sums, n);
-    const double quantile = student_quantile((1 - predict_options(job->options)->level) / 2,
-                                             model->freedom);
+    const double quantile =
+        student_quantile((1 - predict_options(job->options)->level) / 2, model->freedom);
     int64_t unpredicted = 0, beyond = 0;
     for (int64_t i = 0; i < n; i++) {
         double value = 0;

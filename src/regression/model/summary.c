@@ -31,7 +31,8 @@ static Bin window_around(const Bin *bins, int at, double wanted) {
 }
 
 /* At each grid point, a weighted geometric mean of the local and the overall residual variance. */
-static void tabulate_spread(const FitSummary *fit, const double *fitted, const double *residuals, int64_t rows, double held_out_ratio, planted_model *model) {
+static void tabulate_spread(const FitSummary *fit, const double *fitted, const double *residuals,
+                            int64_t rows, double held_out_ratio, planted_model *model) {
     const double n = (double)rows, wanted = fmax(WINDOW_ROWS_MIN, WINDOW_ROWS_PER_ROOT * sqrt(n));
     Bin bins[MODEL_GRID] = {{0}};
     double overall = 0;
@@ -62,7 +63,8 @@ static double curve_error(const FitSummary *fit, double index, bool with_columns
     const CurvePoint point = curve_at(fit->curve, index);
     return fit->unit *
            sqrt(curve_variance(c, &point) +
-                (with_columns ? fmax(0, square(point.slope) * c->squared_angle + c->linear_variance) : 0));
+                (with_columns ? fmax(0, square(point.slope) * c->squared_angle + c->linear_variance)
+                              : 0));
 }
 
 static void tabulate_curve_error(const FitSummary *fit, planted_model *model) {
@@ -73,13 +75,15 @@ static void tabulate_curve_error(const FitSummary *fit, planted_model *model) {
                         family_traits(model->family).is_binary);
 }
 
-static planted_status report_curve(const Job *job, const FitSummary *fit, const planted_model *model) {
+static planted_status report_curve(const Job *job, const FitSummary *fit,
+                                   const planted_model *model) {
     const ModelTerm *term = model->terms;
     double *rows =
         result_new_matrix(job->result, &index_keys.curve, PLANTED_FLOAT64, 4, CURVE_POINTS);
     TRY(job_memory(job));
     for (int at = 0; at < CURVE_POINTS; at++) {
-        const double index = term->seen_low + (term->seen_high - term->seen_low) * at / (CURVE_POINTS - 1),
+        const double index = term->curve.seen_low + (term->curve.seen_high - term->curve.seen_low) *
+                                                        at / (CURVE_POINTS - 1),
                      value = term_at(term, index),
                      half_width = band_quantile * curve_error(fit, index, false);
         rows[at] = index;
@@ -108,23 +112,22 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
            *y = NEW(job->scratch, double, n);
     result_vector(job->result, &index_keys.index, fit->index, n);
     TRY(job_memory(job));
-    term->seen_low = term->curve.low;
-    term->seen_high = term->curve.high;
+
     for (int64_t i = 0; i < n; i++) {
         const double adjustment = fit->adjustments ? fit->adjustments[i] : 0;
         y[i] = term_value(&target, design->table_rows[i]);
         fitted[i] = family_mean(model->family, term_at(term, fit->index[i]) + adjustment);
         residuals[i] = y[i] - fitted[i];
         adjusted[i] = adjusted_response(model->family, y[i], adjustment);
-        term->seen_low = fmin(term->seen_low, fit->index[i]);
-        term->seen_high = fmax(term->seen_high, fit->index[i]);
     }
-    const Score score = score_means(&(Response){y, n, FAMILY_GAUSSIAN, .weights = fit->weights}, fitted);
+    const Score score =
+        score_means(&(Response){y, n, FAMILY_GAUSSIAN, .weights = fit->weights}, fitted);
     const double left = fmax(1, (double)n - fit->freedom);
-    
+
     model->freedom = fit->covariance ? fit->interval_freedom : left;
     TRY(describe_terms(job, design, fit, model));
-    tabulate_spread(fit, fitted, residuals, n, fit->held_out_error / score.mean_squared_error, model);
+    tabulate_spread(fit, fitted, residuals, n, fit->held_out_error / score.mean_squared_error,
+                    model);
     tabulate_curve_error(fit, model);
 
     result_text(job->result, &index_keys.family, family_name(model->family));
@@ -132,7 +135,8 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
     result_text(job->result, &index_keys.link, term->link_text ? term->link_text : "spline");
     result_number(job->result, &index_keys.rows, (double)n);
     result_number(job->result, &index_keys.r2, score.r2);
-    result_number(job->result, &index_keys.residual_sd, sqrt(score.mean_squared_error * (double)n / left));
+    result_number(job->result, &index_keys.residual_sd,
+                  sqrt(score.mean_squared_error * (double)n / left));
     for (int64_t j = design->linear_width; j < design->width; j++)
         result_append(job->result, &index_keys.columns, "%s", design->terms[j].name);
     return report_curve(job, fit, model);

@@ -147,12 +147,15 @@ static planted_status fill_model(const planted_stream *stream, const char *const
     const int64_t dim = term->input_count = stream->learner.dim;
     term->inputs = NEW(&model->arena, ModelInput, dim);
     for (int64_t j = 0; term->inputs && j < dim; j++)
-        term->inputs[j] =
-            (ModelInput){arena_print(&model->arena, "%s", names[j]), .slope = direction[j],
-                         .low = -unbounded, .high = unbounded};
+        term->inputs[j] = (ModelInput){arena_print(&model->arena, "%s", names[j]),
+                                       .slope = direction[j], .low = -unbounded, .high = unbounded};
     model->target = arena_print(&model->arena, "%s", names[dim]);
-    term->curve = (Curve){&term->link, 1, .low = term->seen_low = -unbounded,
-                          .high = term->seen_high = unbounded,
+    term->curve = (Curve){&term->link,
+                          1,
+                          -unbounded,
+                          unbounded,
+                          .seen_low = -unbounded,
+                          .seen_high = unbounded,
                           .coefficients = {[CURVE_GAIN] = 1, [CURVE_STRETCH] = 1}};
     model->freedom = (double)larger(1, stream->learner.seen - dim);
     for (int at = 0; at < MODEL_GRID; at++)

@@ -48,8 +48,12 @@ static planted_status complete_model(const Job *job, const Design *design, const
                                      double *index, planted_model *model) {
     const double span_min = 1e-6; /* even a constant index needs a range */
     const double freedom = (double)(design->width - 1);
-    FitSummary fit = {direction, NEW(job->scratch, double, design->width), index,
-                      .freedom = freedom, .direction_freedom = freedom, .held_out_error = NAN};
+    FitSummary fit = {direction,
+                      NEW(job->scratch, double, design->width),
+                      index,
+                      .freedom = freedom,
+                      .direction_freedom = freedom,
+                      .held_out_error = NAN};
     Curve *curve = &model->terms->curve;
     TRY(job_memory(job));
     matrix_vector(design->x, design->rows, design->width, AS_IS, direction, index);
@@ -59,6 +63,8 @@ static planted_status complete_model(const Job *job, const Design *design, const
         curve->low = fmin(curve->low, index[i]);
         curve->high = fmax(curve->high, index[i]);
     }
+    curve->seen_low = curve->low;
+    curve->seen_high = curve->high;
     TRY(model_complete(job, design, &fit, model));
     if (number_in(job->result, &index_keys.r2) < useless_r2)
         result_warn(job->result,

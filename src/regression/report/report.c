@@ -16,11 +16,13 @@ static const char *finding(const Regression *r, const Assessment *a) {
         return is_linear_model(r)
                    ? arena_print(arena, "A %s model was fitted to %s, but its link is curved (%s)",
                                  kind, target, p.text)
-                   : arena_print(arena, "Found a direction that explains %s, through a curved link (%s)",
+                   : arena_print(arena,
+                                 "Found a direction that explains %s, through a curved link (%s)",
                                  target, p.text);
     case INDEX_LINEAR_IS_ENOUGH:
-        return arena_print(arena, "A %s model is enough for %s (%s): a curved link %s", kind, target,
-                           p.text, a->curve_fails_held_out ? "does not predict better" : "adds nothing clear");
+        return arena_print(
+            arena, "A %s model is enough for %s (%s): a curved link %s", kind, target, p.text,
+            a->curve_fails_held_out ? "does not clearly predict better" : "adds nothing clear");
     case INDEX_NEEDS_MORE_INDICES:
         return arena_print(
             arena, "One direction explains part of %s (%s), but the residuals show a second",
@@ -28,7 +30,8 @@ static const char *finding(const Regression *r, const Assessment *a) {
     case INDEX_NO_SIGNAL: break;
     }
     return arena_print(
-        arena, "No signal: the columns do not explain %s%s (%s), and this direction is not a finding",
+        arena,
+        "No signal: the columns do not explain %s%s (%s), and this direction is not a finding",
         target, beyond, p.text);
 }
 
@@ -77,11 +80,12 @@ static void report_dependence(const Regression *r) {
     if (r->serial_correlation == 0) return;
     result_number(result, &index_keys.serial_correlation, r->serial_correlation);
     const char *remedy =
-        r->has_runs ? arena_print(r->job->scratch,
-                                  "the errors and the folds take %d runs of rows as groups; "
-                                  "name better ones with " OPTION("groups"),
-                                  groups->count)
-                    : "the errors may be too small; name longer runs of rows with " OPTION("groups");
+        r->has_runs
+            ? arena_print(r->job->scratch,
+                          "the errors and the folds take %d runs of rows as groups; "
+                          "name better ones with " OPTION("groups"),
+                          groups->count)
+            : "the errors may be too small; name longer runs of rows with " OPTION("groups");
     if (remedy)
         result_warn(result, "neighbouring rows' residuals have a serial correlation of %.2f, so %s",
                     r->serial_correlation, remedy);
@@ -100,7 +104,8 @@ static planted_status report_linear_r2(const Regression *r) {
     } else if (s->x.rank < n - 2) { /* with about as many columns as rows, it fits anything */
         const double mean = response_mean(&s->response), *y = s->response.y;
         sample_moment(s, y, mean, work);
-        r2 = fmin(1, dot(work, work, s->x.rank) / (double)n / (dot(y, y, n) - (double)n * square(mean)));
+        r2 = fmin(1, dot(work, work, s->x.rank) / (double)n /
+                         (dot(y, y, n) - (double)n * square(mean)));
     }
     result_number(r->job->result, &index_keys.r2_linear, r2);
     return PLANTED_OK;
@@ -122,7 +127,8 @@ planted_status report_regression(const Regression *r, const Assessment *assessme
                   smooth_of(e)->curve.is_line ? LINE_FREEDOM : smooth_of(e)->freedom);
     result_text(result, &index_keys.shrinkage, shrinkage_name(e));
     if (!traits.is_least_squares && !traits.is_binary)
-        result_number(result, &index_keys.dispersion, e->fit.dispersion.pearson * r->data.weight_scale);
+        result_number(result, &index_keys.dispersion,
+                      e->fit.dispersion.pearson * r->data.weight_scale);
     if (is_tested) {
         report_verdict(r, assessment);
         report_held_out(r);

@@ -31,7 +31,7 @@ typedef struct {
     Strategy strategy;
     Sample sample;
     Newton *newton; /* on the sample, for whatever follows the fit */
-        TunedFit fit;
+    TunedFit fit;
     bool is_shrunk;
     double *coefficients; /* on each of the dataset's columns: of the index, or a linear effect */
 } Estimate;
@@ -80,7 +80,7 @@ static inline double estimate_linear_part(const Estimate *e, const double *x) {
 
 /* Their sum, without the offset. */
 static inline double estimate_value(const Estimate *e, const double *x) {
-    return curve_at(&smooth_of(e)->curve, estimate_index(e, x)).value + estimate_linear_part(e, x);
+    return curve_predict(&smooth_of(e)->curve, estimate_index(e, x)) + estimate_linear_part(e, x);
 }
 
 static inline RowFit estimate_row(const Estimate *e, int64_t row) {

@@ -1,19 +1,21 @@
 #include "regression/solver/dispersion.h"
 
-/* An isolated row has a leverage near 1 and a residual near 0, so their ratio is held to this. */
-static const double unexplained_min = 0.2;
+/* Each score is inflated to what it would be if its row were left out, so that a curve cannot hide
+ * a row's noise by passing through it. An isolated row has a leverage near 1, so there is a limit.
+ */
+static const double unexplained_min = 0.45;
 
 /* An exact fit still needs a dispersion to divide by. Float32 leaves about this much. */
 static const double dispersion_min = 1e-13;
 
 typedef struct {
     double pearson, information;
-    double scatter;     /* the sum over groups of u'H^-1 u, for their scores u in the coefficients */
+    double scatter; /* the sum over groups of u'H^-1 u, for their scores u in the coefficients */
     double flat_scatter; /* and of their squared total scores, which is the intercept's part */
 } Sums;
 
-static void add_group(const Newton *newton, const Smooth *smooth, const Band *inverse, int64_t group,
-                      Sums *sums) {
+static void add_group(const Newton *newton, const Smooth *smooth, const Band *inverse,
+                      int64_t group, Sums *sums) {
     const Response *response = &newton->response;
     const int64_t size = group_size(response, group);
     double scores[BAND_SIZE_MAX], total = 0;
@@ -28,9 +30,9 @@ static void add_group(const Newton *newton, const Smooth *smooth, const Band *in
         sums->information += fit.information;
         total += fit.score;
         if (size > 1)
-            add_scaled(scores + point.first, fit.score * sqrt(inflation), point.basis, BAND);
+            add_scaled(scores + point.first, fit.score * inflation, point.basis, BAND);
         else
-            sums->scatter += square(fit.score) * inflation * form;
+            sums->scatter += square(fit.score * inflation) * form;
     }
     sums->flat_scatter += square(total);
     if (size == 1) return;

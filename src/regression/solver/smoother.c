@@ -39,7 +39,9 @@ static System system_of(const Response *response, const Expansion *e, const Smoo
     COPY(system.right, e->gradient, e->gram.size);
     add_penalties(smooth, response->rows, &system.matrix, system.right);
     for (int i = 0; i < e->gram.size; i++)
-        system.matrix.at[i][0] += absolute_jitter + (smooth->curve.link ? named_link_jitter : spline_jitter) * system.matrix.at[i][0];
+        system.matrix.at[i][0] +=
+            absolute_jitter +
+            (smooth->curve.link ? named_link_jitter : spline_jitter) * system.matrix.at[i][0];
     return system;
 }
 
@@ -53,7 +55,8 @@ static bool solve(System *system) {
 
 /* A B-spline is monotone if its coefficients are. This solves again with a heavy penalty on each
  * difference of the wrong sign (Bollaerts, Eilers and van Mechelen, 2006). */
-static void keep_trend(const System *free, const Expansion *e, const Smooth *smooth, double *change) {
+static void keep_trend(const System *free, const Expansion *e, const Smooth *smooth,
+                       double *change) {
     const double *c = smooth->curve.coefficients;
     uint64_t held = 0;
     for (int round = 0; round < HOLDING_ROUNDS_MAX; round++) {
@@ -180,6 +183,8 @@ void span_index(const float *index, int64_t rows, Curve *curve) {
     }
     curve->low = fmax(low, -limit);
     curve->high = fmax(fmin(high, limit), curve->low + span_min);
+    curve->seen_low = fmin(low, curve->low);
+    curve->seen_high = fmax(high, curve->high);
 }
 
 /* The coefficient of a B-spline that lies nearest to a place on the index. */
@@ -191,8 +196,8 @@ static double knot_of(const Curve *curve, int i) {
 static void move_knots(const Curve *before, Curve *curve) {
     const int last = curve_size(before) - 2;
     for (int i = 0; i <= last + 1; i++) {
-        const double place = 1 + (knot_of(curve, i) - before->low) * before->segments /
-                                     (before->high - before->low);
+        const double place =
+            1 + (knot_of(curve, i) - before->low) * before->segments / (before->high - before->low);
         const int left = (int)clamp(floor(place), 0, last);
         const double *c = before->coefficients + left;
         curve->coefficients[i] = c[0] + (place - left) * (c[1] - c[0]);
@@ -201,7 +206,8 @@ static void move_knots(const Curve *before, Curve *curve) {
 
 void smooth_fit(const Response *response, const float *index, bool tune, Smooth *smooth) {
     const Curve before = smooth->curve;
-    const bool is_exact = expansion_is_exact(response, &before), is_spline = curve_is_spline(&before);
+    const bool is_exact = expansion_is_exact(response, &before),
+               is_spline = curve_is_spline(&before);
     double change[BAND_SIZE_MAX];
     span_index(index, response->rows, &smooth->curve);
     if (is_spline && !is_exact && before.high > before.low) move_knots(&before, &smooth->curve);
