@@ -108,8 +108,7 @@ static void print_columns(const Call *call) {
         width = widened(width, names[order[i]]);
     putchar('\n');
     if (per_sd)
-        printf("  The mean effect on %s of one unit more, and the index's weights:\n",
-               outcome(call));
+        printf("  Mean effects of one unit more on %s, and the index's weights:\n", outcome(call));
     print_name("column", width);
     if (per_sd) print_heading(call, effect, "effect");
     printf(" %11s%s%s\n", "direction", vector(call, "std_error", NULL) ? "  std. error" : "",

@@ -3,7 +3,7 @@
 #include "plots/chart.h"
 #include "report.h"
 
-enum { DOTS_MAX = 4000, CROWDED_DOTS = 1000, COEFFICIENTS_MAX = 20 };
+enum { DOTS_MAX = 4000, CROWDED_DOTS = 1000, COEFFICIENTS_MAX = 20, NAME_BYTES_MAX = 22 };
 
 static void scatter(const Chart *chart, const double *x, const double *y, int64_t count) {
     const int64_t shown = count < DOTS_MAX ? count : DOTS_MAX;
@@ -61,6 +61,12 @@ static void add_effects(const Call *call, const char *prefix, Effects *all) {
     }
 }
 
+/* A label is cut at its end, which would leave a factor's terms all alike. */
+static const char *short_name(const char *name) {
+    const char *level = strchr(name, '=');
+    return level && strlen(name) > NAME_BYTES_MAX ? formatted("...%s", level) : name;
+}
+
 static void draw_effects(cairo_t *pen, Box box, const Call *call, Colour colour) {
     const bool has_effects = vector(call, "marginal_effect", NULL) != NULL;
     int64_t linear = 0, count = 0, order[COEFFICIENTS_MAX];
@@ -84,11 +90,14 @@ static void draw_effects(cairo_t *pen, Box box, const Call *call, Colour colour)
     Chart chart = chart_begin(pen, box, title, axis_padded(x),
                               (Axis){shown - 0.4, -0.6, .label = NULL, .bare = true});
     chart_marker(&chart, 0, NULL);
+    if (linear)
+        draw_text(pen, box.left - 5, box.top + box.height + 12,
+                  (Lettering){.size = 8.5, .align = 1}, vermilion, "outside the index");
     for (int i = 0; i < shown; i++) {
         const int64_t j = order[i];
         const Colour own = j < linear ? vermilion : colour;
         draw_text(pen, box.left - 5, chart_y(&chart, i),
-                  (Lettering){.size = 8.5, .align = 1, .room = 84}, ink, e.names[j]);
+                  (Lettering){.size = 8.5, .align = 1, .room = 112}, ink, short_name(e.names[j]));
         chart_line(&chart, (double[]){e.lower[j], e.upper[j]}, (double[]){i, i}, 2, own, 1.5);
         chart_dot(&chart, e.values[j], i, own, 2.8);
     }
@@ -131,7 +140,7 @@ planted_status plot_index_fit(const Call *call, const char *path, const char *he
     TRY(figure_open(path, 900, 330, &figure));
     draw_text(figure.pen, 450, 16, (Lettering){.size = 11, .align = 0.5, .room = 880}, ink,
               heading);
-    draw_link(figure.pen, (Box){64, 56, 270, 232}, call, colour);
+    draw_link(figure.pen, (Box){64, 56, 244, 232}, call, colour);
     draw_effects(figure.pen, (Box){432, 56, 180, 232}, call, colour);
     const Box last = {686, 56, 196, 232};
     if (planted_result_matrix(call->result, "calibration").data)

@@ -44,7 +44,10 @@ def _draw_effects(ax: Axes, report: Report, colour: str) -> None:
     if "marginal_effect" in report:
         parts = [("", colour), ("linear_", VERMILION)][: 1 + ("linear_columns" in report)]
         table = pd.concat(_effects(report, *part) for part in parts)
-        ax.set(title="Effects", xlabel="for one SD more, or for the level")
+        ax.set(
+            title="Effects" + " (red: outside the index)" * (len(parts) - 1),
+            xlabel="for one SD more, or for the level",
+        )
     else:
         weights = report.get("direction_per_sd", report["direction"])
         columns = {"effect": weights, "lower": np.nan, "upper": np.nan, "colour": colour}

@@ -3,6 +3,8 @@
 #include "random/rng.h"
 #include "regression/search/search.h"
 
+#include <stdlib.h>
+
 /* Refits stop after the fold that brings the held-out rows to this many, which fix an R^2 to about
  * 0.01. Under a discrete family, a row with the rarer outcome is worth ten of the others. */
 enum { ENOUGH_ROWS = 5000, ROWS_PER_EVENT = 10 };
@@ -12,7 +14,7 @@ typedef struct {
     const ValidationPlan *plan;
     const int *folds;
     int fold;
-    double *means[STRATEGY_COUNT], *baseline_means;
+    double *means[STRATEGY_COUNT], *coefficients[STRATEGY_COUNT], *baseline_means;
 } Validator;
 
 /* Groups are dealt in a random order, each to the fold with the fewest rows so far. */
@@ -39,9 +41,15 @@ static void predict(const Validator *v, const Estimate *estimate, double *means)
     }
 }
 
-static planted_status predict_curve(const Validator *v, Estimate *estimate) {
-    if (v->task->link) TRY(impose_link(true, estimate));
+static void record(const Validator *v, const Estimate *estimate) {
+    const int64_t width = v->task->dataset->width;
     predict(v, estimate, v->means[estimate->strategy]);
+    COPY(v->coefficients[estimate->strategy] + v->fold * width, estimate->coefficients, width);
+}
+
+static planted_status record_curve(const Validator *v, Estimate *estimate) {
+    if (v->task->link) TRY(impose_link(true, estimate));
+    record(v, estimate);
     return PLANTED_OK;
 }
 
@@ -51,13 +59,13 @@ static planted_status refit_fold(const Validator *v, Subset training) {
     Sample part;
     TRY(sample_take(&line->sample, training.listed, training.count, line->sample.x.rank, &part));
     TRY(estimate_again(line, &part, &refitted));
-    predict(v, &refitted, v->means[STRATEGY_LINE]);
+    record(v, &refitted);
     Estimate bent = {.task = v->task};
     if (curve->strategy == STRATEGY_BENT && !v->task->link)
         TRY(estimate_bent(&refitted, true, &bent));
     else
         TRY(estimate_again(curve, &part, &bent));
-    predict(v, &bent, v->means[curve->strategy]);
+    record(v, &bent);
     return PLANTED_OK;
 }
 
@@ -72,28 +80,28 @@ static planted_status repeat_fold(const Validator *v, Subset training) {
     TRY(estimate_baseline(&baseline, &curve));
     predict(v, &curve, v->baseline_means);
     TRY(estimate_line(&baseline, true, &line));
-    predict(v, &line, v->means[STRATEGY_LINE]);
+    record(v, &line);
     if (repeats[STRATEGY_BENT]) {
         TRY(estimate_bent(&line, true, &curve));
-        TRY(predict_curve(v, &curve));
+        TRY(record_curve(v, &curve));
     }
     if (repeats[STRATEGY_SEARCH]) {
         Start start;
         TRY(search_direction(&baseline.working, v->plan->random_rounds, &start));
         TRY(estimate_from(&baseline, &start.candidate, true, &curve));
-        TRY(predict_curve(v, &curve));
+        TRY(record_curve(v, &curve));
     }
     if (!repeats[STRATEGY_STEPWISE]) return PLANTED_OK;
     TRY(estimate_stepwise(&baseline, true, &curve));
-    return predict_curve(v, &curve);
+    return record_curve(v, &curve);
 }
 
 static bool has_enough(const Validator *v) {
     const Response *response = &v->task->dataset->response;
     int64_t rows = 0, zeros = 0;
     for (int64_t i = 0; i < response->rows; i++) {
-        rows += v->folds[i] <= v->fold;
-        zeros += v->folds[i] <= v->fold && response->y[i] == 0;
+        rows += v->folds[i] < v->fold;
+        zeros += v->folds[i] < v->fold && response->y[i] == 0;
     }
     const FamilyTraits traits = family_traits(response->family);
     const int64_t events = traits.is_binary ? smaller(zeros, rows - zeros) : rows - zeros;
@@ -106,14 +114,13 @@ static planted_status run_folds(Validator *v) {
     const int64_t n = v->task->dataset->response.rows;
     int64_t *training = NEW(job->scratch, int64_t, n);
     TRY(job_memory(job));
-    for (v->fold = 0; v->fold < FOLDS; v->fold++) {
+    for (v->fold = 0; v->fold < FOLDS && !(v->plan->curve && has_enough(v)); v->fold++) {
         const ArenaBlock *mark = job->scratch->newest;
         Subset rows = {.listed = training};
         for (int64_t i = 0; i < n; i++)
             if (v->folds[i] != v->fold) training[rows.count++] = i;
         TRY((v->plan->curve ? refit_fold : repeat_fold)(v, rows));
         arena_rewind(job->scratch, mark);
-        if (v->plan->curve && has_enough(v)) break;
     }
     return PLANTED_OK;
 }
@@ -143,17 +150,37 @@ static planted_status test_means(const Validator *v, const double *means, double
 planted_status cross_validate(const Task *task, ValidationPlan plan, Validation *outcomes) {
     const Dataset *dataset = task->dataset;
     int *folds = NEW(dataset->job->scratch, int, dataset->response.rows);
-    Validator v = {task, &plan, folds, .baseline_means = plan.curve ? NULL : unknown_means(dataset)};
-    for (Strategy s = 0; s < STRATEGY_COUNT; s++)
-        if (s == STRATEGY_LINE || (plan.curve ? s == plan.curve->strategy : plan.repeats[s]))
-            v.means[s] = unknown_means(dataset);
+    Validator v = {task, &plan, folds,
+                   .baseline_means = plan.curve ? NULL : unknown_means(dataset)};
+    for (Strategy s = 0; s < STRATEGY_COUNT; s++) {
+        if (s != STRATEGY_LINE && !(plan.curve ? s == plan.curve->strategy : plan.repeats[s]))
+            continue;
+        v.means[s] = unknown_means(dataset);
+        v.coefficients[s] = NEW(dataset->job->scratch, double, FOLDS * dataset->width);
+    }
     TRY(assign_folds(dataset, folds));
     TRY(run_folds(&v));
     for (Strategy s = 0; s < STRATEGY_COUNT; s++) {
-        outcomes[s] = (Validation){v.means[s], .p_value = NAN};
+        outcomes[s] = (Validation){v.means[s], .p_value = NAN, v.coefficients[s], v.fold};
         if (!v.means[s]) continue;
         outcomes[s].score = score_means(&dataset->response, v.means[s]);
         if (!plan.curve) TRY(test_means(&v, v.means[s], &outcomes[s].p_value));
     }
+    return PLANTED_OK;
+}
+
+/* Leaving out one fold in k moves an estimate by 1/(k - 1) of its variance. The worst of all
+ * five is not counted, because its search may simply have failed. */
+planted_status jackknife_angle(const Validation *validation, const Estimate *whole,
+                               double *squared_angle) {
+    const Whitened *x = &whole->sample.x;
+    double *direction = NEW(whole->sample.job->scratch, double, x->rank), angles[FOLDS];
+    TRY(job_memory(whole->sample.job));
+    for (int fold = 0; fold < validation->folds; fold++) {
+        direction_of(x, validation->coefficients + fold * whole->task->dataset->width, direction);
+        angles[fold] = 2 - 2 * fabs(dot(direction, whole->fit.candidate.direction, x->rank));
+    }
+    qsort(angles, (size_t)validation->folds, sizeof *angles, ascending);
+    *squared_angle = (FOLDS - 1) * mean_of(angles, smaller(validation->folds, FOLDS - 1));
     return PLANTED_OK;
 }

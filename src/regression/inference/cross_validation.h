@@ -21,10 +21,16 @@ typedef struct {
 typedef struct {
     const double *means; /* for each row, or NaN if it was never held out; NULL if not tried */
     Score score;
-    double p_value; /* against the model without an index; NaN for a refit */
+    double p_value;             /* against the model without an index; NaN for a refit */
+    const double *coefficients; /* a row for each fold that was run */
+    int folds;
 } Validation;
 
 /* Gives an outcome for each strategy. */
 planted_status cross_validate(const Task *task, ValidationPlan plan, Validation *outcomes);
+
+/* The direction's squared error in radians, by how far the folds move it. */
+planted_status jackknife_angle(const Validation *validation, const Estimate *whole,
+                               double *squared_angle);
 
 #endif

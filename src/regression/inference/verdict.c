@@ -4,6 +4,7 @@
 
 #include "regression/inference/signal.h"
 #include "regression/inference/structure.h"
+#include "special/tails.h"
 
 /* Stricter than the test of a signal, by convention: both tests of structure are approximate, and
  * either one sends the user to a more complex model. */
@@ -31,6 +32,9 @@ static const double squared_angle_max = 0.3;
  * table always has few effective rows, and Student's t allows for it, so they must also be under a
  * fortieth of all. An error under 2 degrees is not worth the warning. */
 static const double few_rows = 12, few_rows_divisor = 40, negligible_squared_angle = 1e-3;
+
+/* Errors are widened only on clear evidence, so that a sound fit seldom loses any precision. */
+static const double widening_level = 0.005;
 
 Estimate *choose_estimate(const Evidence *e, bool is_linear) {
     const Task *task = e->line->task;
@@ -96,6 +100,26 @@ static const char *reason_for_direction(const Design *design, const Estimate *e,
                      : NULL;
 }
 
+/* The sandwich sees only the optimum that it sits in. If the model is wrong there may be several,
+ * and then the folds scatter more than it allows. That scatter has about two degrees of freedom for
+ * each fold, since a few directions hold most of the error. */
+static planted_status widen_by_folds(const Validation *validation, const Estimate *e,
+                                     Assessment *a) {
+    Covariance *c = &a->robust;
+    const double freedom = validation->folds * fmin(2, (double)e->sample.x.rank - 1);
+    double squared_angle = 0;
+    if (!c->matrix || smooth_of(e)->curve.is_line || freedom == 0) return PLANTED_OK;
+    TRY(jackknife_angle(validation, e, &squared_angle));
+    const double ratio = squared_angle / c->squared_angle;
+    if (squared_angle < negligible_squared_angle ||
+        !(chi_squared_tail(freedom * ratio, freedom) < widening_level))
+        return PLANTED_OK;
+    rescale(c->matrix, ratio, c->size * c->size);
+    c->squared_angle = squared_angle;
+    a->widening = sqrt(ratio);
+    return PLANTED_OK;
+}
+
 planted_status assess_fit(const Design *design, const Evidence *evidence, const Estimate *e,
                           const Support *supports, const double *residuals, Assessment *a) {
     const Response *response = &e->sample.response;
@@ -107,6 +131,8 @@ planted_status assess_fit(const Design *design, const Evidence *evidence, const 
     a->linear_withheld = reason_to_withhold_all(e);
     TRY(find_covariances(e, &a->modelled, a->linear_withheld ? NULL : &a->robust));
     if (!a->linear_withheld && !a->robust.matrix) a->linear_withheld = "the fit is not identified";
+
+    TRY(widen_by_folds(validation_of(evidence, e), e, a));
 
     /* A line is linear in its coefficients, so their errors hold wherever its direction lies. */
     const char *unsure = a->verdict == INDEX_NO_SIGNAL

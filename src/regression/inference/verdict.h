@@ -15,6 +15,7 @@ typedef struct {
     double freedom; /* of Student's t, for intervals */
     /* Why each has no standard errors, or NULL. Each reason also holds for the later ones. */
     const char *linear_withheld, *marginal_withheld, *direction_withheld;
+    double widening;        /* of the errors, to match the folds' scatter; 0 for none */
     bool rests_on_few_rows; /* so that the standard errors may be too small */
 } Assessment;
 

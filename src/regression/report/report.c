@@ -48,6 +48,12 @@ static void report_verdict(const Regression *r, const Assessment *a) {
     result_number(result, &index_keys.p_value, r->evidence.p_value);
     result_number(result, &index_keys.linearity_p_value, a->linearity_p_value);
     result_number(result, &index_keys.second_index_p_value, a->second_index_p_value);
+    if (a->widening > 0 && !a->marginal_withheld)
+        result_warn(
+            result,
+            "the direction moves more between folds than its errors allow, so all errors are "
+            "widened %.1f times",
+            a->widening);
     if (a->rests_on_few_rows)
         result_warn(result,
                     "a handful of rows decide the fit, so its intervals may be too narrow%s",
