@@ -17,6 +17,7 @@ BENCHMARKS = {
 # These take no timings, and run only by name.
 CALIBRATIONS = {
     **dict.fromkeys(["spike_theory", "spike_constants", "table_calibration"], 1),
+    "table_coverage": 1,
     "prior_constants": 2,
     "denoising_constants": 1,
     "structure_constants": 1,

@@ -14,6 +14,7 @@ import numpy as np
 from common import BUILD, Report, environment, heading, planted, row
 from numpy.typing import NDArray
 from scipy import stats
+from scipy.signal import lfilter
 
 Doubles = NDArray[np.floating[Any]]
 Rng = np.random.Generator
@@ -21,10 +22,19 @@ Inputs = Callable[[Rng, tuple[int, int]], Doubles]
 Response = Callable[[Rng, Doubles], Doubles]
 DRAWS = 200
 
+
+def serial(rng: Rng, shape: tuple[int, ...]) -> Doubles:
+    """Each row has a correlation of 0.9 with the last."""
+    return np.asarray(lfilter([0.19**0.5], [1, -0.9], rng.standard_normal(shape), axis=0))
+
+
 INPUTS: dict[str, Inputs] = {
     "normal": lambda rng, shape: rng.standard_normal(shape),
     "t, 5 df": lambda rng, shape: rng.standard_t(5, shape),
     "lognormal": lambda rng, shape: rng.lognormal(size=shape),
+    "sparse 0/1": lambda rng, shape: 1.0 * (rng.random(shape) < 0.04),
+    "doubled": lambda rng, shape: np.repeat(rng.standard_normal(shape), 2, 0)[: shape[0]],
+    "serial": lambda rng, shape: serial(rng, shape),
 }
 
 
@@ -105,15 +115,30 @@ def search_freedom(folder: Path) -> None:
 
 
 def signal(folder: Path) -> None:
-    heading(f"False signals in {DRAWS} draws", "rows x columns", "noise", "p < 0.05", "p < 0.01")
-    for rows, columns, noise in [
-        *((200, 5, name) for name in NOISE),
-        (30, 3, "normal"),
-        (60, 10, "normal"),
+    heading(
+        f"False signals in {DRAWS} draws",
+        "rows x columns",
+        "inputs",
+        "noise",
+        "p < 0.05",
+        "p < 0.01",
+    )
+    noises: dict[str, Response] = {
+        **NOISE,
+        "doubled": lambda rng, t: np.repeat(rng.standard_normal(len(t) // 2), 2),
+        "serial": lambda rng, t: serial(rng, t.shape),
+    }
+    for rows, columns, inputs, noise in [
+        *((200, 5, "normal", name) for name in NOISE),
+        (30, 3, "normal", "normal"),
+        (60, 10, "normal", "normal"),
+        (200, 20, "sparse 0/1", "lognormal"),
+        (300, 5, "doubled", "doubled"),
+        (300, 5, "serial", "serial"),
     ]:
-        tables = draw(rows, columns, NOISE[noise])
+        tables = draw(rows, columns, noises[noise], inputs)
         p = np.array([fit(folder, table)["p_value"] for table, _ in tables])
-        row(f"{rows} x {columns}", noise, percent(p < 0.05), percent(p < 0.01))
+        row(f"{rows} x {columns}", inputs, noise, percent(p < 0.05), percent(p < 0.01))
 
 
 def structure(folder: Path) -> None:
@@ -140,6 +165,20 @@ def structure(folder: Path) -> None:
             lambda rng, t: 1.0 * rng.poisson(np.exp(t / 2 + 1)),
             "--family poisson",
         ),
+        (
+            "rare counts",
+            2000,
+            lambda rng, t: 1.0 * rng.poisson(np.exp(t - 3.5)),
+            "--family poisson",
+        ),
+        (
+            "overdispersed counts",
+            300,
+            lambda rng, t: 1.0 * rng.poisson(np.exp(t / 2 + 1) * rng.exponential(size=len(t))),
+            "--family poisson",
+        ),
+        ("gamma", 300, lambda rng, t: np.exp(t / 2) * rng.gamma(2, size=len(t)), "--family gamma"),
+        ("linear, lognormal noise", 300, lambda rng, t: t + rng.lognormal(size=len(t)), ""),
         ("tanh 2t, noise 0.2", 300, noisy(lambda t: np.tanh(2 * t), 0.2), ""),
         ("abs t, noise 0.03", 300, noisy(np.abs, 0.03), ""),
         ("abs t, no noise", 300, noisy(np.abs, 0), ""),
@@ -186,11 +225,6 @@ def standard_errors(folder: Path) -> None:
     ]
     fits = np.concatenate([coverages(folder, 1000, 5, response) for response in skewed])
     coverage_by("effective rows, of 1000", fits, 1, [0, 6, 12, 24])
-    for name, rows, response in [
-        ("logistic", 500, logistic(0, 1.5)),
-        ("logistic, 3% ones", 1000, logistic(-4, 1)),
-    ]:
-        coverage_by(f"squared angle; {name}", coverages(folder, rows, 5, response), 0, [0, 0.3])
 
 
 def outliers(folder: Path) -> None:
@@ -201,12 +235,17 @@ def outliers(folder: Path) -> None:
             "response",
             "clean",
             "an input of 20 SD is caught",
-            "a residual of 12 SD is caught",
+            "a residual of 20 SD is caught",
         ),
     )
     cases: list[tuple[str, str, Response]] = [
-        *((inputs, "t + normal noise", noisy(np.positive, 0.5)) for inputs in INPUTS),
+        *((inputs, "t + normal noise", noisy(np.positive, 0.5)) for inputs in list(INPUTS)[:3]),
         ("normal", "exp 2t + normal noise", noisy(lambda t: np.exp(2 * t), 0.5)),
+        (
+            "normal",
+            "claims: 90% zeros, the rest lognormal",
+            lambda rng, t: (rng.random(len(t)) < 0.1) * np.exp(t + rng.standard_normal(len(t))),
+        ),
         (
             "normal",
             "t + Student noise, 3 df",
@@ -217,7 +256,7 @@ def outliers(folder: Path) -> None:
         outcomes = []
         for table, _ in draw(300, 5, response, inputs, DRAWS // 2):
             losses = [bool(fit(folder, table)["stray_cells"])]
-            for column, error in [(0, 20 * table[:, 0].std()), (5, 12 * 0.5)]:
+            for column, error in [(0, 20 * table[:, 0].std()), (5, 20 * 0.5)]:
                 spoilt = table.copy()
                 spoilt[0, column] += error
                 cells = fit(folder, spoilt)["stray_cells"]

@@ -2,68 +2,59 @@
  * one below another, with the target last. For each, this prints a line of the statistics that the
  * table fit compares with its thresholds, and does not report. */
 #include "planted/planted.h"
-#include "regression/data/standardise.h"
-#include "regression/inference/evidence.h"
-#include "regression/inference/standard_errors.h"
-#include "regression/schemas.h"
+#include "regression/fitting.h"
+#include "regression/inference/effects.h"
+#include "regression/inference/signal.h"
 #include "regression/search/search.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef planted_status Printer(const Standardised *data, const Sample *sample, Estimate *estimate);
+typedef planted_status Printer(const Regression *r);
 
 /* The search's likelihood-ratio statistic, and the degrees of freedom that it is tested against. */
-static planted_status print_search(const Standardised *data, const Sample *sample,
-                                   Estimate *estimate) {
+static planted_status print_search(const Regression *r) {
+    const Baseline *baseline = &r->evidence.baseline;
+    Estimate estimate = {.task = &r->task};
+    Start start;
     double statistic = 0;
-    TRY(estimate_direction(&data->dataset, sample, estimate));
-    TRY(rank_statistic(&data->dataset, estimate, data->dataset.rows, &statistic));
-    printf("%g %g\n", statistic, search_freedom(sample->rank));
+    TRY(search_direction(&baseline->working, RANDOM_ROUNDS, &start));
+    TRY(estimate_from(baseline, &start.candidate, false, &estimate));
+    TRY(rank_statistic(baseline, &estimate, r->design->rows, &statistic));
+    printf("%g %g\n", statistic, search_freedom(r->sample.x.rank));
     return PLANTED_OK;
 }
 
 /* The squared angle, effective rows and parameters; then the direction and its standard errors. All
  * are NaN if the fit has no signal, is shrunk or is not identified. */
-static planted_status print_errors(const Standardised *data, const Sample *sample,
-                                   Estimate *estimate) {
+static planted_status print_errors(const Regression *r) {
     enum { LEADING = 3 };
-    const int64_t width = data->dataset.width;
-    double *units = NEW(sample->job->scratch, double, width),
-           *line = NEW(sample->job->scratch, double, LEADING + 2 * width);
-    Evidence evidence;
-    Covariance covariance = {0};
-    TRY(job_memory(sample->job));
-    TRY(estimate_with_evidence(&data->dataset, sample, estimate, &evidence));
-    if (evidence.p_value < SIGNAL_LEVEL && estimate->strategy != STRATEGY_STEPWISE &&
-        estimate->candidate.ridge == 0)
-        TRY(direction_covariance(estimate, &covariance));
-    for (int64_t j = 0; j < width; j++)
-        units[j] = 1 / data->scales[j];
-    TRY(unit_direction(estimate, width, units, covariance.matrix, line + LEADING,
-                       line + LEADING + width));
-    line[0] = covariance.squared_angle;
-    line[1] = covariance.effective_rows;
-    line[2] = estimate->freedom + estimate->candidate.smooth.freedom;
+    const int64_t width = r->design->width;
+    const Estimate *e = r->estimate;
+    double *line = NEW(r->job->scratch, double, LEADING + 2 * width);
+    Covariance modelled, robust = {0};
+    TRY(job_memory(r->job));
+    if (r->evidence.p_value < SIGNAL_LEVEL && e->strategy != STRATEGY_STEPWISE && !e->is_shrunk)
+        TRY(find_covariances(e, &modelled, &robust));
+    TRY(unit_direction(&(Inference){r->design, &r->data, e, robust.matrix ? &robust : NULL}, false,
+                       line + LEADING, line + LEADING + width));
+    line[0] = robust.squared_angle;
+    line[1] = robust.effective_groups;
+    line[2] = total_freedom(e);
     for (int64_t j = 0; j < LEADING + 2 * width; j++)
-        printf("%g ", covariance.matrix ? line[j] : NAN);
+        printf("%g ", robust.matrix ? line[j] : NAN);
     putchar('\n');
     return PLANTED_OK;
 }
 
 static planted_status fit(const Job *job, const planted_table *table, Printer *print) {
     Design design;
-    Family family = FAMILY_GAUSSIAN;
-    Standardised data;
-    Sample sample;
+    Regression r = {job, index_options(job->options), .design = &design};
     TRY(design_build(job, table, &(DesignRequest){.target = table->columns[table->count - 1].name},
                      &design));
-    TRY(choose_family(job, &design, FAMILY_AUTO, &family));
-    TRY(standardise(job, &design, family, &data));
-    Estimate estimate = {STRATEGY_SEARCH, RANDOM_ROUNDS,
-                         .coefficients = NEW(job->scratch, double, design.width)};
-    TRY(sample_whiten(&data.dataset, whole_dataset(&data.dataset), &sample));
-    return print(&data, &sample, &estimate);
+    TRY(choose_family(job, &design, FAMILY_AUTO, &r.family));
+    TRY(fit_rows(&r));
+    return print(&r);
 }
 
 static planted_status measure(planted_matrix cells, Printer *print, planted_error *error) {

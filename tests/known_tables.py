@@ -26,6 +26,19 @@ def save(path, columns):
     return path
 
 
+def fit_named(columns, *flags):
+    """Also writes model.json."""
+    return planted("index", save("named.csv", columns), "--target y --out model.json", *flags)
+
+
+def predict(columns):
+    return planted("predict model.json", save("new.csv", columns))
+
+
+def named(x, y, **more):
+    return {**{f"x{j + 1}": column for j, column in enumerate(x.T)}, **more, "y": y}
+
+
 def survey(rows=300):
     rng = np.random.default_rng(0)
     dose, age, site = (

@@ -74,6 +74,9 @@ static json_t *json_uncertainty(const planted_model *m) {
     json_t *json = json_pack("{s:f, s:o, s:o}", "freedom", m->freedom, "spread",
                              json_numbers(m->spread, MODEL_GRID), "link_error",
                              json_numbers(m->curve_error, MODEL_GRID));
+    if (mean_of(m->bias, MODEL_GRID) > 0)
+        json =
+            json_joined(json, json_pack("{s:o}", "link_bias", json_numbers(m->bias, MODEL_GRID)));
     if (m->has_no_intervals) json = json_joined(json, json_pack("{s:b}", "withheld", 1));
     if (!m->covariance) return json;
     const int64_t size = model_size(m);
@@ -217,13 +220,14 @@ static bool read_covariance(const json_t *rows, planted_model *m) {
 }
 
 static planted_status read_uncertainty(json_t *json, planted_model *m, planted_error *error) {
-    json_t *spread = NULL, *link_error = NULL, *covariance = NULL;
+    json_t *spread = NULL, *link_error = NULL, *covariance = NULL, *bias = NULL;
     int withheld = 0;
-    const bool valid = json_unpack(json, "{s:F, s:o, s:o, s?o, s?b}", "freedom", &m->freedom,
+    const bool valid = json_unpack(json, "{s:F, s:o, s:o, s?o, s?o, s?b}", "freedom", &m->freedom,
                                    "spread", &spread, "link_error", &link_error, "covariance",
-                                   &covariance, "withheld", &withheld) == 0 &&
+                                   &covariance, "link_bias", &bias, "withheld", &withheld) == 0 &&
                        m->freedom >= 1 && read_numbers(spread, MODEL_GRID, m->spread) &&
                        read_numbers(link_error, MODEL_GRID, m->curve_error) &&
+                       (!bias || read_numbers(bias, MODEL_GRID, m->bias)) &&
                        (!covariance || read_covariance(covariance, m));
     m->has_no_intervals = withheld;
     TRY(arena_check(&m->arena, error));

@@ -34,6 +34,20 @@ static const Covariance *band_covariance(const Regression *r, const Assessment *
     return a->robust.matrix && !trusts_family ? &a->robust : &a->modelled;
 }
 
+/* A 0/1 target often hides a curve too well for held-out rows to prefer it. Intervals for its
+ * chances allow for that, unless the line was asked for. */
+static const double *gaps_to_curve(const Regression *r) {
+    const Design *design = r->design;
+    if (!family_traits(r->family).is_binary || r->estimate != r->evidence.line ||
+        is_linear_model(r))
+        return NULL;
+    double *gaps = NEW(r->job->scratch, double, design->rows);
+    for (int64_t i = 0; gaps && i < design->rows; i++)
+        gaps[i] = estimate_value(r->evidence.curve, design->x + i * design->width) -
+                  estimate_value(r->estimate, design->x + i * design->width);
+    return gaps;
+}
+
 /* Writes the model, in the table's own units. */
 static planted_status make_model(const Regression *r, const Assessment *a, planted_model *model) {
     const Design *design = r->design;
@@ -45,29 +59,33 @@ static planted_status make_model(const Regression *r, const Assessment *a, plant
            *adjustments = NEW(r->job->scratch, double, design->rows);
     TRY(job_memory(r->job));
     for (int64_t j = 0; j < design->width; j++)
-        slopes[j] = e->coefficients[j] / data->scales[j] * (j < design->linear_width ? data->y_scale : 1);
+        slopes[j] =
+            e->coefficients[j] / data->scales[j] * (j < design->linear_width ? data->y_scale : 1);
     for (int64_t i = 0; i < design->rows; i++) {
         const double *x = design->x + i * design->width;
         index[i] = estimate_index(e, x);
-        adjustments[i] = data->y_scale * (estimate_linear_part(e, x) + offset_of(&r->sample.response, i));
+        adjustments[i] =
+            data->y_scale * (estimate_linear_part(e, x) + offset_of(&r->sample.response, i));
     }
     model->family = r->family;
     model->terms->curve = smooth_of(e)->curve;
     curve_rescale(&model->terms->curve, data->y_center, data->y_scale);
-    const FitSummary fit = {.slopes = slopes,
-                            .centers = data->centers,
-                            .index = index,
-                            .freedom = total_freedom(e),
-                            .direction_freedom = total_freedom(e) - smooth_of(e)->freedom,
-                            .held_out_error = square(data->y_scale) * validation->score.mean_squared_error,
-                            .adjustments = adjustments,
-                            .weights = r->sample.response.weights,
-                            .offset_center = data->offset_center,
-                            .interval_freedom = error_freedom(&r->sample.response, total_freedom(e)),
-                            .covariance = band_covariance(r, a),
-                            .curve = &smooth_of(e)->curve,
-                            .scales = data->scales,
-                            .unit = data->y_scale};
+    const FitSummary fit = {
+        .slopes = slopes,
+        .centers = data->centers,
+        .index = index,
+        .freedom = total_freedom(e),
+        .direction_freedom = total_freedom(e) - smooth_of(e)->freedom,
+        .held_out_error = square(data->y_scale) * validation->score.mean_squared_error,
+        .adjustments = adjustments,
+        .gaps = gaps_to_curve(r),
+        .weights = r->sample.response.weights,
+        .offset_center = data->offset_center,
+        .interval_freedom = error_freedom(&r->sample.response, total_freedom(e)),
+        .covariance = band_covariance(r, a),
+        .curve = &smooth_of(e)->curve,
+        .scales = data->scales,
+        .unit = data->y_scale};
     return model_complete(r->job, design, &fit, model);
 }
 

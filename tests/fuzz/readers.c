@@ -106,8 +106,9 @@ static planted_status use_model(const char *path, planted_error *error) {
     planted_result *result = NULL;
     TRY(planted_model_load(path, &model, error));
     planted_table_create(column.rows, &table, NULL);
-    for (int64_t j = 0; j < model->input_count; j++)
-        planted_table_add_numbers(table, &model->inputs[j].name, &column, NULL);
+    for (const ModelTerm *term = model->terms; term < model->terms + model->term_count; term++)
+        for (int64_t j = 0; j < term->input_count; j++)
+            planted_table_add_numbers(table, &term->inputs[j].name, &column, NULL);
     planted_predict(model, table, NULL, &result, NULL);
     planted_result_free(result);
     planted_table_free(table);

@@ -13,7 +13,7 @@ TEST(each_familys_slope_score_and_weight_are_the_derivatives_that_they_claim) {
         const double y = 1, mean = family_mean(family, value),
                      above = family_mean(family, value + step),
                      below = family_mean(family, value - step);
-        assert_true(family_accepts(family, y) && y >= family_traits(family).lowest);
+        assert_true(family_accepts(family, y, false) && y >= family_traits(family).lowest);
         assert_close(family_mean_slope(family, mean), (above - below) / (2 * step), 1e-7);
         assert_close(
             family_score(family, y, mean),

@@ -53,8 +53,9 @@ typedef struct {
     Alias *aliases;
 } Elimination;
 
-/* The variance that rounding leaves in the regression of a column on the earlier ones. */
-static double left_by_rounding(const Elimination *e, int64_t column) {
+/* The variance that rounding leaves in the regression of a column on the earlier ones. A column
+ * whose rounding alone would leave far more than is `left` must be exact, as a year is. */
+static double left_by_rounding(const Elimination *e, int64_t column, double left) {
     const int64_t width = e->design->width;
     double variance = 0;
     COPY(e->slopes, e->factor + column * width, column);
@@ -66,7 +67,8 @@ static double left_by_rounding(const Elimination *e, int64_t column) {
             add_scaled(e->slopes, -e->slopes[k], e->factor + k * width, k);
         }
         if (isnan(e->roundings[k])) e->roundings[k] = rounding_variance(e->design, k, e->scales[k]);
-        variance += square(e->slopes[k]) * e->roundings[k];
+        const double own = square(e->slopes[k]) * e->roundings[k];
+        if (k == column || own < rounding_slack * left) variance += own;
     }
     return variance;
 }
@@ -87,7 +89,9 @@ static int64_t find_combinations(const Elimination *e, bool allows_rounding) {
         if (e->aliases[j] == ALIAS_EXACT || pivot > rounded_share_max * whole) continue;
         near++;
         if (allows_rounding &&
-            pivot < fmax(rounded_share_min, rounding_slack * left_by_rounding(e, j)) * whole)
+            pivot <
+                fmax(rounded_share_min, rounding_slack * left_by_rounding(e, j, pivot / whole)) *
+                    whole)
             e->aliases[j] = ALIAS_ROUNDED;
     }
     return near;

@@ -123,10 +123,16 @@ static bool tries_stepwise(const Task *task) {
             rows < STEPWISE_ROWS_PER_COLUMN * width);
 }
 
+/* A rival earns no such preference if it has shown no signal beyond this level, and the other has.
+ */
+static const double idle_level = 0.01;
+
 static bool leads(const Response *response, const Validation *outcomes, Strategy own,
                   Strategy rival) {
+    const bool is_idle = outcomes[rival].p_value > idle_level &&
+                         outcomes[own].p_value < fmin(SIGNAL_LEVEL, outcomes[rival].p_value);
     return lead_in_errors(response, outcomes[own].means, outcomes[rival].means) >
-               leads_needed[own] ||
+               (is_idle ? 0 : leads_needed[own]) ||
            outcomes[own].score.mean_deviance <
                pow(sure_share, leads_needed[own]) * outcomes[rival].score.mean_deviance;
 }

@@ -5,13 +5,17 @@
 #include <stdlib.h>
 
 /* A column with more values is all but continuous, and a smooth curve through its clumps is no
- * accident. */
-enum { SPLITTING_VALUES_MAX = 5 };
+ * accident. A curve with the freedom to give each clump a tooth of its own is, up to the second
+ * count. */
+enum { FEW_VALUES = 5, VALUES_MAX = 32, TOOTHED_FREEDOM = 12 };
 
 /* Along the sorted index, a term changes its value wherever its clumps overlap. They are apart if
  * it does so under this share as often as in a random order. Two normal clumps reach that when they
  * are about 3.5 standard deviations apart. */
 static const double overlap_share_min = 0.12;
+
+/* Teeth need only some of the clumps to lie apart. */
+static const double toothed_overlap_share_min = 0.8;
 
 typedef struct {
     int64_t group; /* the first that was seen, counted from 1 */
@@ -45,7 +49,8 @@ planted_status find_support(const Job *job, const Design *design, const Response
             level->has_failures |= response->y[i] < 1;
         }
         for (int64_t j = first; j < end; j++)
-            supports[j] = (Support)larger(support_of(levels + j, traits), support_of(baseline, traits));
+            supports[j] =
+                (Support)larger(support_of(levels + j, traits), support_of(baseline, traits));
     }
     return PLANTED_OK;
 }
@@ -57,22 +62,25 @@ typedef struct {
 
 /* Changes of value along the points, as a share of those in a random order. Infinite if there are
  * too many values, or only one. */
-static double overlap_share(const Design *design, int64_t term, const Point *points, int64_t count) {
-    double values[SPLITTING_VALUES_MAX], tallies[SPLITTING_VALUES_MAX] = {0}, changes = 0;
+static double overlap_share(const Design *design, int64_t term, const Point *points, int64_t count,
+                            int *value_count) {
+    double values[VALUES_MAX], tallies[VALUES_MAX] = {0}, changes = 0;
     int known = 0;
     for (int64_t i = 0, before = 0; i < count; i++) {
         const double value = design->x[points[i].row * design->width + term];
         int k = 0;
         while (k < known && values[k] != value)
             k++;
-        if (k == SPLITTING_VALUES_MAX) return INFINITY;
+        if (k == VALUES_MAX) return INFINITY;
         if (k == known) values[known++] = value;
         tallies[k]++;
         changes += k != before;
         before = k;
     }
+    *value_count = known;
     /* Clumps that lie apart still change once between each two. */
-    return known > 1 ? (changes - (known - 1)) / ((double)count - dot(tallies, tallies, known) / (double)count)
+    return known > 1 ? (changes - (known - 1)) /
+                           ((double)count - dot(tallies, tallies, known) / (double)count)
                      : INFINITY;
 }
 
@@ -88,7 +96,7 @@ static bool is_common(const Design *design, int64_t term) {
 planted_status find_splitting_term(const Design *design, const Estimate *e, const Term **term) {
     const int64_t sampled = smaller(design->rows, TESTED_ROWS);
     Point *points = NEW(e->sample.job->scratch, Point, sampled);
-    double least = overlap_share_min;
+    double least = INFINITY;
     int64_t count = 0;
     *term = NULL;
     TRY(job_memory(e->sample.job));
@@ -101,8 +109,12 @@ planted_status find_splitting_term(const Design *design, const Estimate *e, cons
     for (int64_t i = 0; i < sampled; i++)
         if (count == 0 || points[i].index != points[count - 1].index) points[count++] = points[i];
     for (int64_t j = design->linear_width; j < design->width; j++) {
-        const double share = overlap_share(design, j, points, count);
-        if (!(share < least) || !is_common(design, j)) continue;
+        int values = 0;
+        const double share = overlap_share(design, j, points, count, &values),
+                     limit = values <= FEW_VALUES                      ? overlap_share_min
+                             : smooth_of(e)->freedom > TOOTHED_FREEDOM ? toothed_overlap_share_min
+                                                                       : 0;
+        if (!(share < fmin(least, limit)) || !is_common(design, j)) continue;
         least = share;
         *term = design->terms + j;
     }

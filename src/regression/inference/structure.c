@@ -98,7 +98,20 @@ static planted_status predict_other_half(const Sample *all, const int *halves, i
     return PLANTED_OK;
 }
 
-planted_status test_second_index(const Sample *sample, const double *residuals, double *p_value) {
+/* A link that is named, monotone or straight may leave a curve along its own index. */
+static void remove_own_curve(const Estimate *e, double *residuals) {
+    const int64_t n = e->sample.response.rows;
+    const Response response = {residuals, n, .family = FAMILY_GAUSSIAN};
+    Smooth left = smooth_begin_tuned(&response);
+    newton_project(e->newton, e->fit.candidate.direction);
+    smooth_fit(&response, e->newton->index, true, &left);
+    for (int64_t i = 0; i < n; i++)
+        residuals[i] -= curve_at(&left.curve, e->newton->index[i]).value;
+}
+
+planted_status test_second_index(const Estimate *estimate, const double *pearson, double *p_value) {
+    const Sample *sample = &estimate->sample;
+    double *residuals = CLONE(sample->job->scratch, double, pearson, sample->response.rows);
     const int64_t n = smaller(sample->response.rows, TESTED_ROWS);
     double *predictions = NEW(sample->job->scratch, double, n);
     int *halves = NEW(sample->job->scratch, int, n);
@@ -109,6 +122,8 @@ planted_status test_second_index(const Sample *sample, const double *residuals, 
     *p_value = 1;
     TRY(job_memory(sample->job));
     if (sample->x.rank < 2) return PLANTED_OK;
+    if (!curve_is_spline(&smooth_of(estimate)->curve) || smooth_of(estimate)->trend)
+        remove_own_curve(estimate, residuals);
     TRY(sample_draw(&all, n, sample->x.rank, &s));
     /* Alternate groups make the halves, so that a sorted table splits evenly. */
     for (int64_t i = 0; i < n; i++)

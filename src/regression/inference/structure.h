@@ -15,6 +15,6 @@ bool spline_beats_link(const Smooth *spline, const Estimate *named);
 
 /* Against one index being enough: whether an index fitted to half of the Pearson residuals predicts
  * the other half. */
-planted_status test_second_index(const Sample *sample, const double *residuals, double *p_value);
+planted_status test_second_index(const Estimate *estimate, const double *pearson, double *p_value);
 
 #endif

@@ -51,7 +51,7 @@ static planted_status decide_verdict(const Evidence *e, const Estimate *estimate
     const double r2 = 1 - smooth_of(estimate)->deviance / e->baseline.candidate.smooth.deviance;
     if (!(e->p_value < SIGNAL_LEVEL)) return PLANTED_OK;
     a->linearity_p_value = e->linearity_p_value;
-    TRY(test_second_index(&estimate->sample, residuals, &a->second_index_p_value));
+    TRY(test_second_index(estimate, residuals, &a->second_index_p_value));
     const bool is_curved = a->linearity_p_value < structure_level;
     a->curve_fails_held_out = is_curved && !e->curve_helps;
     /* A line's residuals hold any curve that it was not allowed. */

@@ -14,6 +14,7 @@ typedef struct {
 
     /* SGD has none of the rest. */
     const double *adjustments; /* each row's linear terms and offset, or NULL */
+    const double *gaps;        /* each row's from a line to the curve that it beat, or NULL */
     const double *weights;
     double offset_center, interval_freedom;
     /* The covariance is for the fit's own curve, whose values are in multiples of `unit`, and for

@@ -52,6 +52,8 @@ struct planted_model {
     /* For a 0/1 target, or else NULL: the covariance of each term's curve coefficients, and then of
      * each of its inputs' slope or effects. It gives each row an error of its own. */
     double *covariance;
+    /* If its link is a line: how far the best curve lies from that, since the line may be wrong. */
+    double bias[MODEL_GRID];
     bool has_no_intervals;
 };
 

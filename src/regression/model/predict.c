@@ -79,8 +79,10 @@ static void find_interval(const Scoring *s, int64_t row, double value, double qu
                          (model_is_extended(model) ? family_spread(family, mean) : 1),
                  deviation = hypot(noise, family_mean_slope(family, mean) * error);
     if (traits.is_binary) {
-        *lower = family_mean(family, value - quantile * error);
-        *upper = family_mean(family, value + quantile * error);
+        const double half_width =
+            quantile * hypot(error, model_interpolate(model, model->bias, index));
+        *lower = family_mean(family, value - half_width);
+        *upper = family_mean(family, value + half_width);
     } else if (family == FAMILY_GAMMA) {
         *lower = gamma_quantile(mean, deviation, -quantile);
         *upper = gamma_quantile(mean, deviation, quantile);

@@ -13,10 +13,16 @@ static const double band_quantile = 1.96;
  * measures the coverage that results. */
 enum { WINDOW_ROWS_MIN = 40, WINDOW_ROWS_PER_ROOT = 4, PRIOR_ROWS = 8 };
 
-/* The rows nearest to each grid point, and their sum of squared residuals. */
+/* The rows nearest to each grid point, and their sum of squares. */
 typedef struct {
     double rows, squares;
 } Bin;
+
+static void add_to_bin(const planted_model *model, double index, double value, Bin *bins) {
+    Bin *bin = &bins[lround(model_grid_place(&model->terms->curve, index))];
+    bin->rows++;
+    bin->squares += square(value);
+}
 
 /* Pools the bins on both sides of one, until they hold enough rows. */
 static Bin window_around(const Bin *bins, int at, double wanted) {
@@ -38,9 +44,7 @@ static void tabulate_spread(const FitSummary *fit, const double *fitted, const d
     double overall = 0;
     for (int64_t i = 0; i < rows; i++) {
         const double unit = model_is_extended(model) ? family_spread(model->family, fitted[i]) : 1;
-        Bin *bin = &bins[lround(model_grid_place(&model->terms->curve, fit->index[i]))];
-        bin->rows++;
-        bin->squares += square(residuals[i] / unit);
+        add_to_bin(model, fit->index[i], residuals[i] / unit, bins);
         overall += square(residuals[i] / unit) / n;
     }
     /* Errors on new rows are larger than residuals: by the factor of Akaike's final prediction
@@ -52,6 +56,16 @@ static void tabulate_spread(const FitSummary *fit, const double *fitted, const d
         const double local = window.squares / window.rows,
                      weight = window.rows / (window.rows + PRIOR_ROWS);
         model->spread[at] = sqrt(inflation * pow(local, weight) * pow(overall, 1 - weight));
+    }
+}
+
+static void tabulate_bias(const FitSummary *fit, int64_t rows, planted_model *model) {
+    Bin bins[MODEL_GRID] = {{0}};
+    for (int64_t i = 0; i < rows; i++)
+        add_to_bin(model, fit->index[i], fit->gaps[i], bins);
+    for (int at = 0; at < MODEL_GRID; at++) {
+        const Bin window = window_around(bins, at, 1);
+        model->bias[at] = sqrt(window.squares / window.rows);
     }
 }
 
@@ -129,6 +143,7 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
     tabulate_spread(fit, fitted, residuals, n, fit->held_out_error / score.mean_squared_error,
                     model);
     tabulate_curve_error(fit, model);
+    if (fit->gaps) tabulate_bias(fit, n, model);
 
     result_text(job->result, &index_keys.family, family_name(model->family));
     if (model->success) result_text(job->result, &index_keys.success, model->success);

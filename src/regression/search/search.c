@@ -43,7 +43,7 @@ enum { FIRST_ROWS = 5000, FIRST_ROWS_PER_COMPONENT = 50, ROW_GROWTH = 8 };
 enum { ROWS_PER_COMPONENT_MIN = 3 };
 
 typedef struct {
-        Newton newton;
+    Newton newton;
     Sample scores; /* the centred response times the weights, from which the starts are made */
     Candidate *best;
     double best_score;
@@ -94,11 +94,11 @@ static planted_status run_trials(Multistart *m, double *starts, Candidate *trial
     return PLANTED_OK;
 }
 
-/* Runs a trial to convergence with a tuned spline, and keeps it if it is the best so far. */
+/* Runs a trial to convergence with a tuned spline, and keeps it if it is the best so far. Its
+ * direction is still rough, so a curve is not yet charged for it, or a weak one would flatten. */
 static void finish_trial(Multistart *m, Candidate *trial) {
     const Sample *s = m->newton.sample;
-    trial->smooth = (Smooth){.curve.segments = segments_for(s->response.rows),
-                             .direction_freedom = (double)(s->x.rank - 1)};
+    trial->smooth = (Smooth){.curve.segments = segments_for(s->response.rows)};
     newton_descend(&m->newton, trial, finalist_descent);
     const double score = trial->smooth.criterion;
     if (score >= m->best_score && isfinite(m->best_score)) return;
@@ -164,7 +164,7 @@ static planted_status search_rows(const Sample *s, int random_rounds, Candidate 
 }
 
 planted_status search_direction(const Sample *sample, int random_rounds, Start *start) {
- const int64_t n = sample->response.rows,
+    const int64_t n = sample->response.rows,
                   rank = smaller(sample->x.rank, larger(1, n / ROWS_PER_COMPONENT_MIN));
     Candidate *best = &start->candidate;
     *start = (Start){.candidate.direction = NEW(sample->job->scratch, double, sample->x.rank)};
@@ -176,7 +176,7 @@ planted_status search_direction(const Sample *sample, int random_rounds, Start *
         Sample subsample;
         bool weak = false;
         TRY(sample_draw(sample, smaller(rows, n), rank, &subsample));
-        
+
         TRY(search_rows(&subsample, random_rounds, best, &start->needed_random_starts, &weak));
         arena_rewind(sample->job->scratch, mark);
         if (!weak || rows >= n) return PLANTED_OK;

@@ -53,5 +53,5 @@ Dispersion measure_dispersion(const Newton *newton, const Candidate *candidate, 
     if (traits.is_discrete && !response->weights) pearson = traits.is_binary ? 1 : fmax(1, pearson);
     const double seen = (sums.scatter - sums.flat_scatter / sums.information) /
                         fmax(1, smooth->freedom - 1) * n / fmax(1, n - freedom);
-    return (Dispersion){pearson, fmax(pearson, seen), sums.information};
+    return (Dispersion){pearson, fmax(pearson, seen), sums.information, smooth->freedom};
 }

@@ -9,8 +9,9 @@ typedef struct {
     /* The larger of that and the dispersion that the curve sees, which counts each row by its
      * leverage and adds up the scores within a group. Noisy tails and clustered rows raise it, and
      * so make the curve smoother. */
-        double effective;
-    double information; /* summed over the rows */
+    double effective;
+    double information;   /* summed over the rows */
+    double curve_freedom; /* when it was measured */
 } Dispersion;
 
 /* For a candidate whose curve was just fitted, and that has so many parameters besides it. */

@@ -53,13 +53,21 @@ static double updated_ridge(const Newton *newton, const TunedFit *fit) {
                  information * s->x.variances[0] * ridge_range);
 }
 
+/* A smoother curve misses more in its tails, which would pass for noise and smooth it further. So
+ * the effective dispersion may rise against Pearson's only while the curve gains freedom. */
+static void update_dispersion(Dispersion now, Dispersion *known) {
+    if (now.curve_freedom < known->curve_freedom + freedom_tolerance)
+        now.effective = fmin(now.effective, now.pearson * known->effective / known->pearson);
+    *known = now;
+}
+
 /* Returns whether the penalties stayed as they were. */
 static bool retune(Newton *newton, bool tunes_ridge, TunedFit *fit) {
     Candidate *candidate = &fit->candidate;
     Smooth *smooth = &candidate->smooth;
     const double ridge = candidate->ridge, curve_freedom = smooth->freedom,
                  freedom = fit->freedom + (double)newton->sample->linear.rank;
-    fit->dispersion = measure_dispersion(newton, candidate, freedom);
+    update_dispersion(measure_dispersion(newton, candidate, freedom), &fit->dispersion);
     smooth->dispersion = fit->dispersion.effective;
     smooth->direction_freedom = fit->freedom;
     if (tunes_ridge) candidate->ridge = updated_ridge(newton, fit);
@@ -73,7 +81,8 @@ planted_status reml_fit(Newton *newton, RemlControl control, TunedFit *fit) {
     const Smooth *smooth = &candidate->smooth;
     newton_descend(newton, candidate, (NewtonControl){0});
     if (!control.tunes_ridge) fit->freedom = (double)(newton->sample->x.rank - 1);
-    if (isfinite(smooth->objective)) retune(newton, control.tunes_ridge && !smooth->curve.is_line, fit);
+    if (isfinite(smooth->objective))
+        retune(newton, control.tunes_ridge && !smooth->curve.is_line, fit);
     for (int step = 0; step < control.max_steps && isfinite(smooth->objective); step++) {
         const double tolerance = control.tolerance * fit->dispersion.pearson / smooth->objective,
                      gain = newton_step(newton, candidate, tolerance);

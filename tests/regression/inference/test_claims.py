@@ -59,3 +59,29 @@ def test_folds_use_random_starts_if_the_whole_fit_needed_them():
     x, y, truth = draw(250, 200, 6, lambda t: np.sin(3 * t), noise=0.8)
     report = fit(x, y)
     assert cosine(report["direction"], truth) > 0.99 and report["r2_held_out"] > 0.16
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_a_rare_outcome_gets_no_curve(family):
+    freedoms = []
+    for seed in range(12):
+        rng, (x, value, _) = np.random.default_rng(seed + 99), draw(seed, 1500, 4, np.positive, 0)
+        y = np.minimum(rng.poisson(np.exp(value - 3.8)), 1 if family == "binomial" else 99)
+        report = fit(x, y, "--family", family)
+        freedoms.append(report["link_freedom"])
+        assert report["deviance_held_out"] <= report["deviance_linear_held_out"]
+    assert np.median(freedoms) == 2 and max(freedoms) < 6
+
+
+def test_sparse_columns_and_a_skewed_target_are_no_finding():
+    rng = np.random.default_rng(4)
+    tables = ((rng.random((150, 15)) < 0.04, rng.lognormal(0, 1.5, 150)) for _ in range(30))
+    assert sum(fit(*table)["verdict"] != "no_signal" for table in tables) <= 3
+
+
+def test_the_held_out_scores_are_those_of_new_rows():
+    x, y, _ = draw(5, 4000, 4, np.tanh, noise=0.3)
+    report, linear = fit(x, y), np.linalg.lstsq(x, y, rcond=None)[1][0] / 4000
+    assert report["deviance_held_out"] == pytest.approx(0.3**2, rel=0.06)
+    assert report["deviance_linear_held_out"] == pytest.approx(linear, rel=0.06)
+    assert report["r2_held_out"] == pytest.approx(1 - 0.3**2 / y.var(), abs=0.015)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import DATA, ROOT, execute, planted, refusal, write_table
-from known_tables import save, survey
+from known_tables import draw, fit_named, named, predict, save, survey
 
 AIR = ROOT / "examples/data/airquality_raw.csv"
 
@@ -93,17 +93,49 @@ def test_a_model_survives_an_editor_that_adds_a_byte_order_mark_and_decimal_poin
     )
 
 
-def test_a_stored_model_predicts_as_it_did():
-    stored = np.genfromtxt(DATA / "model_v1_predictions.csv", delimiter=",", names=True)
-    out = planted("predict", DATA / "model_v1.json", DATA / "model_v1_table.csv")
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [("model_v1", "model_v1_table"), ("model_v2", "glm_table"), ("model_v2_gamma", "glm_table")],
+)
+def test_a_stored_model_predicts_as_it_did(name, table):
+    stored = np.genfromtxt(DATA / f"{name}_predictions.csv", delimiter=",", names=True)
+    out = planted("predict", DATA / f"{name}.json", DATA / f"{table}.csv")
     for key in stored.dtype.names:
-        assert out[key] == pytest.approx(stored[key], abs=1e-9)
+        assert out[key][: len(stored)] == pytest.approx(stored[key], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("flags", "version"),
+    [
+        ("", 1),
+        ("--weights w --groups clinic --factors stage --monotone", 1),
+        ("--linear treated", 2),
+        ("--offset log_years", 2),
+        ("--family gamma", 2),
+    ],
+)
+def test_only_what_is_new_takes_the_second_version(flags, version):
+    columns = "--target cost --columns age,dose,stage --out model.json"
+    planted("index", DATA / "glm_table.csv", columns, flags)
+    assert json.loads(Path("model.json").read_text())["version"] == version
+
+
+def test_rows_far_out_along_the_index_are_fitted_and_predicted_alike():
+    x, noise, _ = draw(4, 3000, 2, np.zeros_like)
+    x = np.exp(1.3 * x)
+    y = np.sqrt(x @ [1, 2]) + noise
+    report, out = fit_named(named(x, y)), predict(named(x, y))
+    far = np.array(out["index"]) > 6.5
+    assert far.sum() > 5 and not any(out["extrapolated"])
+    assert 1 - np.var(y - out["prediction"]) / y.var() == pytest.approx(report["r2"], abs=1e-9)
+    assert np.array(out["prediction"])[far] == pytest.approx(y[far], rel=0.15)
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
+        ({"version": 2}, "damaged"),
         ({"inputs": []}, "damaged"),
         ({"link": {}}, "damaged"),
         ({"format": "x"}, "not a model"),

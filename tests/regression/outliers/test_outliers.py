@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from known_tables import draw, fit
+from known_tables import draw, fit, fit_named, named
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,25 @@ def test_every_outlier_is_listed_but_only_the_first_few_are_warned_of():
     report = fit(x, y)
     assert len(report["stray_cells"]) == 8
     assert ["holds -9999" in warning for warning in report["warnings"]] == [True] * 5 + [False]
+
+
+def test_real_extremes_stay():
+    rng, (x, y, _) = np.random.default_rng(7), draw(7, 1000, 3, np.tanh)
+    few, many = (1.0 * (np.arange(1000) < count) for count in (3, 40))
+    cases = {
+        "claims": (x, (rng.random(1000) < 0.1) * np.exp(x[:, 0] + rng.standard_normal(1000))),
+        "a rare promotion": (np.c_[x, few], y + 150 * few),
+        "a population of its own": (x, y + 150 * many),
+        "a rare dose": (np.c_[x[:, :2], x[:, 2] + 500 * few], y + 150 * few),
+        "skewed inputs": (np.exp(2 * x), y),
+        "heavy tails": (x, y + rng.standard_t(3, 1000)),
+    }
+    assert [name for name, table in cases.items() if fit(*table)["stray_cells"]] == []
+
+
+def test_a_wild_response_stays_if_its_weight_explains_it():
+    x, y, _ = draw(8, 300, 3, np.tanh)
+    weights = np.ones(300)
+    y[5], weights[5] = 100, 1e-6
+    assert fit_named(named(x, y, w=weights), "--weights w")["stray_cells"] == []
+    assert len(fit(x, y)["stray_cells"]) == 1

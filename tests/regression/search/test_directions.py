@@ -51,3 +51,9 @@ def test_classical_methods_see_what_theory_says():
             for method in ("sir", "save", "phd")
             if cosine(fit(x, y, "--method", method)["direction"], truth) > 0.98
         } == seers
+
+
+def test_a_table_far_wider_than_it_is_long():
+    x, noise, _ = draw(6, 40, 20000, np.zeros_like)
+    report = fit(x, x[:, 7] + noise)
+    assert np.argmax(report["direction"]) == 7 and report["r2_held_out"] > 0.9
