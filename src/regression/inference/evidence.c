@@ -123,13 +123,14 @@ static bool tries_stepwise(const Task *task) {
             rows < STEPWISE_ROWS_PER_COLUMN * width);
 }
 
-/* A rival earns no such preference if it has shown no signal beyond this level, and the other has.
+/* Against another direction, a rival earns no such preference if it has shown no signal beyond this
+ * level, and the other has.
  */
 static const double idle_level = 0.01;
 
 static bool leads(const Response *response, const Validation *outcomes, Strategy own,
                   Strategy rival) {
-    const bool is_idle = outcomes[rival].p_value > idle_level &&
+    const bool is_idle = own != STRATEGY_BENT && outcomes[rival].p_value > idle_level &&
                          outcomes[own].p_value < fmin(SIGNAL_LEVEL, outcomes[rival].p_value);
     return lead_in_errors(response, outcomes[own].means, outcomes[rival].means) >
                (is_idle ? 0 : leads_needed[own]) ||
@@ -169,6 +170,14 @@ static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sam
     return PLANTED_OK;
 }
 
+static bool curve_helps(const Evidence *e, const Validation *outcomes) {
+    const Strategy strategy = e->curve->strategy;
+    if (strategy != STRATEGY_STEPWISE && e->linearity_p_value > SIGNAL_LEVEL) return false;
+    return leads(&e->line->sample.response, outcomes, strategy, STRATEGY_LINE) ||
+           (e->linearity_p_value < overwhelming_p_value &&
+            outcomes[strategy].score.mean_deviance < outcomes[STRATEGY_LINE].score.mean_deviance);
+}
+
 planted_status gather_evidence(const Task *task, const Sample *sample, Evidence *e) {
     const Dataset *dataset = task->dataset;
     Validation outcomes[STRATEGY_COUNT];
@@ -195,10 +204,7 @@ planted_status gather_evidence(const Task *task, const Sample *sample, Evidence 
     e->line_validation = outcomes[STRATEGY_LINE];
     e->curve_validation = outcomes[e->curve->strategy];
     TRY(test_linearity(e->line, e->curve, is_weak, &e->linearity_p_value));
-    e->curve_helps =
-        leads(&dataset->response, outcomes, e->curve->strategy, STRATEGY_LINE) ||
-        (e->linearity_p_value < overwhelming_p_value &&
-         e->curve_validation.score.mean_deviance < e->line_validation.score.mean_deviance);
+    e->curve_helps = curve_helps(e, outcomes);
     e->p_value =
         fmin(e->p_value, 2 * (e->curve_helps ? e->curve_validation : e->line_validation).p_value);
     return PLANTED_OK;
