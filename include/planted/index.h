@@ -17,13 +17,24 @@ typedef struct planted_model planted_model;
  *   target                The column to explain (required)
  *   columns               The columns to use, separated by commas (default: all others)
  *   ignore                Columns to leave out
+ *   factors               Columns whose numbers are codes for levels; the lowest is the baseline
+ *   linear                Columns that act outside the index, such as treatments and confounders
+ *   weights               A column of weights: precisions, sampling weights, or the trials
+ *                         behind a share
+ *   offset                A column that is added to the predictor, such as the logarithm of an
+ *                         exposure
+ *   groups                A column that names each row's cluster, for the errors and the folds
+ *   monotone              Let the link only rise, or only fall (true|false; default: false)
+ *   shrinkage             A ridge, a stepwise choice of columns, or neither, which alone gives
+ *                         standard errors; auto shrinks where that predicts better
+ *                         (auto|none|ridge|selection; default: auto)
  *   link                  A known link (default: a fitted spline): linear, relu, abs, square,
  *                         tanh, sigmoid, erf, sin, cos, softplus, hermiteJ, hermite:c0,c1,...,
  *                         gegenbauerJ, or an expression in t such as t^3-3*t
  *   method                auto fits direction and link together; sgd is spherical SGD on the
  *                         link exactly as given (auto|sir|save|phd|sgd; default: auto)
  *   family                The likelihood; auto is binomial for a 0/1 target, and gaussian
- *                         otherwise (auto|gaussian|binomial|poisson; default: auto)
+ *                         otherwise (auto|gaussian|binomial|poisson|gamma; default: auto)
  *   screen                Leave out rows with a cell that looks like a typing error (true|false;
  *                         default: true)
  *   step                  The first step of sgd (default: an eighth of the critical step)
@@ -42,7 +53,7 @@ typedef struct planted_model planted_model;
  *   family                The likelihood (text)
  *   success               The level of a text target that counts as 1 (text)
  *   link                  spline, or the link that was given (text)
- *   columns               The fitted columns; a factor gives one for each level but its first
+ *   columns               The index's columns; a factor gives one for each level but its first
  *                         (texts)
  *   direction             The unit direction, in the columns' own units (vector)
  *   r2                    The share of the target's variance that the fit explains (number)
@@ -50,13 +61,25 @@ typedef struct planted_model planted_model;
  *   index                 Each fitted row's index (vector)
  *   fitted                Each fitted row's mean (vector)
  *   residuals             The target less that mean (vector)
+ *   adjusted_target       The target, moved to the mean of the linear terms and the offset; 0
+ *                         and 1 stay (vector)
  *   curve                 Rows of the index, the link's mean there, and the two sides of its
  *                         band (matrix)
+ *   calibration           For 0/1 and counts: rows of each tenth's mean prediction and mean
+ *                         target, and the two ends of the latter's 95% interval; with auto, on
+ *                         held-out rows (matrix)
  *   direction_per_sd      Unless sgd: the unit direction for standardised columns (vector)
  *   r2_linear             Unless sgd: the linear model's r2 (number)
- *   link_freedom          Unless sgd: the link's degrees of freedom (number)
+ *   link_freedom          Unless sgd: the link's degrees of freedom, which are 2 for a line
+ *                         (number)
+ *   dispersion            Unless sgd, and for counts and gamma: Pearson's estimate of it
+ *                         (number)
  *   shrinkage             Unless sgd: none, ridge or selection (text)
  *   stray_cells           Unless sgd: the cells that look like typing errors (texts)
+ *   marginal_effect       Unless sgd: each column's average marginal effect, in the target's
+ *                         units for a change of 1 (vector)
+ *   marginal_step         A typical change in each: its standard deviation, or the gap between
+ *                         its two values (vector)
  *   verdict               With auto: found, linear_is_enough, needs_more_indices or no_signal
  *                         (text)
  *   p_value               With auto: the chance of such a fit if the columns say nothing of the
@@ -64,6 +87,19 @@ typedef struct planted_model planted_model;
  *   linearity_p_value     With auto: against a straight link (number)
  *   second_index_p_value  With auto: against one index being enough (number)
  *   r2_held_out           With auto: r2 on rows that the fit did not see (number)
+ *   r2_linear_held_out    The same for the generalised linear model (number)
+ *   deviance_held_out     With auto: the mean deviance there; for 0/1, twice the log-loss
+ *                         (number)
+ *   deviance_linear_held_out The same for the generalised linear model (number)
+ *   groups                With auto: the groups of rows that count as independent, if there are
+ *                         any (integer)
+ *   serial_correlation    With auto: that of neighbouring residuals, if it is clear (number)
+ *   marginal_std_error    With auto: the marginal effects' standard errors, or the single number
+ *                         NaN if withheld (vector)
+ *   marginal_lower        The lower ends of their 95% intervals; NaN where the rows say too
+ *                         little (vector)
+ *   marginal_upper        The upper ends (vector)
+ *   marginal_withheld     Why they have no standard errors (text)
  *   std_error             With auto: the direction's standard errors, or the single number NaN
  *                         if they are withheld (vector)
  *   lower                 The lower ends of its 95% intervals (vector)
@@ -71,7 +107,31 @@ typedef struct planted_model planted_model;
  *   std_error_per_sd      The same for direction_per_sd (vector)
  *   lower_per_sd          The lower ends of its 95% intervals (vector)
  *   upper_per_sd          The upper ends (vector)
- *   std_error_withheld    Why there are no standard errors (text)
+ *   std_error_withheld    Why the direction has no standard errors (text)
+ *   coefficient           If the link is a line: each column's slope, as lm or glm gives it
+ *                         (vector)
+ *   coefficient_std_error Their standard errors, or the single number NaN (vector)
+ *   intercept             If the link is a line: its intercept (number)
+ *   intercept_std_error   Its standard error (number)
+ *   linear_columns        With linear: the terms outside the index (texts)
+ *   linear_measure        difference, odds ratio, rate ratio or mean ratio (text)
+ *   linear_effect         Each one's coefficient: that difference, or the ratio's logarithm
+ *                         (vector)
+ *   linear_std_error      Their standard errors, or the single number NaN if withheld (vector)
+ *   linear_lower          The lower ends of their 95% intervals; NaN where the rows say too
+ *                         little (vector)
+ *   linear_upper          The upper ends (vector)
+ *   linear_p_value        Against each being zero (vector)
+ *   linear_ratio          If the measure is a ratio: the exponential of each effect (vector)
+ *   linear_ratio_lower    The lower ends of their 95% intervals (vector)
+ *   linear_ratio_upper    The upper ends (vector)
+ *   linear_marginal_effect Each one's average marginal effect, such as a risk difference
+ *                         (vector)
+ *   linear_marginal_std_error Their standard errors, or the single number NaN (vector)
+ *   linear_marginal_lower The lower ends of their 95% intervals (vector)
+ *   linear_marginal_upper The upper ends (vector)
+ *   linear_marginal_step  A typical change in each (vector)
+ *   linear_withheld       Why they have no standard errors (text)
  *   step                  With sgd: the first step (number)
  *   data_passes           With sgd: the passes over the rows (integer) */
 PLANTED_API planted_options *planted_index_options_create(void);

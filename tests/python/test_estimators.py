@@ -46,7 +46,7 @@ def test_a_frame_brings_names_factors_and_missing_values():
     assert np.mean((lower < y) & (y < upper)) == pytest.approx(0.8, abs=0.06)
     assert model.summary().coefficients["std_error"].tolist() == model.std_error_.tolist()
     assert "Found a direction that explains outcome" in repr(model.summary())
-    assert [ax.get_title() for ax in model.plot()] == ["Link", "Direction", "Residuals"]
+    assert [ax.get_title() for ax in model.plot()] == ["Link", "Effects", "Residuals"]
 
 
 @pytest.mark.filterwarnings("ignore::planted.PlantedWarning")

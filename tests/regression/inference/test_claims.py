@@ -54,11 +54,10 @@ def test_a_second_index():
 
 
 def test_folds_use_random_starts_if_the_whole_fit_needed_them():
-    # In this draw a round's first finalist gains much and its next gains little. Folds without
-    # random starts often miss the direction, and score 0.11.
-    x, y, truth = draw(250, 200, 6, lambda t: np.sin(3 * t), noise=0.8)
+    # Folds without random starts miss this direction, and the fit is then called noise.
+    x, y, truth = draw(245, 200, 6, lambda t: np.sin(3 * t), noise=0.8)
     report = fit(x, y)
-    assert cosine(report["direction"], truth) > 0.99 and report["r2_held_out"] > 0.16
+    assert cosine(report["direction"], truth) > 0.99 and report["r2_held_out"] > 0.25
 
 
 @pytest.mark.parametrize("family", ["binomial", "poisson"])
