@@ -9,8 +9,9 @@
 #include "base/choice.h"
 #include "base/numbers.h"
 
-#define FAMILIES(X) \
-    X(FAMILY_GAUSSIAN, "gaussian") X(FAMILY_BINOMIAL, "binomial") X(FAMILY_POISSON, "poisson") X(FAMILY_GAMMA, "gamma")
+#define FAMILIES(X)                \
+    X(FAMILY_GAUSSIAN, "gaussian") \
+    X(FAMILY_BINOMIAL, "binomial") X(FAMILY_POISSON, "poisson") X(FAMILY_GAMMA, "gamma")
 typedef enum { FAMILIES(AS_CONSTANT) } Family;
 
 /* What the option holds: a Family, or FAMILY_AUTO, which no family equals. */
@@ -40,7 +41,8 @@ typedef struct {
 static inline FamilyTraits family_traits(Family family) {
     switch (family) {
     case FAMILY_GAUSSIAN:
-        return (FamilyTraits){"numbers", -INFINITY, .is_least_squares = true, .effect = "difference"};
+        return (FamilyTraits){"numbers", -INFINITY, .is_least_squares = true,
+                              .effect = "difference"};
     case FAMILY_BINOMIAL:
         return (FamilyTraits){"0 or 1, or with weights a share between them", 0, .is_binary = true,
                               .is_discrete = true, .effect = "odds ratio"};
@@ -131,7 +133,7 @@ static inline double family_spread(Family family, double mean) {
 static inline double family_deviance(Family family, double y, double mean) {
     switch (family) {
     case FAMILY_GAUSSIAN: return square(y - mean);
-    case FAMILY_BINOMIAL: 
+    case FAMILY_BINOMIAL:
         return y == 0 || y == 1 ? -2 * log(y > 0 ? mean : 1 - mean)
                                 : 2 * (y * log(y / mean) + (1 - y) * log((1 - y) / (1 - mean)));
     case FAMILY_POISSON: return 2 * ((y > 0 ? y * log(y / mean) : 0) - y + mean);

@@ -19,7 +19,8 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
     if (by_sgd && !options->link)
         return BAD_CALL(job->error, OPTION("method sgd") " needs " OPTION("link"));
     if (options->monotone && options->link)
-        return BAD_CALL(job->error, OPTION("monotone true") " shapes a spline, so it excludes " OPTION("link"));
+        return BAD_CALL(job->error,
+                        OPTION("monotone true") " shapes a spline, so it excludes " OPTION("link"));
     result_text(job->result, &index_keys.method, method);
     if (by_sgd) TRY(sample_if_streamed(job, data, &data));
     TRY(design_build(job, data,
@@ -33,7 +34,8 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
                                 design.target->name, method));
     TRY(model_begin(model, TERMS_MAX, job->error));
     if (options->link)
-        TRY(model_set_link(model, model->terms, options->link, design.width - design.linear_width, job->error));
+        TRY(model_set_link(model, model->terms, options->link, design.width - design.linear_width,
+                           job->error));
     return by_sgd ? table_sgd(job, options, &design, model) : regress(job, options, &design, model);
 }
 

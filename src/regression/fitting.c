@@ -20,7 +20,8 @@ static Shrinkage choose_shrinkage(const Regression *r) {
         design->rows >= ADJUSTED_ROWS_PER_PARAMETER * (design->width + 1))
         return SHRINKAGE_NONE;
     for (int64_t j = design->linear_width; j < design->width; j++)
-        if (r->supports[j] == SEPARATED && design->rows >= ADJUSTED_ROWS_PER_PARAMETER * design->width)
+        if (r->supports[j] == SEPARATED &&
+            design->rows >= ADJUSTED_ROWS_PER_PARAMETER * design->width)
             return SHRINKAGE_RIDGE;
     return SHRINKAGE_AUTO;
 }
@@ -28,17 +29,20 @@ static Shrinkage choose_shrinkage(const Regression *r) {
 static planted_status check_sizes(const Regression *r) {
     const Design *design = r->design;
     const int64_t groups = group_count(&r->data.dataset.response),
-                  unshrunk = r->options->shrinkage == SHRINKAGE_NONE ? design->width : design->linear_width;
+                  unshrunk = r->options->shrinkage == SHRINKAGE_NONE ? design->width
+                                                                     : design->linear_width;
     if (groups < FOLDS)
         return BAD_DATA(r->job->error,
-                        "'%s' has %" PRId64 " groups, and errors need at least %d; adjust for so few "
+                        "'%s' has %" PRId64
+                        " groups, and errors need at least %d; adjust for so few "
                         "with " OPTION("linear") " and " OPTION("factors"),
                         design->groups->name, groups, FOLDS);
     if (UNPENALISED_ROWS_PER_COMPONENT * unshrunk > design->rows)
-        return BAD_DATA(r->job->error,
-                        "%s leaves %" PRId64 " terms unshrunk, which need at least twice as many rows",
-                        unshrunk > design->linear_width ? OPTION("shrinkage none") : OPTION("linear"),
-                        unshrunk);
+        return BAD_DATA(
+            r->job->error,
+            "%s leaves %" PRId64 " terms unshrunk, which need at least twice as many rows",
+            unshrunk > design->linear_width ? OPTION("shrinkage none") : OPTION("linear"),
+            unshrunk);
     return PLANTED_OK;
 }
 
@@ -85,7 +89,8 @@ planted_status fit_rows(Regression *r) {
     Dataset *dataset = &r->data.dataset;
     TRY(standardise(r->job, r->design, r->family, &r->data));
     TRY(check_sizes(r));
-    if (!r->design->groups && r->options->method == INDEX_AUTO) TRY(group_repeats(dataset, &r->repeats));
+    if (!r->design->groups && r->options->method == INDEX_AUTO)
+        TRY(group_repeats(dataset, &r->repeats));
     TRY(sample_whiten(dataset, all_rows(dataset), index_columns(dataset), &r->sample));
     return fit_sample(r);
 }
@@ -95,7 +100,8 @@ planted_status allow_for_serial_rows(Regression *r) {
     Dataset *dataset = &r->data.dataset;
     if (r->options->method != INDEX_AUTO) return PLANTED_OK;
     r->serial_correlation = serial_correlation(&dataset->response, r->residuals);
-    r->has_runs = r->serial_correlation > 0 && !dataset->response.groups.of_row && !is_linear_model(r);
+    r->has_runs =
+        r->serial_correlation > 0 && !dataset->response.groups.of_row && !is_linear_model(r);
     if (!r->has_runs) return PLANTED_OK;
     TRY(group_runs(dataset, runs_for(dataset->response.rows, r->serial_correlation)));
     r->sample.response = dataset->response;

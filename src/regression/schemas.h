@@ -11,9 +11,9 @@
     X(INDEX_SIR, "sir") X(INDEX_SAVE, "save") X(INDEX_PHD, "phd") X(INDEX_SGD, "sgd")
 typedef enum { INDEX_METHODS(AS_CONSTANT) } IndexMethod;
 
-#define SHRINKAGES(X)                                         \
-    X(SHRINKAGE_AUTO, "auto") X(SHRINKAGE_NONE, "none") X(SHRINKAGE_RIDGE, "ridge") \
-    X(SHRINKAGE_SELECTION, "selection")
+#define SHRINKAGES(X)         \
+    X(SHRINKAGE_AUTO, "auto") \
+    X(SHRINKAGE_NONE, "none") X(SHRINKAGE_RIDGE, "ridge") X(SHRINKAGE_SELECTION, "selection")
 typedef enum { SHRINKAGES(AS_CONSTANT) } Shrinkage;
 
 #define INDEX_VERDICTS(X)                         \

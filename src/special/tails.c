@@ -86,7 +86,7 @@ double student_tails(double t, double freedom) {
 /* By bisection on the logarithm. */
 double student_quantile(double tail, double freedom) {
     double low = -20, high = 20;
-        while (high - low > 1e-10) {
+    while (high - low > 1e-10) {
         double middle = (low + high) / 2;
         if (student_tails(exp(middle), freedom) / 2 > tail)
             low = middle;

@@ -15,13 +15,13 @@ typedef struct {
 
 typedef struct {
     const planted_table *table;
-        int64_t rows, width;
+    int64_t rows, width;
     int64_t linear_width; /* so many of the first terms lie outside the index */
-    double *x, *y;       /* x is rows x width */
-    int64_t *table_rows; /* where each row came from */
+    double *x, *y;        /* x is rows x width */
+    int64_t *table_rows;  /* where each row came from */
     Term *terms;
     const Column *target;
-    int32_t success_level; /* the level of a text target that counts as 1 */
+    int32_t success_level;                   /* the level of a text target that counts as 1 */
     const Column *weights, *offset, *groups; /* each may be NULL; the last is a factor */
 } Design;
 

@@ -103,8 +103,8 @@ planted_status choose_rows(const Job *job, const planted_table *table, const Use
             job->error, "a fit needs at least %d complete rows, and there are %" PRId64 "%s%s",
             ROWS_MIN, design->rows, listed ? "; missing values by column: " : "", tally);
     if (listed)
-        result_warn(
-            job->result, "%" PRId64 " of %" PRId64 " rows are dropped for missing values (%s%s)",
-            incomplete, table->rows, tally, listed > LISTED_MAX ? ", ..." : "");
+        result_warn(job->result,
+                    "%" PRId64 " of %" PRId64 " rows are dropped for missing values (%s%s)",
+                    incomplete, table->rows, tally, listed > LISTED_MAX ? ", ..." : "");
     return PLANTED_OK;
 }

@@ -13,7 +13,7 @@ typedef struct {
     const double *doubles;  /* the same numbers, if they are float64 */
     const int32_t *codes;
     const char **levels;
-        int32_t level_count;
+    int32_t level_count;
     bool is_declared; /* the user called it a factor, whatever it looks like */
     bool is_ordered;  /* its levels keep their order, and are not sorted by name */
 } Column;

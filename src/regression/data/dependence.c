@@ -1,7 +1,5 @@
 #include "regression/data/dependence.h"
 
-
-
 /* Repeats in under one row in twenty change an error by under 5%. With few patterns of inputs the
  * table is a designed experiment, whose replicates are independent. */
 enum { ROWS_PER_REPEAT = 20, PATTERNS_MIN = 20 };
@@ -66,7 +64,8 @@ static bool are_copies(const Response *grouped) {
     const double mean = mean_of(grouped->y, n);
     double within = 0, total = 0;
     for (int64_t i = 0; i < n; i++) {
-        within += square(grouped->y[i] - grouped->y[group_member(grouped, group_of(grouped, i), 0)]) / 2;
+        within +=
+            square(grouped->y[i] - grouped->y[group_member(grouped, group_of(grouped, i), 0)]) / 2;
         total += square(grouped->y[i] - mean);
     }
     return within / (double)(n - group_count(grouped)) < copied_share * total / (double)n;

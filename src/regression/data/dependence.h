@@ -8,7 +8,8 @@
  * `repeats` to the rows that repeat an earlier one in that case, and otherwise to 0. */
 planted_status group_repeats(Dataset *dataset, int64_t *repeats);
 
-/* The correlation of each residual with the next row's in another group, or 0 unless it is clear. */
+/* The correlation of each residual with the next row's in another group, or 0 unless it is clear.
+ */
 double serial_correlation(const Response *response, const double *residuals);
 
 /* How many runs of neighbouring rows are long enough to be all but independent. */

@@ -2,7 +2,8 @@
 
 planted_status groups_create(const Job *job, int32_t *labels, int64_t rows, int64_t bound,
                              Groups *groups) {
-    int32_t *numbers = NEW(job->scratch, int32_t, bound), *members = NEW(job->scratch, int32_t, rows),
+    int32_t *numbers = NEW(job->scratch, int32_t, bound),
+            *members = NEW(job->scratch, int32_t, rows),
             *starts = NEW(job->scratch, int32_t, smaller(rows, bound) + 2), count = 0;
     TRY(job_memory(job));
     for (int64_t i = 0; i < rows; i++) {
@@ -42,7 +43,8 @@ double response_mean(const Response *response) {
                : mean_of(response->y, n);
 }
 
-static const double *gather(Arena *arena, const double *values, const int64_t *rows, int64_t count) {
+static const double *gather(Arena *arena, const double *values, const int64_t *rows,
+                            int64_t count) {
     double *taken = values ? NEW(arena, double, count) : NULL;
     for (int64_t i = 0; taken && i < count; i++)
         taken[i] = values[rows[i]];
@@ -75,8 +77,8 @@ static int64_t first_refused_row(const Design *design, Family family, bool is_we
 planted_status choose_family(const Job *job, const Design *design, FamilyChoice choice,
                              Family *family) {
     if (choice == FAMILY_AUTO) {
-        *family =
-            first_refused_row(design, FAMILY_BINOMIAL, false) < 0 ? FAMILY_BINOMIAL : FAMILY_GAUSSIAN;
+        *family = first_refused_row(design, FAMILY_BINOMIAL, false) < 0 ? FAMILY_BINOMIAL
+                                                                        : FAMILY_GAUSSIAN;
         return PLANTED_OK;
     }
     *family = (Family)choice;

@@ -62,8 +62,8 @@ static planted_status find_axes(const Block *b, Whitened *s) {
         COPY(gram, dataset->gram, p * p);
     else
         for (int64_t first = 0; first < n; first += TILE)
-            add_gram(tile_of(b, first, smaller(TILE, n - first)),
-                     smaller(TILE, n - first), p, gram);
+            add_gram(tile_of(b, first, smaller(TILE, n - first)), smaller(TILE, n - first), p,
+                     gram);
     TRY(symmetric_eigen(gram, size, values, dataset->job->error));
     s->rank = 1;
     while (s->rank < size && values[s->rank] > rank_tolerance * values[0])
@@ -82,8 +82,7 @@ static planted_status find_axes(const Block *b, Whitened *s) {
 static planted_status find_components(const Block *b, Whitened *s) {
     const Dataset *dataset = b->dataset;
     Arena *arena = dataset->job->scratch;
-    const int64_t n = b->rows.count, p = b->columns.count, r = s->rank,
-                  height = smaller(n, TILE);
+    const int64_t n = b->rows.count, p = b->columns.count, r = s->rank, height = smaller(n, TILE);
     const bool fits_float32 = s->variances[r - 1] > float32_variance_ratio * s->variances[0];
     float *z = NEW(arena, float, n *r), *narrowed = NEW(arena, float, larger(height, r) * p);
     double *whitener = CLONE(arena, double, s->axes, r *p),
@@ -176,8 +175,8 @@ void sample_moment(const Sample *s, const double *weights, double shift, double 
         for (int64_t i = 0; i < count; i++)
             shares[i] = (float)(weights[first + i] - shift);
         for (int64_t left = 0; left < s->x.rank; left += SPAN) {
-            const Rows rows = {s->x.z + first * s->x.rank + left, count, smaller(SPAN, s->x.rank - left),
-                               s->x.rank};
+            const Rows rows = {s->x.z + first * s->x.rank + left, count,
+                               smaller(SPAN, s->x.rank - left), s->x.rank};
             ZERO(sums, rows.width);
             kernels()->add_rows(&rows, NULL, shares, sums);
             for (int64_t k = 0; k < rows.width; k++)

@@ -129,12 +129,13 @@ planted_status standardise(const Job *job, Design *design, Family family, Standa
         return BAD_DATA(job->error,
                         "the table's numbers are too large or too small to square; rescale them");
     TRY(drop_aliased(job, design, out));
-    out->dataset = (Dataset){job, design->x, design->width, design->linear_width,
-                             .gram = out->dataset.gram};
+    out->dataset =
+        (Dataset){job, design->x, design->width, design->linear_width, .gram = out->dataset.gram};
     return read_response(job, design, family, out);
 }
 
-double standardise_row(const Standardised *data, const Design *design, int64_t table_row, double *x) {
+double standardise_row(const Standardised *data, const Design *design, int64_t table_row,
+                       double *x) {
     for (int64_t j = 0; j < design->width; j++)
         x[j] = (term_value(design->terms + j, table_row) - data->centers[j]) / data->scales[j];
     return design->offset
@@ -146,9 +147,8 @@ void warn_of_leaks(const Standardised *data, const Design *design) {
     const Dataset *dataset = &data->dataset;
     double *along = NEW(dataset->job->scratch, double, dataset->width);
     if (!along) return;
-    const double n = (double)design->rows,
-                 variance = dot(design->y, design->y, design->rows) / n -
-                            square(mean_of(design->y, design->rows));
+    const double n = (double)design->rows, variance = dot(design->y, design->y, design->rows) / n -
+                                                      square(mean_of(design->y, design->rows));
     matrix_vector(dataset->x, design->rows, dataset->width, TRANSPOSED, design->y, along);
     for (int64_t j = 0; j < dataset->width; j++)
         if (square(along[j] / n) > leak_r2 * variance && dataset->width > 1)

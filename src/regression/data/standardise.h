@@ -16,7 +16,8 @@ typedef struct {
 planted_status standardise(const Job *job, Design *design, Family family, Standardised *out);
 
 /* A row of the table that is not in the design, standardised alike. Returns its offset. */
-double standardise_row(const Standardised *data, const Design *design, int64_t table_row, double *x);
+double standardise_row(const Standardised *data, const Design *design, int64_t table_row,
+                       double *x);
 
 /* Warns of a column that merely repeats the target. */
 void warn_of_leaks(const Standardised *data, const Design *design);

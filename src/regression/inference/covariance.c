@@ -40,7 +40,8 @@ static void add_smoothing_bias(const Estimate *e, const double *root, int64_t si
     const Smooth *smooth = smooth_of(e);
     Curve along = smooth->curve;
     const int m = curve_size(&along);
-    const double weight = e->fit.dispersion.pearson * (double)e->sample.response.rows * smooth->penalty;
+    const double weight =
+        e->fit.dispersion.pearson * (double)e->sample.response.rows * smooth->penalty;
     for (int64_t i = 0; curve_is_spline(&along) && i < size; i++) {
         double pulls[BAND_SIZE_MAX] = {0};
         COPY(along.coefficients, root + i * size, m);
@@ -75,7 +76,8 @@ static planted_status assemble(const Estimate *e, const double *root, const doub
             add_coefficients(&s->linear, rows[side] + m + s->x.rank, out + m);
         }
         found.squared_angle += dot(rows[0] + m, rows[1] + m, s->x.rank);
-        found.linear_variance += dot(rows[0] + m + s->x.rank, rows[1] + m + s->x.rank, s->linear.rank);
+        found.linear_variance +=
+            dot(rows[0] + m + s->x.rank, rows[1] + m + s->x.rank, s->linear.rank);
     }
     matrix_product(full, full, size, 1, left, TRANSPOSED, right, AS_IS, 0, matrix);
     if (isfinite(mean_of(matrix, full * full))) *c = found;
@@ -101,8 +103,8 @@ planted_status find_covariances(const Estimate *e, Covariance *modelled, Covaria
     TRY(curve_covariance(e, modelled));
     if (!has_full_rank(e)) return PLANTED_OK;
     const int64_t r = parameter_count(&e->sample), size = curve_size(&smooth_of(e)->curve) + r;
-    double *root = NEW(job->scratch, double, size *size), *meat = NEW(job->scratch, double, size *size),
-           effective_groups = NAN;
+    double *root = NEW(job->scratch, double, size *size),
+           *meat = NEW(job->scratch, double, size *size), effective_groups = NAN;
     TRY(job_memory(job));
     if (!find_root(e, meat, root)) return PLANTED_OK;
     TRY(assemble(e, root, NULL, modelled));
@@ -117,14 +119,15 @@ planted_status find_covariances(const Estimate *e, Covariance *modelled, Covaria
 double error_along(const Covariance *c, const double *gradient) {
     double variance = 0;
     for (int64_t i = 0; i < c->size; i++)
-        if (gradient[i] != 0) variance += gradient[i] * dot(c->matrix + i * c->size, gradient, c->size);
+        if (gradient[i] != 0)
+            variance += gradient[i] * dot(c->matrix + i * c->size, gradient, c->size);
     return sqrt(fmax(0, variance));
 }
 
 double curve_variance(const Covariance *c, const CurvePoint *point) {
     double variance = 0;
     for (int a = 0; a < BAND; a++)
-        variance += point->basis[a] *
-                    dot(c->matrix + (point->first + a) * c->size + point->first, point->basis, BAND);
+        variance += point->basis[a] * dot(c->matrix + (point->first + a) * c->size + point->first,
+                                          point->basis, BAND);
     return fmax(0, variance);
 }

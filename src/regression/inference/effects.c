@@ -74,7 +74,9 @@ static void add_end(Contrast *c, bool moves_index, double end, double sign) {
     for (int64_t i = 0; i < response->rows; i++) {
         const double move = c->moves[i] + end;
         const CurvePoint point = curve_at(curve, c->index[i] + (moves_index ? move : 0));
-        const double mean = row_fit(response, i, point.value + c->linear[i] + (moves_index ? 0 : move)).mean,
+        const double mean =
+                         row_fit(response, i, point.value + c->linear[i] + (moves_index ? 0 : move))
+                             .mean,
                      share = sign * weight_of(response, i) / (double)response->rows,
                      pull = share * family_mean_slope(response->family, mean);
         c->value += share * mean;
@@ -117,7 +119,8 @@ static void continuous_effects(Contrast *c, int64_t first, int64_t end, const bo
     find_contrast(c, first >= f->design->linear_width, -difference_step, difference_step);
     const double derivative = c->value / (2 * difference_step);
     for (int64_t j = first; j < end; j++) {
-        const double own = f->estimate->coefficients[j], unit = f->data->y_scale / f->data->scales[j];
+        const double own = f->estimate->coefficients[j],
+                     unit = f->data->y_scale / f->data->scales[j];
         if (is_binary[j]) continue;
         out.effects[j] = unit * own * derivative;
         out.steps[j] = f->data->scales[j];
@@ -141,7 +144,8 @@ static void binary_effects(Contrast *c, int64_t first, int64_t end, Effects out)
     ZERO(c->moves, d->response.rows);
     for (int64_t j = first; j < end; j++)
         for (int64_t i = 0; own[j] != 0 && i < d->response.rows; i++)
-            c->moves[i] += own[j] * ((terms[j].low - f->data->centers[j]) / scales[j] - d->x[i * d->width + j]);
+            c->moves[i] += own[j] * ((terms[j].low - f->data->centers[j]) / scales[j] -
+                                     d->x[i * d->width + j]);
     for (int64_t j = first; j < end; j++) {
         const double gap = terms[j].high - terms[j].low, unit = f->data->y_scale / gap;
         out.steps[j] = gap;
@@ -158,7 +162,8 @@ static void binary_effects(Contrast *c, int64_t first, int64_t end, Effects out)
     }
 }
 
-planted_status marginal_effects(const Inference *f, double *effects, double *errors, double *steps) {
+planted_status marginal_effects(const Inference *f, double *effects, double *errors,
+                                double *steps) {
     const Job *job = f->estimate->sample.job;
     const Design *design = f->design;
     const int64_t n = design->rows, q = design->linear_width;
@@ -166,7 +171,12 @@ planted_status marginal_effects(const Inference *f, double *effects, double *err
     const Effects out = {effects, errors, steps};
     double *rows = NEW(job->scratch, double, 5 * n);
     bool *is_binary = NEW(job->scratch, bool, design->width);
-    Contrast c = {f, rows, rows + n, rows + 2 * n, rows + 3 * n, rows + 4 * n,
+    Contrast c = {f,
+                  rows,
+                  rows + n,
+                  rows + 2 * n,
+                  rows + 3 * n,
+                  rows + 4 * n,
                   .gradient = NEW(job->scratch, double, 2 * (BAND_SIZE_MAX + design->width))};
     TRY(job_memory(job));
     for (int64_t i = 0; i < n; i++) {

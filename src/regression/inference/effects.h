@@ -24,6 +24,7 @@ planted_status marginal_effects(const Inference *inference, double *effects, dou
 
 /* For each linear term, and under a line for the index's terms too, the change in the predictor for
  * a change of 1. Under a line, one more entry holds the intercept. */
-planted_status linear_coefficients(const Inference *inference, double *coefficients, double *errors);
+planted_status linear_coefficients(const Inference *inference, double *coefficients,
+                                   double *errors);
 
 #endif

@@ -17,6 +17,7 @@ planted_status find_support(const Job *job, const Design *design, const Response
 
 /* A term of few values that splits the index into clumps, or NULL. A curve can bridge a gap of any
  * width, so the term's weight is then arbitrary. */
-planted_status find_splitting_term(const Design *design, const Estimate *estimate, const Term **term);
+planted_status find_splitting_term(const Design *design, const Estimate *estimate,
+                                   const Term **term);
 
 #endif

@@ -8,7 +8,8 @@ enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 */ };
  * leverage, the likelihood's own variance stands in. */
 static const double leverage_max = 0.98;
 
-/* Conjugate gradients stop at this share of the first squared residual, which is float32's limit. */
+/* Conjugate gradients stop at this share of the first squared residual, which is float32's limit.
+ */
 static const double solved_share = 1e-12;
 
 typedef struct {
@@ -29,7 +30,8 @@ static void whiten_rows(const Sandwich *w, int64_t first, int64_t count, float *
     const int64_t rank = s->x.rank, q = s->linear.rank, r = rank + q;
     ZERO(rows, count * w->size);
     for (int64_t k = 0; k < count; k++) {
-        const int64_t i = s->response.groups.of_row ? s->response.groups.members[first + k] : first + k;
+        const int64_t i =
+            s->response.groups.of_row ? s->response.groups.members[first + k] : first + k;
         const CurvePoint point = curve_at(&smooth_of(w->estimate)->curve, newton->index[i]);
         const RowFit fit = row_fit(&newton->response, i, point.value);
         const double root = sqrt(fit.information);
@@ -39,8 +41,9 @@ static void whiten_rows(const Sandwich *w, int64_t first, int64_t count, float *
         residuals[k] = (float)(fit.score / root);
         scale_f32(w->jacobian + k * r, root * point.slope, s->x.z + i * rank, rank);
         if (q) scale_f32(w->jacobian + k * r + rank, root, s->linear.z + i * q, q);
-        kernels()->add_rows(&(Rows){w->by_coefficient + point.first * w->size, BAND, w->size, w->size},
-                            NULL, basis, rows + k * w->size);
+        kernels()->add_rows(
+            &(Rows){w->by_coefficient + point.first * w->size, BAND, w->size, w->size}, NULL, basis,
+            rows + k * w->size);
     }
     multiply((Product){count, r, r, by_rows(w->jacobian, r), .packed = w->by_parameter,
                        .out = rows + w->curve_size, .out_stride = w->size, .accumulate = true},
@@ -53,7 +56,8 @@ static void row_influences(const Sandwich *w, int64_t first, int64_t count) {
     for (int64_t k = 0; k < count; k++) {
         float *row = w->influences + k * w->size;
         const double leverage = dot_f32(row, row, w->size);
-        scale_f32(row, leverage < leverage_max ? w->residuals[k] / (1 - leverage) : noise, row, w->size);
+        scale_f32(row, leverage < leverage_max ? w->residuals[k] / (1 - leverage) : noise, row,
+                  w->size);
     }
 }
 
@@ -73,7 +77,8 @@ static void group_influence(const Sandwich *w, int64_t group, float *u) {
     ZERO(u, size);
     const double start = dot_f32(left, left, size);
     double remaining = start;
-    for (int64_t round = 0; round <= smaller(count, size) && remaining > solved_share * start; round++) {
+    for (int64_t round = 0; round <= smaller(count, size) && remaining > solved_share * start;
+         round++) {
         kernels()->dot_rows(&rows, NULL, step, w->residuals);
         scale_f32(w->residuals, -1, w->residuals, count);
         kernels()->add_rows(&rows, NULL, w->residuals, COPY(image, step, size));
@@ -89,7 +94,8 @@ static void group_influence(const Sandwich *w, int64_t group, float *u) {
 static planted_status sandwich_begin(const Estimate *e, const double *root, Sandwich *w) {
     const Response *response = &e->sample.response;
     Arena *arena = e->sample.job->scratch;
-    const int64_t m = curve_size(&smooth_of(e)->curve), r = parameter_count(&e->sample), size = m + r;
+    const int64_t m = curve_size(&smooth_of(e)->curve), r = parameter_count(&e->sample),
+                  size = m + r;
     int64_t largest = 0;
     for (int64_t g = 0; g < response->groups.count; g++)
         largest = larger(largest, group_size(response, g));
@@ -127,14 +133,15 @@ planted_status sandwich_meat(const Estimate *e, const double *root, double *meat
         if (!e->sample.response.groups.of_row) row_influences(&w, first, count);
         for (int64_t k = 0; k < count; k++) {
             const float *turn = w.influences + k * size + w.curve_size;
-            if (e->sample.response.groups.of_row) group_influence(&w, first + k, w.influences + k * size);
+            if (e->sample.response.groups.of_row)
+                group_influence(&w, first + k, w.influences + k * size);
             const double share = dot_f32(turn, turn, size - w.curve_size);
             sum += share;
             squares += square(share);
         }
-        multiply((Product){size, size, count, transposed(w.influences, size), by_rows(w.influences, size),
-                           .out = sums, .out_stride = size, .accumulate = first % FLOAT_ROWS > 0,
-                           .lower = true},
+        multiply((Product){size, size, count, transposed(w.influences, size),
+                           by_rows(w.influences, size), .out = sums, .out_stride = size,
+                           .accumulate = first % FLOAT_ROWS > 0, .lower = true},
                  1);
         if ((first + count) % FLOAT_ROWS > 0 && first + count < groups) continue;
         for (int64_t i = 0; i < size * size; i++)

@@ -46,14 +46,14 @@ planted_status rank_statistic(const Baseline *baseline, const Estimate *estimate
     TRY(job_memory(s->job));
     newton_project(estimate->newton, estimate->fit.candidate.direction);
     for (int64_t i = 0; i < n; i++) {
-        fitted[i] = curve_at(&smooth_of(estimate)->curve, estimate->newton->index[i * all / n]).value;
+        fitted[i] =
+            curve_at(&smooth_of(estimate)->curve, estimate->newton->index[i * all / n]).value;
         y[i] = (is_adjusted(s) ? &baseline->working : s)->response.y[i * all / n];
     }
     const double *y_ranks = ranks_of(arena, y, n), *fitted_ranks = ranks_of(arena, fitted, n);
     TRY(job_memory(s->job));
     const double independent = fmin(1, effective_groups(&s->response) / (double)n),
-                 untied = untied_rows(y_ranks, n) * independent,
-                 rank = (double)parameter_count(s),
+                 untied = untied_rows(y_ranks, n) * independent, rank = (double)parameter_count(s),
                  residual_freedom = untied - rank - smooth_of(estimate)->freedom,
                  r2 = fmin(square(correlation(y_ranks, fitted_ranks, n)), r2_max);
     *statistic =
@@ -130,7 +130,8 @@ static planted_status f_test(const Baseline *b, double *p_value) {
     const double size = (rank + left) / 2,
                  widening = 1 + fmax(0, kurtosis) * unevenness * (rank + left) / (2 * rank * left),
                  kept = fmax(1, (size + 1) / widening - 1) / size;
-    *p_value = left > 1 && variance > 0 ? incomplete_beta(1 - r2, kept * left / 2, kept * rank / 2) : 1;
+    *p_value =
+        left > 1 && variance > 0 ? incomplete_beta(1 - r2, kept * left / 2, kept * rank / 2) : 1;
     return PLANTED_OK;
 }
 
@@ -142,8 +143,8 @@ planted_status test_linear_trend(const Baseline *b, double *p_value) {
     double robust = 0;
     *p_value = 0;
     if (are_alike) TRY(f_test(b, p_value));
-    if (are_alike && (*p_value > SIGNAL_LEVEL ||
-                      s->response.rows < SCORE_TEST_ROWS_PER_COMPONENT * s->x.rank))
+    if (are_alike &&
+        (*p_value > SIGNAL_LEVEL || s->response.rows < SCORE_TEST_ROWS_PER_COMPONENT * s->x.rank))
         return PLANTED_OK;
     TRY(score_test(b, &robust));
     *p_value = fmax(*p_value, robust);

@@ -25,7 +25,8 @@ static double add_number(Describer *d, int64_t first, int64_t end, int32_t level
     const FitSummary *fit = d->fit;
     double number = 0;
     for (int64_t j = first; j < end; j++) {
-        const double factor = level < 0 ? 1 : (d->design->terms[j].level == level) - fit->centers[j];
+        const double factor =
+            level < 0 ? 1 : (d->design->terms[j].level == level) - fit->centers[j];
         number += fit->slopes[j] * factor;
         if (d->derivatives && d->count < COVARIANCE_SIZE_MAX)
             d->derivatives[d->count * fit->covariance->size + fit->covariance->curve_size + j] =

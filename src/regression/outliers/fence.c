@@ -26,8 +26,8 @@ static const double typo_width = 2.5, short_typo_width = 10, code_width = 20;
  * are empirical, and bench/table_calibration.py measures them. */
 static const double isolating_gap = 2, normal_range = 6;
 
-/* Errors are rare. More than one in so many rows are a population of their own, unless they repeat a
- * few codes, which may fill one row in twelve. All three are conventions. */
+/* Errors are rare. More than one in so many rows are a population of their own, unless they repeat
+ * a few codes, which may fill one row in twelve. All three are conventions. */
 enum { ROWS_PER_ERROR = 100, ROWS_PER_CODE = 12, CODES_MAX = 3 };
 
 /* The sample is already split at its median. */
@@ -59,7 +59,8 @@ static bool look_like_errors(const double *sorted, int64_t count, int64_t rows) 
            (count <= 1 + rows / ROWS_PER_CODE && distinct <= CODES_MAX && count >= 2 * distinct);
 }
 
-int64_t isolate(const double *values, int64_t stride, int64_t count, double *scratch, Fence *fence) {
+int64_t isolate(const double *values, int64_t stride, int64_t count, double *scratch,
+                Fence *fence) {
     double low = fence->median, high = low, sum = 0, squares = 0;
     int64_t outside = 0, below = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -75,12 +76,13 @@ int64_t isolate(const double *values, int64_t stride, int64_t count, double *scr
         squares += square((value - fence->median) / (fence->high - fence->low));
     }
     const double inside = (double)(count - outside),
-                 deviation = (fence->high - fence->low) * sqrt(squares / inside - square(sum / inside));
+                 deviation =
+                     (fence->high - fence->low) * sqrt(squares / inside - square(sum / inside));
     qsort(scratch, (size_t)outside, sizeof *scratch, ascending);
     int64_t above = below;
     for (bool has_grown = outside > 0; has_grown;) {
-        const double range = high - low,
-                     gap = isolating_gap * range * fmax(1, square(range / (normal_range * deviation)));
+        const double range = high - low, gap = isolating_gap * range *
+                                               fmax(1, square(range / (normal_range * deviation)));
         has_grown = false;
         for (; below > 0 && scratch[below - 1] > low - gap; has_grown = true)
             low = scratch[--below];

@@ -48,7 +48,8 @@ static bool sets_apart(const double *values, int64_t stride, int64_t rows, const
     return ranges[0].low > ranges[1].high + gap || ranges[0].high < ranges[1].low - gap;
 }
 
-static void mark_inside(const double *values, int64_t stride, int64_t rows, Fence fence, bool *inside) {
+static void mark_inside(const double *values, int64_t stride, int64_t rows, Fence fence,
+                        bool *inside) {
     for (int64_t i = 0; i < rows; i++)
         inside[i] = !is_outside(fence, values[i * stride]);
 }
@@ -97,7 +98,8 @@ planted_status fence_responses(const Job *job, const Design *design, bool *insid
     return fence_values(job, design, design->y, 0, inside, fence);
 }
 
-planted_status fence_residuals(const Job *job, const Design *design, const double *residuals, bool *inside) {
+planted_status fence_residuals(const Job *job, const Design *design, const double *residuals,
+                               bool *inside) {
     Fence fence;
     return fence_values(job, design, residuals, harmless_residual, inside, &fence);
 }

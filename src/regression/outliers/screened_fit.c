@@ -21,7 +21,9 @@ static bool is_explained(const Regression *r, int64_t table_row, double median, 
                  mean = family_mean(r->family, estimate_value(r->estimate, x) + offset),
                  prediction = r->data.y_center + r->data.y_scale * mean,
                  y = column_cell(design->target, table_row),
-                 weight = design->weights ? column_cell(design->weights, table_row) / r->data.weight_scale : 1,
+                 weight = design->weights
+                              ? column_cell(design->weights, table_row) / r->data.weight_scale
+                              : 1,
                  deviation = r->data.y_scale * family_spread(r->family, mean) *
                              sqrt(r->estimate->fit.dispersion.pearson / weight);
     return (prediction - median) / (y - median) > restoring_share ||

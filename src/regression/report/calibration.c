@@ -14,7 +14,8 @@ typedef struct {
 /* Wilson's interval for a share. For counts it is the same score interval, with the dispersion that
  * the bin shows. */
 static void find_interval(const Bin *bin, bool is_binary, double *lower, double *upper) {
-    const double rows = square(bin->weight) / bin->squared_weight, mean = bin->observed / bin->weight,
+    const double rows = square(bin->weight) / bin->squared_weight,
+                 mean = bin->observed / bin->weight,
                  dispersion = is_binary ? 1 : fmax(1, bin->squared_error / bin->predicted),
                  k = square(normal_quantile) * dispersion / rows, shrink = is_binary ? 1 + k : 1,
                  half = sqrt(k * mean * (is_binary ? 1 - mean : 1) + square(k) / 4);
@@ -46,13 +47,15 @@ planted_status report_calibration(const Job *job, const Response *response, cons
                      bin->predicted + weight * means[i], bin->observed + weight * y,
                      bin->squared_error + weight * square(y - means[i])};
     }
-    double *out = result_new_matrix(job->result, &index_keys.calibration, PLANTED_FLOAT64, 4, filled);
+    double *out =
+        result_new_matrix(job->result, &index_keys.calibration, PLANTED_FLOAT64, 4, filled);
     TRY(job_memory(job));
     for (const Bin *bin = bins; bin < bins + count; bin++) {
         if (bin->weight == 0) continue;
         out[0] = bin->predicted / bin->weight;
         out[filled] = bin->observed / bin->weight;
-        find_interval(bin, family_traits(response->family).is_binary, out + 2 * filled, out + 3 * filled);
+        find_interval(bin, family_traits(response->family).is_binary, out + 2 * filled,
+                      out + 3 * filled);
         out++;
     }
     return PLANTED_OK;

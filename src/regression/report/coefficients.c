@@ -77,10 +77,11 @@ static planted_status report_marginal(const Reporter *p, const char *withheld) {
                    q, count));
     if (q == 0) return PLANTED_OK;
     result_vector(r->job->result, &index_keys.linear_marginal_step, p->steps, q);
-    return report_run(p, &f,
-                      (Keys){&index_keys.linear_marginal_effect, &index_keys.linear_marginal_std_error,
-                             &index_keys.linear_marginal_lower, &index_keys.linear_marginal_upper, INFINITY},
-                      0, q);
+    return report_run(
+        p, &f,
+        (Keys){&index_keys.linear_marginal_effect, &index_keys.linear_marginal_std_error,
+               &index_keys.linear_marginal_lower, &index_keys.linear_marginal_upper, INFINITY},
+        0, q);
 }
 
 static void report_ratios(planted_result *result, const VectorKey *from, const VectorKey *to) {
@@ -102,9 +103,12 @@ static planted_status report_linear_terms(const Reporter *p, const Inference *f)
                    (Keys){&index_keys.linear_effect, &index_keys.linear_std_error,
                           &index_keys.linear_lower, &index_keys.linear_upper, INFINITY},
                    0, q));
-    double *p_values = f->covariance ? result_new_vector(result, &index_keys.linear_p_value, q) : NULL;
+    double *p_values =
+        f->covariance ? result_new_vector(result, &index_keys.linear_p_value, q) : NULL;
     for (int64_t j = 0; p_values && j < q; j++)
-        p_values[j] = p->errors[j] > 0 ? student_tails(p->values[j] / p->errors[j], p->assessment->freedom) : NAN;
+        p_values[j] = p->errors[j] > 0
+                          ? student_tails(p->values[j] / p->errors[j], p->assessment->freedom)
+                          : NAN;
     if (family_traits(r->family).is_least_squares) return PLANTED_OK;
     report_ratios(result, &index_keys.linear_effect, &index_keys.linear_ratio);
     report_ratios(result, &index_keys.linear_lower, &index_keys.linear_ratio_lower);
@@ -121,8 +125,10 @@ static planted_status report_slopes(const Reporter *p, const char *withheld) {
     if (q > 0) TRY(report_linear_terms(p, &f));
     if (!smooth_of(r->estimate)->curve.is_line) return PLANTED_OK;
     result_number(r->job->result, &index_keys.intercept, p->values[width]);
-    result_number(r->job->result, &index_keys.intercept_std_error, f.covariance ? p->errors[width] : NAN);
-    return report_run(p, &f, (Keys){&index_keys.coefficient, .error = &index_keys.coefficient_std_error},
+    result_number(r->job->result, &index_keys.intercept_std_error,
+                  f.covariance ? p->errors[width] : NAN);
+    return report_run(p, &f,
+                      (Keys){&index_keys.coefficient, .error = &index_keys.coefficient_std_error},
                       q, width - q);
 }
 
@@ -134,8 +140,9 @@ static void warn_of_unsupported(const Regression *r, Support support, const char
             names = arena_print(r->job->scratch, "%s%s'%s'", names, *names ? ", " : "",
                                 r->design->terms[j].name);
     if (names && count)
-        result_warn(r->job->result, "there is no interval for %s%s: %s; merge it with another level",
-                    names, count > NAMED_MAX ? " and others" : "", reason);
+        result_warn(r->job->result,
+                    "there is no interval for %s%s: %s; merge it with another level", names,
+                    count > NAMED_MAX ? " and others" : "", reason);
 }
 
 static void explain_withheld(const Regression *r, const Assessment *a) {
@@ -146,7 +153,8 @@ static void explain_withheld(const Regression *r, const Assessment *a) {
                     a->marginal_withheld ? "standard errors" : "the direction's standard errors",
                     a->direction_withheld);
     }
-    if (a->marginal_withheld) result_text(result, &index_keys.marginal_withheld, a->marginal_withheld);
+    if (a->marginal_withheld)
+        result_text(result, &index_keys.marginal_withheld, a->marginal_withheld);
     if (a->linear_withheld && r->design->linear_width)
         result_text(result, &index_keys.linear_withheld, a->linear_withheld);
     if (a->linear_withheld) return;

@@ -1,4 +1,5 @@
-/* The direction and each column's effect, with their intervals or the reason that they have none. */
+/* The direction and each column's effect, with their intervals or the reason that they have none.
+ */
 #ifndef PLANTED_REGRESSION_REPORT_COEFFICIENTS_H
 #define PLANTED_REGRESSION_REPORT_COEFFICIENTS_H
 

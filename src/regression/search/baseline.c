@@ -31,7 +31,8 @@ planted_status fit_baseline(const Sample *s, Baseline *b) {
     }
     b->information = mean_of(weights, n);
     for (int64_t i = 0; i < n; i++) {
-        weights[i] = fmax(weights[i] / b->information, information_share_min * weight_of(&s->response, i));
+        weights[i] =
+            fmax(weights[i] / b->information, information_share_min * weight_of(&s->response, i));
         y[i] = scores[i] / weights[i] / sqrt(b->information);
     }
     const bool is_even = !s->response.weights &&

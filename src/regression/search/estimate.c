@@ -18,8 +18,9 @@ static const double ridge_saving_min = 2, ridge_saving_share = 0.01;
 static const double least_precision = 1e-4;
 
 static double least_ridge(const Sample *s) {
-    return family_traits(s->response.family).is_discrete ? least_precision / (double)s->response.rows
-                                                         : 0;
+    return family_traits(s->response.family).is_discrete
+               ? least_precision / (double)s->response.rows
+               : 0;
 }
 
 static bool must_shrink(const Estimate *e) {
@@ -34,17 +35,18 @@ static bool is_worth_saving(const Sample *s, double freedom) {
 }
 
 static bool may_shrink(const Estimate *e) {
-    return must_shrink(e) || (e->task->shrinkage == SHRINKAGE_AUTO && e->strategy != STRATEGY_STEPWISE &&
-                              is_worth_saving(&e->sample, (double)(e->sample.x.rank - 1)));
+    return must_shrink(e) ||
+           (e->task->shrinkage == SHRINKAGE_AUTO && e->strategy != STRATEGY_STEPWISE &&
+            is_worth_saving(&e->sample, (double)(e->sample.x.rank - 1)));
 }
 
 planted_status estimate_begin(const Sample *sample, Estimate *e) {
     Arena *arena = sample->job->scratch;
     e->sample = *sample;
     e->newton = NEW(arena, Newton, 1);
-    e->fit = (TunedFit){{.direction = NEW(arena, double, parameter_count(sample)),
-                         .ridge = least_ridge(sample)},
-                        .freedom = (double)(sample->x.rank - 1)};
+    e->fit = (TunedFit){
+        {.direction = NEW(arena, double, parameter_count(sample)), .ridge = least_ridge(sample)},
+        .freedom = (double)(sample->x.rank - 1)};
     e->coefficients = NEW(arena, double, e->task->dataset->width);
     TRY(job_memory(sample->job));
     return newton_create(&e->sample, e->newton);
@@ -63,7 +65,8 @@ planted_status estimate_finish(Estimate *e) {
 static RemlControl control_for(const Estimate *e, bool rough) {
     const bool is_exact = smooth_of(e)->curve.is_line && !e->is_shrunk;
     return rough ? (RemlControl){ROUGH_STEPS, rough_tolerance, e->is_shrunk}
-                 : (RemlControl){FULL_STEPS, is_exact ? line_tolerance : full_tolerance, e->is_shrunk};
+                 : (RemlControl){FULL_STEPS, is_exact ? line_tolerance : full_tolerance,
+                                 e->is_shrunk};
 }
 
 /* A ridge that turns out to do little is taken off again. */

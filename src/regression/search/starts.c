@@ -74,8 +74,8 @@ static planted_status inverse_regression_start(const Sample *s, const double *po
     TRY(job_memory(s->job));
     narrow(basis, polynomials, RANK_POLYNOMIALS * n);
     TRY(orthonormalise(basis, RANK_POLYNOMIALS, n, s->job->scratch, s->job->error));
-    multiply((Product){RANK_POLYNOMIALS, r, n, by_rows(basis, n), by_rows(s->x.z, r), .out = moments,
-                       .out_stride = r},
+    multiply((Product){RANK_POLYNOMIALS, r, n, by_rows(basis, n), by_rows(s->x.z, r),
+                       .out = moments, .out_stride = r},
              1);
     TRY(diagonalise_rows(moments, RANK_POLYNOMIALS, r, energies, s->job->scratch, s->job->error));
     widen(start, moments, r);

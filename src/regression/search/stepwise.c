@@ -26,9 +26,9 @@ typedef struct {
 } Selection;
 
 typedef struct {
-        Dataset dataset; /* without the linear terms */
-        Subset rows, columns;
-    Response response; /* of those rows, for least squares */
+    Dataset dataset; /* without the linear terms */
+    Subset rows, columns;
+    Response response;                           /* of those rows, for least squares */
     double *coefficients, *merits, *information; /* an entry for each column */
 } Selector;
 
@@ -44,7 +44,8 @@ static planted_status refit(const Selector *s, Selection *selection) {
     const ArenaBlock *mark = job->scratch->newest;
     const double n = (double)s->rows.count, k = (double)selection->count;
     double direction[CHOSEN_MAX];
-    Candidate candidate = {direction, {.curve.segments = ROUGH_SEGMENTS, .direction_freedom = k - 1}, 0};
+    Candidate candidate = {
+        direction, {.curve.segments = ROUGH_SEGMENTS, .direction_freedom = k - 1}, 0};
     Sample sample;
     Newton newton;
     TRY(sample_whiten(&s->dataset, s->rows,
@@ -83,7 +84,8 @@ static void rate_additions(const Selector *s, const Selection *selection) {
             s->information[j] += fit.information * square(point.slope * x[j]);
     }
     for (int64_t j = 0; j < width; j++)
-        s->merits[j] = j < s->columns.first ? -1 : square(s->merits[j]) / (s->information[j] + never_zero);
+        s->merits[j] =
+            j < s->columns.first ? -1 : square(s->merits[j]) / (s->information[j] + never_zero);
     for (int64_t j = 0; j < selection->count; j++)
         s->merits[selection->columns[j]] = -1;
 }
@@ -146,8 +148,13 @@ planted_status select_columns(const Dataset *dataset, const Sample *working, Sub
                               double *coefficients) {
     Arena *arena = dataset->job->scratch;
     const int64_t width = dataset->width;
-    Selector s = {*dataset,     working->rows,             working->x.columns,       working->response,
-                  coefficients, NEW(arena, double, width), NEW(arena, double, width)};
+    Selector s = {*dataset,
+                  working->rows,
+                  working->x.columns,
+                  working->response,
+                  coefficients,
+                  NEW(arena, double, width),
+                  NEW(arena, double, width)};
     double *alone = NEW(arena, double, width);
     Selection *best = NEW(arena, Selection, 1);
     TRY(job_memory(dataset->job));

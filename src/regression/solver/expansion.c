@@ -7,9 +7,11 @@ INLINED Expansion expand_by_segments(const Response response, const float *index
     Expansion e = {.gram.size = curve_size(&curve)};
     double blocks[SEGMENTS_MAX][BAND + 1][BAND] = {{{0}}}, deviance = 0, information = 0;
     for (int64_t i = 0; i < response.rows; i++) {
-        const CurvePoint point = is_spline ? spline_at(&curve, index[i]) : curve_at(&curve, index[i]);
+        const CurvePoint point =
+            is_spline ? spline_at(&curve, index[i]) : curve_at(&curve, index[i]);
         const RowFit fit = row_fit(&response, i, point.value);
-        deviance += weight_of(&response, i) * family_deviance(response.family, response.y[i], fit.mean);
+        deviance +=
+            weight_of(&response, i) * family_deviance(response.family, response.y[i], fit.mean);
         information += fit.information;
         for (int a = 0; a <= BAND; a++) {
             const double factor = a < BAND ? fit.information * point.basis[a] : fit.score;
@@ -34,7 +36,8 @@ INLINED Expansion expand_line(const Response response, const float *index, const
     for (int64_t i = 0; i < response.rows; i++) {
         const double t = index[i];
         const RowFit fit = row_fit(&response, i, c[CURVE_OFFSET] + c[CURVE_GAIN] * t);
-        deviance += weight_of(&response, i) * family_deviance(response.family, response.y[i], fit.mean);
+        deviance +=
+            weight_of(&response, i) * family_deviance(response.family, response.y[i], fit.mean);
         moments[0] += fit.information;
         moments[1] += fit.information * t;
         moments[2] += fit.information * t * t;
@@ -54,7 +57,7 @@ Expansion expand(const Response *response, const float *index, const Curve *curv
                           !response->offsets && !curve->link;
     Expansion e = curve->is_line ? is_plain ? expand_line(plain, index, curve->coefficients)
                                             : expand_line(*response, index, curve->coefficients)
-                  : is_plain     ? expand_by_segments(plain, index, *curve, true)
+                  : is_plain ? expand_by_segments(plain, index, *curve, true)
                                  : expand_by_segments(*response, index, *curve, false);
     if (!isfinite(e.deviance)) e.deviance = INFINITY;
     return e;

@@ -27,7 +27,7 @@ planted_status newton_create(const Sample *sample, Newton *newton) {
                        sample->response,
                        .parameters = NEW(arena, float, r),
                        .linear_values = NEW(arena, float, linear_rows),
-                       .jacobian = NEW(arena, float, linear_rows ? TILE * r : 0),
+                       .jacobian = NEW(arena, float, linear_rows ? TILE *r : 0),
                        .tile = NEW(arena, float, TILE *pitch_of(sample)),
                        .sums = NEW(arena, float, wide *pitch_of(sample)),
                        .offsets = NEW(arena, double, linear_rows),
@@ -44,7 +44,8 @@ planted_status newton_create(const Sample *sample, Newton *newton) {
 
 void newton_project(Newton *newton, const double *parameters) {
     const Sample *s = newton->sample;
-    const Rows rows = sample_rows(s), linear = {s->linear.z, rows.count, s->linear.rank, s->linear.rank};
+    const Rows rows = sample_rows(s),
+               linear = {s->linear.z, rows.count, s->linear.rank, s->linear.rank};
     for (int64_t k = 0; k < parameter_count(s); k++)
         newton->is_projected &= newton->parameters[k] == (float)parameters[k];
     if (newton->is_projected) return;

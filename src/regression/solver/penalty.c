@@ -51,6 +51,7 @@ double add_steepness(const Curve *curve, double weight, Band *matrix, double *gr
 double add_penalties(const Smooth *smooth, int64_t rows, Band *matrix, double *gradient) {
     const double n = (double)rows;
     return add_roughness(&smooth->curve, n * smooth->penalty, matrix, gradient) +
-           (smooth->curve.link ? n * smooth->ridge * smooth->steepness
-                               : add_steepness(&smooth->curve, n * smooth->ridge, matrix, gradient));
+           (smooth->curve.link
+                ? n * smooth->ridge * smooth->steepness
+                : add_steepness(&smooth->curve, n * smooth->ridge, matrix, gradient));
 }
