@@ -20,6 +20,8 @@ def replay(*paths):
         (DATA / "onnx/upsample.legacy.onnx", "onnx"),
         (DATA / "packed_network_v1.bytes", "bytes"),
         (DATA / "model_v1.json", "model"),
+        (DATA / "model_v2.json", "model"),
+        (DATA / "model_v2_gamma.json", "model"),
         (DATA / "recovery_v1.safetensors", "recovery"),
         (DATA / "recovery_v1_whitened.safetensors", "recovery"),
         (ROOT / "examples/sweeps/dimensions.json", "sweep"),
