@@ -1,6 +1,5 @@
 /* Single-index models as JSON. docs/formats.md describes the fields. */
 #include "formats/encoding.h"
-#include "linalg/vectors.h"
 #include "regression/model/model.h"
 
 #include <jansson.h>
@@ -213,9 +212,11 @@ static bool read_covariance(const json_t *rows, planted_model *m) {
     for (int64_t i = 0; valid && i < size; i++)
         valid = (int64_t)json_array_size(json_array_get(rows, (size_t)i)) == i + 1;
     m->covariance = valid ? NEW(&m->arena, double, size *size) : NULL;
-    for (int64_t i = 0; m->covariance && i < size; i++)
+    for (int64_t i = 0; m->covariance && i < size; i++) {
         valid &= read_numbers(json_array_get(rows, (size_t)i), i + 1, m->covariance + i * size);
-    if (m->covariance) mirror_lower(m->covariance, size);
+        for (int64_t j = 0; j < i; j++)
+            m->covariance[j * size + i] = m->covariance[i * size + j];
+    }
     return valid;
 }
 
