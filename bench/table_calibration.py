@@ -244,7 +244,9 @@ def outliers(folder: Path) -> None:
         (
             "normal",
             "claims: 90% zeros, the rest lognormal",
-            lambda rng, t: (rng.random(len(t)) < 0.1) * np.exp(t + rng.standard_normal(len(t))),
+            lambda rng, t: np.where(
+                rng.random(len(t)) < 0.1, np.exp(t + rng.standard_normal(len(t))), 0
+            ),
         ),
         (
             "normal",

@@ -72,7 +72,8 @@ def _draw_calibration(ax: Axes, report: Report, colour: str) -> None:
 
 def _draw_residuals(ax: Axes, report: Report) -> None:
     ax.axhline(0, color="0.45", ls="--", lw=0.8)
-    ax.scatter(*_sampled(report, "fitted", "residuals"), s=8, color="0.45", alpha=0.5, lw=0)
+    fitted, residuals = _sampled(report, "fitted", "residuals")
+    ax.scatter(fitted, residuals, s=8, color="0.45", alpha=0.5, lw=0)
     ax.set(title="Residuals", xlabel="fitted value", ylabel="residual")
 
 

@@ -79,7 +79,7 @@ double error_freedom(const Response *response, double parameters);
 double response_mean(const Response *response);
 
 /* The listed rows, or with NULL the same ones. */
-planted_status response_take(const Job *job, const Response *response, const int64_t *rows,
+planted_status response_take(const Job *job, const Response *from, const int64_t *rows,
                              int64_t count, Response *taken);
 
 /* Settles FAMILY_AUTO, and fails if the family does not accept the design's target. */

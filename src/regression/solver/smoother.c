@@ -144,7 +144,8 @@ static void tune_penalty(const Response *response, const Expansion *e, Smooth *s
 /* Newton's method, halving any step that does not lower the objective. Leaves `e` at the result. */
 static void converge(const Response *response, const float *index, Expansion *e, Smooth *smooth) {
     const int64_t n = response->rows;
-    double change[BAND_SIZE_MAX], objective = e->deviance + add_penalties(smooth, n, NULL, NULL);
+    double change[BAND_SIZE_MAX] = {0},
+           objective = e->deviance + add_penalties(smooth, n, NULL, NULL);
     for (int step = 0; step < NEWTON_STEPS_MAX && isfinite(objective); step++) {
         Smooth trial = *smooth;
         scoring_step(response, e, &trial, change);
