@@ -43,11 +43,11 @@ static inline double dot(const double *a, const double *b, int64_t n) {
     return sum;
 }
 
-/* y += factor x */
 static inline double cosine_between(const double *a, const double *b, int64_t n) {
     return dot(a, b, n) / sqrt(dot(a, a, n)) / sqrt(dot(b, b, n));
 }
 
+/* y += factor x */
 static inline void add_scaled(double *y, double factor, const double *x, int64_t n) {
 #pragma omp simd
     for (int64_t i = 0; i < n; i++)

@@ -76,3 +76,10 @@ NumberText p_value_text(double p_value, double floor) {
              fmax(p_value, floor));
     return out;
 }
+
+int text_count_or_auto(const char *text, int most) {
+    const char *end = NULL;
+    if (text_is(text, "auto")) return 0;
+    const double count = text_number(text, &end);
+    return *end == '\0' && count >= 1 && count <= most && count == floor(count) ? (int)count : -1;
+}

@@ -36,4 +36,7 @@ bool text_alike(const char *a, const char *b);
 
 bool text_ends_with(const char *text, const char *ending);
 
+/* 0 for "auto", a whole number from 1 to `most`, or else -1. */
+int text_count_or_auto(const char *text, int most);
+
 #endif

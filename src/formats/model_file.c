@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define FORMAT_NAME "planted index model"
-enum { FORMAT_VERSION = 2, FILE_SIZE_MAX = 32 << 20, TERMS_MAX = 64 };
+enum { FORMAT_VERSION = 2, FILE_SIZE_MAX = 32 << 20 };
 
 /* A spline has this many more coefficients than segments. */
 enum { SPLINE_DEGREE = BAND - 1 };
@@ -29,6 +29,11 @@ static json_t *json_numbers(const double *values, int64_t count) {
 }
 
 static json_t *json_input(const ModelInput *input) {
+    const Logarithm l = input->logarithm;
+    if (l.shift != 0)
+        return json_pack("{s:s, s:{s:f, s:f}, s:f, s:f, s:[ff]}", "name", input->name, "logarithm",
+                         "edge", l.edge, "shift", l.shift, "center", input->center, "slope",
+                         input->slope, "range", input->low, input->high);
     if (input->level_count == 0)
         return json_pack("{s:s, s:f, s:f, s:[ff]}", "name", input->name, "center", input->center,
                          "slope", input->slope, "range", input->low, input->high);
@@ -148,8 +153,9 @@ static bool read_input(json_t *json, Arena *arena, ModelInput *input) {
     if (!name) return false;
     input->name = arena_print(arena, "%s", name);
     if (!levels)
-        return json_unpack(json, "{s:F, s:F, s:[FF]}", "center", &input->center, "slope",
-                           &input->slope, "range", &input->low, &input->high) == 0;
+        return json_unpack(json, "{s:F, s:F, s:[FF], s?{s:F, s:F}}", "center", &input->center,
+                           "slope", &input->slope, "range", &input->low, &input->high, "logarithm",
+                           "edge", &input->logarithm.edge, "shift", &input->logarithm.shift) == 0;
     input->level_count = (int32_t)json_array_size(levels);
     input->levels = NEW(arena, const char *, input->level_count);
     input->effects = NEW(arena, double, input->level_count);
@@ -197,8 +203,10 @@ static planted_status read_term(const json_t *json, planted_model *m, ModelTerm 
     term->input_count = (int64_t)json_array_size(inputs);
     term->inputs = NEW(&m->arena, ModelInput, term->input_count);
     bool valid = term->inputs && term->input_count > 0;
-    for (int64_t j = 0; valid && j < term->input_count; j++)
+    for (int64_t j = 0; valid && j < term->input_count; j++) {
         valid = read_input(json_array_get(inputs, (size_t)j), &m->arena, &term->inputs[j]);
+        m->has_logarithms |= term->inputs[j].logarithm.shift != 0;
+    }
     TRY(arena_check(&m->arena, error));
     if (!valid) return BAD_DATA(error, "its \"inputs\" are damaged");
     term->has_link |= link != NULL;
@@ -258,7 +266,7 @@ static planted_status read_model(json_t *json, planted_model *m, planted_error *
     m->target = arena_print(&m->arena, "%s", target);
     if (success) m->success = arena_print(&m->arena, "%s", success);
     const int64_t count = version == 1 ? 1 : (int64_t)json_array_size(terms);
-    if (count < 1 || count > TERMS_MAX) return BAD_DATA(error, "its \"terms\" are damaged");
+    if (count < 1 || count > MODEL_TERMS_MAX) return BAD_DATA(error, "its \"terms\" are damaged");
     TRY(model_begin(m, count, error));
     for (int64_t t = 0; t < count; t++)
         TRY(read_term(version == 1 ? json : json_array_get(terms, (size_t)t), m, m->terms + t,

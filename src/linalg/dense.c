@@ -83,6 +83,29 @@ void cholesky_solve(const double *factor, int64_t size, double *rows, int64_t co
     blas_leave();
 }
 
+/* Completes a symmetric matrix from the triangle that LAPACK calls lower. */
+static void mirror_upper(double *matrix, int64_t size) {
+    for (int64_t i = 0; i < size; i++)
+        for (int64_t j = 0; j < i; j++)
+            matrix[i * size + j] = matrix[j * size + i];
+}
+
+void cholesky_invert(double *factor, int64_t size) {
+    int info = 0;
+    blas_enter();
+    dpotri_("L", INTEGER(size), factor, LEADING(size), &info, ONE_LETTER);
+    blas_leave();
+    mirror_upper(factor, size);
+}
+
+/* For A = L L', it is L^-1 = L' A^-1. */
+void cholesky_root(const double *factor, int64_t size, double *root) {
+    ZERO(root, size * size);
+    for (int64_t i = 0; i < size; i++)
+        COPY(root + i * size + i, factor + i * size + i, size - i);
+    cholesky_solve(factor, size, root, size);
+}
+
 void matrix_product(int64_t rows, int64_t columns, int64_t depth, double factor, const double *left,
                     Orientation left_way, const double *right, Orientation right_way, double keep,
                     double *out) {
@@ -108,9 +131,7 @@ void add_gram(const double *matrix, int64_t rows, int64_t columns, double *out) 
     dsyrk_("L", "N", INTEGER(columns), INTEGER(rows), REAL(1), matrix, LEADING(columns), REAL(1),
            out, LEADING(columns), ONE_LETTER, ONE_LETTER);
     blas_leave();
-    for (int64_t i = 0; i < columns; i++)
-        for (int64_t j = 0; j < i; j++)
-            out[i * columns + j] = out[j * columns + i];
+    mirror_upper(out, columns);
 }
 
 planted_status symmetric_power(double *matrix, int64_t size, double power, double *out,

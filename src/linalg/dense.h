@@ -28,6 +28,12 @@ bool cholesky(double *matrix, int64_t size);
 /* Replaces each of the `count` rows b by the solution of A x = b, given the factor of A. */
 void cholesky_solve(const double *factor, int64_t size, double *rows, int64_t count);
 
+/* Replaces the factor of A by the inverse of A. */
+void cholesky_invert(double *factor, int64_t size);
+
+/* Writes a matrix R with R'R = A^-1, given the factor of A. */
+void cholesky_root(const double *factor, int64_t size, double *root);
+
 typedef enum { AS_IS, TRANSPOSED } Orientation;
 
 /* out (rows x columns) = keep * out + factor * left * right, with each side transposed as asked. */

@@ -21,6 +21,21 @@ double curve_predict(const Curve *curve, double t) {
                clamp(t - inside, -tail.extension_share * range, tail.extension_share * range);
 }
 
+/* Each coefficient is the value at its knot, less a sixth of the second difference there. That is
+ * exact for a cubic. */
+void curve_resample(const Curve *from, Curve *to) {
+    const double width = (to->high - to->low) / to->segments;
+    for (int i = 0; !to->is_line && i < curve_size(to); i++) {
+        const double knot = to->low + (i - 1) * width;
+        to->coefficients[i] = (8 * curve_at(from, knot).value - curve_at(from, knot - width).value -
+                               curve_at(from, knot + width).value) /
+                              6;
+    }
+    if (!to->is_line) return;
+    to->coefficients[CURVE_OFFSET] = curve_at(from, 0).value;
+    to->coefficients[CURVE_GAIN] = curve_at(from, 0).slope;
+}
+
 void curve_mirror(Curve *curve) {
     const Curve before = *curve;
     curve->low = -before.high;

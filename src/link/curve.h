@@ -83,6 +83,9 @@ static inline __attribute__((always_inline)) CurvePoint curve_at(const Curve *cu
  * been going, because its last few rows can give its end any slope. */
 double curve_predict(const Curve *curve, double t);
 
+/* Gives a spline or a line, which has its range and segments, the shape of another curve. */
+void curve_resample(const Curve *from, Curve *to);
+
 /* Becomes t -> curve(-t). */
 void curve_mirror(Curve *curve);
 

@@ -1,4 +1,5 @@
 /* The table job. */
+#include "regression/extension.h"
 #include "regression/online/streamed_table.h"
 #include "regression/online/table_sgd.h"
 #include "regression/regression.h"
@@ -7,9 +8,6 @@
 planted_options *planted_index_options_create(void) {
     return options_create(&index_schema);
 }
-
-/* The index, and the linear terms with the offset. */
-enum { TERMS_MAX = 2 };
 
 static planted_status fit(const Job *job, const planted_table *data, planted_model *model) {
     const IndexOptions *options = index_options(job->options);
@@ -21,6 +19,7 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
     if (options->monotone && options->link)
         return BAD_CALL(job->error,
                         OPTION("monotone true") " shapes a spline, so it excludes " OPTION("link"));
+    TRY(check_extension(options, job->error));
     result_text(job->result, &index_keys.method, method);
     if (by_sgd) TRY(sample_if_streamed(job, data, &data));
     TRY(design_build(job, data,
@@ -32,7 +31,7 @@ static planted_status fit(const Job *job, const planted_table *data, planted_mod
         result_text(job->result, &index_keys.finding,
                     arena_print(job->scratch, "A direction for %s by %s, untested",
                                 design.target->name, method));
-    TRY(model_begin(model, TERMS_MAX, job->error));
+    TRY(model_begin(model, MODEL_TERMS_MAX, job->error));
     if (options->link)
         TRY(model_set_link(model, model->terms, options->link, design.width - design.linear_width,
                            job->error));

@@ -12,6 +12,12 @@ bool is_linear_model(const Regression *r) {
     return text_is(r->options->link, "linear");
 }
 
+HeldOut held_out_of(const Regression *r) {
+    const Validation *single = validation_of(&r->evidence, r->estimate);
+    const Trial *trial = r->sum ? r->extension->pursuit.trials + r->extension->pursuit.chosen : NULL;
+    return trial ? (HeldOut){trial->score, trial->means} : (HeldOut){single->score, single->means};
+}
+
 /* A separated level needs a ridge to predict with, however many the rows are. */
 static Shrinkage choose_shrinkage(const Regression *r) {
     const Design *design = r->design;
@@ -76,7 +82,7 @@ static planted_status fit_sample(Regression *r) {
     r->residuals = NEW(r->job->scratch, double, dataset->response.rows);
     TRY(find_support(r->job, r->design, &dataset->response, r->supports));
     r->task = (Task){dataset, choose_shrinkage(r), r->options->monotone,
-                     is_linear_model(r) ? NULL : r->link};
+                     is_linear_model(r) ? NULL : r->link, is_linear_model(r)};
     TRY(estimate_by_method(r));
     newton_project(r->estimate->newton, r->estimate->fit.candidate.direction);
     for (int64_t i = 0; i < dataset->response.rows; i++)

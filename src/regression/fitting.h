@@ -2,8 +2,20 @@
 #ifndef PLANTED_REGRESSION_FITTING_H
 #define PLANTED_REGRESSION_FITTING_H
 
-#include "regression/data/standardise.h"
+#include "regression/data/logarithms.h"
 #include "regression/inference/verdict.h"
+#include "regression/pursuit/terms.h"
+#include "regression/pursuit/uniqueness.h"
+
+/* What was tried beyond a single index. */
+typedef struct {
+    Symmetrised symmetrised;
+    Sample sample; /* of those columns, if any has a logarithm */
+    Pursuit pursuit;
+    bool has_tried_indices; /* as many as held-out rows would bear */
+    Terms terms;            /* these two only if a sum was chosen */
+    Uniqueness uniqueness;
+} Extension;
 
 typedef struct {
     const Job *job;
@@ -23,7 +35,18 @@ typedef struct {
     int64_t repeats; /* rows that were grouped with an earlier one */
     double serial_correlation;
     bool has_runs; /* neighbouring rows were grouped for that */
+
+    Extension *extension; /* NULL unless it was asked for */
+    const Sum *sum;       /* if not NULL, the result, in place of the estimate */
 } Regression;
+
+typedef struct {
+    Score score;
+    const double *means;
+} HeldOut;
+
+/* Of the result. */
+HeldOut held_out_of(const Regression *regression);
 
 /* The named link is the identity, so the fit is the generalised linear model. */
 bool is_linear_model(const Regression *regression);

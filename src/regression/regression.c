@@ -1,5 +1,6 @@
 #include "regression/regression.h"
 
+#include "regression/extension.h"
 #include "regression/inference/structure.h"
 #include "regression/model/summary.h"
 #include "regression/outliers/screened_fit.h"
@@ -9,16 +10,9 @@
  * also overflow its 32-bit size. */
 enum { RANK_LIMIT = 8192 };
 
-/* The sign rule: the coefficient that is largest per standard deviation is positive. */
 static void fix_sign(Estimate *e) {
-    const Dataset *dataset = e->task->dataset;
     Candidate *candidate = &e->fit.candidate;
-    double largest = 0;
-    for (int64_t j = dataset->linear_width; j < dataset->width; j++)
-        if (fabs(e->coefficients[j]) > fabs(largest)) largest = e->coefficients[j];
-    if (largest > 0) return;
-    for (int64_t j = dataset->linear_width; j < dataset->width; j++)
-        e->coefficients[j] = 0 - e->coefficients[j]; /* never a negative zero */
+    if (!apply_sign_rule(e->task->dataset, e->coefficients)) return;
     rescale(candidate->direction, -1, e->sample.x.rank);
     curve_mirror(&candidate->smooth.curve);
     candidate->smooth.trend *= -1;
@@ -68,11 +62,11 @@ static planted_status make_model(const Regression *r, const Assessment *a, plant
             data->y_scale * (estimate_linear_part(e, x) + offset_of(&r->sample.response, i));
     }
     model->family = r->family;
-    model->terms->curve = smooth_of(e)->curve;
-    curve_rescale(&model->terms->curve, data->y_center, data->y_scale);
+    TermSummary term = {slopes, data->centers, .curve = smooth_of(e)->curve};
+    curve_rescale(&term.curve, data->y_center, data->y_scale);
     const FitSummary fit = {
-        .slopes = slopes,
-        .centers = data->centers,
+        .terms = &term,
+        .term_count = 1,
         .index = index,
         .freedom = total_freedom(e),
         .direction_freedom = total_freedom(e) - smooth_of(e)->freedom,
@@ -106,6 +100,13 @@ planted_status regress(const Job *job, const IndexOptions *options, Design *desi
     if (r.link && spline_beats_link(&r.evidence.spline, r.estimate))
         result_warn(job->result,
                     "a free curve fits clearly better than this link; try without " OPTION("link"));
+    TRY(extend_fit(&r));
+    if (r.sum) {
+        TRY(assess_sum(&r, &assessment));
+        TRY(make_sum_model(&r, model));
+        return report_regression(&r, &assessment);
+    }
+    assessment.has_tried_indices = r.extension && r.extension->has_tried_indices;
     fix_sign(r.estimate);
     TRY(options->method == INDEX_AUTO
             ? assess_fit(design, &r.evidence, r.estimate, r.supports, r.residuals, &assessment)

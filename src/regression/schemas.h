@@ -16,6 +16,12 @@ typedef enum { INDEX_METHODS(AS_CONSTANT) } IndexMethod;
     X(SHRINKAGE_NONE, "none") X(SHRINKAGE_RIDGE, "ridge") X(SHRINKAGE_SELECTION, "selection")
 typedef enum { SHRINKAGES(AS_CONSTANT) } Shrinkage;
 
+#define INPUT_TRANSFORMS(X) X(INPUT_TRANSFORM_NONE, "none") X(INPUT_TRANSFORM_AUTO, "auto")
+typedef enum { INPUT_TRANSFORMS(AS_CONSTANT) } InputTransform;
+
+/* A sum's time grows as the cube of the second: its indices times the columns' rank. */
+enum { INDICES_MAX = 8, SPAN_SIZE_MAX = 2048 };
+
 #define INDEX_VERDICTS(X)                         \
     X(INDEX_FOUND, "found")                       \
     X(INDEX_LINEAR_IS_ENOUGH, "linear_is_enough") \

@@ -15,12 +15,7 @@ static LevelChoice level_choice(const SpikeOptions *options, LevelChoice choice)
 
 /* 0 for auto, and -1 for anything that is not allowed. */
 static int components_asked(const SpikeOptions *options) {
-    const char *end = NULL;
-    if (text_is(options->components, "auto")) return 0;
-    const double count = text_number(options->components, &end);
-    return *end == '\0' && count >= 1 && count <= COMPONENTS_MAX && count == floor(count)
-               ? (int)count
-               : -1;
+    return text_count_or_auto(options->components, COMPONENTS_MAX);
 }
 
 /* Many weak components look like correlated noise. So if their count is open, and no background

@@ -23,9 +23,7 @@ static bool find_root(const Estimate *e, double *work, double *root) {
         root[i * size + i] = 1;
     band_forward(&smooth->factor, root, size);
     band_backward(&smooth->factor, newton->coupling, r);
-    for (int64_t i = 0; i < r; i++)
-        COPY(work + i * r + i, newton->system + i * r + i, r - i);
-    cholesky_solve(newton->system, r, work, r);
+    cholesky_root(newton->system, r, work);
     for (int64_t i = 0; i < r; i++) {
         double *row = root + (m + i) * size, *own = COPY(row + m, work + i * r, r);
         add_scaled(own, -dot(own, candidate->direction, rank), candidate->direction, rank);
@@ -33,6 +31,61 @@ static bool find_root(const Estimate *e, double *work, double *root) {
             row[k] = -dot(newton->coupling + k * r, own, r);
     }
     return true;
+}
+
+typedef struct {
+    const Estimate *estimate;
+    int64_t curve_size, size;
+    const float *by_coefficient; /* what each of the curve's coefficients adds to k */
+    const float *by_parameter;   /* the same for the others, packed for `multiply` */
+    float *jacobian;             /* for a tile */
+} Whitening;
+
+static void whiten_rows(void *context, const Subset *listed, float *rows, float *residuals) {
+    const Whitening *w = context;
+    const Sample *s = &w->estimate->sample;
+    const Newton *newton = w->estimate->newton;
+    const int64_t rank = s->x.rank, q = s->linear.rank, r = rank + q, count = listed->count;
+    ZERO(rows, count * w->size);
+    for (int64_t k = 0; k < count; k++) {
+        const int64_t i = subset_at(listed, k);
+        const CurvePoint point = curve_at(&smooth_of(w->estimate)->curve, newton->index[i]);
+        const RowFit fit = row_fit(&newton->response, i, point.value);
+        const double root = sqrt(fit.information);
+        float basis[BAND];
+        for (int a = 0; a < BAND; a++)
+            basis[a] = (float)(root * point.basis[a]);
+        residuals[k] = (float)(fit.score / root);
+        scale_f32(w->jacobian + k * r, root * point.slope, s->x.z + i * rank, rank);
+        if (q) scale_f32(w->jacobian + k * r + rank, root, s->linear.z + i * q, q);
+        kernels()->add_rows(
+            &(Rows){w->by_coefficient + point.first * w->size, BAND, w->size, w->size}, NULL, basis,
+            rows + k * w->size);
+    }
+    multiply((Product){count, r, r, by_rows(w->jacobian, r), .packed = w->by_parameter,
+                       .out = rows + w->curve_size, .out_stride = w->size, .accumulate = true},
+             1);
+}
+
+/* The workspace must be at the estimate's parameters. */
+static planted_status find_meat(const Estimate *e, const double *root, double *meat,
+                                double *effective_groups) {
+    const Job *job = e->sample.job;
+    const int64_t m = curve_size(&smooth_of(e)->curve), r = parameter_count(&e->sample),
+                  size = m + r;
+    const ArenaBlock *mark = job->scratch->newest;
+    float *columns = NEW(job->scratch, float, size *size);
+    TRY(job_memory(job));
+    for (int64_t i = 0; i < size * size; i++)
+        columns[i] = (float)root[i % size * size + i / size];
+    Whitening w = {e, m, size, columns,
+                   pack_matrix(job->scratch, by_rows(columns + m * size + m, size), r, r),
+                   NEW(job->scratch, float, SANDWICH_TILE *r)};
+    TRY(sandwich_meat(&(Influences){job, &e->sample.response, size, m,
+                                    sqrt(e->fit.dispersion.pearson), whiten_rows, &w},
+                      meat, effective_groups));
+    arena_rewind(job->scratch, mark);
+    return PLANTED_OK;
 }
 
 /* The penalty is a prior, whose variance stands for the bias of smoothing (Nychka, 1988). */
@@ -109,7 +162,7 @@ planted_status find_covariances(const Estimate *e, Covariance *modelled, Covaria
     if (!find_root(e, meat, root)) return PLANTED_OK;
     TRY(assemble(e, root, NULL, modelled));
     if (!robust) return PLANTED_OK;
-    TRY(sandwich_meat(e, root, meat, &effective_groups));
+    TRY(find_meat(e, root, meat, &effective_groups));
     add_smoothing_bias(e, root, size, meat);
     TRY(assemble(e, root, meat, robust));
     robust->effective_groups = effective_groups;

@@ -132,13 +132,13 @@ static double *unknown_means(const Dataset *dataset) {
     return means;
 }
 
-static planted_status test_means(const Validator *v, const double *means, double *p_value) {
-    const Dataset *dataset = v->task->dataset;
+planted_status test_held_out(const Dataset *dataset, const double *baseline_means,
+                             const double *means, double *p_value) {
     const int64_t n = dataset->response.rows;
     double *gains = NEW(dataset->job->scratch, double, 2 * n), *residuals = gains + n;
     TRY(job_memory(dataset->job));
     for (int64_t i = 0; i < n; i++) {
-        const double base = v->baseline_means[i],
+        const double base = baseline_means[i],
                      spread = family_spread(dataset->response.family, base);
         gains[i] = (means[i] - base) / spread;
         residuals[i] = (dataset->response.y[i] - base) / spread;
@@ -161,10 +161,10 @@ planted_status cross_validate(const Task *task, ValidationPlan plan, Validation 
     TRY(assign_folds(dataset, folds));
     TRY(run_folds(&v));
     for (Strategy s = 0; s < STRATEGY_COUNT; s++) {
-        outcomes[s] = (Validation){v.means[s], .p_value = NAN, v.coefficients[s], v.fold};
+        outcomes[s] = (Validation){v.means[s], .p_value = NAN, v.coefficients[s], v.fold, folds, v.baseline_means};
         if (!v.means[s]) continue;
         outcomes[s].score = score_means(&dataset->response, v.means[s]);
-        if (!plan.curve) TRY(test_means(&v, v.means[s], &outcomes[s].p_value));
+        if (!plan.curve) TRY(test_held_out(dataset, v.baseline_means, v.means[s], &outcomes[s].p_value));
     }
     return PLANTED_OK;
 }

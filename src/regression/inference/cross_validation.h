@@ -24,10 +24,16 @@ typedef struct {
     double p_value;             /* against the model without an index; NaN for a refit */
     const double *coefficients; /* a row for each fold that was run */
     int folds;
+    const int *fold_of;           /* each row */
+    const double *baseline_means; /* of the model without an index; NULL for a refit */
 } Validation;
 
 /* Gives an outcome for each strategy. */
 planted_status cross_validate(const Task *task, ValidationPlan plan, Validation *outcomes);
+
+/* Whether held-out means say more of the response than the baseline's do. */
+planted_status test_held_out(const Dataset *dataset, const double *baseline_means,
+                             const double *means, double *p_value);
 
 /* The direction's squared error in radians, by how far the folds move it. */
 planted_status jackknife_angle(const Validation *validation, const Estimate *whole,

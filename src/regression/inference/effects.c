@@ -10,17 +10,24 @@ static double *new_gradient(const Inference *f) {
     return NEW(f->estimate->sample.job->scratch, double, BAND_SIZE_MAX + f->design->width);
 }
 
-planted_status unit_direction(const Inference *f, bool per_sd, double *direction, double *errors) {
-    const int64_t q = f->design->linear_width, p = f->design->width - q;
-    const double *scales = f->data->scales + q;
-    double *gradient = new_gradient(f), largest = 0;
-    TRY(job_memory(f->estimate->sample.job));
-    for (int64_t j = 0; j < p; j++) {
-        direction[j] = f->estimate->coefficients[q + j] / (per_sd ? 1 : scales[j]);
+double to_unit_direction(const double *coefficients, const double *scales, int64_t count,
+                         double *direction) {
+    double largest = 0;
+    for (int64_t j = 0; j < count; j++) {
+        direction[j] = coefficients[j] / (scales ? scales[j] : 1);
         largest = fmax(largest, fabs(direction[j]));
     }
-    rescale(direction, 1 / largest, p); /* units may be too extreme to square */
-    const double norm = largest * normalise(direction, p);
+    rescale(direction, 1 / largest, count); /* units may be too extreme to square */
+    return largest * normalise(direction, count);
+}
+
+planted_status unit_direction(const Inference *f, bool per_sd, double *direction, double *errors) {
+    const int64_t q = f->design->linear_width, p = f->design->width - q;
+    const double *scales = f->data->scales + q,
+                 norm = to_unit_direction(f->estimate->coefficients + q, per_sd ? NULL : scales, p,
+                                          direction);
+    double *gradient = new_gradient(f);
+    TRY(job_memory(f->estimate->sample.job));
     for (int64_t j = 0; f->covariance && j < p; j++) {
         double *own = gradient + f->covariance->curve_size + q;
         for (int64_t k = 0; k < p; k++)
@@ -105,10 +112,6 @@ static void find_contrast(Contrast *c, bool moves_index, double lower, double up
         add_scaled(c->gradient + m, c->linear_pulls[i], d->x + i * d->width, d->linear_width);
 }
 
-typedef struct {
-    double *effects, *errors, *steps;
-} Effects;
-
 /* Every continuous term of a part has its coefficient times the part's mean derivative. */
 static void continuous_effects(Contrast *c, int64_t first, int64_t end, const bool *is_binary,
                                Effects out) {
@@ -162,13 +165,11 @@ static void binary_effects(Contrast *c, int64_t first, int64_t end, Effects out)
     }
 }
 
-planted_status marginal_effects(const Inference *f, double *effects, double *errors,
-                                double *steps) {
+planted_status marginal_effects(const Inference *f, Effects out) {
     const Job *job = f->estimate->sample.job;
     const Design *design = f->design;
     const int64_t n = design->rows, q = design->linear_width;
     const ArenaBlock *mark = job->scratch->newest;
-    const Effects out = {effects, errors, steps};
     double *rows = NEW(job->scratch, double, 5 * n);
     bool *is_binary = NEW(job->scratch, bool, design->width);
     Contrast c = {f,

@@ -109,9 +109,7 @@ static void remove_own_curve(const Estimate *e, double *residuals) {
         residuals[i] -= curve_at(&left.curve, e->newton->index[i]).value;
 }
 
-planted_status test_second_index(const Estimate *estimate, const double *pearson, double *p_value) {
-    const Sample *sample = &estimate->sample;
-    double *residuals = CLONE(sample->job->scratch, double, pearson, sample->response.rows);
+planted_status test_further_index(const Sample *sample, const double *residuals, double *p_value) {
     const int64_t n = smaller(sample->response.rows, TESTED_ROWS);
     double *predictions = NEW(sample->job->scratch, double, n);
     int *halves = NEW(sample->job->scratch, int, n);
@@ -122,8 +120,6 @@ planted_status test_second_index(const Estimate *estimate, const double *pearson
     *p_value = 1;
     TRY(job_memory(sample->job));
     if (sample->x.rank < 2) return PLANTED_OK;
-    if (!curve_is_spline(&smooth_of(estimate)->curve) || smooth_of(estimate)->trend)
-        remove_own_curve(estimate, residuals);
     TRY(sample_draw(&all, n, sample->x.rank, &s));
     /* Alternate groups make the halves, so that a sorted table splits evenly. */
     for (int64_t i = 0; i < n; i++)
@@ -132,4 +128,13 @@ planted_status test_second_index(const Estimate *estimate, const double *pearson
         TRY(predict_other_half(&s, halves, half, predictions));
     *p_value = held_out_p_value(&s.response, predictions, s.response.y);
     return PLANTED_OK;
+}
+
+planted_status test_second_index(const Estimate *estimate, const double *pearson, double *p_value) {
+    const Sample *sample = &estimate->sample;
+    double *residuals = CLONE(sample->job->scratch, double, pearson, sample->response.rows);
+    TRY(job_memory(sample->job));
+    if (!curve_is_spline(&smooth_of(estimate)->curve) || smooth_of(estimate)->trend)
+        remove_own_curve(estimate, residuals);
+    return test_further_index(sample, residuals, p_value);
 }

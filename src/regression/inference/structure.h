@@ -17,4 +17,7 @@ bool spline_beats_link(const Smooth *spline, const Estimate *named);
  * the other half. */
 planted_status test_second_index(const Estimate *estimate, const double *pearson, double *p_value);
 
+/* The same for the Pearson residuals of any fit. */
+planted_status test_further_index(const Sample *sample, const double *residuals, double *p_value);
+
 #endif

@@ -46,9 +46,13 @@ Estimate *choose_estimate(const Evidence *e, bool is_linear) {
                : e->line;
 }
 
+bool needs_further_index(const Assessment *a, double deviance, const Evidence *e) {
+    return a->second_index_p_value < structure_level &&
+           1 - deviance / e->baseline.candidate.smooth.deviance < complete_r2;
+}
+
 static planted_status decide_verdict(const Evidence *e, const Estimate *estimate,
                                      const double *residuals, Assessment *a) {
-    const double r2 = 1 - smooth_of(estimate)->deviance / e->baseline.candidate.smooth.deviance;
     if (!(e->p_value < SIGNAL_LEVEL)) return PLANTED_OK;
     a->linearity_p_value = e->linearity_p_value;
     TRY(test_second_index(estimate, residuals, &a->second_index_p_value));
@@ -56,32 +60,32 @@ static planted_status decide_verdict(const Evidence *e, const Estimate *estimate
     a->curve_fails_held_out = is_curved && !e->curve_helps;
     /* A line's residuals hold any curve that it was not allowed. */
     const bool hides_curve = is_curved && e->curve_helps && estimate == e->line;
-    if (a->second_index_p_value < structure_level && r2 < complete_r2 && !hides_curve)
+    if (needs_further_index(a, smooth_of(estimate)->deviance, e) && !hides_curve &&
+        !a->has_tried_indices)
         a->verdict = INDEX_NEEDS_MORE_INDICES;
     else
         a->verdict = is_curved && e->curve_helps ? INDEX_FOUND : INDEX_LINEAR_IS_ENOUGH;
     return PLANTED_OK;
 }
 
-/* Why every standard error would mislead, as far as can be told before computing them; or NULL. */
-static const char *reason_to_withhold_all(const Estimate *e) {
-    const Sample *s = &e->sample;
-    const bool has_rows = (double)s->response.rows >= ROWS_PER_PARAMETER_MIN * total_freedom(e),
+const char *reason_to_withhold_all(const FitSize *fit) {
+    const Sample *s = fit->sample;
+    const bool has_rows = (double)s->response.rows >= ROWS_PER_PARAMETER_MIN * fit->freedom,
+               is_full_rank = parameter_count(s) == fit->width,
                could_be_plain =
-                   has_full_rank(e) &&
+                   is_full_rank &&
                    s->response.rows >= ROWS_PER_PARAMETER_MIN * (parameter_count(s) + LINE_FREEDOM);
-    if (e->strategy == STRATEGY_STEPWISE) return "the columns were chosen on these same rows";
-    if (e->is_shrunk)
+    if (fit->is_selected) return "the columns were chosen on these same rows";
+    if (fit->is_shrunk)
         return could_be_plain
                    ? "the coefficients were shrunk to predict better, so they are biased; "
                      "use " OPTION("shrinkage none") " for intervals"
                    : "the coefficients were shrunk, which the few rows call for, so they are "
                      "biased";
-    if (!has_full_rank(e)) return "the columns are collinear";
+    if (!is_full_rank) return "the columns are collinear";
     if (!has_rows) return "there are fewer than four rows for each parameter";
     if (family_traits(s->response.family).is_binary && !s->response.weights &&
-        smooth_of(e)->deviance <
-            separated_deviance * (total_freedom(e) - smooth_of(e)->freedom + LINE_FREEDOM))
+        fit->deviance < separated_deviance * fit->linear_freedom)
         return "the two classes are all but perfectly separated";
     return NULL;
 }
@@ -125,10 +129,14 @@ planted_status assess_fit(const Design *design, const Evidence *evidence, const 
     const Response *response = &e->sample.response;
     const Term *splitting = NULL;
     *a = (Assessment){INDEX_NO_SIGNAL, .linearity_p_value = NAN, .second_index_p_value = NAN,
+                      .has_tried_indices = a->has_tried_indices,
                       .freedom = error_freedom(response, total_freedom(e))};
     TRY(decide_verdict(evidence, e, residuals, a));
     TRY(find_splitting_term(design, e, &splitting));
-    a->linear_withheld = reason_to_withhold_all(e);
+    a->linear_withheld = reason_to_withhold_all(&(FitSize){
+        &e->sample, design->width, total_freedom(e),
+        total_freedom(e) - smooth_of(e)->freedom + LINE_FREEDOM, smooth_of(e)->deviance,
+        e->is_shrunk, e->strategy == STRATEGY_STEPWISE});
     TRY(find_covariances(e, &a->modelled, a->linear_withheld ? NULL : &a->robust));
     if (!a->linear_withheld && !a->robust.matrix) a->linear_withheld = "the fit is not identified";
 

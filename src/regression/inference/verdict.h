@@ -9,6 +9,7 @@
 typedef struct {
     IndexVerdict verdict;
     double linearity_p_value, second_index_p_value; /* NaN if there is no signal */
+    bool has_tried_indices;    /* set beforehand: a further one did not predict better */
     bool curve_fails_held_out; /* although it is significant on the fitted rows */
 
     Covariance modelled, robust;
@@ -26,5 +27,19 @@ Estimate *choose_estimate(const Evidence *evidence, bool is_linear);
 /* `residuals` are Pearson's. */
 planted_status assess_fit(const Design *design, const Evidence *evidence, const Estimate *estimate,
                           const Support *supports, const double *residuals, Assessment *assessment);
+
+/* Whether the assessment's test shows one, in the residuals of a fit with this deviance. */
+bool needs_further_index(const Assessment *assessment, double deviance, const Evidence *evidence);
+
+typedef struct {
+    const Sample *sample;
+    int64_t width;
+    double freedom, linear_freedom; /* the latter is what it would have with a straight link */
+    double deviance;
+    bool is_shrunk, is_selected;
+} FitSize;
+
+/* Why every standard error would mislead, as far as can be told before computing them; or NULL. */
+const char *reason_to_withhold_all(const FitSize *fit);
 
 #endif

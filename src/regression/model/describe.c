@@ -13,6 +13,7 @@ typedef struct {
     const Design *design;
     const FitSummary *fit;
     Arena *arena;
+    const TermSummary *source; /* the term in hand */
     /* A row for each of the model's numbers so far, with its derivatives in the fit's. It is NULL
      * if no covariance is kept. */
     double *derivatives;
@@ -26,8 +27,8 @@ static double add_number(Describer *d, int64_t first, int64_t end, int32_t level
     double number = 0;
     for (int64_t j = first; j < end; j++) {
         const double factor =
-            level < 0 ? 1 : (d->design->terms[j].level == level) - fit->centers[j];
-        number += fit->slopes[j] * factor;
+            level < 0 ? 1 : (d->design->terms[j].level == level) - d->source->centers[j];
+        number += d->source->slopes[j] * factor;
         if (d->derivatives && d->count < COVARIANCE_SIZE_MAX)
             d->derivatives[d->count * fit->covariance->size + fit->covariance->curve_size + j] =
                 factor / fit->scales[j];
@@ -60,13 +61,14 @@ static void describe_inputs(Describer *d, int64_t from, int64_t to, ModelTerm *t
         bool is_used = from < d->design->linear_width;
         end = column_end(d->design, first);
         for (int64_t j = first; j < end; j++)
-            is_used |= d->fit->slopes[j] != 0;
+            is_used |= d->source->slopes[j] != 0;
         if (!is_used) continue;
         ModelInput *input = &term->inputs[term->input_count++];
         *input = (ModelInput){.name = arena_print(d->arena, "%s", source->column->name),
-                              .center = d->fit->centers[first],
+                              .center = d->source->centers[first],
                               .low = source->low,
                               .high = source->high};
+        if (d->source->logarithms) input->logarithm = d->source->logarithms[first];
         if (source->level >= 0)
             describe_factor(d, first, end, input);
         else
@@ -95,17 +97,23 @@ planted_status describe_terms(const Job *job, const Design *design, const FitSum
                               planted_model *model) {
     const Covariance *c = fit->covariance;
     const bool is_binary = family_traits(model->family).is_binary;
-    Describer d = {design, fit, &model->arena, .count = curve_size(&model->terms->curve)};
-    model->has_no_intervals = is_binary && c->size == c->curve_size;
+    Describer d = {design, fit, &model->arena, fit->terms, .count = curve_size(&fit->terms->curve)};
+    model->has_no_intervals = is_binary && (!c || c->size == c->curve_size);
     if (is_binary && !model->has_no_intervals && c->size <= COVARIANCE_SIZE_MAX)
         d.derivatives = NEW(job->scratch, double, COVARIANCE_SIZE_MAX * c->size);
     TRY(job_memory(job));
     model->target = arena_print(d.arena, "%s", design->target->name);
     if (design->success_level >= 0)
         model->success = arena_print(d.arena, "%s", design->target->levels[design->success_level]);
-    describe_inputs(&d, design->linear_width, design->width, model->terms);
-    model->term_count = design->linear_width || design->offset ? 2 : 1;
-    ModelTerm *linear = model->terms + 1;
+    for (ModelTerm *term = model->terms; term < model->terms + fit->term_count; term++, d.source++) {
+        term->has_link = true;
+        term->curve = d.source->curve;
+        describe_inputs(&d, design->linear_width, design->width, term);
+        model->has_logarithms |= d.source->logarithms != NULL;
+    }
+    model->term_count = fit->term_count + (design->linear_width || design->offset);
+    ModelTerm *linear = model->terms + fit->term_count;
+    d.source = fit->terms;
     describe_inputs(&d, 0, design->linear_width, linear);
     TRY(arena_check(d.arena, job->error));
     if (design->offset) {

@@ -58,7 +58,7 @@ static planted_status add_numbers(const Job *job, const planted_table *table, co
         if (isinf(cell))
             return BAD_DATA(job->error, "column '%s' is infinite in %s", b->column->name,
                             table_row_name(table, i).text);
-        sums[i] += input->slope * (cell - input->center);
+        sums[i] += input->slope * input_gap(input, cell);
         if (!(cell < input->low - slack || cell > input->high + slack)) continue;
         extrapolated[i] = 1;
         outside++;

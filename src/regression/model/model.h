@@ -5,10 +5,12 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "link/curve.h"
+#include "link/logarithm.h"
 #include "planted/index.h"
 #include "regression/family.h"
 
-/* A column's part of a term: slope * (cell - center), or the effect of the cell's level. */
+/* A column's part of a term: slope * (cell - center), where the cell may first pass through a
+ * logarithm; or the effect of the cell's level. */
 typedef struct {
     const char *name;
     double center, slope;
@@ -16,6 +18,7 @@ typedef struct {
     int32_t level_count;
     const char **levels;
     double *effects;
+    Logarithm logarithm;
 } ModelInput;
 
 /* The predictor is a sum of terms. Each is the sum of its inputs' parts, passed through a link if
@@ -35,6 +38,9 @@ typedef struct {
  * format fixes their number. */
 enum { MODEL_GRID = 41 };
 
+/* The format fixes this too. */
+enum { MODEL_TERMS_MAX = 64 };
+
 struct planted_model {
     Arena arena;
     const char *target;
@@ -42,6 +48,7 @@ struct planted_model {
     Family family;
     int64_t term_count;
     ModelTerm *terms; /* the first has a link */
+    bool has_logarithms;
 
     /* The standard deviation of a new response about the fit. If the model is extended, it is a
      * multiple of the family's own. */
@@ -59,7 +66,12 @@ struct planted_model {
 
 /* Whether it uses anything that the first version of the file format cannot hold. */
 static inline bool model_is_extended(const planted_model *model) {
-    return model->term_count > 1 || model->family == FAMILY_GAMMA;
+    return model->term_count > 1 || model->family == FAMILY_GAMMA || model->has_logarithms;
+}
+
+/* What a number's slope multiplies. */
+static inline double input_gap(const ModelInput *input, double cell) {
+    return logarithm_at(input->logarithm, cell) - input->center;
 }
 
 static inline int64_t input_size(const ModelInput *input) {

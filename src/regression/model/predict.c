@@ -39,7 +39,7 @@ static double row_error(const Scoring *s, int64_t row) {
             const ModelInput *input = binding->input;
             const double cell = bound_cell(binding, row);
             s->places[count] = place + (input->level_count ? (int64_t)cell : 0);
-            s->derivatives[count++] = point.slope * (input->level_count ? 1 : cell - input->center);
+            s->derivatives[count++] = point.slope * (input->level_count ? 1 : input_gap(input, cell));
             place += input_size(input);
         }
     }
@@ -129,7 +129,7 @@ static void warn_of_rows(const Job *job, const planted_model *model, int64_t bey
             unpredicted);
     if (model->has_no_intervals)
         result_warn(job->result, "the chances have no intervals, because the fit chose among its "
-                                 "columns or had too few rows for them");
+                                 "columns or terms, or had too few rows for them");
 }
 
 static planted_status predict(const Job *job, const planted_model *model,

@@ -125,7 +125,7 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
            *adjusted = result_new_vector(job->result, &index_keys.adjusted_target, n),
            *y = NEW(job->scratch, double, n);
     result_vector(job->result, &index_keys.index, fit->index, n);
-    TRY(job_memory(job));
+    TRY(describe_terms(job, design, fit, model));
 
     for (int64_t i = 0; i < n; i++) {
         const double adjustment = fit->adjustments ? fit->adjustments[i] : 0;
@@ -138,8 +138,7 @@ planted_status model_complete(const Job *job, const Design *design, const FitSum
         score_means(&(Response){y, n, FAMILY_GAUSSIAN, .weights = fit->weights}, fitted);
     const double left = fmax(1, (double)n - fit->freedom);
 
-    model->freedom = fit->covariance ? fit->interval_freedom : left;
-    TRY(describe_terms(job, design, fit, model));
+    model->freedom = fit->interval_freedom > 0 ? fit->interval_freedom : left;
     tabulate_spread(fit, fitted, residuals, n, fit->held_out_error / score.mean_squared_error,
                     model);
     tabulate_curve_error(fit, model);

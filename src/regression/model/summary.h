@@ -4,7 +4,7 @@
 
 #include "regression/model/describe.h"
 
-/* Given the model's family and curve, fills in the rest, and reports the fit row by row. */
+/* Given the model's family, fills in the rest, and reports the fit row by row. */
 planted_status model_complete(const Job *job, const Design *design, const FitSummary *fit,
                               planted_model *model);
 

@@ -48,13 +48,14 @@ static planted_status complete_model(const Job *job, const Design *design, const
                                      double *index, planted_model *model) {
     const double span_min = 1e-6; /* even a constant index needs a range */
     const double freedom = (double)(design->width - 1);
-    FitSummary fit = {direction,
-                      NEW(job->scratch, double, design->width),
-                      index,
-                      .freedom = freedom,
-                      .direction_freedom = freedom,
-                      .held_out_error = NAN};
-    Curve *curve = &model->terms->curve;
+    TermSummary term = {direction, .centers = NEW(job->scratch, double, design->width)};
+    const FitSummary fit = {.terms = &term,
+                            .term_count = 1,
+                            .index = index,
+                            .freedom = freedom,
+                            .direction_freedom = freedom,
+                            .held_out_error = NAN};
+    Curve *curve = &term.curve;
     TRY(job_memory(job));
     matrix_vector(design->x, design->rows, design->width, AS_IS, direction, index);
     *curve = (Curve){&model->terms->link, 1, index[0], index[0] + span_min,

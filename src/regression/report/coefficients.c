@@ -1,6 +1,6 @@
 #include "regression/report/coefficients.h"
 
-#include "regression/inference/effects.h"
+#include "regression/pursuit/sum_errors.h"
 #include "special/tails.h"
 
 /* Each tail of a 95% interval. */
@@ -58,6 +58,10 @@ static planted_status report_direction(const Reporter *p, const char *withheld) 
         {&index_keys.direction_per_sd, &index_keys.std_error_per_sd, &index_keys.lower_per_sd,
          &index_keys.upper_per_sd, 1}};
     for (int per_sd = 0; per_sd < 2; per_sd++) {
+        if (p->regression->sum) {
+            result_withhold(p->regression->job->result, keys[per_sd].error);
+            continue;
+        }
         TRY(unit_direction(&f, per_sd, p->values, p->errors));
         TRY(report_run(p, &f, keys[per_sd], 0, design->width - design->linear_width));
     }
@@ -68,7 +72,9 @@ static planted_status report_marginal(const Reporter *p, const char *withheld) {
     const Regression *r = p->regression;
     const int64_t q = r->design->linear_width, count = r->design->width - q;
     const Inference f = inference_unless(p, withheld);
-    TRY(marginal_effects(&f, ZERO(p->values, q + count), p->errors, p->steps));
+    const Effects out = {ZERO(p->values, q + count), p->errors, p->steps};
+    TRY(r->sum ? sum_marginal_effects(&f, r->sum, &r->extension->symmetrised, out)
+               : marginal_effects(&f, out));
     blank_unsupported(p);
     result_vector(r->job->result, &index_keys.marginal_step, p->steps + q, count);
     TRY(report_run(p, &f,
@@ -120,10 +126,11 @@ static planted_status report_slopes(const Reporter *p, const char *withheld) {
     const Regression *r = p->regression;
     const int64_t q = r->design->linear_width, width = r->design->width;
     const Inference f = inference_unless(p, withheld);
-    TRY(linear_coefficients(&f, p->values, p->errors));
+    TRY(r->sum ? sum_linear_coefficients(&f, r->sum, p->values, p->errors)
+               : linear_coefficients(&f, p->values, p->errors));
     blank_unsupported(p);
     if (q > 0) TRY(report_linear_terms(p, &f));
-    if (!smooth_of(r->estimate)->curve.is_line) return PLANTED_OK;
+    if (r->sum || !smooth_of(r->estimate)->curve.is_line) return PLANTED_OK;
     result_number(r->job->result, &index_keys.intercept, p->values[width]);
     result_number(r->job->result, &index_keys.intercept_std_error,
                   f.covariance ? p->errors[width] : NAN);
@@ -149,7 +156,7 @@ static void explain_withheld(const Regression *r, const Assessment *a) {
     planted_result *result = r->job->result;
     if (a->direction_withheld) {
         result_text(result, &index_keys.std_error_withheld, a->direction_withheld);
-        result_warn(result, "%s are withheld: %s",
+        if (a->marginal_withheld || !r->sum) result_warn(result, "%s are withheld: %s",
                     a->marginal_withheld ? "standard errors" : "the direction's standard errors",
                     a->direction_withheld);
     }

@@ -3,6 +3,15 @@
 #include "base/text.h"
 #include "regression/report/calibration.h"
 #include "regression/report/coefficients.h"
+#include "regression/report/sums.h"
+
+static const char *sum_finding(const Regression *r, const Assessment *a, NumberText p) {
+    const Pursuit *pursuit = &r->extension->pursuit;
+    const char *name = trial_name(r->job->scratch, pursuit->trials + pursuit->chosen);
+    return arena_print(r->job->scratch, "Found a model of %s (%s): %s%s", r->design->target->name,
+                       p.text, name ? name : "",
+                       a->verdict == INDEX_FOUND ? "" : "; the residuals show a further direction");
+}
 
 static const char *finding(const Regression *r, const Assessment *a) {
     const double p_floor = 1e-4; /* the tests are approximate, so the sentence claims no less */
@@ -11,6 +20,7 @@ static const char *finding(const Regression *r, const Assessment *a) {
                *kind = family_traits(r->family).is_least_squares ? "linear" : "generalised linear",
                *beyond = r->design->linear_width ? " beyond the linear terms" : "";
     const NumberText p = p_value_text(r->evidence.p_value, p_floor);
+    if (r->sum && a->verdict != INDEX_NO_SIGNAL) return sum_finding(r, a, p);
     switch (a->verdict) {
     case INDEX_FOUND:
         return is_linear_model(r)
@@ -48,6 +58,13 @@ static void report_verdict(const Regression *r, const Assessment *a) {
     result_number(result, &index_keys.p_value, r->evidence.p_value);
     result_number(result, &index_keys.linearity_p_value, a->linearity_p_value);
     result_number(result, &index_keys.second_index_p_value, a->second_index_p_value);
+    if (a->verdict == INDEX_NEEDS_MORE_INDICES)
+        result_warn(result, "a further direction may explain more; try " OPTION("indices auto"));
+    else if (r->extension && r->extension->has_tried_indices &&
+             needs_further_index(a, r->sum ? r->sum->deviance : smooth_of(r->estimate)->deviance,
+                                 &r->evidence))
+        result_warn(result, "the residuals are not pure noise, but a further index does not "
+                            "clearly predict better");
     if (a->widening > 0 && !a->marginal_withheld)
         result_warn(
             result,
@@ -65,7 +82,7 @@ static void report_verdict(const Regression *r, const Assessment *a) {
 
 static void report_held_out(const Regression *r) {
     planted_result *result = r->job->result;
-    const Score own = validation_of(&r->evidence, r->estimate)->score,
+    const Score own = held_out_of(r).score,
                 linear = r->evidence.line_validation.score;
     const double unit = square(r->data.y_scale);
     result_number(result, &index_keys.r2_held_out, own.r2);
@@ -117,7 +134,10 @@ static planted_status report_linear_r2(const Regression *r) {
     return PLANTED_OK;
 }
 
-static const char *shrinkage_name(const Estimate *e) {
+static const char *shrinkage_name(const Regression *r) {
+    const Estimate *e = r->estimate;
+    if (r->sum)
+        return choice_name(CHOICES(SHRINKAGES), sum_is_shrunk(r->sum) ? SHRINKAGE_RIDGE : SHRINKAGE_NONE);
     return choice_name(CHOICES(SHRINKAGES), e->strategy == STRATEGY_STEPWISE ? SHRINKAGE_SELECTION
                                             : e->is_shrunk                   ? SHRINKAGE_RIDGE
                                                                              : SHRINKAGE_NONE);
@@ -130,11 +150,11 @@ planted_status report_regression(const Regression *r, const Assessment *assessme
     const bool is_tested = r->options->method == INDEX_AUTO;
     TRY(report_linear_r2(r));
     result_number(result, &index_keys.link_freedom,
-                  smooth_of(e)->curve.is_line ? LINE_FREEDOM : smooth_of(e)->freedom);
-    result_text(result, &index_keys.shrinkage, shrinkage_name(e));
+                  r->sum ? 1 + r->sum->terms->freedom : smooth_of(e)->curve.is_line ? LINE_FREEDOM : smooth_of(e)->freedom);
+    result_text(result, &index_keys.shrinkage, shrinkage_name(r));
     if (!traits.is_least_squares && !traits.is_binary)
         result_number(result, &index_keys.dispersion,
-                      e->fit.dispersion.pearson * r->data.weight_scale);
+                      (r->sum ? r->sum->dispersion : e->fit.dispersion.pearson) * r->data.weight_scale);
     if (is_tested) {
         report_verdict(r, assessment);
         report_held_out(r);
@@ -142,7 +162,8 @@ planted_status report_regression(const Regression *r, const Assessment *assessme
     }
     if (traits.is_discrete)
         TRY(report_calibration(r->job, &r->sample.response,
-                               is_tested ? validation_of(&r->evidence, e)->means
+                               is_tested ? held_out_of(r).means
                                          : vector_in(result, &index_keys.fitted, NULL)));
-    return report_coefficients(r, is_tested ? assessment : NULL);
+    TRY(report_coefficients(r, is_tested ? assessment : NULL));
+    return report_indices(r);
 }

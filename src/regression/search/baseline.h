@@ -17,6 +17,10 @@ typedef struct {
 
 planted_status fit_baseline(const Sample *sample, Baseline *baseline);
 
+/* Makes a sample such a problem, given its rows under any fit. A flat fit gives all rows the same
+ * mean. */
+planted_status make_working(const RowFit *fits, bool is_flat, Sample *sample, double *information);
+
 static inline bool is_adjusted(const Sample *sample) {
     return sample->linear.rank > 0 || sample->response.offsets;
 }

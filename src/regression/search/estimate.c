@@ -30,7 +30,7 @@ static bool must_shrink(const Estimate *e) {
             UNPENALISED_ROWS_PER_COMPONENT * parameter_count(s) > s->response.rows);
 }
 
-static bool is_worth_saving(const Sample *s, double freedom) {
+bool is_worth_saving(const Sample *s, double freedom) {
     return freedom >= fmax(ridge_saving_min, ridge_saving_share * (double)s->response.rows);
 }
 
@@ -174,4 +174,13 @@ planted_status impose_link(bool turns, Estimate *e) {
                         "the link is undefined on these rows at every scale and shift tried");
     TRY(reml_fit(e->newton, turns ? control_for(e, false) : (RemlControl){0}, &e->fit));
     return estimate_finish(e);
+}
+
+bool apply_sign_rule(const Dataset *dataset, double *coefficients) {
+    double largest = 0;
+    for (int64_t j = dataset->linear_width; j < dataset->width; j++)
+        if (fabs(coefficients[j]) > fabs(largest)) largest = coefficients[j];
+    for (int64_t j = dataset->linear_width; largest <= 0 && j < dataset->width; j++)
+        coefficients[j] = 0 - coefficients[j]; /* never a negative zero */
+    return largest <= 0;
 }

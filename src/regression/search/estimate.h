@@ -24,6 +24,7 @@ typedef struct {
     Shrinkage shrinkage;
     bool is_monotone;
     const Link *link; /* that a curve must have, or NULL */
+    bool is_straight; /* the generalised linear model was asked for */
 } Task;
 
 typedef struct {
@@ -54,6 +55,13 @@ planted_status impose_link(bool turns, Estimate *estimate);
 /* For an estimate that is made elsewhere: its storage, and then its coefficients. */
 planted_status estimate_begin(const Sample *sample, Estimate *estimate);
 planted_status estimate_finish(Estimate *estimate);
+
+/* Whether a ridge that saves so many degrees of freedom counts as shrinkage. */
+bool is_worth_saving(const Sample *sample, double freedom);
+
+/* The sign rule: the index's largest coefficient per standard deviation is positive. Returns whether
+ * it had to turn them round. */
+bool apply_sign_rule(const Dataset *dataset, double *coefficients);
 
 static inline const Smooth *smooth_of(const Estimate *estimate) {
     return &estimate->fit.candidate.smooth;
