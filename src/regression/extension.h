@@ -4,6 +4,7 @@
 #define PLANTED_REGRESSION_EXTENSION_H
 
 #include "regression/fitting.h"
+#include "regression/model/model.h"
 
 planted_status check_extension(const IndexOptions *options, planted_error *error);
 
