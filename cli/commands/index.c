@@ -8,6 +8,7 @@
 static const Flag flags[] = {
     {"response", FLAG_INPUT, "FILE",
      "Take the target from this array, when the table holds the inputs alone"},
+    {"prior", FLAG_INPUT, "FILE", "What the direction should look like, as for planted spike"},
     {"out", FLAG_OUTPUT, ".json", "Write the model, for planted predict"},
     {"plot", FLAG_OUTPUT, PLOT_ENDINGS,
      "Draw the link, the effects, and the residuals or the calibration"},
@@ -26,13 +27,15 @@ static planted_status add_response(const Call *call, planted_table *table) {
 
 static planted_status run(Call *call) {
     planted_table *table = NULL;
+    planted_prior *prior = NULL;
     planted_model *model = NULL;
     if (!flag(call, "target") && !flag(call, "response"))
         return WRONG_CALL("--target is required: it names the column to explain");
     TRY(read_table(call, call->arguments[0], false,
                    flag(call, "response") ? NULL : flag(call, "target"), &table));
     if (flag(call, "response")) TRY(add_response(call, table));
-    TRY(blame(call->arguments[0], finished(call, planted_index_fit(table, call->options, &model,
+    TRY(read_prior(call, flag(call, "prior"), &prior));
+    TRY(blame(call->arguments[0], finished(call, planted_index_fit_with_prior(table, prior, call->options, &model,
                                                                    &call->result, &failure))));
     keep(KEPT_MODEL, model);
     if (flag(call, "out"))
@@ -49,6 +52,7 @@ const Command index_command = {
     .flags = flags,
     .create_options = planted_index_options_create,
     .reads_csv = true,
+    .reads_prior = true,
     .streams = true,
     .run = run,
     .print = print_index_report,

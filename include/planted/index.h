@@ -3,6 +3,7 @@
 #define PLANTED_INDEX_H
 
 #include "planted/options.h"
+#include "planted/prior.h"
 #include "planted/result.h"
 #include "planted/table.h"
 
@@ -141,6 +142,11 @@ PLANTED_API planted_options *planted_index_options_create(void);
 PLANTED_API planted_status planted_index_fit(const planted_table *table,
                                              const planted_options *options, planted_model **model,
                                              planted_result **result, planted_error *error);
+
+/* The same, for a direction that should look like the prior's signals. They have an entry for each
+ * column of the index, in the table's order. `prior` may be NULL. */
+PLANTED_API planted_status planted_index_fit_with_prior(const planted_table *table, const planted_prior *prior,
+    const planted_options *options, planted_model **model, planted_result **result, planted_error *error);
 
 /* From the schema, by `make docs`.
  * Inputs:

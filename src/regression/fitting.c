@@ -2,11 +2,15 @@
 
 #include "base/text.h"
 #include "regression/data/dependence.h"
+#include "regression/priors/choice.h"
 #include "regression/search/classic.h"
 
 /* With this many rows for each parameter, an analysis that adjusts for linear terms is not shrunk
  * unless that is asked for. Shrunk confounders would leave their bias in the treatment's effect. */
 enum { ADJUSTED_ROWS_PER_PARAMETER = 4 };
+
+/* By convention, a prior is given up once a plain ridge has 20 times its evidence. */
+static const double log_odds_min = -3;
 
 bool is_linear_model(const Regression *r) {
     return text_is(r->options->link, "linear");
@@ -21,6 +25,7 @@ HeldOut held_out_of(const Regression *r) {
 /* A separated level needs a ridge to predict with, however many the rows are. */
 static Shrinkage choose_shrinkage(const Regression *r) {
     const Design *design = r->design;
+    if (r->gaussians.count) return SHRINKAGE_RIDGE;
     if (r->options->shrinkage != SHRINKAGE_AUTO) return r->options->shrinkage;
     if ((design->linear_width > 0 || is_linear_model(r)) &&
         design->rows >= ADJUSTED_ROWS_PER_PARAMETER * (design->width + 1))
@@ -76,13 +81,27 @@ static planted_status estimate_by_method(Regression *r) {
     return BAD_CALL(r->job->error, OPTION("method sgd") " fits no curve");
 }
 
+static const Link *curve_link(const Regression *r) {
+    return is_linear_model(r) ? NULL : r->link;
+}
+
+static planted_status try_prior(Regression *r) {
+    const Sample plain = r->sample;
+    TRY(r->prior ? gaussians_of_prior(r->design, &r->data, r->prior, &r->gaussians)
+                 : smooth_gaussians(r->design, &r->data, &r->shape, &r->gaussians));
+    TRY(adopt_prior(&r->gaussians, curve_link(r), &r->sample, &r->prior_log_odds));
+    if (r->prior_log_odds < log_odds_min) r->sample = plain;
+    return PLANTED_OK;
+}
+
 static planted_status fit_sample(Regression *r) {
     const Dataset *dataset = &r->data.dataset;
     r->supports = NEW(r->job->scratch, Support, dataset->width);
     r->residuals = NEW(r->job->scratch, double, dataset->response.rows);
     TRY(find_support(r->job, r->design, &dataset->response, r->supports));
     r->task = (Task){dataset, choose_shrinkage(r), r->options->monotone,
-                     is_linear_model(r) ? NULL : r->link, is_linear_model(r)};
+                     curve_link(r), is_linear_model(r),
+                     r->sample.x.guess ? &r->gaussians : NULL};
     TRY(estimate_by_method(r));
     newton_project(r->estimate->newton, r->estimate->fit.candidate.direction);
     for (int64_t i = 0; i < dataset->response.rows; i++)
@@ -98,6 +117,7 @@ planted_status fit_rows(Regression *r) {
     if (!r->design->groups && r->options->method == INDEX_AUTO)
         TRY(group_repeats(dataset, &r->repeats));
     TRY(sample_whiten(dataset, all_rows(dataset), index_columns(dataset), &r->sample));
+    if (r->prior || r->options->structure == INDEX_SMOOTH) TRY(try_prior(r));
     return fit_sample(r);
 }
 

@@ -23,8 +23,12 @@ typedef struct {
     const Link *link; /* that was named, or NULL */
     Family family;
     Design *design;
+    const planted_prior *prior; /* or NULL */
+    Shape shape;                /* of the index's columns */
 
     Standardised data;
+    DirectionPrior gaussians; /* none, without a prior or a structure */
+    double prior_log_odds;
     Task task;
     Sample sample; /* of all the columns, even if the estimate uses few */
     Support *supports;

@@ -19,6 +19,9 @@ typedef enum { SHRINKAGES(AS_CONSTANT) } Shrinkage;
 #define INPUT_TRANSFORMS(X) X(INPUT_TRANSFORM_NONE, "none") X(INPUT_TRANSFORM_AUTO, "auto")
 typedef enum { INPUT_TRANSFORMS(AS_CONSTANT) } InputTransform;
 
+#define INDEX_STRUCTURES(X) X(INDEX_UNSTRUCTURED, "none") X(INDEX_SMOOTH, "smooth")
+typedef enum { INDEX_STRUCTURES(AS_CONSTANT) } IndexStructure;
+
 /* A sum's time grows as the cube of the second: its indices times the columns' rank. */
 enum { INDICES_MAX = 8, SPAN_SIZE_MAX = 2048 };
 

@@ -124,6 +124,8 @@ planted_status choose_columns(const Job *job, const DesignRequest *request, Desi
                               Use *uses) {
     const planted_table *table = design->table;
     double *scratch = NEW(job->scratch, double, table->rows);
+    design->places = NEW(job->scratch, int64_t, table->count);
+    TRY(job_memory(job));
     TRY(assign_uses(job, request, design, uses));
     const bool alone = is_only_input(uses, table->count);
     for (int64_t j = 0; j < table->count; j++) {
@@ -131,6 +133,8 @@ planted_status choose_columns(const Job *job, const DesignRequest *request, Desi
         const bool is_named = uses[j] == CHOSEN || uses[j] == LINEAR,
                    is_needed = is_named || column == design->target ||
                                (uses[j] == USED && !has_identifier_name(column->name));
+        const bool is_cell = is_needed && (uses[j] == USED || uses[j] == CHOSEN) && !column->codes;
+        design->places[j] = is_cell ? design->place_count++ : -1;
         if (is_needed && !column->is_declared)
             TRY(column_refuse_words(table, column, factor_word_share, job->error));
         if (!is_named && uses[j] != USED) continue;

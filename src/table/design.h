@@ -23,6 +23,9 @@ typedef struct {
     const Column *target;
     int32_t success_level;                   /* the level of a text target that counts as 1 */
     const Column *weights, *offset, *groups; /* each may be NULL; the last is a factor */
+    /* Each of the table's columns' place among the numbers that were offered to the index, whether
+     * or not they were then set aside; or -1. */
+    int64_t *places, place_count;
 } Design;
 
 /* Names of columns, and lists with commas between them. Only the target must be given. */
@@ -51,6 +54,10 @@ void design_keep_terms(Design *design, const bool *kept);
 static inline double term_value(const Term *term, int64_t table_row) {
     double cell = column_cell(term->column, table_row);
     return term->level < 0 ? cell : cell == term->level;
+}
+
+static inline int64_t term_place(const Design *design, const Term *term) {
+    return design->places[term->column - design->table->columns];
 }
 
 /* The term after the last that comes from the same column as `first`. */

@@ -196,10 +196,11 @@ void add_coefficients(const Whitened *w, const double *combination, double *coef
 
 void direction_of(const Whitened *w, const double *coefficients, double *direction) {
     const int64_t p = w->columns.count;
+    const double *axes = w->duals ? w->duals : w->axes;
     for (int64_t k = 0; k < w->rank; k++) {
         direction[k] = 0;
         for (int64_t j = 0; j < p; j++)
-            direction[k] += coefficients[subset_at(&w->columns, j)] * w->axes[k * p + j];
+            direction[k] += coefficients[subset_at(&w->columns, j)] * axes[k * p + j];
         direction[k] *= sqrt(w->variances[k]);
     }
     if (normalise(direction, w->rank) == 0) direction[0] = 1;

@@ -41,6 +41,9 @@ typedef struct {
     const float *z;          /* rows x rank: principal components of unit mean square */
     const double *axes;      /* rank x columns: their unit directions */
     const double *variances; /* along them, from the largest down */
+    /* Under a prior the axes are not orthogonal, and the variances are the prior's. Then these
+     * are what the axes are the inverse of, and a direction that fits; otherwise both are NULL. */
+    const double *duals, *guess;
 } Whitened;
 
 typedef struct {

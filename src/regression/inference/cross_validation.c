@@ -1,7 +1,8 @@
 #include "regression/inference/cross_validation.h"
 
 #include "random/rng.h"
-#include "regression/search/search.h"
+#include "regression/priors/choice.h"
+#include "regression/search/shrunk.h"
 
 #include <stdlib.h>
 
@@ -76,6 +77,7 @@ static planted_status repeat_fold(const Validator *v, Subset training) {
     Sample sample;
     Baseline baseline;
     TRY(sample_whiten(dataset, training, index_columns(dataset), &sample));
+    if (v->task->prior) TRY(adopt_prior(v->task->prior, v->task->link, &sample, NULL));
     TRY(fit_baseline(&sample, &baseline));
     TRY(estimate_baseline(&baseline, &curve));
     predict(v, &curve, v->baseline_means);
@@ -87,7 +89,7 @@ static planted_status repeat_fold(const Validator *v, Subset training) {
     }
     if (repeats[STRATEGY_SEARCH]) {
         Start start;
-        TRY(search_direction(&baseline.working, v->plan->random_rounds, &start));
+        TRY(find_start(&baseline.working, v->task->link, v->plan->random_rounds, &start));
         TRY(estimate_from(&baseline, &start.candidate, true, &curve));
         TRY(record_curve(v, &curve));
     }

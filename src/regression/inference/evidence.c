@@ -5,7 +5,7 @@
 
 #include "regression/inference/signal.h"
 #include "regression/inference/structure.h"
-#include "regression/search/search.h"
+#include "regression/search/shrunk.h"
 
 /* A fit is clear if its in-sample p-value is below this, the least that the report's sentence
  * shows.
@@ -92,7 +92,7 @@ static planted_status choose_curve(Evidence *e, Curves *curves) {
     Estimate **bent = curves->of + STRATEGY_BENT, **searched = curves->of + STRATEGY_SEARCH;
     bool is_elsewhere = !line->task->is_monotone, is_certain = false;
     if (is_elsewhere) {
-        TRY(search_direction(&e->baseline.working, RANDOM_ROUNDS, &curves->start));
+        TRY(find_start(&e->baseline.working, line->task->link, RANDOM_ROUNDS, &curves->start));
         is_elsewhere =
             rank == 1 || fabs(dot(curves->start.candidate.direction, line->fit.candidate.direction,
                                   rank)) < same_optimum_cosine;

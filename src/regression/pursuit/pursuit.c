@@ -220,7 +220,10 @@ static planted_status test_sum(const Path *p) {
     if (out->p_value < SIGNAL_LEVEL || out->chosen == 0) return PLANTED_OK;
     TRY(test_held_out(p->single->task->dataset, p->validation->baseline_means, chosen(p)->means,
                       &p_value));
-    out->p_value = fmin(out->p_value, p_value * (out->trial_count - 1) / level_share);
+    /* The sums' folds share the Gaussian that all the rows chose, so each counts as a test. */
+    const DirectionPrior *prior = p->single->task->prior;
+    const double tests = (out->trial_count - 1) * (double)(prior ? prior->count : 1);
+    out->p_value = fmin(out->p_value, p_value * tests / level_share);
     if (!(out->p_value < SIGNAL_LEVEL) && p->plan->indices < 2) out->chosen = 0;
     return PLANTED_OK;
 }

@@ -114,6 +114,13 @@ static void report_dependence(const Regression *r) {
                     r->serial_correlation, remedy);
 }
 
+static void report_prior(const Regression *r) {
+    result_number(r->job->result, &index_keys.prior_log_odds, r->prior_log_odds);
+    if (!r->task.prior)
+        result_warn(r->job->result, "the direction %s, so it was fitted under a plain ridge",
+                    r->prior ? "is not like the prior's signals" : "is not smooth");
+}
+
 /* Of least squares; or with weights or adjustments, of the generalised linear model. */
 static planted_status report_linear_r2(const Regression *r) {
     const Sample *s = &r->sample;
@@ -160,6 +167,7 @@ planted_status report_regression(const Regression *r, const Assessment *assessme
         report_held_out(r);
         report_dependence(r);
     }
+    if (r->gaussians.count) report_prior(r);
     if (traits.is_discrete)
         TRY(report_calibration(r->job, &r->sample.response,
                                is_tested ? held_out_of(r).means

@@ -2,6 +2,7 @@
 #ifndef PLANTED_REGRESSION_SEARCH_ESTIMATE_H
 #define PLANTED_REGRESSION_SEARCH_ESTIMATE_H
 
+#include "regression/priors/gaussians.h"
 #include "regression/schemas.h"
 #include "regression/search/baseline.h"
 #include "regression/solver/reml.h"
@@ -25,6 +26,7 @@ typedef struct {
     bool is_monotone;
     const Link *link; /* that a curve must have, or NULL */
     bool is_straight; /* the generalised linear model was asked for */
+    const DirectionPrior *prior; /* or NULL */
 } Task;
 
 typedef struct {

@@ -25,8 +25,9 @@ planted_status hessian_starts(const Sample *s, const double *weights, double *st
 }
 
 static void column_direction(const Sample *s, int64_t column, double *direction) {
+    const double *axes = s->x.duals ? s->x.duals : s->x.axes;
     for (int64_t k = 0; k < s->x.rank; k++)
-        direction[k] = s->x.axes[k * s->x.columns.count + column] * sqrt(s->x.variances[k]);
+        direction[k] = axes[k * s->x.columns.count + column] * sqrt(s->x.variances[k]);
     normalise(direction, s->x.rank);
 }
 

@@ -249,3 +249,19 @@ double newton_freedom(Newton *newton, const Candidate *candidate) {
         freedom -= inverse[i * r + i] * ridge_on(newton->sample, candidate, i);
     return fmax(0, freedom);
 }
+
+/* Along the direction itself, the information is that of the curve's scale. */
+double newton_complexity(Newton *newton, const Candidate *candidate) {
+    const Sample *s = newton->sample;
+    const int64_t r = parameter_count(s);
+    const double jitter = 1e-6;
+    double along = (double)s->response.rows * candidate->smooth.steepness, sum = 0;
+    newton_linearise(newton, candidate);
+    const double filler = newton_factor(newton, candidate, jitter);
+    if (filler == 0) return INFINITY;
+    for (int64_t i = 0; i < s->x.rank; i++) {
+        along += ridge_on(s, candidate, i) * square(candidate->direction[i]);
+        sum += log(square(newton->system[i * r + i]) / ridge_on(s, candidate, i));
+    }
+    return sum + log(along / filler);
+}
