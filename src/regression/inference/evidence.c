@@ -149,6 +149,14 @@ static Strategy best_curve(const Response *response, const Validation *outcomes)
     return best;
 }
 
+/* Near the threshold of recovery, a search can succeed on all the rows and fail in every fold. If no
+ * fold's fit shows a signal, the folds have no say in the choice. */
+static bool show_nothing(const Validation *outcomes) {
+    for (Strategy s = 0; s < STRATEGY_COUNT; s++)
+        if (outcomes[s].p_value < SIGNAL_LEVEL / 2) return false;
+    return true;
+}
+
 static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sample,
                                       Validation *outcomes) {
     const Task *task = e->line->task;
@@ -163,7 +171,9 @@ static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sam
                     [STRATEGY_STEPWISE] = tries_stepwise(task)},
         .random_rounds = needs_random_starts ? RANDOM_ROUNDS / 2 : 0};
     TRY(cross_validate(task, plan, outcomes));
-    const Strategy best = best_curve(&task->dataset->response, outcomes);
+    const bool keeps_search = curves->has_rivals && plan.repeats[STRATEGY_SEARCH] && show_nothing(outcomes);
+    const Strategy best =
+        keeps_search ? STRATEGY_SEARCH : best_curve(&task->dataset->response, outcomes);
     TRY(fit_curve(e, best, curves));
     e->curve = curves->of[best];
 

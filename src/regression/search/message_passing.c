@@ -3,15 +3,15 @@
 #include "linalg/vectors.h"
 #include "regression/data/ranks.h"
 #include "regression/search/moments.h"
-#include "tune.h"
 
 /* The index is integrated over a grid, and the ranks are put in bins. */
-enum { POINTS = 80, BINS = 32 };
+enum { POINTS = 120, BINS = 48 };
 static const double reach = 4, spacing = 2 * reach / (POINTS - 1);
 
-/* Budgets. The messages stop once they know the index as finely as the grid does. */
-enum { ROUNDS_MAX = 150 };
-static const double damping = 0.7, settled_change = 1e-4;
+/* Budgets. The messages stop once so little of the index's variance is left that Newton's method
+ * can finish. */
+enum { ROUNDS_MAX = 100 };
+static const double damping = 0.7, settled_change = 1e-4, known_variance = 0.03;
 
 /* The spectral start is trusted this far, and the ranks at first stray by so much. */
 static const double first_cosine = 0.3, first_scatter = 0.15;
@@ -156,12 +156,14 @@ static void hear_responses(Messages *m) {
     set_scatter(scatter, &m->channel);
 }
 
-/* The components are uncorrelated, so the ridge regression has a closed form. */
+/* The components are uncorrelated, so the ridge regression has a closed form. Centring
+ * took the index's mean out of them, so that is one more unknown, with a variance of 1 / n. */
 static void pool_rows(Messages *m, double *direction) {
     const Sample *s = m->sample;
     const int64_t n = s->response.rows, r = s->x.rank;
     const double total = mean_of(s->x.variances, r) * (double)r;
-    double left = 0;
+    double left = 1 / ((double)n * (1 + m->precision));
+    const double shift = left * (double)n * mean_of(m->fields, n);
     sample_moment(s, m->fields, 0, direction);
     for (int64_t k = 0; k < r; k++) {
         const double variance = 1 / (total / s->x.variances[k] + (double)n * m->precision);
@@ -171,12 +173,11 @@ static void pool_rows(Messages *m, double *direction) {
     project(m, direction);
     const double variance = 1 / fmax(1, 1 / left - m->precision);
     for (int64_t i = 0; i < n; i++)
-        m->means[i] += damping * (variance * (m->index[i] / left - m->fields[i]) - m->means[i]);
+        m->means[i] += damping * (variance * ((m->index[i] + shift) / left - m->fields[i]) - m->means[i]);
     m->variance += damping * (variance - m->variance);
 }
 
-planted_status pass_messages(const Sample *s, const Link *link, int sign, double *direction,
-                             double *overlap) {
+planted_status pass_messages(const Sample *s, const Link *link, int sign, double *direction) {
     Arena *arena = s->job->scratch;
     const ArenaBlock *mark = arena->newest;
     const int64_t n = s->response.rows;
@@ -191,15 +192,13 @@ planted_status pass_messages(const Sample *s, const Link *link, int sign, double
     project(&m, direction);
     for (int64_t i = 0; i < n; i++)
         m.means[i] = first_cosine * m.index[i];
-    int round = 0;
-    for (; round < ROUNDS_MAX && m.variance > square(spacing); round++) {
+    for (int round = 0; round < ROUNDS_MAX && m.variance > known_variance; round++) {
         const double before = m.variance;
         hear_responses(&m);
         pool_rows(&m, direction);
         if (fabs(m.variance - before) < settled_change) break;
     }
-    *overlap = normalise(direction, s->x.rank) > 0 ? 1 - m.variance : 0;
-    if (TUNE("V", 0)) fprintf(stderr, "MP sign %d rounds %d overlap %.3f\n", sign, round, *overlap);
+    if (normalise(direction, s->x.rank) == 0) direction[0] = 1;
     arena_rewind(arena, mark);
     return job_progress(s->job, "searching", 1);
 }

@@ -9,8 +9,7 @@
 
 /* Takes the response's ranks to follow those of sign x link(t), or without a link of sign x |t|, so
  * the link's scale and shift do not matter. The prior's variances are the components' own. Writes a
- * unit direction, and the share of the index's variance that the messages claim to know. */
-planted_status pass_messages(const Sample *sample, const Link *link, int sign, double *direction,
-                             double *overlap);
+ * unit direction. */
+planted_status pass_messages(const Sample *sample, const Link *link, int sign, double *direction);
 
 #endif
