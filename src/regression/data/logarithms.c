@@ -1,7 +1,5 @@
 #include "regression/data/logarithms.h"
 
-#include "regression/pursuit/tune.h"
-
 /* By the usual convention, a skewness beyond 1 is high. */
 static const double skewness_min = 1;
 
@@ -43,12 +41,12 @@ static bool has_many_values(const double *x, int64_t n) {
 /* For a standardised column. `work` has room for twice the sampled rows. */
 static Logarithm choose_logarithm(const Dataset *dataset, int64_t column, double *work) {
     const int64_t all = dataset->response.rows, n = smaller(all, SAMPLED_ROWS);
-    double *x = work + n, low = TUNE("SHIFT", shift_min), high = shift_max;
+    double *x = work + n, low = shift_min, high = shift_max;
     for (int64_t i = 0; i < n; i++)
         x[i] = dataset->x[i * all / n * dataset->width + column];
     const double skewness = skewness_after((Logarithm){0}, x, n, work), side = copysign(1, skewness);
     Logarithm l = {0};
-    if (!(fabs(skewness) > TUNE("SKEW", skewness_min)) || !has_many_values(x, n)) return l;
+    if (!(fabs(skewness) > skewness_min) || !has_many_values(x, n)) return l;
     for (int64_t i = 0; i < all; i++)
         l.edge = side * fmin(side * l.edge, side * dataset->x[i * dataset->width + column]);
     for (int round = 0; round < BISECTIONS; round++) {

@@ -4,7 +4,6 @@
 #include "regression/priors/rotation.h"
 #include "regression/search/baseline.h"
 #include "regression/search/shrunk.h"
-#include "tune.h"
 
 /* Budgets: the clusters that are fitted, which are those whose means fit best as they are, and the
  * rounds of random starts. */
@@ -101,7 +100,7 @@ static void to_weights(const Choice *c) {
     const DirectionPrior *prior = c->rotator.prior;
     for (int64_t g = 0; g < prior->count; g++) {
         const double weight = isfinite(c->best.criterion)
-                                  ? exp((c->best.criterion - c->criteria[g]) / 2 / TUNE("TEMP", temperature))
+                                  ? exp((c->best.criterion - c->criteria[g]) / 2 / temperature)
                                   : g == prior->broad;
         c->criteria[g] = weight < weight_min ? 0 : weight;
     }

@@ -5,7 +5,6 @@
 #include "regression/pursuit/penalties.h"
 #include "regression/pursuit/tiles.h"
 #include "regression/solver/penalty.h"
-#include "tune.h"
 
 enum { FLOAT_ROWS = 1024 /* summed in float32 */ };
 
@@ -294,7 +293,6 @@ planted_status sum_descend(Sum *sum, DescentControl control) {
         linearise(&d);
         if (!is_held) retune(&d);
         const double gain = take_step(&d, is_held);
-        if (TUNE("V", 0) > 1) fprintf(stderr, "    step %d size %d dev %.2f gain %.3f edf %.1f damp %.1g\n", step, (int)d.size, d.sum->deviance, gain / d.sum->dispersion, d.sum->freedom, d.damping);
         TRY(job_progress(job, "fitting the terms", (double)step / control.max_steps));
         if (step > control.held_steps && gain < control.tolerance * d.sum->dispersion &&
             fabs(d.sum->freedom - freedom) < freedom_tolerance * fmax(1, control.tolerance))

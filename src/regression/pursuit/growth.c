@@ -5,11 +5,9 @@
 #include "regression/pursuit/tiles.h"
 #include "regression/search/search.h"
 #include "regression/solver/penalty.h"
-#include "tune.h"
 
 /* Budgets. A gain of one dispersion is a move of one standard error, among all the parameters. */
-#define ROUGH(held) ((DescentControl){held, (int)TUNE("STEPS", 25), TUNE("TOL", 0.5)})
-static const DescentControl close_descent = {0, 60, 0.05};
+static const DescentControl rough_descent = {1, 25, 0.5}, close_descent = {0, 60, 0.05};
 enum { RANDOM_ROUNDS_PER_TERM = 1 };
 
 /* The penalty sets the smoothness, so a curve needs only enough segments: twice its degrees of
@@ -17,11 +15,14 @@ enum { RANDOM_ROUNDS_PER_TERM = 1 };
 enum { RIDGE_SEGMENTS = 14, ADDITIVE_SEGMENTS = 10, SEGMENTS_PER_FREEDOM = 2 };
 
 /* For rows of unit information, a new curve starts with about five degrees of freedom, and a new
- * ridge is worth this many rows. */
-static const double first_penalty = 3e-3, first_ridge_rows = 1;
+ * ridge is worth so many rows. */
+static const double first_penalty = 3e-3, first_ridge_rows = 1, first_additive_ridge_rows = 10;
 
 /* As a precaution, there is at most one additive term for so many rows. */
 enum { ROWS_PER_ADDITIVE_TERM = 10 };
+
+/* An additive term is dropped if REML leaves it under half of a line. */
+static const double additive_freedom_min = 0.5;
 
 /* A new direction has an index of its own unless this share of it, float32's rounding, is new. */
 static const double new_share_min = 1e-6;
@@ -33,7 +34,7 @@ static Smooth begin_smooth(const float *input, int64_t rows, int segments) {
 }
 
 static int segments_of(const Smooth *start) {
-    return (int)clamp(SEGMENTS_PER_FREEDOM * start->freedom, TUNE("SEG", RIDGE_SEGMENTS), SEGMENTS_MAX);
+    return (int)clamp(SEGMENTS_PER_FREEDOM * start->freedom, RIDGE_SEGMENTS, SEGMENTS_MAX);
 }
 
 /* A curve that may only rise or fall takes the way that it goes overall when it is free. */
@@ -44,11 +45,11 @@ static planted_status impose_trends(Sum *sum) {
         term->trend = curve_at(&term->curve, 1).value < curve_at(&term->curve, -1).value ? -1 : 1;
         is_new = true;
     }
-    return is_new ? sum_descend(sum, ROUGH(1)) : PLANTED_OK;
+    return is_new ? sum_descend(sum, rough_descent) : PLANTED_OK;
 }
 
-static planted_status refit(Sum *sum, int held_steps) {
-    TRY(sum_descend(sum, ROUGH(held_steps)));
+static planted_status refit(Sum *sum) {
+    TRY(sum_descend(sum, rough_descent));
     return impose_trends(sum);
 }
 
@@ -62,7 +63,7 @@ planted_status begin_sum(const Estimate *single, const double *coefficients, Sum
     TRY(job_memory(s->job));
     sum->indices = sum->ridge_count = sum->term_count = 1;
     sum->dispersion = single->fit.dispersion.pearson;
-    sum->inflation = TUNE("INFL", 1) ? single->fit.dispersion.effective / sum->dispersion : 1;
+    sum->inflation = single->fit.dispersion.effective / sum->dispersion;
     direction_of(&s->x, coefficients, sum->span);
     direction_of(&s->x, single->coefficients, own);
     rescale(sum->span, dot(sum->span, own, s->x.rank) < 0 ? -1 : 1, s->x.rank);
@@ -80,7 +81,7 @@ planted_status begin_sum(const Estimate *single, const double *coefficients, Sum
                    &term->curve);
         curve_resample(&smooth->curve, &term->curve);
     }
-    return refit(sum, 1);
+    return refit(sum);
 }
 
 /* What the sum leaves on its rows, as a problem of least squares. */
@@ -123,7 +124,7 @@ static planted_status prune(Sum *sum, double freedom_min) {
     sum->term_count = sum->ridge_count;
     for (int m = sum->ridge_count; m < before; m++)
         if (sum->terms[m].freedom >= freedom_min) sum->terms[sum->term_count++] = sum->terms[m];
-    return sum->term_count < before ? refit(sum, 1) : PLANTED_OK;
+    return sum->term_count < before ? refit(sum) : PLANTED_OK;
 }
 
 planted_status drop_additive_terms(Sum *sum) {
@@ -151,19 +152,19 @@ planted_status add_additive_terms(Sum *sum) {
         merits[sum->terms[m].column] = -INFINITY;
     const double ridge = sum->term_count > sum->ridge_count
                              ? sum->terms[sum->ridge_count].ridge
-                             : TUNE("AR", 10) * first_ridge_rows * information / (double)n;
+                             : first_additive_ridge_rows * information / (double)n;
     while (sum->term_count - sum->ridge_count < most) {
         const int64_t j = largest_at(merits, width);
         if (!isfinite(merits[j])) break;
         merits[j] = -INFINITY;
         read_column(sum, j, cells);
         sum->terms[sum->term_count++] =
-            (SumTerm){begin_smooth(cells, n, (int)TUNE("ASEG", ADDITIVE_SEGMENTS)).curve, .column = j,
-                      TUNE("AP", 1) * first_penalty * information, ridge};
+            (SumTerm){begin_smooth(cells, n, ADDITIVE_SEGMENTS).curve, .column = j,
+                      first_penalty * information, ridge};
     }
     arena_rewind(job->scratch, mark);
-    TRY(refit(sum, 1));
-    return prune(sum, TUNE("PRUNE", 0.5));
+    TRY(refit(sum));
+    return prune(sum, additive_freedom_min);
 }
 
 planted_status add_index(Sum *sum) {
@@ -174,7 +175,7 @@ planted_status add_index(Sum *sum) {
     Sample working;
     Start start;
     TRY(find_residuals(sum, r, &working, &information));
-    TRY(search_direction(&working, (int)TUNE("RR", RANDOM_ROUNDS_PER_TERM), &start));
+    TRY(search_direction(&working, RANDOM_ROUNDS_PER_TERM, &start));
     const Smooth *found = &start.candidate.smooth;
     SumTerm term = {.curve = {.segments = segments_of(found), .low = -1, .high = 1},
                     .penalty = fmin(found->penalty, first_penalty) * information};
@@ -199,7 +200,7 @@ planted_status add_index(Sum *sum) {
             (size_t)(sum->term_count++ - sum->ridge_count) * sizeof term);
     sum->terms[sum->ridge_count++] = term;
     arena_rewind(job->scratch, mark);
-    return refit(sum, 1);
+    return refit(sum);
 }
 
 /* The span's axes as mixtures of the indices, from the one along which the terms are steepest. */
@@ -239,7 +240,7 @@ planted_status drop_index(Sum *sum) {
     sum->indices--;
     sum_set_directions(sum, directions);
     arena_rewind(job->scratch, mark);
-    return refit(sum, 1);
+    return refit(sum);
 }
 
 planted_status finish_sum(Sum *sum) {

@@ -1,7 +1,6 @@
 #include "regression/pursuit/penalties.h"
 
 #include "regression/solver/penalty.h"
-#include "tune.h"
 
 /* For rows of unit information, these weights run from leaving a curve free to leaving a line, or
  * for a ridge a thousandth of the slope. */
@@ -156,7 +155,7 @@ void retune_sum(Sum *sum, const double *inverse, double information, double *wor
         if (p.growth) put_direction(&turning, sum, &layout, m, &p);
         const double share = ridge_share(&term->curve, &p),
                      bends = p.rough.size - 1 - share - rough.trace;
-        term->penalty = clamp(term->penalty * update_factor(sum, bends * (p.growth ? TUNE("GR", 1) : TUNE("GA", 1)), p.roughness),
+        term->penalty = clamp(term->penalty * update_factor(sum, bends, p.roughness),
                               penalty_min * information, penalty_max * information);
         sum->saved_freedom += turning.trace;
         if (!p.growth) {

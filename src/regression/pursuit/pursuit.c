@@ -3,10 +3,28 @@
 #include "regression/inference/signal.h"
 #include "regression/pursuit/growth.h"
 #include "regression/pursuit/tiles.h"
-#include "tune.h"
+
+/* What a model must gain on held-out rows: standard errors, and a share of the deviance. A term with
+ * a flat curve gains next to nothing with great certainty, so both are needed. */
+typedef struct {
+    double errors, share;
+} Margin;
+
+/* Several ridge terms are tried, and each can extrapolate badly, so they need the usual two errors.
+ * Transforms are safer. These were set on real tables such as those of bench/sums.py. */
+static const Margin term_margin = {2, 0.01}, transform_margin = {0.5, 0};
+
+/* Less than this ends the growth. */
+static const Margin progress_margin = {0.5, 0.005};
+
+/* Under a steep link a few rows hold most of a lead, so leaving this share is enough in itself. */
+static const double sure_share = 0.5;
 
 /* The terms go on growing until this many in a row have not bettered the best score. */
 enum { PATIENCE = 2 };
+
+/* A new term that adds fewer degrees of freedom than a line has is flat. */
+static const double flat_freedom = LINE_FREEDOM;
 
 /* An index is worth dropping only if each term keeps most of its direction. */
 static const double outside_share_max = 0.5;
@@ -59,7 +77,6 @@ static planted_status record(const Path *p, Trial trial, const Trial **recorded)
     trial.ridge_count = trial.folds[0]->ridge_count;
     trial.means = means;
     trial.score = score_means(p->response, means);
-    if (TUNE("V", 0)) fprintf(stderr, "K %d M %d log %d add %d edf %.1f r2 %.4f dev %.4f lead %.2f\n", trial.indices, trial.ridge_count, trial.has_logarithms, trial.folds[0]->term_count - trial.ridge_count, trial.folds[0]->freedom, trial.score.r2, trial.score.mean_deviance, lead_in_errors(p->response, means, p->out->trials[p->out->chosen].means));
     p->out->trials[p->out->trial_count] = trial;
     *recorded = p->out->trials + p->out->trial_count++;
     return PLANTED_OK;
@@ -70,7 +87,7 @@ static planted_status try_columns(const Path *p, bool has_logarithms, const Tria
     Trial trial = {.has_logarithms = has_logarithms};
     for (int fold = 0; fold < p->out->folds; fold++) {
         trial.folds[fold] = sum_clone(&(Sum){task, has_logarithms ? p->plan->logarithmic : p->plan->plain,
-                                             TUNE("ALOG", 1) || has_logarithms ? p->plan->logarithmic.dataset : p->plan->plain.dataset, .rows = p->training[fold]});
+ p->plan->logarithmic.dataset, .rows = p->training[fold]});
         TRY(job_memory(task->dataset->job));
         TRY(begin_sum(p->single, p->validation->coefficients + fold * task->dataset->width,
                       trial.folds[fold]));
@@ -90,10 +107,17 @@ static planted_status try_change(const Path *p, const Trial *from, Change change
     return record(p, trial, made);
 }
 
-/* A more complex model must lead by a standard error, as a curve must lead a line. */
+static bool leads_by(const Path *p, const Trial *complex, const Trial *simple, Margin margin) {
+    const double left = complex->score.mean_deviance / simple->score.mean_deviance;
+    return left < sure_share ||
+           (left < 1 - margin.share &&
+            lead_in_errors(p->response, complex->means, simple->means) > margin.errors);
+}
+
 static bool leads(const Path *p, const Trial *complex, const Trial *simple) {
-    return lead_in_errors(p->response, complex->means, simple->means) > TUNE("LEAD", 1) ||
-           complex->score.mean_deviance < simple->score.mean_deviance / 2;
+    const bool has_more_terms =
+        complex->ridge_count > simple->ridge_count || complex->indices > simple->indices;
+    return leads_by(p, complex, simple, has_more_terms ? term_margin : transform_margin);
 }
 
 static const Trial *better(const Trial *a, const Trial *b) {
@@ -137,7 +161,7 @@ static planted_status is_nearly_inside(const Path *p, const Trial *trial, bool *
     for (int fold = 0; fold < p->out->folds; fold++) {
         double share = 0;
         TRY(share_outside(trial->folds[fold], &share));
-        votes += share < TUNE("OUT", outside_share_max);
+        votes += share < outside_share_max;
     }
     *is_inside = 2 * votes >= p->out->folds;
     return PLANTED_OK;
@@ -150,8 +174,10 @@ static planted_status try_further_term(const Path *p, const Trial *from, const T
     const Trial *wider = NULL, *inside = NULL;
     bool tries_inside = false;
     TRY(try_change(p, from, add_index, &wider));
-    if (wider->indices > fmax(2, fmax(from->indices, p->plan->indices)))
+    if (wider->indices > fmax(2, fmax(from->indices, p->plan->indices))) {
         TRY(is_nearly_inside(p, wider, &tries_inside));
+        tries_inside |= !leads_by(p, wider, from, progress_margin);
+    }
     if (tries_inside) TRY(try_change(p, wider, drop_index, &inside));
     if (inside && (wider->indices > most || !leads(p, wider, inside)))
         *next = inside;
@@ -166,16 +192,24 @@ static bool has_room(const Path *p, const Trial *trial) {
            (trial->indices + 1) * rank <= SPAN_SIZE_MAX;
 }
 
+/* The new term did harm, or REML flattened it in most folds. */
+static bool is_futile(const Path *p, const Trial *before, const Trial *after) {
+    int flat = 0;
+    for (int fold = 0; fold < p->out->folds; fold++)
+        flat += after->folds[fold]->freedom < before->folds[fold]->freedom + flat_freedom;
+    return 2 * flat > p->out->folds || leads_by(p, before, after, progress_margin);
+}
+
 static planted_status try_indices(const Path *p, const Trial *latest) {
     const Trial *best = latest;
-    for (int failures = 0; failures < TUNE("PAT", PATIENCE) && has_room(p, latest);) {
+    for (int failures = 0; failures < PATIENCE && has_room(p, latest);) {
         const Trial *next = NULL;
         TRY(try_further_term(p, latest, &next));
         if (!next) break;
         consider(p, next);
         const bool is_due = next->indices > latest->indices && next->indices <= p->plan->indices;
-        best = is_due ? next : better(best, next);
-        failures = best == next ? 0 : failures + 1 + leads(p, latest, next) * (int)TUNE("QUIT", 1);
+        best = is_due || leads_by(p, next, best, progress_margin) ? next : best;
+        failures = best == next ? 0 : failures + 1 + is_futile(p, latest, next);
         latest = next;
     }
     return PLANTED_OK;
@@ -190,7 +224,8 @@ static planted_status try_without_additive_terms(const Path *p) {
     return PLANTED_OK;
 }
 
-/* The folds have already searched, so the whole table starts from the one that suits it best. */
+/* The folds have already searched, so the whole table starts from the one that suits it best,
+ * by Akaike's criterion. */
 static planted_status fit_all_rows(const Path *p) {
     const Job *job = p->single->sample.job;
     const Trial *trial = chosen(p);
@@ -203,7 +238,7 @@ static planted_status fit_all_rows(const Path *p) {
         for (int64_t i = 0; i < all.count; i++)
             means[i] = row_fit(p->response, i, means[i]).mean;
         merits[fold] = -score_means(p->response, means).mean_deviance * (double)all.count -
-                       TUNE("AIC", 2) * sum->freedom * trial->folds[0]->dispersion;
+                       2 * sum->freedom * trial->folds[0]->dispersion;
     }
     p->out->start = (int)largest_at(merits, p->out->folds);
     Sum *sum = p->out->sum = sum_clone(trial->folds[p->out->start]);
@@ -237,13 +272,11 @@ planted_status pursue(const PursuitPlan *plan, const Evidence *evidence, const E
                      .trial_count = 1,
                      .folds = validation->folds,
                      .p_value = evidence->p_value};
-    if (TUNE("V", 0)) fprintf(stderr, "single r2 %.4f dev %.4f\n", validation->score.r2, validation->score.mean_deviance);
     TRY(split_rows(&path));
     TRY(try_columns(&path, false, &latest));
     if (plan->transforms) TRY(try_transforms(&path, &latest));
     if (plan->indices != 1) TRY(try_indices(&path, latest));
     TRY(try_without_additive_terms(&path));
     TRY(test_sum(&path));
-    if (TUNE("V", 0)) fprintf(stderr, "chosen %d\n", out->chosen);
     return out->chosen ? fit_all_rows(&path) : PLANTED_OK;
 }

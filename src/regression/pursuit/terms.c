@@ -91,6 +91,26 @@ planted_status arrange_terms(Sum *sum, Terms *t) {
     return sum_values(sum, sum->rows, t->values);
 }
 
+/* Gram and Schmidt, on the mixtures, with each row's weights on the terms carried along. */
+void index_coefficients(const Terms *t, int k, bool decorrelates, double *out) {
+    const Dataset *dataset = t->sum->columns.dataset;
+    double left[INDICES_MAX][SPAN_MAX], weights[INDICES_MAX][INDICES_MAX] = {0};
+    for (int i = 0; i <= k; i++) {
+        COPY(left[i], t->sum->terms[t->spanning[i]].mixture, SPAN_MAX);
+        weights[i][i] = 1;
+        for (int earlier = 0; decorrelates && earlier < i; earlier++) {
+            const double share = dot(left[i], left[earlier], SPAN_MAX) /
+                                 (dot(left[earlier], left[earlier], SPAN_MAX) + 1e-300);
+            add_scaled(left[i], -share, left[earlier], SPAN_MAX);
+            add_scaled(weights[i], -share, weights[earlier], INDICES_MAX);
+        }
+    }
+    ZERO(out, dataset->width);
+    for (int i = 0; i <= k; i++)
+        add_scaled(out, weights[k][i], t->coefficients + t->spanning[i] * dataset->width, dataset->width);
+    apply_sign_rule(dataset, out);
+}
+
 double term_input(const Terms *t, int term, int64_t row) {
     const Dataset *d = t->sum->columns.dataset;
     if (term >= t->sum->ridge_count)

@@ -18,6 +18,10 @@ typedef struct {
  * first a mean of zero. The sum must have all rows, and its values stay the same. */
 planted_status arrange_terms(Sum *sum, Terms *terms);
 
+/* Writes the coefficients of index `k`, as a row of `coefficients`. They are its term's, or with
+ * `decorrelates` those of the part of that which is uncorrelated with the earlier indices. */
+void index_coefficients(const Terms *terms, int k, bool decorrelates, double *out);
+
 double term_input(const Terms *terms, int term, int64_t row);
 
 #endif

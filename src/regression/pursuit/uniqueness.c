@@ -48,6 +48,17 @@ static void compare_with(const Sum *whole, const Sum *fold, double *direction, d
     }
 }
 
+/* Two terms within 25 degrees of each other can cancel, and what is left is then a product of their
+ * mean direction's curve and their difference. */
+static bool has_close_terms(const Sum *sum) {
+    const double close_cosine = 0.9;
+    for (int m = 0; m < sum->ridge_count; m++)
+        for (int other = 0; other < m; other++)
+            if (fabs(dot(sum->terms[m].mixture, sum->terms[other].mixture, sum->indices)) > close_cosine)
+                return true;
+    return false;
+}
+
 /* Sums of lines and parabolas can be written along other directions (Pinkus, 2015). */
 static Uniqueness by_shape(const Sum *sum) {
     int lines = 0, parabolas = 0;
@@ -58,7 +69,7 @@ static Uniqueness by_shape(const Sum *sum) {
     if (lines > 1 || (lines && sum->term_count > sum->ridge_count))
         return (Uniqueness){UNIQUE_PREDICTIONS,
                             "a straight term can trade its weights with the other terms"};
-    if (sum->ridge_count > sum->indices || parabolas > 1)
+    if (sum->ridge_count > sum->indices || parabolas > 1 || has_close_terms(sum))
         return (Uniqueness){UNIQUE_SPAN, "the indices interact, and other mixtures of them would do "
                                          "as well"};
     if (lines && sum->indices > 1)

@@ -57,14 +57,15 @@ static planted_status report_directions(const Regression *r) {
                                                                     : e->symmetrised.data.scales;
     double *own = new_rows(r, &index_keys.directions, sum->indices, p),
            *per_sd = new_rows(r, &index_keys.directions_per_sd, sum->indices, p),
-           *of_terms = new_rows(r, &index_keys.term_directions, sum->ridge_count, p);
+           *of_terms = new_rows(r, &index_keys.term_directions, sum->ridge_count, p),
+ *work = NEW(r->job->scratch, double, width);
     TRY(job_memory(r->job));
     for (int m = 0; m < sum->ridge_count; m++)
         to_unit_direction(e->terms.coefficients + m * width + q, scales + q, p, of_terms + m * p);
     for (int k = 0; k < sum->indices; k++) {
-        const int m = e->terms.spanning[k];
-        COPY(own + k * p, of_terms + m * p, p);
-        to_unit_direction(e->terms.coefficients + m * width + q, NULL, p, per_sd + k * p);
+        index_coefficients(&e->terms, k, e->uniqueness.part == UNIQUE_SPAN, work);
+        to_unit_direction(work + q, scales + q, p, own + k * p);
+        to_unit_direction(work + q, NULL, p, per_sd + k * p);
     }
     result_vector(r->job->result, &index_keys.direction, own, p);
     result_vector(r->job->result, &index_keys.direction_per_sd, per_sd, p);
@@ -73,16 +74,13 @@ static planted_status report_directions(const Regression *r) {
 
 static void name_terms(const Regression *r) {
     const Sum *sum = r->sum;
-    for (int m = 0, k = 0; m < sum->term_count; m++) {
-        const bool spans = k < sum->indices && r->extension->terms.spanning[k] == m;
-        k += spans;
-        if (m >= sum->ridge_count)
-            result_append(r->job->result, &index_keys.terms, "%s",
-                          r->design->terms[sum->terms[m].column].name);
-        else
-            result_append(r->job->result, &index_keys.terms, "%s %d", spans ? "index" : "mixture",
-                          spans ? k : m + 1 - k);
-    }
+    const bool are_indices =
+        sum->ridge_count == sum->indices && r->extension->uniqueness.part != UNIQUE_SPAN;
+    for (int m = 0; m < sum->ridge_count; m++)
+        result_append(r->job->result, &index_keys.terms, "%s %d", are_indices ? "index" : "mixture", m + 1);
+    for (int m = sum->ridge_count; m < sum->term_count; m++)
+        result_append(r->job->result, &index_keys.terms, "%s",
+                      r->design->terms[sum->terms[m].column].name);
 }
 
 /* A term's input as a reader knows it: an index, or a column in its own units. */

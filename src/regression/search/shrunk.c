@@ -2,7 +2,6 @@
 
 #include "regression/search/message_passing.h"
 #include "regression/solver/reml.h"
-#include "tune.h"
 
 /* A budget. Evidence that differs by less than the tolerance is a tie. */
 static const RemlControl control = {12, 0.5, true};
@@ -39,7 +38,6 @@ planted_status weigh_start(const Sample *s, const double *start, Weighed *best) 
     if (normalise(fit.candidate.direction, r) > 0) {
         TRY(reml_fit(&newton, control, &fit));
         const double criterion = criterion_of(&newton, &fit.candidate);
-        if (TUNE("V", 0)) fprintf(stderr, "  weigh r %d crit %.1f free %.1f curve %.1f dev %.3f\n", (int)r, criterion, fit.freedom, fit.candidate.smooth.freedom, fit.candidate.smooth.deviance / (double)s->response.rows);
         if (criterion < best->criterion)
             *best = (Weighed){COPY(best->direction, fit.candidate.direction, r),
                               fit.candidate.smooth.penalty, criterion};
