@@ -49,7 +49,9 @@ def with_planted(folder: Path, table: pd.DataFrame, flags: str) -> Doubles:
     for held in (np.arange(len(table)) % FOLDS == fold for fold in range(FOLDS)):
         table[~held].to_csv(train, index=False)
         table[held].to_csv(test, index=False)
-        seconds.append(planted("index", train, "--target y --threads 1 --out", model, flags)["seconds"])
+        seconds.append(
+            planted("index", train, "--target y --threads 1 --out", model, flags)["seconds"]
+        )
         means[held] = planted("predict", model, test)["prediction"]
     return np.r_[np.median(seconds), means]
 

@@ -11,7 +11,7 @@ static const Flag flags[] = {
     {"prior", FLAG_INPUT, "FILE", "What the direction should look like, as for planted spike"},
     {"out", FLAG_OUTPUT, ".json", "Write the model, for planted predict"},
     {"plot", FLAG_OUTPUT, PLOT_ENDINGS,
-     "Draw the link, the effects, and the residuals or the calibration"},
+     "Draw each curve, the effects or the direction's image, and a check of the fit"},
     {0},
 };
 
@@ -35,8 +35,9 @@ static planted_status run(Call *call) {
                    flag(call, "response") ? NULL : flag(call, "target"), &table));
     if (flag(call, "response")) TRY(add_response(call, table));
     TRY(read_prior(call, flag(call, "prior"), &prior));
-    TRY(blame(call->arguments[0], finished(call, planted_index_fit_with_prior(table, prior, call->options, &model,
-                                                                   &call->result, &failure))));
+    TRY(blame(call->arguments[0],
+              finished(call, planted_index_fit_with_prior(table, prior, call->options, &model,
+                                                          &call->result, &failure))));
     keep(KEPT_MODEL, model);
     if (flag(call, "out"))
         TRY(planted_model_save(model, output_draft(flag(call, "out")), &failure));

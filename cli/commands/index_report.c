@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { LISTED_MAX = 40, NAME_WIDTH_MIN = 6, NAME_WIDTH_MAX = 28 };
+/* Of an image or a spectrum, only a few cells are listed. */
+enum { LISTED_MAX = 40, LISTED_CELLS = 8, NAME_WIDTH_MIN = 6, NAME_WIDTH_MAX = 28 };
 
 /* printf pads by bytes, and a name's letters may take several. */
 static int letters_in(const char *name) {
@@ -85,14 +86,28 @@ static void print_linear_terms(const Call *call) {
     }
 }
 
+/* A sum's directions stand side by side, per SD, if they are identified at all. */
+static void print_weights(const Call *call, int64_t j) {
+    const planted_matrix weights = planted_result_matrix(call->result, "directions_per_sd");
+    for (int64_t k = 0; k < weights.rows && !same(text(call, "identified"), "predictions"); k++)
+        if (j < 0)
+            printf("  index %" PRId64, k + 1);
+        else
+            printf(" %8.3f", ((const double *)weights.data)[k * weights.columns + j]);
+}
+
 static void print_column(const Call *call, Estimate effect, int64_t j, int width) {
     const double *errors = vector(call, "std_error", NULL),
                  *per_sd = vector(call, "direction_per_sd", NULL);
     print_name(planted_result_texts(call->result, "columns", NULL)[j], width);
     if (per_sd) print_estimate(call, effect, j);
-    printf(" %11.4g", vector(call, "direction", NULL)[j]);
-    if (errors) printf(" %11.3g", errors[j]);
-    if (per_sd) printf(" %7.3f", per_sd[j]);
+    if (text(call, "identified")) {
+        print_weights(call, j);
+    } else {
+        printf(" %11.4g", vector(call, "direction", NULL)[j]);
+        if (errors) printf(" %11.3g", errors[j]);
+        if (per_sd) printf(" %7.3f", per_sd[j]);
+    }
     putchar('\n');
 }
 
@@ -101,23 +116,36 @@ static void print_columns(const Call *call) {
     int64_t count = 0, order[LISTED_MAX];
     const char *const *names = planted_result_texts(call->result, "columns", &count);
     const double *per_sd = vector(call, "direction_per_sd", NULL);
-    const int largest =
-        largest_first(per_sd ? per_sd : vector(call, "direction", NULL), count, order, LISTED_MAX);
+    const char *identified = text(call, "identified");
+    const bool is_field =
+        count > LISTED_MAX && vector(call, "shape", NULL) && same(text(call, "shrinkage"), "ridge");
+    const int most = is_field ? LISTED_CELLS : LISTED_MAX,
+              largest = largest_first(per_sd ? per_sd : vector(call, "direction", NULL), count,
+                                      order, most);
     int width = NAME_WIDTH_MIN;
     for (int i = 0; i < largest; i++)
         width = widened(width, names[order[i]]);
     putchar('\n');
     if (per_sd)
-        printf("  Mean effects of one unit more on %s, and the index's weights:\n", outcome(call));
+        printf("  Mean effects of one unit more on %s%s:\n", outcome(call),
+               !identified                       ? ", and the index's weights"
+               : same(identified, "predictions") ? ""
+                                                 : ", and the weights per SD");
     print_name("column", width);
     if (per_sd) print_heading(call, effect, "effect");
-    printf(" %11s%s%s\n", "direction", vector(call, "std_error", NULL) ? "  std. error" : "",
-           per_sd ? "  per SD" : "");
+    if (identified)
+        print_weights(call, -1);
+    else
+        printf(" %11s%s%s", "direction", vector(call, "std_error", NULL) ? "  std. error" : "",
+               per_sd ? "  per SD" : "");
+    putchar('\n');
     for (int64_t i = 0; i < largest; i++)
         print_column(call, effect, largest == count ? i : order[i], width);
     if (largest < count)
         printf("  ... and %" PRId64 " %s\n", count - largest,
-               largest < LISTED_MAX ? "with no weight" : "smaller ones, which --json lists");
+               largest < most ? "with no weight"
+               : is_field     ? "smaller ones, which --plot draws"
+                              : "smaller ones, which --json lists");
     if (vector(call, effect.lower, NULL) || vector(call, "linear_lower", NULL))
         puts("  * the interval shows an effect");
     if (text(call, "std_error_withheld"))
@@ -125,6 +153,41 @@ static void print_columns(const Call *call) {
                text(call, "marginal_withheld") ? "intervals" : "errors for the direction",
                text(call, "std_error_withheld"));
     putchar('\n');
+}
+
+static void print_terms(const Call *call) {
+    int64_t count = 0, gained = 0;
+    const char *const *names = planted_result_texts(call->result, "terms", &count);
+    const double *gains = vector(call, "term_gain", &gained);
+    int width = NAME_WIDTH_MIN;
+    if (count == 0) return;
+    for (int64_t m = 0; m < count; m++)
+        width = widened(width, names[m]);
+    print_name("term", width);
+    puts("  share  degrees of freedom");
+    for (int64_t m = 0; m < count; m++) {
+        print_name(names[m], width);
+        printf(" %5.0f%% %8.1f\n", 100 * vector(call, "term_share", NULL)[m],
+               vector(call, "term_freedom", NULL)[m]);
+    }
+    if (gained > 1) fputs("  Held-out R^2 gained by each ridge term, as they were added:", stdout);
+    for (int64_t m = 0; gained > 1 && m < gained; m++)
+        printf(" %.3f%s", gains[m], m + 1 < gained ? "," : "\n");
+    names = planted_result_texts(call->result, "logarithm_columns", &count);
+    if (count) fputs("  The indices take shifted logarithms of", stdout);
+    for (int64_t j = 0; j < count; j++)
+        printf(" %s%s", names[j], j + 1 < count ? "," : "\n");
+    putchar('\n');
+}
+
+static void print_trials(const Call *call) {
+    int64_t count = 0;
+    const char *const *names = planted_result_texts(call->result, "trials", &count);
+    if (count) puts("  held-out R^2  model");
+    for (int64_t i = 0; i < count; i++)
+        printf("  %12.3f  %s%s\n", vector(call, "trial_r2_held_out", NULL)[i], names[i],
+               (double)i == number(call, "chosen_trial") ? " (kept)" : "");
+    if (count) putchar('\n');
 }
 
 static void print_scores(const Call *call) {
@@ -156,13 +219,18 @@ void print_index_report(const Call *call) {
     puts(text(call, "finding"));
     print_linear_terms(call);
     print_columns(call);
+    print_terms(call);
+    print_trials(call);
     print_scores(call);
     if (same(text(call, "family"), "gaussian"))
         print_line("residual SD", "%.4g", number(call, "residual_sd"));
     else
         print_line("family", "%s%s", text(call, "family"),
                    isnan(dispersion) ? "" : formatted(", with a dispersion of %.3g", dispersion));
-    print_line("link", "%s", link_summary(call));
+    if (!text(call, "identified")) print_line("link", "%s", link_summary(call));
+    if (isfinite(number(call, "prior_log_odds")))
+        print_line("prior", "log odds of %.1f against a plain ridge",
+                   number(call, "prior_log_odds"));
     print_line("rows", "%.0f used%s%s%s", number(call, "rows"),
                isnan(groups) ? "" : formatted(", in %.0f groups", groups),
                number(call, "rows_dropped") > 0

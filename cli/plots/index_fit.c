@@ -1,18 +1,9 @@
 #include "plots/index_fit.h"
 
-#include "plots/chart.h"
+#include "plots/index_terms.h"
 #include "report.h"
 
-enum { DOTS_MAX = 4000, CROWDED_DOTS = 1000, COEFFICIENTS_MAX = 20, NAME_BYTES_MAX = 22 };
-
-static void scatter(const Chart *chart, const double *x, const double *y, int64_t count) {
-    const int64_t shown = count < DOTS_MAX ? count : DOTS_MAX;
-    const bool is_crowded = shown > CROWDED_DOTS;
-    const Colour colour = faded(grey, is_crowded ? 0.25 : 0.55);
-    for (int64_t i = 0; i < shown; i++)
-        chart_dot(chart, x[i * count / shown], y[i * count / shown], colour,
-                  is_crowded ? 1.2 : 1.9);
-}
+enum { COEFFICIENTS_MAX = 20, NAME_BYTES_MAX = 22, PANELS_ACROSS = 4 };
 
 static void draw_link(cairo_t *pen, Box box, const Call *call, Colour colour) {
     int64_t rows = 0;
@@ -32,7 +23,7 @@ static void draw_link(cairo_t *pen, Box box, const Call *call, Colour colour) {
     axis_include(&y, mean, curve.columns);
     Chart chart = chart_begin(pen, box, lower[0] < upper[0] ? "Link, with its 95% band" : "Link",
                               axis_padded(x), axis_padded(y));
-    scatter(&chart, index, response, rows);
+    draw_scatter(&chart, index, response, rows);
     chart_band(&chart, grid, lower, upper, curve.columns, faded(colour, 0.22));
     chart_line(&chart, grid, mean, curve.columns, colour, 1.8);
 }
@@ -131,21 +122,39 @@ static void draw_residuals(cairo_t *pen, Box box, const Call *call) {
     axis_include(&y, residuals, rows);
     Chart chart = chart_begin(pen, box, "Residuals", axis_padded(x), axis_padded(y));
     chart_level(&chart, 0, NULL);
-    scatter(&chart, fitted, residuals, rows);
+    draw_scatter(&chart, fitted, residuals, rows);
+}
+
+static void draw_check(cairo_t *pen, Box box, const Call *call, Colour colour) {
+    if (planted_result_matrix(call->result, "calibration").data)
+        draw_calibration(pen, box, call, colour);
+    else
+        draw_residuals(pen, box, call);
 }
 
 planted_status plot_index_fit(const Call *call, const char *path, const char *heading) {
     const Colour colour = same(text(call, "verdict"), "no_signal") ? faded(grey, 0.5) : blue;
+    const bool has_field = planted_result_matrix(call->result, "fields").data != NULL;
+    const int64_t panels = text(call, "identified") ? term_panel_count(call) : 0,
+                  rows = (panels + PANELS_ACROSS - 1) / PANELS_ACROSS;
     Figure figure;
-    TRY(figure_open(path, 900, 330, &figure));
+    TRY(figure_open(path, 900, 330 + 190 * (double)rows, &figure));
     draw_text(figure.pen, 450, 16, (Lettering){.size = 11, .align = 0.5, .room = 880}, ink,
               heading);
-    draw_link(figure.pen, (Box){64, 56, 244, 232}, call, colour);
-    draw_effects(figure.pen, (Box){432, 56, 180, 232}, call, colour);
-    const Box last = {686, 56, 196, 232};
-    if (planted_result_matrix(call->result, "calibration").data)
-        draw_calibration(figure.pen, last, call, colour);
+    if (panels)
+        draw_trials(figure.pen, (Box){172, 56, 136, 232}, call, colour);
     else
-        draw_residuals(figure.pen, last, call);
+        draw_link(figure.pen, (Box){64, 56, 244, 232}, call, colour);
+    if (has_field && !panels)
+        draw_field(figure.pen, (Box){380, 56, 232, 232}, call, 0, colour);
+    else
+        draw_effects(figure.pen, (Box){432, 56, 180, 232}, call, colour);
+    draw_check(figure.pen, (Box){686, 56, 196, 232}, call, colour);
+    for (int64_t i = 0; i < panels; i++) {
+        const int64_t row = i / PANELS_ACROSS, column = i % PANELS_ACROSS;
+        draw_term_panel(figure.pen,
+                        (Box){64 + 220 * (double)column, 356 + 190 * (double)row, 158, 124}, call,
+                        i, colour);
+    }
     return figure_close(&figure);
 }

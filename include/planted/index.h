@@ -145,8 +145,9 @@ PLANTED_API planted_status planted_index_fit(const planted_table *table,
 
 /* The same, for a direction that should look like the prior's signals. They have an entry for each
  * column of the index, in the table's order. `prior` may be NULL. */
-PLANTED_API planted_status planted_index_fit_with_prior(const planted_table *table, const planted_prior *prior,
-    const planted_options *options, planted_model **model, planted_result **result, planted_error *error);
+PLANTED_API planted_status planted_index_fit_with_prior(
+    const planted_table *table, const planted_prior *prior, const planted_options *options,
+    planted_model **model, planted_result **result, planted_error *error);
 
 /* From the schema, by `make docs`.
  * Inputs:

@@ -1,6 +1,6 @@
 """The picture of a table fit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from ._plots import BLUE, DOTS_MAX, VERMILION, Report, literal
+from ._term_plots import draw_field, term_panels
 
-TERMS_MAX = 20
+TERMS_MAX, PANELS_ACROSS = 20, 3
 
 
 def _sampled(report: Report, *keys: str) -> list[NDArray[Any]]:
@@ -70,7 +71,7 @@ def _draw_calibration(ax: Axes, report: Report, colour: str) -> None:
     ax.set(title=title, xlabel="mean prediction", ylabel="mean outcome, 95% interval")
 
 
-def _draw_residuals(ax: Axes, report: Report) -> None:
+def _draw_residuals(ax: Axes, report: Report, _colour: str) -> None:
     ax.axhline(0, color="0.45", ls="--", lw=0.8)
     fitted, residuals = _sampled(report, "fitted", "residuals")
     ax.scatter(fitted, residuals, s=8, color="0.45", alpha=0.5, lw=0)
@@ -78,15 +79,19 @@ def _draw_residuals(ax: Axes, report: Report) -> None:
 
 
 def plot_fit(report: Report, finding: str, axes: Sequence[Any] | None) -> NDArray[np.object_]:
-    if axes is None:
-        figure, axes = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
-        figure.suptitle(literal(finding))
-    link, effects, check = axes
-    colour = "0.6" if report.get("verdict") == "no_signal" else BLUE
-    _draw_link(link, report, colour)
-    _draw_effects(effects, report, colour)
-    if "calibration" in report:
-        _draw_calibration(check, report, colour)
+    check = _draw_calibration if "calibration" in report else _draw_residuals
+    panels: list[Callable[[Axes, Report, str], None]]
+    if "terms" in report:
+        panels = [_draw_effects, check, *term_panels(report)]
     else:
-        _draw_residuals(check, report)
+        panels = [_draw_link, draw_field if "fields" in report else _draw_effects, check]
+    if axes is None:
+        rows = -(-len(panels) // PANELS_ACROSS)
+        figure = plt.figure(figsize=(12, 1 + 3 * rows), layout="constrained")
+        figure.suptitle(literal(finding))
+        axes = [figure.add_subplot(rows, PANELS_ACROSS, i + 1) for i in range(len(panels))]
+    if len(axes) != len(panels):
+        raise ValueError(f"this fit needs {len(panels)} axes, not {len(axes)}")
+    for ax, draw in zip(axes, panels, strict=True):
+        draw(ax, report, "0.6" if report.get("verdict") == "no_signal" else BLUE)
     return np.array(axes, object)

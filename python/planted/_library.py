@@ -78,7 +78,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "table_create": (c_int64, _OUT),
     "table_add_numbers": (_HANDLE, _TEXTS, _MATRIX),
     "table_add_text": (_HANDLE, c_char_p, c_void_p, _TEXTS, c_int32),
-    "index_fit": (_HANDLE, _HANDLE, _OUT, _OUT),
+    "index_fit_with_prior": (_HANDLE, _HANDLE, _HANDLE, _OUT, _OUT),
     "index_simulate": (_HANDLE, _OUT),
     "index_landscape": (_MATRIX, _HANDLE, _OUT),
     "predict": (_HANDLE, _HANDLE, _HANDLE, _OUT),

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from . import _conventions
 from ._calls import call, create_options, run
 from ._library import Handle, texts, view
-from ._prior import FilePath
+from ._prior import FilePath, Prior, as_prior
 from ._results import Result, read_result
 from ._summary import Summary, summarise
 from ._tables import Model, add_column, create_table
@@ -73,6 +73,16 @@ class SingleIndexRegressor(
         Let the link only rise, or only fall.
     shrinkage : {"auto", "none", "ridge", "selection"}, default "auto"
         Only a fit that is not shrunk has standard errors.
+    indices : int or "auto", default 1
+        The directions of a sum of ridge terms; "auto" adds one while held-out rows gain by it.
+    input_transform : {"none", "auto"}, default "none"
+        "auto" tries logarithms of skewed columns, and an additive term for each curved one.
+    prior : Prior or path-like, optional
+        What the direction should look like. Its signals have an entry for each column of the index.
+    structure : {"none", "smooth"}, default "none"
+        "smooth" expects neighbouring columns to have like weights.
+    shape : sequence of int, optional
+        The image that the index's columns form; by default the prior's, or a row.
     step : float, optional
         The step of SGD.
     random_state : int, RandomState or None, default 0
@@ -86,6 +96,8 @@ class SingleIndexRegressor(
         The index's terms: the usable columns, with one for each further level of a factor.
     direction_, std_error_ : ndarray of shape (n_terms,)
         A unit vector in the columns' own units, and its standard errors, which are NaN if withheld.
+    directions_ : ndarray of shape (n_indices, n_terms)
+        All of the directions. The first is `direction_`.
     verdict_ : {"found", "linear_is_enough", "needs_more_indices", "no_signal"} or None
     p_value_, r2_ : float
     report_ : Result
@@ -99,7 +111,10 @@ class SingleIndexRegressor(
     weights: str | None = None
     offset: str | None = None
     groups: str | None = None
-    monotone, shrinkage = False, "auto"
+    monotone, shrinkage, input_transform, structure = False, "auto", "none", "none"
+    indices: int | str = 1
+    prior: Prior | FilePath | None = None
+    shape: Sequence[int] | None = None
 
     def __init__(
         self,
@@ -116,6 +131,11 @@ class SingleIndexRegressor(
         groups: str | None = None,
         monotone: bool = False,
         shrinkage: str = "auto",
+        indices: int | str = 1,
+        input_transform: str = "none",
+        prior: Prior | FilePath | None = None,
+        structure: str = "none",
+        shape: Sequence[int] | None = None,
         step: float | None = None,
         random_state: int | np.random.RandomState | None = 0,
         threads: int | None = None,
@@ -132,6 +152,11 @@ class SingleIndexRegressor(
         self.groups = groups
         self.monotone = monotone
         self.shrinkage = shrinkage
+        self.indices = indices
+        self.input_transform = input_transform
+        self.prior = prior
+        self.structure = structure
+        self.shape = shape
         self.step = step
         self.random_state = random_state
         self.threads = threads
@@ -155,8 +180,10 @@ class SingleIndexRegressor(
         check_consistent_length(data, target)
         table, model = create_table(data, names), Model()
         add_column(table, target.name, target)
-        options = {"target": target.name, **_conventions.changed_options(self)}
-        report = run("index_fit", table, options=create_options("index", options), makes=model)
+        changed = _conventions.changed_options(self, "prior")
+        options = create_options("index", {"target": target.name, **changed})
+        prior = as_prior(self.prior)
+        report = run("index_fit_with_prior", table, prior, options=options, makes=model)
         _conventions.remember_features(self, given, len(names))
         return self._adopt(model, report)
 
@@ -208,6 +235,7 @@ class SingleIndexRegressor(
         self._model, self.report_ = model, report
         self.columns_: list[str] = report["columns"]
         self.direction_ = report["direction"]
+        self.directions_ = report.get("directions", self.direction_[None])
         self.std_error_ = np.full_like(self.direction_, report.get("std_error", np.nan))
         self.verdict_ = report.get("verdict")
         self.p_value_, self.r2_ = report.get("p_value", np.nan), report.get("r2", np.nan)
@@ -253,7 +281,7 @@ class SingleIndexRegressor(
         return np.column_stack([rows["lower"], rows["upper"]])
 
     def transform(self, X: ArrayLike) -> NDArray[np.float64]:
-        """Give the index x . theta, which is in standard deviations unless SGD found it.
+        """Give the first index x . theta, which is in standard deviations unless SGD found it.
 
         Parameters
         ----------
@@ -271,7 +299,8 @@ class SingleIndexRegressor(
         Returns
         -------
         Summary
-            Prints as a report; its `coefficients` are a DataFrame, as are its `linear` terms.
+            Prints as a report; its `coefficients` are a DataFrame, as are its `linear` terms
+            and a sum's `terms`.
         """
         check_is_fitted(self, "report_", msg="only a model that was fitted here has a summary")
         return summarise(self.report_)
@@ -281,11 +310,12 @@ class SingleIndexRegressor(
 
         Parameters
         ----------
-        axes : sequence of three matplotlib.axes.Axes, optional
+        axes : sequence of matplotlib.axes.Axes, optional
+            Three for a single index. A sum has two, and one for each field, term and transform.
 
         Returns
         -------
-        ndarray of three matplotlib.axes.Axes
+        ndarray of matplotlib.axes.Axes
         """
         from . import _fit_plots
 

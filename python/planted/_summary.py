@@ -24,9 +24,11 @@ class Summary:
     coefficients: pd.DataFrame
     notes: list[str]
     linear: pd.DataFrame | None = None
+    terms: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
-        tables = [_shown(table) for table in (self.linear, self.coefficients) if table is not None]
+        parts = self.linear, self.coefficients, self.terms
+        tables = [_shown(table) for table in parts if table is not None]
         return "\n\n".join([self.finding, *tables, "\n".join(self.notes)])
 
 
@@ -55,4 +57,11 @@ def summarise(report: Mapping[str, Any]) -> Summary:
     linear = None
     if "linear_columns" in report:
         linear = _table(report, _LINEAR, "linear_").rename_axis(columns=report["linear_measure"])
-    return Summary(finding(report), _table(report, _COLUMNS), notes, linear)
+    if "terms" not in report:
+        return Summary(finding(report), _table(report, _COLUMNS), notes, linear)
+    columns = _table(report, _COLUMNS[:3])
+    if report["identified"] != "predictions":
+        for k, weights in enumerate(report["directions_per_sd"]):
+            columns[f"index_{k + 1}_per_sd"] = weights
+    shares = {"share": report["term_share"], "freedom": report["term_freedom"]}
+    return Summary(finding(report), columns, notes, linear, pd.DataFrame(shares, report["terms"]))

@@ -21,7 +21,8 @@ planted_status check_extension(const IndexOptions *options, planted_error *error
         return BAD_CALL(error, "%s fits curves of any shape, so it excludes this " OPTION("link"),
                         indices != 1 ? OPTION("indices") : OPTION("input-transform"));
     if ((indices != 1 || transforms) && options->shrinkage == SHRINKAGE_SELECTION)
-        return BAD_CALL(error, "%s uses all the columns, so it excludes " OPTION("shrinkage selection"),
+        return BAD_CALL(error,
+                        "%s uses all the columns, so it excludes " OPTION("shrinkage selection"),
                         indices != 1 ? OPTION("indices") : OPTION("input-transform"));
     return PLANTED_OK;
 }
@@ -44,7 +45,8 @@ static planted_status plan_pursuit(Regression *r, PursuitPlan *plan) {
     if (plan->transforms) TRY(symmetrise(&r->data, &e->symmetrised));
     if (!e->symmetrised.logarithms) return PLANTED_OK;
     plan->logarithmic = (Columns){logarithmic, &e->sample};
-    return sample_whiten(logarithmic, all_rows(logarithmic), index_columns(logarithmic), &e->sample);
+    return sample_whiten(logarithmic, all_rows(logarithmic), index_columns(logarithmic),
+                         &e->sample);
 }
 
 planted_status extend_fit(Regression *r) {
@@ -59,8 +61,8 @@ planted_status extend_fit(Regression *r) {
     r->evidence.p_value = e->pursuit.p_value;
     if (!e->pursuit.sum) return PLANTED_OK;
     r->sum = e->pursuit.sum;
-    TRY(judge_uniqueness(&e->pursuit, &e->uniqueness));
     TRY(arrange_terms(e->pursuit.sum, &e->terms));
+    TRY(judge_uniqueness(&e->pursuit, &e->terms, &e->uniqueness));
     for (int64_t i = 0; i < r->design->rows; i++)
         r->residuals[i] = pearson_residual(row_fit(&r->sample.response, i, e->terms.values[i]));
     return PLANTED_OK;
@@ -74,10 +76,10 @@ planted_status assess_sum(const Regression *r, Assessment *a) {
     if (r->evidence.p_value < SIGNAL_LEVEL) {
         a->linearity_p_value = r->evidence.linearity_p_value;
         TRY(test_further_index(s, r->residuals, &a->second_index_p_value));
-        a->verdict = needs_further_index(a, sum->deviance, &r->evidence) &&
-                             !r->extension->has_tried_indices
-                         ? INDEX_NEEDS_MORE_INDICES
-                         : INDEX_FOUND;
+        a->verdict =
+            needs_further_index(a, sum->deviance, &r->evidence) && !r->extension->has_tried_indices
+                ? INDEX_NEEDS_MORE_INDICES
+                : INDEX_FOUND;
     }
     a->linear_withheld = reason_to_withhold_all(
         &(FitSize){s, sum->columns.dataset->width, sum->freedom, sum->freedom, sum->deviance,
@@ -87,9 +89,9 @@ planted_status assess_sum(const Regression *r, Assessment *a) {
     a->marginal_withheld = a->verdict == INDEX_NO_SIGNAL
                                ? "with no signal there is no direction to be uncertain about"
                                : a->linear_withheld;
-    a->direction_withheld = a->marginal_withheld
-                                ? a->marginal_withheld
-                                : "the choice of terms moves it further than any formula allows for";
+    a->direction_withheld =
+        a->marginal_withheld ? a->marginal_withheld
+                             : "the choice of terms moves it further than any formula allows for";
     return PLANTED_OK;
 }
 
@@ -126,16 +128,16 @@ planted_status make_sum_model(const Regression *r, planted_model *model) {
                                        curve_predict(&sum->terms->curve, index[i]));
     }
     model->family = r->family;
-    const FitSummary fit = {
-        .terms = terms,
-        .term_count = sum->term_count,
-        .index = index,
-        .freedom = sum->freedom,
-        .direction_freedom = sum->freedom,
-        .held_out_error = square(r->data.y_scale) * held_out_of(r).score.mean_squared_error,
-        .adjustments = others,
-        .weights = r->sample.response.weights,
-        .offset_center = r->data.offset_center,
-        .interval_freedom = error_freedom(&r->sample.response, sum->freedom)};
+    const FitSummary fit = {.terms = terms,
+                            .term_count = sum->term_count,
+                            .index = index,
+                            .freedom = sum->freedom,
+                            .direction_freedom = sum->freedom,
+                            .held_out_error =
+                                square(r->data.y_scale) * held_out_of(r).score.mean_squared_error,
+                            .adjustments = others,
+                            .weights = r->sample.response.weights,
+                            .offset_center = r->data.offset_center,
+                            .interval_freedom = error_freedom(&r->sample.response, sum->freedom)};
     return model_complete(r->job, r->design, &fit, model);
 }

@@ -10,7 +10,8 @@ planted_options *planted_index_options_create(void) {
     return options_create(&index_schema);
 }
 
-static planted_status fit(const Job *job, const planted_table *data, const planted_prior *prior, planted_model *model) {
+static planted_status fit(const Job *job, const planted_table *data, const planted_prior *prior,
+                          planted_model *model) {
     const IndexOptions *options = index_options(job->options);
     const bool by_sgd = options->method == INDEX_SGD;
     const char *method = choice_name(CHOICES(INDEX_METHODS), options->method);
@@ -39,7 +40,8 @@ static planted_status fit(const Job *job, const planted_table *data, const plant
     if (options->link)
         TRY(model_set_link(model, model->terms, options->link, design.width - design.linear_width,
                            job->error));
-    TRY(by_sgd ? table_sgd(job, options, &design, model) : regress(job, options, &design, prior, &shape, model));
+    TRY(by_sgd ? table_sgd(job, options, &design, model)
+               : regress(job, options, &design, prior, &shape, model));
     return report_field(job, &design, &shape);
 }
 
@@ -50,7 +52,8 @@ planted_status planted_index_fit(const planted_table *data, const planted_option
 }
 
 planted_status planted_index_fit_with_prior(const planted_table *data, const planted_prior *prior,
-    const planted_options *options, planted_model **model, planted_result **result, planted_error *error) {
+                                            const planted_options *options, planted_model **model,
+                                            planted_result **result, planted_error *error) {
     Job job;
     planted_model *made = handle_create(sizeof *made);
     planted_status status = job_begin(&job, &index_schema, options, result, error);

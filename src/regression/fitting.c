@@ -18,7 +18,8 @@ bool is_linear_model(const Regression *r) {
 
 HeldOut held_out_of(const Regression *r) {
     const Validation *single = validation_of(&r->evidence, r->estimate);
-    const Trial *trial = r->sum ? r->extension->pursuit.trials + r->extension->pursuit.chosen : NULL;
+    const Trial *trial =
+        r->sum ? r->extension->pursuit.trials + r->extension->pursuit.chosen : NULL;
     return trial ? (HeldOut){trial->score, trial->means} : (HeldOut){single->score, single->means};
 }
 
@@ -99,9 +100,8 @@ static planted_status fit_sample(Regression *r) {
     r->supports = NEW(r->job->scratch, Support, dataset->width);
     r->residuals = NEW(r->job->scratch, double, dataset->response.rows);
     TRY(find_support(r->job, r->design, &dataset->response, r->supports));
-    r->task = (Task){dataset, choose_shrinkage(r), r->options->monotone,
-                     curve_link(r), is_linear_model(r),
-                     r->sample.x.guess ? &r->gaussians : NULL};
+    r->task = (Task){dataset,       choose_shrinkage(r), r->options->monotone,
+                     curve_link(r), is_linear_model(r),  r->sample.x.guess ? &r->gaussians : NULL};
     TRY(estimate_by_method(r));
     newton_project(r->estimate->newton, r->estimate->fit.candidate.direction);
     for (int64_t i = 0; i < dataset->response.rows; i++)

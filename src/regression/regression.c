@@ -85,7 +85,8 @@ static planted_status make_model(const Regression *r, const Assessment *a, plant
 
 planted_status regress(const Job *job, const IndexOptions *options, Design *design,
                        const planted_prior *prior, const Shape *shape, planted_model *model) {
-    Regression r = {job, options, options->link ? &model->terms->link : NULL, .design = design, prior, *shape};
+    Regression r = {job,   options, options->link ? &model->terms->link : NULL, .design = design,
+                    prior, *shape};
     Assessment assessment = {.verdict = INDEX_NO_SIGNAL};
     if (smaller(design->rows, design->width) > RANK_LIMIT)
         return BAD_DATA(job->error,

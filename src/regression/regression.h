@@ -8,6 +8,7 @@
 #include "table/design.h"
 
 /* The model's link is already set, if the options name one. */
-planted_status regress(const Job *job, const IndexOptions *options, Design *design, const planted_prior *prior, const Shape *shape, planted_model *model);
+planted_status regress(const Job *job, const IndexOptions *options, Design *design,
+                       const planted_prior *prior, const Shape *shape, planted_model *model);
 
 #endif

@@ -44,7 +44,8 @@ static Logarithm choose_logarithm(const Dataset *dataset, int64_t column, double
     double *x = work + n, low = shift_min, high = shift_max;
     for (int64_t i = 0; i < n; i++)
         x[i] = dataset->x[i * all / n * dataset->width + column];
-    const double skewness = skewness_after((Logarithm){0}, x, n, work), side = copysign(1, skewness);
+    const double skewness = skewness_after((Logarithm){0}, x, n, work),
+                 side = copysign(1, skewness);
     Logarithm l = {0};
     if (!(fabs(skewness) > skewness_min) || !has_many_values(x, n)) return l;
     for (int64_t i = 0; i < all; i++)
@@ -85,7 +86,8 @@ planted_status symmetrise(const Standardised *plain, Symmetrised *out) {
         const Logarithm l = choose_logarithm(dataset, j, work);
         if (l.shift == 0) continue;
         if (!x) {
-            out->data.dataset.x = x = CLONE(arena, double, dataset->x, dataset->response.rows *width);
+            out->data.dataset.x = x =
+                CLONE(arena, double, dataset->x, dataset->response.rows *width);
             out->data.dataset.gram = NULL;
             out->data.centers = CLONE(arena, double, plain->centers, width);
             out->data.scales = CLONE(arena, double, plain->scales, width);

@@ -78,7 +78,10 @@ static planted_status find_meat(const Estimate *e, const double *root, double *m
     TRY(job_memory(job));
     for (int64_t i = 0; i < size * size; i++)
         columns[i] = (float)root[i % size * size + i / size];
-    Whitening w = {e, m, size, columns,
+    Whitening w = {e,
+                   m,
+                   size,
+                   columns,
                    pack_matrix(job->scratch, by_rows(columns + m * size + m, size), r, r),
                    NEW(job->scratch, float, SANDWICH_TILE *r)};
     TRY(sandwich_meat(&(Influences){job, &e->sample.response, size, m,

@@ -163,10 +163,12 @@ planted_status cross_validate(const Task *task, ValidationPlan plan, Validation 
     TRY(assign_folds(dataset, folds));
     TRY(run_folds(&v));
     for (Strategy s = 0; s < STRATEGY_COUNT; s++) {
-        outcomes[s] = (Validation){v.means[s], .p_value = NAN, v.coefficients[s], v.fold, folds, v.baseline_means};
+        outcomes[s] = (Validation){v.means[s], .p_value = NAN, v.coefficients[s],
+                                   v.fold,     folds,          v.baseline_means};
         if (!v.means[s]) continue;
         outcomes[s].score = score_means(&dataset->response, v.means[s]);
-        if (!plan.curve) TRY(test_held_out(dataset, v.baseline_means, v.means[s], &outcomes[s].p_value));
+        if (!plan.curve)
+            TRY(test_held_out(dataset, v.baseline_means, v.means[s], &outcomes[s].p_value));
     }
     return PLANTED_OK;
 }

@@ -149,8 +149,8 @@ static Strategy best_curve(const Response *response, const Validation *outcomes)
     return best;
 }
 
-/* Near the threshold of recovery, a search can succeed on all the rows and fail in every fold. If no
- * fold's fit shows a signal, the folds have no say in the choice. */
+/* Near the threshold of recovery, a search can succeed on all the rows and fail in every fold. If
+ * no fold's fit shows a signal, the folds have no say in the choice. */
 static bool show_nothing(const Validation *outcomes) {
     for (Strategy s = 0; s < STRATEGY_COUNT; s++)
         if (outcomes[s].p_value < SIGNAL_LEVEL / 2) return false;
@@ -171,7 +171,8 @@ static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sam
                     [STRATEGY_STEPWISE] = tries_stepwise(task)},
         .random_rounds = needs_random_starts ? RANDOM_ROUNDS / 2 : 0};
     TRY(cross_validate(task, plan, outcomes));
-    const bool keeps_search = curves->has_rivals && plan.repeats[STRATEGY_SEARCH] && show_nothing(outcomes);
+    const bool keeps_search =
+        curves->has_rivals && plan.repeats[STRATEGY_SEARCH] && show_nothing(outcomes);
     const Strategy best =
         keeps_search ? STRATEGY_SEARCH : best_curve(&task->dataset->response, outcomes);
     TRY(fit_curve(e, best, curves));

@@ -34,8 +34,8 @@ static void row_influences(const Sandwich *w, int64_t first, int64_t count) {
     for (int64_t k = 0; k < count; k++) {
         float *row = w->influences + k * w->size;
         const double leverage = dot_f32(row, row, w->size);
-        scale_f32(row, leverage < leverage_max ? w->residuals[k] / (1 - leverage) : w->fit->noise, row,
-                  w->size);
+        scale_f32(row, leverage < leverage_max ? w->residuals[k] / (1 - leverage) : w->fit->noise,
+                  row, w->size);
     }
 }
 
@@ -92,8 +92,7 @@ planted_status sandwich_meat(const Influences *fit, double *meat, double *effect
         if (!response->groups.of_row) row_influences(&w, first, count);
         for (int64_t k = 0; k < count; k++) {
             const float *turn = w.influences + k * size + fit->curve_size;
-            if (response->groups.of_row)
-                group_influence(&w, first + k, w.influences + k * size);
+            if (response->groups.of_row) group_influence(&w, first + k, w.influences + k * size);
             const double share = dot_f32(turn, turn, size - fit->curve_size);
             sum += share;
             squares += square(share);

@@ -133,10 +133,10 @@ planted_status assess_fit(const Design *design, const Evidence *evidence, const 
                       .freedom = error_freedom(response, total_freedom(e))};
     TRY(decide_verdict(evidence, e, residuals, a));
     TRY(find_splitting_term(design, e, &splitting));
-    a->linear_withheld = reason_to_withhold_all(&(FitSize){
-        &e->sample, design->width, total_freedom(e),
-        total_freedom(e) - smooth_of(e)->freedom + LINE_FREEDOM, smooth_of(e)->deviance,
-        e->is_shrunk, e->strategy == STRATEGY_STEPWISE});
+    a->linear_withheld = reason_to_withhold_all(
+        &(FitSize){&e->sample, design->width, total_freedom(e),
+                   total_freedom(e) - smooth_of(e)->freedom + LINE_FREEDOM, smooth_of(e)->deviance,
+                   e->is_shrunk, e->strategy == STRATEGY_STEPWISE});
     TRY(find_covariances(e, &a->modelled, a->linear_withheld ? NULL : &a->robust));
     if (!a->linear_withheld && !a->robust.matrix) a->linear_withheld = "the fit is not identified";
 

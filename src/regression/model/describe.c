@@ -105,7 +105,8 @@ planted_status describe_terms(const Job *job, const Design *design, const FitSum
     model->target = arena_print(d.arena, "%s", design->target->name);
     if (design->success_level >= 0)
         model->success = arena_print(d.arena, "%s", design->target->levels[design->success_level]);
-    for (ModelTerm *term = model->terms; term < model->terms + fit->term_count; term++, d.source++) {
+    for (ModelTerm *term = model->terms; term < model->terms + fit->term_count;
+         term++, d.source++) {
         term->has_link = true;
         term->curve = d.source->curve;
         describe_inputs(&d, design->linear_width, design->width, term);

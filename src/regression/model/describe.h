@@ -26,8 +26,8 @@ typedef struct {
     const double *gaps;        /* each row's from a line to the curve that it beat, or NULL */
     const double *weights;
     double offset_center, interval_freedom;
-    /* A sum has no covariance. It is for the fit's own curve, whose values are in multiples of `unit`, and for
-     * columns that were divided by `scales`. */
+    /* A sum has no covariance. It is for the fit's own curve, whose values are in multiples of
+     * `unit`, and for columns that were divided by `scales`. */
     const Covariance *covariance;
     const Curve *curve;
     const double *scales;

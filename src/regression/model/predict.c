@@ -39,7 +39,8 @@ static double row_error(const Scoring *s, int64_t row) {
             const ModelInput *input = binding->input;
             const double cell = bound_cell(binding, row);
             s->places[count] = place + (input->level_count ? (int64_t)cell : 0);
-            s->derivatives[count++] = point.slope * (input->level_count ? 1 : input_gap(input, cell));
+            s->derivatives[count++] =
+                point.slope * (input->level_count ? 1 : input_gap(input, cell));
             place += input_size(input);
         }
     }

@@ -122,8 +122,8 @@ static planted_status compare_with_ridge(const Choice *c, const Rotation *rotati
 planted_status adopt_prior(const DirectionPrior *prior, const Link *link, Sample *s,
                            double *log_odds) {
     Arena *arena = s->job->scratch;
-    Choice c = {.link = link, NEW(arena, double, prior->count),
-                .start = NEW(arena, double, s->x.rank)};
+    Choice c = {
+        .link = link, NEW(arena, double, prior->count), .start = NEW(arena, double, s->x.rank)};
     Baseline baseline;
     Rotation rotation;
     TRY(fit_baseline(s, &baseline));

@@ -1,4 +1,5 @@
-/* Weighs a prior's Gaussians by their evidence on a sample's own rows, and so afresh in each fold. */
+/* Weighs a prior's Gaussians by their evidence on a sample's own rows, and so afresh in each fold.
+ */
 #ifndef PLANTED_REGRESSION_PRIORS_CHOICE_H
 #define PLANTED_REGRESSION_PRIORS_CHOICE_H
 

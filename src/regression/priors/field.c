@@ -6,15 +6,15 @@
 enum { ORDERED_COLUMNS_MIN = 40 };
 
 static const char *prior_option(const IndexOptions *options, const planted_prior *prior) {
-    return prior                                  ? OPTION("prior")
+    return prior                                ? OPTION("prior")
            : options->structure == INDEX_SMOOTH ? OPTION("structure smooth")
-                                                  : NULL;
+                                                : NULL;
 }
 
 planted_status check_direction_prior(const IndexOptions *o, const planted_prior *prior,
                                      planted_error *error) {
-    const char *rival = o->method != INDEX_AUTO                       ? OPTION("method")
-                        : prior && o->structure == INDEX_SMOOTH       ? OPTION("structure")
+    const char *rival = o->method != INDEX_AUTO                      ? OPTION("method")
+                        : prior && o->structure == INDEX_SMOOTH      ? OPTION("structure")
                         : o->input_transform != INPUT_TRANSFORM_NONE ? OPTION("input-transform")
                         : o->shrinkage == SHRINKAGE_NONE || o->shrinkage == SHRINKAGE_SELECTION
                             ? OPTION("shrinkage")
@@ -62,9 +62,11 @@ planted_status find_field_shape(const Job *job, const Design *design, const plan
                         " columns",
                         prior->length, design->place_count);
     if (options->shape && !shape_parse(options->shape, shape))
-        return BAD_CALL(job->error, OPTION("shape") " must be like 28x28, not '%s'", options->shape);
+        return BAD_CALL(job->error, OPTION("shape") " must be like 28x28, not '%s'",
+                        options->shape);
     if (shape_size(shape) != design->place_count)
-        return BAD_DATA(job->error, OPTION("shape") " %s does not hold the index's %" PRId64 " columns",
+        return BAD_DATA(job->error,
+                        OPTION("shape") " %s does not hold the index's %" PRId64 " columns",
                         options->shape, design->place_count);
     *shape = shape_squeezed(shape);
     return PLANTED_OK;

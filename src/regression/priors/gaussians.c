@@ -43,7 +43,8 @@ static planted_status add_cluster(const Builder *b, const Mixture *m, int64_t cl
         standardise_signal(b, mixture_factors(m, cluster).data + l * m->length,
                            sqrt(fmax(0, m->variances[cluster * m->rank + l] - remainder)),
                            root + (1 + l) * width);
-    b->out->gaussians[cluster] = (Gaussian){root, 1 + m->rank, remainder, m->weights[cluster], true};
+    b->out->gaussians[cluster] =
+        (Gaussian){root, 1 + m->rank, remainder, m->weights[cluster], true};
     return PLANTED_OK;
 }
 

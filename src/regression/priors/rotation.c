@@ -68,8 +68,8 @@ static planted_status add_covariance(const Rotator *rotator, const Gaussian *g, 
     matrix_product(r, p, g->rows, weight, root, AS_IS, g->root, AS_IS, 1, out);
     for (int64_t k = 0; k < r; k++)
         for (int64_t j = 0; j < p; j++)
-            out[k * p + j] +=
-                weight * g->floor * square(rotator->prior->scales[j]) * rotator->loadings[k * p + j];
+            out[k * p + j] += weight * g->floor * square(rotator->prior->scales[j]) *
+                              rotator->loadings[k * p + j];
     return PLANTED_OK;
 }
 
@@ -80,8 +80,9 @@ planted_status rotate_fully(const Rotator *rotator, const double *weights, Rotat
     const int64_t r = rotator->plain->x.rank, p = prior->width;
     double *spread = NEW(job->scratch, double, r *p), *axes = NEW(job->scratch, double, r *p),
            *variances = NEW(job->scratch, double, r), *duals = spread;
-    *to = (Rotation){{rotator->plain->x.columns, r, .axes = axes, .duals = duals, .variances = variances},
-                     NEW(job->scratch, double, r *r)};
+    *to = (Rotation){
+        {rotator->plain->x.columns, r, .axes = axes, .duals = duals, .variances = variances},
+        NEW(job->scratch, double, r *r)};
     TRY(job_memory(job));
     for (int64_t g = 0; g < prior->count; g++)
         if (weights[g] > 0) TRY(add_covariance(rotator, prior->gaussians + g, weights[g], spread));

@@ -34,7 +34,7 @@ typedef struct {
     float *sums;
     double *gram, *scores; /* the likelihood's information and gradient, which adjoin */
     double *system, *gradient, *step, *work;
-    double deviance, pearson, information; /* summed over the rows */
+    double deviance, pearson, information;            /* summed over the rows */
     double lows[SUM_TERMS_MAX], highs[SUM_TERMS_MAX]; /* of the inputs, as last evaluated */
     double damping;
 } Descent;
@@ -142,9 +142,10 @@ static double build_system(Descent *d, double damping) {
     for (int64_t i = 0; i < turns; i++)
         typical += d->gram[i * d->size + i] / (double)turns;
     for (int64_t i = 0; i < d->size; i++)
-        d->system[i * d->size + i] +=
-            jitter * d->gram[i * d->size + i] + never_singular +
-            (i >= turns ? 0 : isinf(damping) ? stiffness * largest : damping * typical);
+        d->system[i * d->size + i] += jitter * d->gram[i * d->size + i] + never_singular +
+                                      (i >= turns       ? 0
+                                       : isinf(damping) ? stiffness * largest
+                                                        : damping * typical);
     hold_idle_moves(d, stiffness * largest);
     return d->deviance +
            add_sum_penalties(d->sum, d->system, COPY(d->gradient, d->scores, d->size), d->work);
@@ -180,7 +181,8 @@ static bool hold_reversals(const Descent *d, uint64_t *held) {
         const SumTerm *term = d->sum->terms + m;
         const double *c = term->curve.coefficients, *change = d->step + d->tile->layout.curves[m];
         for (int i = 0; i + 1 < curve_size(&term->curve); i++) {
-            if (held[m] >> i & 1 || term->trend * (c[i + 1] + change[i + 1] - c[i] - change[i]) >= 0)
+            if (held[m] >> i & 1 ||
+                term->trend * (c[i + 1] + change[i + 1] - c[i] - change[i]) >= 0)
                 continue;
             held[m] |= UINT64_C(1) << i;
             found = true;

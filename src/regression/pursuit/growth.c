@@ -68,7 +68,8 @@ planted_status begin_sum(const Estimate *single, const double *coefficients, Sum
     direction_of(&s->x, single->coefficients, own);
     rescale(sum->span, dot(sum->span, own, s->x.rank) < 0 ? -1 : 1, s->x.rank);
     for (int64_t k = 0; k < s->linear.rank; k++)
-        sum->effects[k] = dot(coefficients, s->linear.axes + k * q, q) * sqrt(s->linear.variances[k]);
+        sum->effects[k] =
+            dot(coefficients, s->linear.axes + k * q, q) * sqrt(s->linear.variances[k]);
     *term = (SumTerm){smooth->curve, {1}, .trend = smooth->trend};
     term->penalty = smooth->curve.is_line ? first_penalty * information : smooth->penalty;
     term->ridge = single->is_shrunk || sum->task->shrinkage == SHRINKAGE_NONE
@@ -77,8 +78,8 @@ planted_status begin_sum(const Estimate *single, const double *coefficients, Sum
     if (!sum->task->is_straight) {
         term->curve.is_line = false;
         term->curve.segments = segments_of(smooth);
-        span_index((const float[]){(float)smooth->curve.seen_low, (float)smooth->curve.seen_high}, 2,
-                   &term->curve);
+        span_index((const float[]){(float)smooth->curve.seen_low, (float)smooth->curve.seen_high},
+                   2, &term->curve);
         curve_resample(&smooth->curve, &term->curve);
     }
     return refit(sum);
@@ -115,7 +116,8 @@ static bool can_bend(const float *cells, int64_t count) {
 
 static void read_column(const Sum *sum, int64_t column, float *cells) {
     for (int64_t i = 0; i < sum->rows.count; i++)
-        cells[i] = (float)sum->additive->x[subset_at(&sum->rows, i) * sum->additive->width + column];
+        cells[i] =
+            (float)sum->additive->x[subset_at(&sum->rows, i) * sum->additive->width + column];
 }
 
 /* Keeps the additive terms that the fit has given at least this much freedom. */
@@ -158,9 +160,8 @@ planted_status add_additive_terms(Sum *sum) {
         if (!isfinite(merits[j])) break;
         merits[j] = -INFINITY;
         read_column(sum, j, cells);
-        sum->terms[sum->term_count++] =
-            (SumTerm){begin_smooth(cells, n, ADDITIVE_SEGMENTS).curve, .column = j,
-                      first_penalty * information, ridge};
+        sum->terms[sum->term_count++] = (SumTerm){begin_smooth(cells, n, ADDITIVE_SEGMENTS).curve,
+                                                  .column = j, first_penalty * information, ridge};
     }
     arena_rewind(job->scratch, mark);
     TRY(refit(sum));
@@ -179,9 +180,10 @@ planted_status add_index(Sum *sum) {
     const Smooth *found = &start.candidate.smooth;
     SumTerm term = {.curve = {.segments = segments_of(found), .low = -1, .high = 1},
                     .penalty = fmin(found->penalty, first_penalty) * information};
-    term.ridge = sum->task->shrinkage == SHRINKAGE_NONE
-                     ? sum->terms->ridge
-                     : fmax(sum->terms->ridge, first_ridge_rows * information / (double)sum->rows.count);
+    term.ridge =
+        sum->task->shrinkage == SHRINKAGE_NONE
+            ? sum->terms->ridge
+            : fmax(sum->terms->ridge, first_ridge_rows * information / (double)sum->rows.count);
     COPY(own, start.candidate.direction, r);
     for (int k = 0; k < sum->indices; k++) {
         term.mixture[k] = dot(own, sum->span + k * r, r);
@@ -211,7 +213,8 @@ static planted_status principal_mixtures(const Sum *sum, double *axes) {
     for (const SumTerm *term = sum->terms; term < sum->terms + sum->ridge_count; term++) {
         const double steepness = add_steepness(&term->curve, 1, NULL, NULL);
         for (int k = 0; k < indices; k++)
-            add_scaled(axes + (int64_t)k * indices, steepness * term->mixture[k], term->mixture, indices);
+            add_scaled(axes + (int64_t)k * indices, steepness * term->mixture[k], term->mixture,
+                       indices);
     }
     return symmetric_eigen(axes, indices, values, sum_job(sum)->error);
 }
@@ -230,8 +233,9 @@ planted_status drop_index(Sum *sum) {
     const Job *job = sum_job(sum);
     const int64_t r = sum_rank(sum);
     const ArenaBlock *mark = job->scratch->newest;
-    double axes[SPAN_MAX * SPAN_MAX], *directions = NEW(job->scratch, double, sum->ridge_count *r),
-                                      *span = CLONE(job->scratch, double, sum->span, sum->indices *r);
+    double axes[SPAN_MAX * SPAN_MAX],
+        *directions = NEW(job->scratch, double, sum->ridge_count *r),
+        *span = CLONE(job->scratch, double, sum->span, sum->indices *r);
     TRY(job_memory(job));
     TRY(principal_mixtures(sum, axes));
     for (int m = 0; m < sum->ridge_count; m++)

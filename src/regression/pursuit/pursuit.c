@@ -4,8 +4,8 @@
 #include "regression/pursuit/growth.h"
 #include "regression/pursuit/tiles.h"
 
-/* What a model must gain on held-out rows: standard errors, and a share of the deviance. A term with
- * a flat curve gains next to nothing with great certainty, so both are needed. */
+/* What a model must gain on held-out rows: standard errors, and a share of the deviance. A term
+ * with a flat curve gains next to nothing with great certainty, so both are needed. */
 typedef struct {
     double errors, share;
 } Margin;
@@ -71,8 +71,9 @@ static planted_status record(const Path *p, Trial trial, const Trial **recorded)
         trial.has_additive_terms |= sum->term_count > sum->ridge_count;
     }
     for (int64_t i = 0; i < p->response->rows; i++)
-        means[i] = p->validation->fold_of[i] < p->out->folds ? row_fit(p->response, i, means[i]).mean
-                                                             : NAN;
+        means[i] = p->validation->fold_of[i] < p->out->folds
+                       ? row_fit(p->response, i, means[i]).mean
+                       : NAN;
     trial.indices = trial.folds[0]->indices;
     trial.ridge_count = trial.folds[0]->ridge_count;
     trial.means = means;
@@ -86,8 +87,9 @@ static planted_status try_columns(const Path *p, bool has_logarithms, const Tria
     const Task *task = p->single->task;
     Trial trial = {.has_logarithms = has_logarithms};
     for (int fold = 0; fold < p->out->folds; fold++) {
-        trial.folds[fold] = sum_clone(&(Sum){task, has_logarithms ? p->plan->logarithmic : p->plan->plain,
- p->plan->logarithmic.dataset, .rows = p->training[fold]});
+        trial.folds[fold] =
+            sum_clone(&(Sum){task, has_logarithms ? p->plan->logarithmic : p->plan->plain,
+                             p->plan->logarithmic.dataset, .rows = p->training[fold]});
         TRY(job_memory(task->dataset->job));
         TRY(begin_sum(p->single, p->validation->coefficients + fold * task->dataset->width,
                       trial.folds[fold]));

@@ -27,8 +27,8 @@ enum { TRIALS_MAX = 2 * RIDGE_TERMS_MAX + 8 };
 typedef struct {
     Trial trials[TRIALS_MAX]; /* the first is the single index */
     int trial_count, chosen, folds;
-    Sum *sum;  /* on all rows; NULL if the single index was chosen */
-    int start; /* the fold that it started from */
+    Sum *sum;       /* on all rows; NULL if the single index was chosen */
+    int start;      /* the fold that it started from */
     double p_value; /* against the model without an index */
 } Pursuit;
 

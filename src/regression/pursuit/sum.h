@@ -30,9 +30,9 @@ typedef struct {
 
 typedef struct {
     const Task *task;
-    Columns columns;        /* as the indices see them */
+    Columns columns;         /* as the indices see them */
     const Dataset *additive; /* and as the additive terms do */
-    Subset rows;            /* that are fitted */
+    Subset rows;             /* that are fitted */
 
     int indices, ridge_count, term_count; /* the ridge terms come first */
     double *span;                         /* indices x rank */

@@ -41,7 +41,8 @@ planted_status sum_covariance(const Sum *sum, Covariance *c) {
     if (!cholesky(matrix, size)) return PLANTED_OK;
     cholesky_root(matrix, size, root);
     narrow(narrowed, root, area);
-    Whitening w = {tile_create(sum), pack_matrix(job->scratch, transposed(narrowed, size), size, size)};
+    Whitening w = {tile_create(sum),
+                   pack_matrix(job->scratch, transposed(narrowed, size), size, size)};
     TRY(job_memory(job));
     *c = (Covariance){matrix, .size = size};
     TRY(sandwich_meat(&(Influences){job, &sum->columns.sample->response, size, 0,
@@ -115,7 +116,8 @@ static void add_tile(Contrast *c, const double *factors) {
     (c->inference->covariance ? tile_differentiate : tile_evaluate)(tile);
     for (int64_t i = 0; i < tile->count; i++) {
         const double mean = tile_row(tile, i).mean,
-                     share = factors[i] * weight_of(response, tile->rows[i]) / (double)response->rows;
+                     share =
+                         factors[i] * weight_of(response, tile->rows[i]) / (double)response->rows;
         c->value += share * mean;
         pulls[i] = (float)(share * family_mean_slope(response->family, mean));
     }
@@ -136,7 +138,8 @@ static void add_slopes(Contrast *c, int64_t j, int64_t first_row, double side) {
     tile_load(tile, &sum->rows, first_row);
     for (int64_t i = 0; i < tile->count; i++) {
         const double x = plain->centers[j] +
-                         plain->scales[j] * plain->dataset.x[tile->rows[i] * plain->dataset.width + j],
+                         plain->scales[j] *
+                             plain->dataset.x[tile->rows[i] * plain->dataset.width + j],
                      step = side * difference_step,
                      in_units = step * s->data.scales[j] /
                                 (s->logarithms ? logarithm_slope(s->logarithms[j], x) : 1);
@@ -162,7 +165,8 @@ static void add_level(Contrast *c, int64_t first, int64_t end, int64_t raised, i
         const double *x = data->dataset.x + tile->rows[i] * data->dataset.width;
         for (int64_t j = first; j < end; j++) /* the terms are centred */
             move_row(c, i, first, j,
-                     ((j == raised) - (x[j] > 0)) * (terms[j].high - terms[j].low) / data->scales[j]);
+                     ((j == raised) - (x[j] > 0)) * (terms[j].high - terms[j].low) /
+                         data->scales[j]);
         factors[i] = factor;
     }
     add_tile(c, factors);

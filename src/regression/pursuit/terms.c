@@ -2,7 +2,8 @@
 
 #include "regression/pursuit/tiles.h"
 
-static planted_status centre_curves(Sum *sum, double *variances) {
+/* Adds up the squares of each term about its mean, and in `joint` those of their sum. */
+static planted_status centre_curves(Sum *sum, double *variances, double *joint) {
     const Response *response = &sum->columns.sample->response;
     double means[SUM_TERMS_MAX] = {0}, weights = 0;
     Tile *tile = tile_create(sum);
@@ -13,12 +14,15 @@ static planted_status centre_curves(Sum *sum, double *variances) {
         for (int64_t i = 0; i < tile->count; i++) {
             const double weight = weight_of(response, tile->rows[i]);
             weights += weight;
+            double total = 0;
             for (int m = 0; m < sum->term_count; m++) {
                 const double value = curve_at(&sum->terms[m].curve, tile->cells[i][m]).value,
                              gap = value - means[m];
                 means[m] += weight * gap / weights;
                 variances[m] += weight * gap * (value - means[m]);
+                total += gap;
             }
+            *joint += weight * (1 - weight / weights) * square(total);
         }
     }
     double constant = 0;
@@ -68,11 +72,14 @@ planted_status arrange_terms(Sum *sum, Terms *t) {
     const Sample *s = sum->columns.sample;
     const Dataset *dataset = sum->columns.dataset;
     double *direction = NEW(s->job->scratch, double, s->x.rank);
-    *t = (Terms){sum, .coefficients = NEW(s->job->scratch, double, sum->ridge_count * dataset->width),
+    *t = (Terms){sum,
+                 .coefficients = NEW(s->job->scratch, double, sum->ridge_count * dataset->width),
                  NEW(s->job->scratch, double, sum->rows.count)};
-    TRY(centre_curves(sum, t->shares));
-    rescale(t->shares, 1 / (mean_of(t->shares, sum->term_count) * sum->term_count + 1e-300),
-            sum->term_count);
+    double joint = 0;
+    TRY(centre_curves(sum, t->shares, &joint));
+    const double total = mean_of(t->shares, sum->term_count) * sum->term_count + 1e-300;
+    rescale(t->shares, 1 / total, sum->term_count);
+    t->surviving_share = joint / total;
     sort_by_share(sum->terms, t->shares, sum->ridge_count);
     sort_by_share(sum->terms + sum->ridge_count, t->shares + sum->ridge_count,
                   sum->term_count - sum->ridge_count);
@@ -107,7 +114,8 @@ void index_coefficients(const Terms *t, int k, bool decorrelates, double *out) {
     }
     ZERO(out, dataset->width);
     for (int i = 0; i <= k; i++)
-        add_scaled(out, weights[k][i], t->coefficients + t->spanning[i] * dataset->width, dataset->width);
+        add_scaled(out, weights[k][i], t->coefficients + t->spanning[i] * dataset->width,
+                   dataset->width);
     apply_sign_rule(dataset, out);
 }
 

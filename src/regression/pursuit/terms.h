@@ -7,11 +7,12 @@
 typedef struct {
     const Sum *sum;
     double shares[SUM_TERMS_MAX]; /* of the sum of the terms' variances */
+    double surviving_share;       /* the variance of their sum, over that; small if they cancel */
     /* A row for each ridge term, with its coefficients on the columns and then the linear effects,
      * as in an Estimate. */
     double *coefficients;
-    double *values;              /* of each row, without the offset */
-    int spanning[INDICES_MAX];   /* the ridge terms whose directions are reported as the indices */
+    double *values;            /* of each row, without the offset */
+    int spanning[INDICES_MAX]; /* the ridge terms whose directions are reported as the indices */
 } Terms;
 
 /* Puts each kind of term in order of share, applies the sign rule, and gives all curves but the

@@ -9,6 +9,10 @@ static const double fold_sine_max = 0.075;
 /* By convention, a curve is a polynomial if that leaves under this share of its variance. */
 static const double polynomial_share = 0.02;
 
+/* Terms that cancel over half of their variance stand for an interaction: the difference of one
+ * curve along two close directions is a product. */
+static const double surviving_share_min = 0.5;
+
 /* 1 for a line, 2 for a parabola, and otherwise 3, under a normal law on the index. */
 static int degree_of(const Curve *curve) {
     enum { POINTS = 80 };
@@ -48,19 +52,9 @@ static void compare_with(const Sum *whole, const Sum *fold, double *direction, d
     }
 }
 
-/* Two terms within 25 degrees of each other can cancel, and what is left is then a product of their
- * mean direction's curve and their difference. */
-static bool has_close_terms(const Sum *sum) {
-    const double close_cosine = 0.9;
-    for (int m = 0; m < sum->ridge_count; m++)
-        for (int other = 0; other < m; other++)
-            if (fabs(dot(sum->terms[m].mixture, sum->terms[other].mixture, sum->indices)) > close_cosine)
-                return true;
-    return false;
-}
-
 /* Sums of lines and parabolas can be written along other directions (Pinkus, 2015). */
-static Uniqueness by_shape(const Sum *sum) {
+static Uniqueness by_shape(const Terms *terms) {
+    const Sum *sum = terms->sum;
     int lines = 0, parabolas = 0;
     for (int m = 0; m < sum->ridge_count; m++) {
         lines += degree_of(&sum->terms[m].curve) == 1;
@@ -69,15 +63,19 @@ static Uniqueness by_shape(const Sum *sum) {
     if (lines > 1 || (lines && sum->term_count > sum->ridge_count))
         return (Uniqueness){UNIQUE_PREDICTIONS,
                             "a straight term can trade its weights with the other terms"};
-    if (sum->ridge_count > sum->indices || parabolas > 1 || has_close_terms(sum))
-        return (Uniqueness){UNIQUE_SPAN, "the indices interact, and other mixtures of them would do "
-                                         "as well"};
+    if (sum->term_count > sum->ridge_count && terms->surviving_share < surviving_share_min)
+        return (Uniqueness){UNIQUE_PREDICTIONS, "the terms largely cancel one another"};
+    if (sum->ridge_count > sum->indices || parabolas > 1 ||
+        (sum->indices > 1 && terms->surviving_share < surviving_share_min))
+        return (Uniqueness){UNIQUE_SPAN,
+                            "the indices interact, and other mixtures of them would do "
+                            "as well"};
     if (lines && sum->indices > 1)
         return (Uniqueness){UNIQUE_SPAN, "a straight term can take in any part of another index"};
     return (Uniqueness){.part = UNIQUE_DIRECTIONS};
 }
 
-planted_status judge_uniqueness(const Pursuit *p, Uniqueness *u) {
+planted_status judge_uniqueness(const Pursuit *p, const Terms *terms, Uniqueness *u) {
     const Sum *sum = p->sum;
     double *direction = NEW(sum_job(sum)->scratch, double, sum_rank(sum)), of_span[FOLDS] = {0},
            of_terms[FOLDS] = {0};
@@ -89,10 +87,11 @@ planted_status judge_uniqueness(const Pursuit *p, Uniqueness *u) {
                      of_terms + count);
         count++;
     }
-    *u = by_shape(sum);
+    *u = by_shape(terms);
     if (quickselect(of_span, count, count / 2) > fold_sine_max)
         *u = (Uniqueness){UNIQUE_PREDICTIONS, "the folds found other directions"};
-    else if (u->part == UNIQUE_DIRECTIONS && quickselect(of_terms, count, count / 2) > fold_sine_max)
+    else if (u->part == UNIQUE_DIRECTIONS &&
+             quickselect(of_terms, count, count / 2) > fold_sine_max)
         *u = (Uniqueness){UNIQUE_SPAN, "the folds found other directions within it"};
     return PLANTED_OK;
 }

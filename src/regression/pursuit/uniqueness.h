@@ -4,6 +4,7 @@
 #define PLANTED_REGRESSION_PURSUIT_UNIQUENESS_H
 
 #include "regression/pursuit/pursuit.h"
+#include "regression/pursuit/terms.h"
 
 #define UNIQUE_PARTS(X) \
     X(UNIQUE_PREDICTIONS, "predictions") X(UNIQUE_SPAN, "span") X(UNIQUE_DIRECTIONS, "directions")
@@ -14,6 +15,6 @@ typedef struct {
     const char *reason; /* why no more is; NULL for the directions */
 } Uniqueness;
 
-planted_status judge_uniqueness(const Pursuit *pursuit, Uniqueness *uniqueness);
+planted_status judge_uniqueness(const Pursuit *p, const Terms *terms, Uniqueness *u);
 
 #endif

@@ -156,9 +156,11 @@ static void explain_withheld(const Regression *r, const Assessment *a) {
     planted_result *result = r->job->result;
     if (a->direction_withheld) {
         result_text(result, &index_keys.std_error_withheld, a->direction_withheld);
-        if (a->marginal_withheld || !r->sum) result_warn(result, "%s are withheld: %s",
-                    a->marginal_withheld ? "standard errors" : "the direction's standard errors",
-                    a->direction_withheld);
+        if (a->marginal_withheld || !r->sum)
+            result_warn(result, "%s are withheld: %s",
+                        a->marginal_withheld ? "standard errors"
+                                             : "the direction's standard errors",
+                        a->direction_withheld);
     }
     if (a->marginal_withheld)
         result_text(result, &index_keys.marginal_withheld, a->marginal_withheld);

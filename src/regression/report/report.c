@@ -82,8 +82,7 @@ static void report_verdict(const Regression *r, const Assessment *a) {
 
 static void report_held_out(const Regression *r) {
     planted_result *result = r->job->result;
-    const Score own = held_out_of(r).score,
-                linear = r->evidence.line_validation.score;
+    const Score own = held_out_of(r).score, linear = r->evidence.line_validation.score;
     const double unit = square(r->data.y_scale);
     result_number(result, &index_keys.r2_held_out, own.r2);
     result_number(result, &index_keys.r2_linear_held_out, linear.r2);
@@ -144,7 +143,8 @@ static planted_status report_linear_r2(const Regression *r) {
 static const char *shrinkage_name(const Regression *r) {
     const Estimate *e = r->estimate;
     if (r->sum)
-        return choice_name(CHOICES(SHRINKAGES), sum_is_shrunk(r->sum) ? SHRINKAGE_RIDGE : SHRINKAGE_NONE);
+        return choice_name(CHOICES(SHRINKAGES),
+                           sum_is_shrunk(r->sum) ? SHRINKAGE_RIDGE : SHRINKAGE_NONE);
     return choice_name(CHOICES(SHRINKAGES), e->strategy == STRATEGY_STEPWISE ? SHRINKAGE_SELECTION
                                             : e->is_shrunk                   ? SHRINKAGE_RIDGE
                                                                              : SHRINKAGE_NONE);
@@ -157,11 +157,14 @@ planted_status report_regression(const Regression *r, const Assessment *assessme
     const bool is_tested = r->options->method == INDEX_AUTO;
     TRY(report_linear_r2(r));
     result_number(result, &index_keys.link_freedom,
-                  r->sum ? 1 + r->sum->terms->freedom : smooth_of(e)->curve.is_line ? LINE_FREEDOM : smooth_of(e)->freedom);
+                  r->sum                        ? 1 + r->sum->terms->freedom
+                  : smooth_of(e)->curve.is_line ? LINE_FREEDOM
+                                                : smooth_of(e)->freedom);
     result_text(result, &index_keys.shrinkage, shrinkage_name(r));
     if (!traits.is_least_squares && !traits.is_binary)
         result_number(result, &index_keys.dispersion,
-                      (r->sum ? r->sum->dispersion : e->fit.dispersion.pearson) * r->data.weight_scale);
+                      (r->sum ? r->sum->dispersion : e->fit.dispersion.pearson) *
+                          r->data.weight_scale);
     if (is_tested) {
         report_verdict(r, assessment);
         report_held_out(r);

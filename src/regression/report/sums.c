@@ -53,12 +53,12 @@ static planted_status report_directions(const Regression *r) {
     const Extension *e = r->extension;
     const Sum *sum = r->sum;
     const int64_t q = r->design->linear_width, width = r->design->width, p = width - q;
-    const double *scales = sum->columns.dataset == &r->data.dataset ? r->data.scales
-                                                                    : e->symmetrised.data.scales;
+    const double *scales =
+        sum->columns.dataset == &r->data.dataset ? r->data.scales : e->symmetrised.data.scales;
     double *own = new_rows(r, &index_keys.directions, sum->indices, p),
            *per_sd = new_rows(r, &index_keys.directions_per_sd, sum->indices, p),
            *of_terms = new_rows(r, &index_keys.term_directions, sum->ridge_count, p),
- *work = NEW(r->job->scratch, double, width);
+           *work = NEW(r->job->scratch, double, width);
     TRY(job_memory(r->job));
     for (int m = 0; m < sum->ridge_count; m++)
         to_unit_direction(e->terms.coefficients + m * width + q, scales + q, p, of_terms + m * p);
@@ -77,7 +77,8 @@ static void name_terms(const Regression *r) {
     const bool are_indices =
         sum->ridge_count == sum->indices && r->extension->uniqueness.part != UNIQUE_SPAN;
     for (int m = 0; m < sum->ridge_count; m++)
-        result_append(r->job->result, &index_keys.terms, "%s %d", are_indices ? "index" : "mixture", m + 1);
+        result_append(r->job->result, &index_keys.terms, "%s %d", are_indices ? "index" : "mixture",
+                      m + 1);
     for (int m = sum->ridge_count; m < sum->term_count; m++)
         result_append(r->job->result, &index_keys.terms, "%s",
                       r->design->terms[sum->terms[m].column].name);

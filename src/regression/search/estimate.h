@@ -24,8 +24,8 @@ typedef struct {
     const Dataset *dataset;
     Shrinkage shrinkage;
     bool is_monotone;
-    const Link *link; /* that a curve must have, or NULL */
-    bool is_straight; /* the generalised linear model was asked for */
+    const Link *link;            /* that a curve must have, or NULL */
+    bool is_straight;            /* the generalised linear model was asked for */
     const DirectionPrior *prior; /* or NULL */
 } Task;
 
@@ -61,8 +61,8 @@ planted_status estimate_finish(Estimate *estimate);
 /* Whether a ridge that saves so many degrees of freedom counts as shrinkage. */
 bool is_worth_saving(const Sample *sample, double freedom);
 
-/* The sign rule: the index's largest coefficient per standard deviation is positive. Returns whether
- * it had to turn them round. */
+/* The sign rule: the index's largest coefficient per standard deviation is positive. Returns
+ * whether it had to turn them round. */
 bool apply_sign_rule(const Dataset *dataset, double *coefficients);
 
 static inline const Smooth *smooth_of(const Estimate *estimate) {

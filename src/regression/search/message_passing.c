@@ -16,8 +16,8 @@ static const double damping = 0.7, settled_change = 1e-4, known_variance = 0.03;
 /* The spectral start is trusted this far, and the ranks at first stray by so much. */
 static const double first_cosine = 0.3, first_scatter = 0.15;
 
-/* Below the threshold of weak recovery the optimal weights have a pole, so they are those of a table
- * with this many times the rows that it takes. */
+/* Below the threshold of weak recovery the optimal weights have a pole, so they are those of a
+ * table with this many times the rows that it takes. */
 static const double threshold_ratio_min = 1.2;
 
 /* The law of a row's bin, given its index. */
@@ -56,7 +56,8 @@ static void set_scatter(double scatter, Channel *c) {
     for (int k = 0; k < POINTS; k++) {
         double total = 0;
         for (int b = 0; b < BINS; b++) {
-            c->likelihoods[b][k] = floor + exp(-square(c->centers[b] - c->levels[k]) / variance / 2);
+            c->likelihoods[b][k] =
+                floor + exp(-square(c->centers[b] - c->levels[k]) / variance / 2);
             total += c->counts[b] * c->likelihoods[b][k];
         }
         for (int b = 0; b < BINS; b++)
@@ -173,7 +174,8 @@ static void pool_rows(Messages *m, double *direction) {
     project(m, direction);
     const double variance = 1 / fmax(1, 1 / left - m->precision);
     for (int64_t i = 0; i < n; i++)
-        m->means[i] += damping * (variance * ((m->index[i] + shift) / left - m->fields[i]) - m->means[i]);
+        m->means[i] +=
+            damping * (variance * ((m->index[i] + shift) / left - m->fields[i]) - m->means[i]);
     m->variance += damping * (variance - m->variance);
 }
 

@@ -1,6 +1,6 @@
-/* A direction from few rows: the optimal spectral start (Mondelli and Montanari, 2019; Luo, Alghamdi
- * and Lu, 2019), and then generalised vector approximate message passing (Schniter, Rangan and
- * Fletcher, 2016), which unlike GAMP allows for correlated columns. */
+/* A direction from few rows: the optimal spectral start (Mondelli and Montanari, 2019; Luo,
+ * Alghamdi and Lu, 2019), and then generalised vector approximate message passing (Schniter, Rangan
+ * and Fletcher, 2016), which unlike GAMP allows for correlated columns. */
 #ifndef PLANTED_REGRESSION_SEARCH_MESSAGE_PASSING_H
 #define PLANTED_REGRESSION_SEARCH_MESSAGE_PASSING_H
 

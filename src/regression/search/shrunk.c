@@ -67,7 +67,8 @@ static planted_status weigh_messages(const Sample *s, const Link *link, Weighed 
         TRY(pass_messages(s, link, i ? -1 : 1, ends[i].direction));
         newton_fit_curve(&newton, ends + i, false);
     }
-    return weigh_start(s, ends[ends[1].smooth.objective < ends[0].smooth.objective].direction, best);
+    return weigh_start(s, ends[ends[1].smooth.objective < ends[0].smooth.objective].direction,
+                       best);
 }
 
 planted_status weigh_dense_starts(const Sample *s, const Link *link, Weighed *best) {

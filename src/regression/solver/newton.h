@@ -82,8 +82,9 @@ double newton_factor(Newton *newton, const Candidate *candidate, double damping)
  * which this uses up. */
 double newton_freedom(Newton *newton, const Candidate *candidate);
 
-/* What the direction adds to minus twice the log evidence, besides its penalty: the logarithm of the
- * determinant of its posterior precision, over that of the ridge's. The curve must be just fitted.
+/* What the direction adds to minus twice the log evidence, besides its penalty: the logarithm of
+ * the determinant of its posterior precision, over that of the ridge's. The curve must be just
+ * fitted.
  */
 double newton_complexity(Newton *newton, const Candidate *candidate);
 
