@@ -92,7 +92,7 @@ static void draw_term(cairo_t *pen, Box box, const Call *call, int64_t term, Col
                  *curve = row_of(call, "term_curves", 2 * term, &steps);
     const bool is_gaussian = same(text(call, "family"), "gaussian");
     Axis x = EMPTY_AXIS(planted_result_texts(call->result, "terms", NULL)[term]),
-         y = EMPTY_AXIS(is_gaussian ? formatted("part of %s", text(call, "target"))
+         y = EMPTY_AXIS(is_gaussian                              ? "part of the mean"
                         : same(text(call, "family"), "binomial") ? "part of the log odds"
                                                                  : "part of the log mean");
     axis_include(&x, curve, steps);

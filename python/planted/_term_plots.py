@@ -35,7 +35,7 @@ def draw_field(ax: Axes, report: Report, colour: str, direction: int = 0) -> Non
 def _draw_term(ax: Axes, report: Report, colour: str, term: int) -> None:
     inputs, values = report["term_points"][2 * term : 2 * term + 2]
     grid, curve = report["term_curves"][2 * term : 2 * term + 2]
-    scales = {"gaussian": report["target"], "binomial": "the log odds"}
+    scales = {"gaussian": "the mean", "binomial": "the log odds"}
     if report["family"] != "gaussian":  # working residuals are vast, so only their places are shown
         values = np.full_like(values, curve.min())
     ax.scatter(inputs, values, s=8, color="0.45", alpha=0.5, lw=0)
@@ -43,7 +43,7 @@ def _draw_term(ax: Axes, report: Report, colour: str, term: int) -> None:
     ax.set(
         title=f"Share {report['term_share'][term]:.0%}",
         xlabel=literal(report["terms"][term]),
-        ylabel=literal(f"part of {scales.get(report['family'], 'the log mean')}"),
+        ylabel=f"part of {scales.get(report['family'], 'the log mean')}",
     )
 
 

@@ -89,7 +89,7 @@ static planted_status repeat_fold(const Validator *v, Subset training) {
     }
     if (repeats[STRATEGY_SEARCH]) {
         Start start;
-        TRY(find_start(&baseline.working, v->task->link, v->plan->random_rounds, &start));
+        TRY(find_start(&baseline, v->task->link, v->plan->random_rounds, &start));
         TRY(estimate_from(&baseline, &start.candidate, true, &curve));
         TRY(record_curve(v, &curve));
     }

@@ -92,7 +92,7 @@ static planted_status choose_curve(Evidence *e, Curves *curves) {
     Estimate **bent = curves->of + STRATEGY_BENT, **searched = curves->of + STRATEGY_SEARCH;
     bool is_elsewhere = !line->task->is_monotone, is_certain = false;
     if (is_elsewhere) {
-        TRY(find_start(&e->baseline.working, line->task->link, RANDOM_ROUNDS, &curves->start));
+        TRY(find_start(&e->baseline, line->task->link, RANDOM_ROUNDS, &curves->start));
         is_elsewhere =
             rank == 1 || fabs(dot(curves->start.candidate.direction, line->fit.candidate.direction,
                                   rank)) < same_optimum_cosine;

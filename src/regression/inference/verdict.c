@@ -76,6 +76,7 @@ const char *reason_to_withhold_all(const FitSize *fit) {
                    is_full_rank &&
                    s->response.rows >= ROWS_PER_PARAMETER_MIN * (parameter_count(s) + LINE_FREEDOM);
     if (fit->is_selected) return "the columns were chosen on these same rows";
+    if (s->x.guess) return "the prior pulls the direction its own way, so it is biased";
     if (fit->is_shrunk)
         return could_be_plain
                    ? "the coefficients were shrunk to predict better, so they are biased; "

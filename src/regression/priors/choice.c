@@ -2,7 +2,6 @@
 
 #include "linalg/dense.h"
 #include "regression/priors/rotation.h"
-#include "regression/search/baseline.h"
 #include "regression/search/shrunk.h"
 
 /* Budgets: the clusters that are fitted, which are those whose means fit best as they are, and the
@@ -16,50 +15,37 @@ static const double temperature = 2;
 static const double weight_min = 1e-3;
 
 typedef struct {
+    Baseline baseline;
     Rotator rotator; /* of the working sample */
     const Link *link;
     double *criteria; /* of each Gaussian, its weight included */
-    Weighed best;     /* among the plain components */
-    double *start;    /* the same */
+    Contest best;     /* among the plain components */
+    double *start;    /* room for a direction */
 } Choice;
 
-static Sample rotated(const Sample *plain, const Rotation *rotation) {
-    Sample sample = *plain;
-    sample.x = rotation->x;
-    return sample;
-}
-
-static planted_status weigh_turned(const Sample *s, const Rotation *rotation, int64_t plain_rank,
-                                   const double *start, Weighed *own) {
-    double *turned = NEW(s->job->scratch, double, s->x.rank);
-    TRY(job_memory(s->job));
-    matrix_vector(rotation->turn, s->x.rank, plain_rank, AS_IS, start, turned);
-    return weigh_start(s, turned, own);
-}
-
-static planted_status search_everywhere(const Sample *s, const Link *link, Weighed *own) {
+static planted_status search_everywhere(Contest *own, const Link *link) {
     Start start;
-    TRY(weigh_dense_starts(s, link, own));
-    TRY(search_direction(s, RANDOM_ROUNDS_UNDER_PRIOR, &start));
-    return weigh_start(s, start.candidate.direction, own);
+    TRY(weigh_dense_starts(own, link));
+    TRY(search_direction(&own->working, RANDOM_ROUNDS_UNDER_PRIOR, &start));
+    return weigh_start(own, start.candidate.direction);
 }
 
-/* Without a start, it searches. */
+/* Without a start among the plain components, it searches. */
 static planted_status weigh_gaussian(Choice *c, int64_t g, const double *start) {
     const Sample *plain = c->rotator.plain;
     const Gaussian *gaussian = c->rotator.prior->gaussians + g;
     const ArenaBlock *mark = plain->job->scratch->newest;
     Rotation rotation;
-    Weighed own;
+    Contest own;
     TRY(rotate_roughly(&c->rotator, gaussian, &rotation));
-    const Sample sample = rotated(plain, &rotation);
-    TRY(weighed_begin(&sample, &own));
-    TRY(start ? weigh_turned(&sample, &rotation, plain->x.rank, start, &own)
-              : search_everywhere(&sample, c->link, &own));
+    TRY(contest_begin(&c->baseline, &rotation.x, &own));
+    if (start)
+        matrix_vector(rotation.turn, rotation.x.rank, plain->x.rank, AS_IS, start, own.direction);
+    TRY(start ? weigh_start(&own, own.direction) : search_everywhere(&own, c->link));
     c->criteria[g] = own.criterion - 2 * log(gaussian->weight);
     if (c->criteria[g] < c->best.criterion) {
         c->best.criterion = c->criteria[g];
-        matrix_vector(rotation.turn, sample.x.rank, plain->x.rank, TRANSPOSED, own.direction,
+        matrix_vector(rotation.turn, rotation.x.rank, plain->x.rank, TRANSPOSED, own.direction,
                       c->best.direction);
     }
     arena_rewind(plain->job->scratch, mark);
@@ -108,13 +94,12 @@ static void to_weights(const Choice *c) {
 
 static planted_status compare_with_ridge(const Choice *c, const Rotation *rotation,
                                          double *log_odds) {
-    const Sample *plain = c->rotator.plain, sample = rotated(plain, rotation);
-    Weighed with, without;
-    TRY(weighed_begin(&sample, &with));
-    TRY(weighed_begin(plain, &without));
-    TRY(weigh_start(plain, c->best.direction, &without));
-    TRY(weigh_dense_starts(plain, c->link, &without));
-    TRY(weigh_start(&sample, sample.x.guess, &with));
+    Contest with, without;
+    TRY(contest_begin(&c->baseline, &rotation->x, &with));
+    TRY(contest_begin(&c->baseline, &c->baseline.sample.x, &without));
+    TRY(weigh_start(&with, rotation->x.guess));
+    TRY(weigh_start(&without, c->best.direction));
+    TRY(weigh_dense_starts(&without, c->link));
     *log_odds = (without.criterion - with.criterion) / 2;
     return PLANTED_OK;
 }
@@ -124,11 +109,10 @@ planted_status adopt_prior(const DirectionPrior *prior, const Link *link, Sample
     Arena *arena = s->job->scratch;
     Choice c = {
         .link = link, NEW(arena, double, prior->count), .start = NEW(arena, double, s->x.rank)};
-    Baseline baseline;
     Rotation rotation;
-    TRY(fit_baseline(s, &baseline));
-    TRY(rotator_begin(&baseline.working, prior, &c.rotator));
-    TRY(weighed_begin(s, &c.best));
+    TRY(fit_baseline(s, &c.baseline));
+    TRY(rotator_begin(&c.baseline.working, prior, &c.rotator));
+    TRY(contest_begin(&c.baseline, &s->x, &c.best));
     for (int64_t g = 0; g < prior->count; g++)
         c.criteria[g] = INFINITY;
     TRY(weigh_gaussian(&c, prior->broad, NULL));

@@ -50,6 +50,32 @@ static void blank_unsupported(const Reporter *p) {
         if (p->regression->supports[j] != SUPPORTED) p->errors[j] = NAN;
 }
 
+/* A column's own curve is least sure at its ends, often across a gap. With this share of the rows
+ * at one end, that slope is much of the mean effect. */
+static const double heap_share = 0.1;
+
+static bool is_heaped(const Design *design, const Term *term) {
+    int64_t lowest = 0, highest = 0;
+    for (int64_t i = 0; i < design->rows; i++) {
+        lowest += term_value(term, design->table_rows[i]) == term->low;
+        highest += term_value(term, design->table_rows[i]) == term->high;
+    }
+    return (double)larger(lowest, highest) > heap_share * (double)design->rows;
+}
+
+static void blank_heaped(const Reporter *p) {
+    const Regression *r = p->regression;
+    for (int m = r->sum->ridge_count; m < r->sum->term_count; m++) {
+        const Term *term = r->design->terms + r->sum->terms[m].column;
+        if (r->sum->terms[m].freedom < LINE_FREEDOM || !is_heaped(r->design, term)) continue;
+        p->errors[r->sum->terms[m].column] = NAN;
+        result_warn(r->job->result,
+                    "there is no interval for '%s': many rows sit at an end of its curve, where "
+                    "the slope is a guess; read the curve instead",
+                    term->name);
+    }
+}
+
 static planted_status report_direction(const Reporter *p, const char *withheld) {
     const Design *design = p->regression->design;
     const Inference f = inference_unless(p, withheld);
@@ -76,6 +102,7 @@ static planted_status report_marginal(const Reporter *p, const char *withheld) {
     TRY(r->sum ? sum_marginal_effects(&f, r->sum, &r->extension->symmetrised, out)
                : marginal_effects(&f, out));
     blank_unsupported(p);
+    if (r->sum && f.covariance) blank_heaped(p);
     result_vector(r->job->result, &index_keys.marginal_step, p->steps + q, count);
     TRY(report_run(p, &f,
                    (Keys){&index_keys.marginal_effect, &index_keys.marginal_std_error,
