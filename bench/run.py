@@ -12,12 +12,14 @@ BENCHMARKS = {
     "spike_noise": 1,
     "denoising": 1,
     "learned": 1,
+    "fields": 1,
     **dict.fromkeys(["jobs", "priors", "sweeps", "spike_accuracy", "components"], 2),
 }
 # These take no timings, and run only by name.
 CALIBRATIONS = {
     **dict.fromkeys(["spike_theory", "spike_constants", "table_calibration"], 1),
     "table_coverage": 1,
+    "sum_calibration": 1,
     "prior_constants": 2,
     "denoising_constants": 1,
     "structure_constants": 1,

@@ -22,8 +22,7 @@ double to_unit_direction(const double *coefficients, const double *scales, int64
                          double *direction);
 
 /* The unit direction, for standardised columns or in their own units. */
-planted_status unit_direction(const Inference *f, bool per_sd, double *direction,
-                              double *errors);
+planted_status unit_direction(const Inference *f, bool per_sd, double *direction, double *errors);
 
 /* For each of the design's terms, the mean change in the response for a change of 1 in the term. A
  * term of two values goes from one to the other, and a factor's level from the baseline. `steps`
@@ -32,7 +31,6 @@ planted_status marginal_effects(const Inference *f, Effects out);
 
 /* For each linear term, and under a line for the index's terms too, the change in the predictor for
  * a change of 1. Under a line, one more entry holds the intercept. */
-planted_status linear_coefficients(const Inference *f, double *coefficients,
-                                   double *errors);
+planted_status linear_coefficients(const Inference *f, double *coefficients, double *errors);
 
 #endif

@@ -10,8 +10,8 @@ static const double reach = 4, spacing = 2 * reach / (POINTS - 1);
 
 /* Budgets. The messages stop once so little of the index's variance is left that Newton's method
  * can finish. */
-enum { ROUNDS_MAX = 100 };
-static const double damping = 0.7, settled_change = 1e-4, known_variance = 0.03;
+enum { ROUNDS_MAX = 80 };
+static const double damping = 0.7, known_variance = 0.03;
 
 /* The spectral start is trusted this far, and the ranks at first stray by so much. */
 static const double first_cosine = 0.3, first_scatter = 0.15;
@@ -195,10 +195,8 @@ planted_status pass_messages(const Sample *s, const Link *link, int sign, double
     for (int64_t i = 0; i < n; i++)
         m.means[i] = first_cosine * m.index[i];
     for (int round = 0; round < ROUNDS_MAX && m.variance > known_variance; round++) {
-        const double before = m.variance;
         hear_responses(&m);
         pool_rows(&m, direction);
-        if (fabs(m.variance - before) < settled_change) break;
     }
     if (normalise(direction, s->x.rank) == 0) direction[0] = 1;
     arena_rewind(arena, mark);
