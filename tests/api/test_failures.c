@@ -254,6 +254,8 @@ TEST(tables) {
     check(fit_table, "target x9 columns x1,x2,group");
     check(fit_table, "target x1 columns x2,x9 link tanh method save");
     check(fit_table, "target x9 columns x1 link square method sgd");
+    check(fit_table, "target x9 columns x1,x2 indices 2 input-transform auto");
+    check(fit_table, "target x9 columns x1,x2 structure smooth");
     check(feed_stream, "link square");
 }
 

@@ -23,7 +23,7 @@ def bump(length=60):
 
 def test_a_decoder_finds_a_garment_through_an_even_link():
     truth = garments()[0]
-    report = fit(*through(truth, np.abs, 160), "--plot fit.png --prior", DECODER)
+    report = fit(*through(truth, np.abs, 160), "--shape 28x28 --plot fit.png --prior", DECODER)
     assert report["verdict"] == "found" and cosine(report["direction"], truth) > 0.85
     assert report["shape"] == [28, 28] and report["prior_log_odds"] > 10
     assert "prior pulls" in report["std_error_withheld"] and Path("fit.png").stat().st_size > 10_000
