@@ -23,14 +23,14 @@ typedef struct {
     double *start;    /* room for a direction */
 } Choice;
 
-static planted_status search_everywhere(Contest *own, const Link *link) {
+static planted_status weigh_search(Contest *own) {
     Start start;
-    TRY(weigh_dense_starts(own, link));
     TRY(search_direction(&own->working, RANDOM_ROUNDS_UNDER_PRIOR, &start));
     return weigh_start(own, start.candidate.direction);
 }
 
-/* Without a start among the plain components, it searches. */
+/* Without a start among the plain components, it searches. A start that suits one spectrum can miss
+ * what another shows, so each Gaussian that has no mean makes dense starts of its own. */
 static planted_status weigh_gaussian(Choice *c, int64_t g, const double *start) {
     const Sample *plain = c->rotator.plain;
     const Gaussian *gaussian = c->rotator.prior->gaussians + g;
@@ -41,7 +41,8 @@ static planted_status weigh_gaussian(Choice *c, int64_t g, const double *start) 
     TRY(contest_begin(&c->baseline, &rotation.x, &own));
     if (start)
         matrix_vector(rotation.turn, rotation.x.rank, plain->x.rank, AS_IS, start, own.direction);
-    TRY(start ? weigh_start(&own, own.direction) : search_everywhere(&own, c->link));
+    TRY(start ? weigh_start(&own, own.direction) : weigh_search(&own));
+    if (!gaussian->has_mean) TRY(weigh_dense_starts(&own, c->link));
     c->criteria[g] = own.criterion - 2 * log(gaussian->weight);
     if (c->criteria[g] < c->best.criterion) {
         c->best.criterion = c->criteria[g];

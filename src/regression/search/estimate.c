@@ -133,6 +133,7 @@ static planted_status complete_from(const Baseline *b, double penalty, bool roug
         candidate->smooth.trend = dot(moment, candidate->direction, e->sample.x.rank) < 0 ? -1 : 1;
     }
     e->fit.freedom = fmin(e->fit.freedom, (double)e->sample.response.rows / 3);
+    e->fit.freedom_is_bound = e->sample.x.guess != NULL;
     return complete(e, rough);
 }
 

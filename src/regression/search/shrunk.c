@@ -47,7 +47,8 @@ planted_status weigh_start(Contest *c, const double *start) {
     const int64_t r = s->x.rank;
     double *parameters = NEW(s->job->scratch, double, parameter_count(s));
     TunedFit fit = {{parameters, smooth_begin_tuned(&s->response), 0},
-                    .freedom = fmin((double)r - 1, (double)s->response.rows / 3)};
+                    .freedom = fmin((double)r - 1, (double)s->response.rows / 3),
+                    .freedom_is_bound = true};
     Newton newton;
     TRY(newton_create(s, &newton));
     COPY(parameters + r, c->effects, s->linear.rank);

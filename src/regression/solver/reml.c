@@ -76,11 +76,30 @@ static bool retune(Newton *newton, bool tunes_ridge, TunedFit *fit) {
            fabs(smooth->freedom - curve_freedom) < freedom_tolerance;
 }
 
+/* Too high a first freedom gives too strong a ridge, which flattens the curve, and the fit never
+ * recovers. So it is lowered until it is what its own ridge would leave in a linear model. */
+static void lower_freedom(const Newton *newton, TunedFit *fit) {
+    const Sample *s = newton->sample;
+    fit->dispersion = measure_dispersion(newton, &fit->candidate, (double)s->linear.rank);
+    const double information = fit->dispersion.information / (double)s->response.rows;
+    for (int step = 0; step < TUNED_STEPS_MAX; step++) {
+        const double ridge = updated_ridge(newton, fit) / information;
+        double freedom = -1;
+        for (int64_t k = 0; k < s->x.rank; k++)
+            freedom += 1 / (1 + ridge / s->x.variances[k]);
+        fit->freedom = clamp(freedom, 0, fit->freedom);
+    }
+    fit->dispersion = (Dispersion){0};
+}
+
 planted_status reml_fit(Newton *newton, RemlControl control, TunedFit *fit) {
     Candidate *candidate = &fit->candidate;
     const Smooth *smooth = &candidate->smooth;
     newton_descend(newton, candidate, (NewtonControl){0});
     if (!control.tunes_ridge) fit->freedom = (double)(newton->sample->x.rank - 1);
+    if (control.tunes_ridge && fit->freedom_is_bound && isfinite(smooth->objective))
+        lower_freedom(newton, fit);
+    fit->freedom_is_bound = false;
     if (isfinite(smooth->objective))
         retune(newton, control.tunes_ridge && !smooth->curve.is_line, fit);
     for (int step = 0; step < control.max_steps && isfinite(smooth->objective); step++) {

@@ -10,6 +10,7 @@ typedef struct {
     Candidate candidate;
     double freedom; /* of the direction */
     Dispersion dispersion;
+    bool freedom_is_bound; /* and not yet an estimate, as at a new start */
 } TunedFit;
 
 typedef struct {
