@@ -149,11 +149,11 @@ static Strategy best_curve(const Response *response, const Validation *outcomes)
     return best;
 }
 
-/* Near the threshold of recovery, a search can succeed on all the rows and fail in every fold. If
- * no fold's fit shows a signal, the folds have no say in the choice. */
-static bool show_nothing(const Validation *outcomes) {
+/* Near the threshold of recovery, a search can succeed on all the rows and fail in most folds. It
+ * is kept if the folds show no signal by any other way. */
+static bool others_show_nothing(const Validation *outcomes) {
     for (Strategy s = 0; s < STRATEGY_COUNT; s++)
-        if (outcomes[s].p_value < SIGNAL_LEVEL / 2) return false;
+        if (s != STRATEGY_SEARCH && outcomes[s].p_value < SIGNAL_LEVEL / 2) return false;
     return true;
 }
 
@@ -172,18 +172,21 @@ static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sam
         .random_rounds = needs_random_starts ? RANDOM_ROUNDS / 2 : 0};
     TRY(cross_validate(task, plan, outcomes));
     const bool keeps_search =
-        curves->has_rivals && plan.repeats[STRATEGY_SEARCH] && show_nothing(outcomes);
+        curves->has_rivals && plan.repeats[STRATEGY_SEARCH] && others_show_nothing(outcomes);
     const Strategy best =
         keeps_search ? STRATEGY_SEARCH : best_curve(&task->dataset->response, outcomes);
     TRY(fit_curve(e, best, curves));
     e->curve = curves->of[best];
-
     return PLANTED_OK;
 }
 
 static bool curve_helps(const Evidence *e, const Validation *outcomes) {
     const Strategy strategy = e->curve->strategy;
     if (strategy != STRATEGY_STEPWISE && e->linearity_p_value > SIGNAL_LEVEL) return false;
+    /* Folds whose search failed can cost more than the others gain, and still the signal shows. */
+    if (outcomes[strategy].p_value < clear_p_value &&
+        outcomes[STRATEGY_LINE].p_value > SIGNAL_LEVEL)
+        return true;
     return leads(&e->line->sample.response, outcomes, strategy, STRATEGY_LINE) ||
            (e->linearity_p_value < overwhelming_p_value &&
             outcomes[strategy].score.mean_deviance < outcomes[STRATEGY_LINE].score.mean_deviance);
