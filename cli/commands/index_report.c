@@ -170,8 +170,8 @@ static void print_terms(const Call *call) {
         printf(" %5.0f%% %8.1f\n", 100 * vector(call, "term_share", NULL)[m],
                vector(call, "term_freedom", NULL)[m]);
     }
-    if (gained > 1) fputs("  Held-out R^2 gained by each ridge term, as they were added:", stdout);
-    for (int64_t m = 0; gained > 1 && m < gained; m++)
+    if (gained > 1) fputs("  Held-out R^2 gained by each further ridge term:", stdout);
+    for (int64_t m = 1; m < gained; m++)
         printf(" %.3f%s", gains[m], m + 1 < gained ? "," : "\n");
     names = planted_result_texts(call->result, "logarithm_columns", &count);
     if (count) fputs("  The indices take shifted logarithms of", stdout);

@@ -25,6 +25,14 @@ typedef struct planted_model planted_model;
  *   offset                A column that is added to the predictor, such as the logarithm of an
  *                         exposure
  *   groups                A column that names each row's cluster, for the errors and the folds
+ *   indices               The directions to fit, up to 8; auto adds one while held-out rows gain
+ *                         by it (K|auto; default: 1)
+ *   input-transform       auto tries logarithms of skewed columns, and an additive term for each
+ *                         curved one (none|auto; default: none)
+ *   structure             smooth expects neighbouring columns to have like weights, and learns
+ *                         how like (none|smooth; default: none)
+ *   shape                 The image that the index's columns form, such as 28x28 (default: the
+ *                         prior's, or a row)
  *   monotone              Let the link only rise, or only fall (true|false; default: false)
  *   shrinkage             A ridge, a stepwise choice of columns, or neither, which alone gives
  *                         standard errors; auto shrinks where that predicts better
@@ -109,6 +117,40 @@ typedef struct planted_model planted_model;
  *   lower_per_sd          The lower ends of its 95% intervals (vector)
  *   upper_per_sd          The upper ends (vector)
  *   std_error_withheld    Why the direction has no standard errors (text)
+ *   indices               Unless sgd: the directions that were fitted (integer)
+ *   directions            One in each row, from the largest share on; direction is the first
+ *                         (matrix)
+ *   directions_per_sd     The same for standardised columns (matrix)
+ *   trials                With indices or input-transform: the models that were tried, in order
+ *                         (texts)
+ *   chosen_trial          The one that was kept, counted from 0 (integer)
+ *   trial_r2_held_out     Each one's r2 on held-out rows (vector)
+ *   trial_deviance_held_out Each one's mean deviance there (vector)
+ *   identified            If a sum was kept: what the rows determine, which is the directions,
+ *                         their span or only the predictions (text)
+ *   terms                 Its curves: of each index, or of mixtures of them; and then of single
+ *                         columns (texts)
+ *   term_share            Each one's share of their variances (vector)
+ *   term_freedom          Each one's degrees of freedom, which are 1 for a line (vector)
+ *   term_gain             The held-out r2 of one ridge term with any additive ones, and then
+ *                         each further one's gain (vector)
+ *   term_directions       The unit direction of each term that is not of a single column
+ *                         (matrix)
+ *   term_curves           Two rows for each term: its input, and its part of the predictor
+ *                         (matrix)
+ *   term_points           The same for up to 1500 rows, with their working residuals added
+ *                         (matrix)
+ *   logarithm_columns     The columns that enter its indices as shift * log(1 + (x - edge) /
+ *                         shift) (texts)
+ *   logarithm_edge        Each one's edge (vector)
+ *   logarithm_shift       Each one's shift (vector)
+ *   logarithm_curves      Two rows for each: the column, and its logarithm (matrix)
+ *   shape                 If the index's columns are an image or a spectrum: its extents
+ *                         (vector)
+ *   fields                Each direction over all of its cells, with 0 where a column was set
+ *                         aside (matrix)
+ *   prior_log_odds        With a prior or a structure: the logarithm of its evidence over that
+ *                         of a plain ridge (number)
  *   coefficient           If the link is a line: each column's slope, as lm or glm gives it
  *                         (vector)
  *   coefficient_std_error Their standard errors, or the single number NaN (vector)

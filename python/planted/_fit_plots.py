@@ -58,7 +58,8 @@ def _draw_effects(ax: Axes, report: Report, colour: str) -> None:
     places = np.arange(len(table))
     ax.axvline(0, color="0.45", ls="--", lw=0.8)
     ax.scatter(table["effect"], places, color=table["colour"])
-    ax.hlines(places, table["lower"], table["upper"], color=table["colour"])
+    known = table.assign(place=places).dropna()
+    ax.hlines(known["place"], known["lower"], known["upper"], color=known["colour"])
     ax.set_yticks(places, map(literal, table.index))
 
 

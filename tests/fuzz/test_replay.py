@@ -22,6 +22,7 @@ def replay(*paths):
         (DATA / "model_v1.json", "model"),
         (DATA / "model_v2.json", "model"),
         (DATA / "model_v2_gamma.json", "model"),
+        (DATA / "model_v2_sum.json", "model"),
         (DATA / "recovery_v1.safetensors", "recovery"),
         (DATA / "recovery_v1_whitened.safetensors", "recovery"),
         (ROOT / "examples/sweeps/dimensions.json", "sweep"),

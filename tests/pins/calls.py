@@ -74,6 +74,7 @@ CALLS = {
         "simulate index --link tanh --dim 80 --samples 60 --direction axis --label-noise 0.05"
         " --out wide.csv",
         "index wide.csv --target y",
+        "index data/airquality_raw.csv --target Ozone --input-transform auto",
     ],
     "sgd": [
         f"{SGD} --link hermite2 --records 5",

@@ -38,7 +38,7 @@ static planted_status report_trials(const Regression *r) {
 /* What the held-out R^2 gained as the chosen sum came to have each number of ridge terms. */
 static void report_gains(const Regression *r) {
     const Pursuit *p = &r->extension->pursuit;
-    double gains[RIDGE_TERMS_MAX];
+    double gains[RIDGE_TERMS_MAX] = {0};
     for (const Trial *trial = p->trials + p->chosen; trial;) {
         const Trial *before = trial;
         while (before && before->ridge_count == trial->ridge_count)
@@ -47,6 +47,10 @@ static void report_gains(const Regression *r) {
         trial = before;
     }
     result_vector(r->job->result, &index_keys.term_gain, gains, r->sum->ridge_count);
+    if (r->sum->indices > 1 && !r->extension->has_tried_indices &&
+        gains[r->sum->ridge_count - 1] <= 0)
+        result_warn(r->job->result, "held-out rows gain nothing by the last term; " OPTION(
+                                        "indices auto") " keeps only those that help");
 }
 
 static planted_status report_directions(const Regression *r) {

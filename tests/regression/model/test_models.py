@@ -95,7 +95,10 @@ def test_a_model_survives_an_editor_that_adds_a_byte_order_mark_and_decimal_poin
 
 @pytest.mark.parametrize(
     ("name", "table"),
-    [("model_v1", "model_v1_table"), ("model_v2", "glm_table"), ("model_v2_gamma", "glm_table")],
+    [
+        ("model_v1", "model_v1_table"),
+        *((f"model_v2{kind}", "glm_table") for kind in ("", "_gamma", "_sum")),
+    ],
 )
 def test_a_stored_model_predicts_as_it_did(name, table):
     stored = np.genfromtxt(DATA / f"{name}_predictions.csv", delimiter=",", names=True)

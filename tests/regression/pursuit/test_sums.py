@@ -60,6 +60,7 @@ def test_a_given_number_of_indices_is_fitted_even_if_one_would_do():
     report = fit(x, y, "--indices 3")
     assert np.linalg.matrix_rank(report["directions"]) == 3 == report["indices"]
     assert cosine(report["direction"], truth) > 0.99 and report["identified"] == "predictions"
+    assert any("gain nothing by the last term" in warning for warning in report["warnings"])
 
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson", "gamma"])
