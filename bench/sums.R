@@ -16,8 +16,7 @@ with_ppr <- function(x, y, new) {
       sum((y[fold == k] - predict(fit(fold != k, terms), x[fold == k, ]))^2)
     }))
   })
-  means <- predict(fit(TRUE, which.min(errors)), new)
-  if (is_binary) pmin(pmax(means, 0.01), 0.99) else means
+  predict(fit(TRUE, which.min(errors)), new)
 }
 
 with_gam <- function(x, y, new) {

@@ -36,9 +36,10 @@ def from_r(expression: str, target: str) -> pd.DataFrame:
 
 
 def score(y: Doubles, means: Doubles) -> float:
-    """R^2, or the log-loss of a 0/1 target."""
+    """R^2, or the log-loss of a 0/1 target. There no outcome counts as under 1% likely, since
+    ppr's chances can pass 0 and 1."""
     if set(y) <= {0, 1}:
-        return float(-np.mean(np.log(np.clip(np.where(y == 1, means, 1 - means), 1e-15, 1))))
+        return float(-np.mean(np.log(np.clip(np.where(y == 1, means, 1 - means), 0.01, 1))))
     return float(1 - np.mean((y - means) ** 2) / y.var())
 
 

@@ -60,6 +60,12 @@ typedef struct {
     int64_t count, width, stride;
 } Rows;
 
+/* Directions that fill whole vectors, and the highest degree: the coefficients of cos(w t) peak
+ * near w^2. The index is clipped at the limit, which touches 1.2% of Gaussian rows. Further out the
+ * polynomials are so large that a few rows would decide their coefficients. */
+enum { HERMITE_WAYS = 32, HERMITE_DEGREE = 7 };
+#define HERMITE_LIMIT 2.5f
+
 /* Sixteen lanes of two xoshiro128+ generators each. The count is the same for every instruction
  * set, so that all of them draw the same numbers. */
 enum { RNG_LANES = 16, DRAW_BLOCK = 2 * RNG_LANES };
@@ -171,6 +177,10 @@ typedef struct {
     /* in_gradient += out_gradient * slope, given what `activate` read and wrote */
     void (*activate_back)(Function function, const float *in, const float *out,
                           const float *out_gradient, float *in_gradient, int64_t n);
+
+    /* `index` has HERMITE_WAYS columns. The energy of each is half the sum over k >= 1 of the
+     * squared sum of y h_k(t). Each t is replaced by that energy's derivative in it. */
+    void (*hermite_energy)(float *index, const float *y, int64_t rows, float *energies);
 
     /* Uses whole blocks of DRAW_BLOCK draws, and discards what is left of the last. */
     void (*draw)(LaneRngs *rngs, Draw draw, float *out, int64_t n);

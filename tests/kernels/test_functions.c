@@ -48,4 +48,40 @@ TEST(values_and_slopes) {
     }
 }
 
-RUN_TESTS(CASE(values_and_slopes))
+/* From the explicit sum for He_k, with one row's index moved. */
+static double plain_energy(const float *index, const float *y, int rows, int row, double move) {
+    double energy = 0;
+    for (int k = 1; k <= HERMITE_DEGREE; k++) {
+        double sum = 0;
+        for (int64_t i = 0; i < rows; i++) {
+            const double t =
+                clamp(index[i * HERMITE_WAYS] + (i == row) * move, -HERMITE_LIMIT, HERMITE_LIMIT);
+            for (int m = 0; 2 * m <= k; m++)
+                sum +=
+                    y[i] * pow(-0.5, m) * pow(t, k - 2 * m) / tgamma(m + 1) / tgamma(k - 2 * m + 1);
+        }
+        energy += tgamma(k + 1) * square(sum) / 2;
+    }
+    return energy;
+}
+
+TEST(hermite_energies_and_their_slopes) {
+    enum { ROWS = 19, COUNT = ROWS * HERMITE_WAYS };
+    const float *index = normals(COUNT), *y = normals(ROWS);
+    FOR_EACH_KERNEL
+    {
+        float slopes[COUNT], energies[HERMITE_WAYS];
+        kernel->hermite_energy(COPY(slopes, index, COUNT), y, ROWS, energies);
+        for (int way = 0; way < HERMITE_WAYS; way++) {
+            assert_close(energies[way], plain_energy(index + way, y, ROWS, 0, 0), 1e-3);
+            for (int i = 0; i < ROWS; i++)
+                assert_close(slopes[i * HERMITE_WAYS + way],
+                             (plain_energy(index + way, y, ROWS, i, 1e-6) -
+                              plain_energy(index + way, y, ROWS, i, -1e-6)) /
+                                 2e-6,
+                             1e-3);
+        }
+    }
+}
+
+RUN_TESTS(CASE(values_and_slopes), CASE(hermite_energies_and_their_slopes))
