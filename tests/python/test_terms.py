@@ -18,7 +18,10 @@ def test_a_sum_has_its_terms_in_the_summary_the_picture_and_a_pickle():
     assert model.directions_.shape == (2, 4) and list(summary.terms.index) == ["index 1", "index 2"]
     assert "index_2_per_sd" in repr(summary) and axes[-1].get_xlabel() == "index 2"
     grid, curve = axes[-1].lines[0].get_data()
-    assert np.std(curve - np.sin(2 * np.std(x[:, 0] + x[:, 1]) * grid + 2 * x[:, :2].sum(1).mean())) < 0.15
+    assert (
+        np.std(curve - np.sin(2 * np.std(x[:, 0] + x[:, 1]) * grid + 2 * x[:, :2].sum(1).mean()))
+        < 0.15
+    )
     assert pickle.loads(pickle.dumps(model)).predict(x) == pytest.approx(model.report_["fitted"])
     with pytest.raises(ValueError, match="needs 4 axes"):
         model.plot(axes[:3])
