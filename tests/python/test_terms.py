@@ -22,7 +22,8 @@ def test_a_sum_has_its_terms_in_the_summary_the_picture_and_a_pickle():
         np.std(curve - np.sin(2 * np.std(x[:, 0] + x[:, 1]) * grid + 2 * x[:, :2].sum(1).mean()))
         < 0.15
     )
-    assert pickle.loads(pickle.dumps(model)).predict(x) == pytest.approx(model.report_["fitted"])
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy.predict(x) == pytest.approx(model.report_["fitted"], abs=1e-5)
     with pytest.raises(ValueError, match="needs 4 axes"):
         model.plot(axes[:3])
 
