@@ -22,7 +22,7 @@ def cosine(a: Doubles, b: Doubles) -> float:
 def cells(
     folder: Path, truths: Doubles, rows: int, link: Link, noise: float, flags: list[str]
 ) -> list[str]:
-    """The response-weighted mean's cosine, and then each fit's with its findings and its seconds."""
+    """The response-weighted mean's cosine, and each fit's with its findings and seconds."""
     averages, fits = [], []
     for seed, truth in enumerate(truths):
         rng = np.random.default_rng([seed, rows])

@@ -49,7 +49,7 @@ def coverage(folder: Path) -> None:
                 for step in [np.zeros(4), *1e-5 * np.eye(4)]
             )
             y, new = (
-                rng.normal(mean, 0.4) if family == "gaussian" else rng.poisson(mean)
+                rng.normal(mean, 0.4) if family == "gaussian" else 1.0 * rng.poisson(mean)
                 for _ in range(2)
             )
             flags = f"--indices auto --linear x5 --family {family} --out {folder}/model.json"

@@ -1,4 +1,4 @@
-"""Sums of terms beside R's ppr of several terms and mgcv, on tables that R or scikit-learn ships."""
+"""Sums of terms beside R's ppr and mgcv, on tables that R or scikit-learn ships."""
 
 import io
 import subprocess

@@ -1,4 +1,4 @@
-"""Writes the synthetic neuron of examples/data: 1,000 stimuli of 16 x 16, and a spike count for each.
+"""Writes the synthetic neuron of examples/data: 1,000 stimuli of 16 x 16, with spike counts.
 
 Its receptive field is a Gabor patch, and its rate is the square of the filtered stimulus, so the
 spike-triggered average shows nothing. Neighbouring pixels are correlated.

@@ -21,9 +21,9 @@ typedef struct {
 planted_status rotator_begin(const Sample *plain, const DirectionPrior *prior, Rotator *rotator);
 
 /* For a Gaussian's first rows, without its floor. It has no axes, so it serves only to compare. */
-planted_status rotate_roughly(const Rotator *rotator, const Gaussian *gaussian, Rotation *rotation);
+planted_status rotate_roughly(const Rotator *rotator, const Gaussian *g, Rotation *to);
 
 /* For the sum of the Gaussians' covariances, with these weights. */
-planted_status rotate_fully(const Rotator *rotator, const double *weights, Rotation *rotation);
+planted_status rotate_fully(const Rotator *rotator, const double *weights, Rotation *to);
 
 #endif

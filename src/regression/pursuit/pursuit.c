@@ -65,17 +65,17 @@ static planted_status record(const Path *p, Trial trial, const Trial **recorded)
     double *means = NEW(job->scratch, double, p->response->rows);
     TRY(job_memory(job));
     trial.has_additive_terms = false;
-    for (int fold = 0; fold < p->out->folds; fold++) {
+    for (int fold = 0; fold < FOLDS && trial.folds[fold]; fold++) {
         const Sum *sum = trial.folds[fold];
         TRY(sum_values(sum, p->held_out[fold], means));
+        trial.indices = sum->indices; /* the same in every fold */
+        trial.ridge_count = sum->ridge_count;
         trial.has_additive_terms |= sum->term_count > sum->ridge_count;
     }
     for (int64_t i = 0; i < p->response->rows; i++)
         means[i] = p->validation->fold_of[i] < p->out->folds
                        ? row_fit(p->response, i, means[i]).mean
                        : NAN;
-    trial.indices = trial.folds[0]->indices;
-    trial.ridge_count = trial.folds[0]->ridge_count;
     trial.means = means;
     trial.score = score_means(p->response, means);
     p->out->trials[p->out->trial_count] = trial;
@@ -135,10 +135,8 @@ static void choose(const Path *p, const Trial *trial) {
 }
 
 static void consider(const Path *p, const Trial *trial) {
-    if (trial->indices > chosen(p)->indices && trial->indices <= p->plan->indices)
-        choose(p, trial);
-    else if (leads(p, trial, chosen(p)))
-        choose(p, trial);
+    const bool is_due = trial->indices > chosen(p)->indices && trial->indices <= p->plan->indices;
+    if (is_due || leads(p, trial, chosen(p))) choose(p, trial);
 }
 
 /* Gives the best of the forms, whether or not it is clearly better than the single index. */
@@ -154,7 +152,7 @@ static planted_status try_transforms(const Path *p, const Trial **best) {
         additive = additive ? better(additive, trial) : trial;
         *best = better(better(*best, forms[i]), trial);
     }
-    consider(p, additive);
+    if (additive) consider(p, additive);
     return PLANTED_OK;
 }
 
@@ -232,7 +230,7 @@ static planted_status fit_all_rows(const Path *p) {
     const Job *job = p->single->sample.job;
     const Trial *trial = chosen(p);
     const Subset all = {.count = p->response->rows};
-    double *means = NEW(job->scratch, double, all.count), merits[FOLDS];
+    double *means = NEW(job->scratch, double, all.count), merits[FOLDS] = {0};
     TRY(job_memory(job));
     for (int fold = 0; fold < p->out->folds; fold++) {
         const Sum *sum = trial->folds[fold];

@@ -33,6 +33,6 @@ typedef struct {
 } Pursuit;
 
 planted_status pursue(const PursuitPlan *plan, const Evidence *evidence, const Estimate *single,
-                      Pursuit *pursuit);
+                      Pursuit *out);
 
 #endif

@@ -134,7 +134,7 @@ static void add_slopes(Contrast *c, int64_t j, int64_t first_row, double side) {
     const Symmetrised *s = c->symmetrised;
     Tile *tile = c->tile;
     const Sum *sum = tile->sum;
-    double factors[TILE_ROWS];
+    double factors[TILE_ROWS] = {0};
     tile_load(tile, &sum->rows, first_row);
     for (int64_t i = 0; i < tile->count; i++) {
         const double x = plain->centers[j] +
@@ -159,7 +159,7 @@ static void add_level(Contrast *c, int64_t first, int64_t end, int64_t raised, i
     const Standardised *data = c->inference->data;
     const Term *terms = c->inference->design->terms;
     Tile *tile = c->tile;
-    double factors[TILE_ROWS];
+    double factors[TILE_ROWS] = {0};
     tile_load(tile, &tile->sum->rows, first_row);
     for (int64_t i = 0; i < tile->count; i++) {
         const double *x = data->dataset.x + tile->rows[i] * data->dataset.width;

@@ -11,9 +11,9 @@
 planted_status sum_covariance(const Sum *sum, Covariance *covariance);
 
 /* As `marginal_effects` and `linear_coefficients`. The inference's estimate is not used. */
-planted_status sum_marginal_effects(const Inference *inference, const Sum *sum,
+planted_status sum_marginal_effects(const Inference *f, const Sum *sum,
                                     const Symmetrised *symmetrised, Effects out);
-planted_status sum_linear_coefficients(const Inference *inference, const Sum *sum,
-                                       double *coefficients, double *errors);
+planted_status sum_linear_coefficients(const Inference *f, const Sum *sum, double *coefficients,
+                                       double *errors);
 
 #endif

@@ -50,7 +50,7 @@ static void sort_by_share(SumTerm *terms, double *shares, int count) {
  * them in order of share. */
 static void choose_spanning(Terms *t) {
     const Sum *sum = t->sum;
-    double left[RIDGE_TERMS_MAX][SPAN_MAX], merits[RIDGE_TERMS_MAX];
+    double left[RIDGE_TERMS_MAX][SPAN_MAX] = {0}, merits[RIDGE_TERMS_MAX] = {0};
     bool is_taken[RIDGE_TERMS_MAX] = {0};
     for (int m = 0; m < sum->ridge_count; m++)
         COPY(left[m], sum->terms[m].mixture, SPAN_MAX);

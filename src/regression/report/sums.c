@@ -186,8 +186,10 @@ planted_status report_indices(const Regression *r) {
     const MatrixKey *to[] = {&index_keys.directions, &index_keys.directions_per_sd};
     const int64_t p = r->design->width - r->design->linear_width;
     result_number(r->job->result, &index_keys.indices, r->sum ? r->sum->indices : 1);
-    if (r->extension) TRY(report_trials(r));
-    if (r->sum) return report_terms(r);
+    if (r->extension) {
+        TRY(report_trials(r));
+        if (r->sum) return report_terms(r);
+    }
     for (int i = 0; i < COUNT_OF(from); i++) {
         double *row = new_rows(r, to[i], 1, p);
         TRY(job_memory(r->job));
