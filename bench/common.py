@@ -72,6 +72,10 @@ def fashion(split: str) -> NDArray[np.float32]:
     return np.asarray(images / np.linalg.norm(images, axis=1, keepdims=True))
 
 
+def cosine(a: NDArray[np.floating[Any]], b: NDArray[np.floating[Any]]) -> float:
+    return float(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
+
+
 def heading(title: str, *columns: str) -> None:
     print(f"\n## {title}\n")
     row(*columns)

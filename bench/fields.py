@@ -6,17 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import ROOT, fashion, fashion_file, heading, planted, row
+from common import ROOT, cosine, fashion, fashion_file, heading, planted, row
 from numpy.typing import NDArray
 
 Doubles = NDArray[np.floating[Any]]
 Link = Callable[[Doubles], Doubles]
 DRAWS = 10
 LINKS: dict[str, Link] = {"tanh t": np.tanh, "abs t": np.abs}
-
-
-def cosine(a: Doubles, b: Doubles) -> float:
-    return float(abs(a @ b) / np.linalg.norm(a) / np.linalg.norm(b))
 
 
 def cells(
@@ -33,9 +29,12 @@ def cells(
         reports = [
             planted("index", folder / "table.npy", "--target y --threads 1", f) for f in flags
         ]
-        averages.append(cosine((y - y.mean()) @ x, truth))
+        averages.append(abs(cosine((y - y.mean()) @ x, truth)))
         fits.append(
-            [(cosine(r["direction"], truth), r["p_value"] < 0.05, r["seconds"]) for r in reports]
+            [
+                (abs(cosine(r["direction"], truth)), r["p_value"] < 0.05, r["seconds"])
+                for r in reports
+            ]
         )
     means = (f"{c:.2f}, {p * DRAWS:.0f}, {s:.2f}" for c, p, s in np.mean(fits, axis=0))
     return [f"{np.mean(averages):.2f}", *means]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from common import ROOT, Report, fashion, heading, planted, row
+from common import ROOT, Report, cosine, fashion, heading, planted, row
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
@@ -124,10 +124,6 @@ STEADY = [
 
 def is_finding(report: Report) -> bool:
     return report["verdict"] in ("found", "prior_mismatch")
-
-
-def cosine(estimate: Array, signal: Array) -> float:
-    return float(estimate @ signal / np.linalg.norm(estimate) / np.linalg.norm(signal))
 
 
 def plain_estimate(model: str, steady: bool) -> Array:

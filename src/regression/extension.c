@@ -13,17 +13,17 @@ static int indices_asked(const IndexOptions *options) {
 planted_status check_extension(const IndexOptions *options, planted_error *error) {
     const bool transforms = options->input_transform == INPUT_TRANSFORM_AUTO;
     const int indices = indices_asked(options);
+    const char *asker = indices != 1 ? OPTION("indices") : OPTION("input-transform");
     if (indices < 0)
         return BAD_CALL(error,
                         OPTION("indices") " must be auto, or a whole number from 1 to %d, not '%s'",
                         INDICES_MAX, options->indices);
     if (options->link && (indices != 1 || (transforms && !text_is(options->link, "linear"))))
         return BAD_CALL(error, "%s fits curves of any shape, so it excludes this " OPTION("link"),
-                        indices != 1 ? OPTION("indices") : OPTION("input-transform"));
+                        asker);
     if ((indices != 1 || transforms) && options->shrinkage == SHRINKAGE_SELECTION)
-        return BAD_CALL(error,
-                        "%s uses all the columns, so it excludes " OPTION("shrinkage selection"),
-                        indices != 1 ? OPTION("indices") : OPTION("input-transform"));
+        return BAD_CALL(
+            error, "%s uses all the columns, so it excludes " OPTION("shrinkage selection"), asker);
     return PLANTED_OK;
 }
 

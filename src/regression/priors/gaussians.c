@@ -1,10 +1,7 @@
 #include "regression/priors/gaussians.h"
 
-#include "base/order.h"
 #include "prior/span.h"
-#include "special/cosine.h"
-
-#include <stdlib.h>
+#include "special/frequencies.h"
 
 /* Budgets: a decoder's draws, and the cosines of a spectrum, which are fewer for a large shape.
  * The floor stands in for the other cosines. */
@@ -78,36 +75,11 @@ planted_status gaussians_of_prior(const Design *design, const Standardised *data
     return add_pool(&b, &mixture);
 }
 
-typedef struct {
-    double frequency; /* in half cycles along the longest axis */
-    int64_t place;
-} Cosine;
-
-static int by_frequency(const void *a, const void *b) {
-    const Cosine *left = a, *right = b;
-    const int order = ascending(&left->frequency, &right->frequency);
-    return order ? order : left->place < right->place ? -1 : 1;
+static double power_at(Frequency cosine, double width) {
+    return pow(1 + square(cosine.radius / width), -3);
 }
 
-static void list_cosines(const Shape *shape, Cosine *cosines) {
-    const int64_t size = shape_size(shape);
-    int64_t longest = 1;
-    for (int axis = 0; axis < shape->axes; axis++)
-        longest = larger(longest, shape->extent[axis]);
-    for (int64_t place = 0; place < size; place++) {
-        double squares = 0;
-        for (int64_t axis = shape->axes - 1, left = place; axis >= 0; left /= shape->extent[axis--])
-            squares += square((double)(left % shape->extent[axis]) / (double)shape->extent[axis]);
-        cosines[place] = (Cosine){(double)longest * sqrt(squares), place};
-    }
-    qsort(cosines, (size_t)size, sizeof *cosines, by_frequency);
-}
-
-static double power_at(Cosine cosine, double width) {
-    return pow(1 + square(cosine.frequency / width), -3);
-}
-
-static planted_status add_spectrum(const Builder *b, const Cosine *cosines, Rows waves,
+static planted_status add_spectrum(const Builder *b, const Frequency *cosines, Rows waves,
                                    double width) {
     double *root = NEW(b->job->scratch, double, waves.count * b->out->width), total = 0, kept = 0;
     TRY(job_memory(b->job));
@@ -129,14 +101,11 @@ planted_status smooth_gaussians(const Design *design, const Standardised *data, 
     const Builder b = {data->dataset.job, design, out};
     const int64_t size = shape_size(shape),
                   count = smaller(size, smaller(COSINES_MAX, COSINE_CELLS_MAX / size + 1));
-    Cosine *cosines = NEW(b.job->scratch, Cosine, size);
+    const Frequency *cosines = sort_frequencies(b.job->scratch, shape);
     float *waves = NEW(b.job->scratch, float, count *size);
     TRY(begin(design, data, SPECTRA_MAX, out));
-    list_cosines(shape, cosines);
-    for (int64_t i = 0; i < count; i++)
-        waves[i * size + cosines[i].place] = 1;
-    TRY(cosine_transform(shape, FROM_COSINES, waves, count, b.job->scratch, b.job->error));
-    const double highest = cosines[smaller(count, COMPARED_ROWS) - 1].frequency;
+    TRY(smoothest_directions(b.job, shape, count, waves));
+    const double highest = cosines[smaller(count, COMPARED_ROWS) - 1].radius;
     for (out->count = 0; out->count < SPECTRA_MAX && ldexp(1, (int)out->count) <= fmax(1, highest);)
         TRY(add_spectrum(&b, cosines, (Rows){waves, count, size, size}, ldexp(2, (int)out->count)));
     out->broad = (out->count - 1) / 2;

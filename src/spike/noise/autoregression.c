@@ -2,7 +2,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
-#include "spike/data/frequencies.h"
+#include "special/frequencies.h"
 
 /* A band-pass filter leaves frequencies with almost no noise, and whitening those would magnify
  * every flaw of the prior. So such rows get a dither: white noise at this share of the pass band's

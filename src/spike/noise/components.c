@@ -4,7 +4,7 @@
 #include "linalg/vectors.h"
 #include "random/rng.h"
 #include "special/cosine.h"
-#include "spike/data/frequencies.h"
+#include "special/frequencies.h"
 
 /* Lanczos needs about two steps for each eigenvalue that stands apart, and some more to lift the
  * last of them clear of the rest. */

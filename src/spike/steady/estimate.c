@@ -2,7 +2,7 @@
 
 #include "linalg/vectors.h"
 #include "special/cosine.h"
-#include "spike/data/frequencies.h"
+#include "special/frequencies.h"
 #include "spike/report/restore.h"
 #include "spike/solvers/posterior.h"
 #include "spike/solvers/templates.h"

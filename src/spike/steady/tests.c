@@ -1,7 +1,7 @@
 #include "spike/steady/tests.h"
 
 #include "linalg/vectors.h"
-#include "spike/data/frequencies.h"
+#include "special/frequencies.h"
 #include "spike/detection/premises.h"
 #include "spike/detection/tests.h"
 

@@ -4,7 +4,7 @@
 #define PLANTED_SPIKE_STRUCTURE_SMOOTH_H
 
 #include "base/job.h"
-#include "spike/data/frequencies.h"
+#include "special/frequencies.h"
 
 /* A family of spectra, from steep to flat, tabulated for one noise. Threads may share it. */
 typedef struct SmoothPrior SmoothPrior;

@@ -2,7 +2,7 @@
 
 #include "linalg/subspace.h"
 #include "linalg/vectors.h"
-#include "spike/data/frequencies.h"
+#include "special/frequencies.h"
 
 /* A subspace has at most a third of the dimensions, and its basis at most 32 MB. */
 enum { DIMENSIONS_PER_SIZE = 3, BASIS_FLOATS_MAX = 1 << 23 };

@@ -1,4 +1,4 @@
-#include "spike/data/frequencies.h"
+#include "special/frequencies.h"
 
 #include "special/cosine.h"
 

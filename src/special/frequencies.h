@@ -1,6 +1,6 @@
-/* The cosine waves of a sample's shape, in order of frequency. */
-#ifndef PLANTED_SPIKE_DATA_FREQUENCIES_H
-#define PLANTED_SPIKE_DATA_FREQUENCIES_H
+/* The cosine waves of a shape, in order of frequency. */
+#ifndef PLANTED_SPECIAL_FREQUENCIES_H
+#define PLANTED_SPECIAL_FREQUENCIES_H
 
 #include "base/job.h"
 #include "base/shape.h"
