@@ -8,7 +8,9 @@ from pathlib import Path
 
 # Each script's threads.
 BENCHMARKS = {
-    **dict.fromkeys(["sgd", "spike_speed", "pca", "decoders", "tables", "sums", "reading"], 1),
+    **dict.fromkeys(
+        ["sgd", "rules", "spike_speed", "pca", "decoders", "tables", "sums", "reading"], 1
+    ),
     "spike_noise": 1,
     "denoising": 1,
     "learned": 1,

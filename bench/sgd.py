@@ -143,10 +143,10 @@ def peer_costs(law: str, dim: int) -> list[float]:
     return [1e9 * time / (steps * dim * TRIALS) for time in seconds]
 
 
-def in_turns(*costs: Callable[[], float | list[float]]) -> list[float]:
+def in_turns(*costs: Callable[[], float | list[float]], rounds: int = 5) -> list[float]:
     """The least of each cost. They take turns, so that a slow spell meets them all."""
-    rounds = [np.hstack([cost() for cost in costs]) for _ in range(5)]
-    return list(map(float, np.min(rounds, axis=0)))
+    table = [np.hstack([cost() for cost in costs]) for _ in range(rounds)]
+    return list(map(float, np.min(table, axis=0)))
 
 
 def main() -> None:

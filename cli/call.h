@@ -32,6 +32,8 @@ typedef struct {
     bool uses_team; /* otherwise only the first rank runs it */
     planted_status (*run)(Call *call);
     void (*print)(const Call *call);
+    /* If not NULL: a failure that leaves the report and the files standing. */
+    planted_status (*judge)(const Call *call);
 } Command;
 
 typedef struct {

@@ -10,9 +10,10 @@ static const Command *const commands[] = {&spike_command,           &apply_comma
                                           &prior_fit_command,       &prior_info_command,
                                           &prior_sample_command,    &index_command,
                                           &predict_command,         &sgd_command,
-                                          &simulate_spike_command,  &simulate_index_command,
-                                          &landscape_index_command, &landscape_spike_command,
-                                          &plan_spike_command,      &plan_sgd_command,
+                                          &two_layer_command,       &simulate_spike_command,
+                                          &simulate_index_command,  &landscape_index_command,
+                                          &landscape_spike_command, &plan_spike_command,
+                                          &plan_sgd_command,        &plan_two_layer_command,
                                           &sweep_command,           &reproduce_command};
 
 static void print_overview(FILE *stream) {
@@ -44,6 +45,8 @@ static planted_status run(const Command *command, int count, const char **words)
     } else if (status == PLANTED_OK && (team.rank == 0 || command->uses_team)) {
         status = outputs_settle(command->run(&call));
         if (status == PLANTED_OK && team.rank == 0) print_report(&call);
+        if (status == PLANTED_OK && team.rank == 0 && command->judge)
+            status = command->judge(&call);
     }
     json_decref(call.extra);
     return status;

@@ -140,3 +140,13 @@ planted_status write_vector(const char *path, planted_matrix row) {
     planted_matrix column = {row.data, row.type, row.columns, 1, row.column_stride, 1, false};
     return write_matrix(path, column, &row.columns, 1, NULL);
 }
+
+planted_status write_trajectories(const char *path, const double *steps, planted_matrix paths) {
+    const int64_t width = paths.columns + 1;
+    double *table = TAKE(double, paths.rows *width);
+    for (int64_t i = 0; i < paths.rows; i++)
+        for (int64_t j = 0; j < width; j++)
+            table[i * width + j] = j ? planted_matrix_at(&paths, i, j - 1) : steps[i];
+    return write_matrix(path, planted_matrix_f64(table, paths.rows, width), NULL, 0,
+                        numbered_header("step,", "trial", paths.columns, ""));
+}

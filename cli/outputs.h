@@ -29,6 +29,9 @@ planted_status outputs_settle(planted_status status);
 planted_status write_matrix(const char *path, planted_matrix matrix, const int64_t *shape, int axes,
                             const char *header);
 
+/* The step, and then a column for each trial. */
+planted_status write_trajectories(const char *path, const double *steps, planted_matrix paths);
+
 /* NaN becomes an empty cell. */
 void print_csv(FILE *stream, planted_matrix matrix, const char *header);
 

@@ -104,9 +104,9 @@ def main(build: Path, root: Path) -> None:
 
     page = root / "docs/reference.md"
     text = f"{page.read_text().partition(MARK)[0]}{MARK}\n`make docs` writes this section.\n"
-    for command in re.findall(r"^  ([a-z]+(?: [a-z]+)?)  ", help_of(), re.M):
+    for command in re.findall(r"^  ([a-z][a-z-]+(?: [a-z-]+)?)  ", help_of(), re.M):
         text += f"\n### {command}\n\n```text\n{help_of(*command.split())}```\n"
-        if schema := jobs.get(frozenset(command.split())):
+        if schema := jobs.get(frozenset(re.split("[ -]", command))):
             text += key_table(schema)
     page.write_text(text)
 

@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "commands/learning.h"
 #include "inputs.h"
 #include "plots/landscapes.h"
 #include "report.h"
@@ -13,11 +14,6 @@ static const Flag index_flags[] = {
     {0},
 };
 
-static const char *describe_setting(const Call *call) {
-    const char *inputs = flag(call, "data") ? "your" : planted_options_get(call->options, "inputs");
-    return formatted("%s on %s inputs, d = %.0f", flag(call, "link"), inputs, number(call, "dim"));
-}
-
 static planted_status run_index(Call *call) {
     Numbers inputs;
     if (flag(call, "data")) TRY(read_numbers(call, flag(call, "data"), &inputs));
@@ -29,16 +25,33 @@ static planted_status run_index(Call *call) {
 }
 
 static void print_times(const Call *call) {
-    const double step = number(call, "step"), later = number(call, "later_step");
-    print_line("step", "%.3g%s (critical: %.3g)", step,
-               later == step ? "" : formatted(", then %.3g", later), number(call, "critical_step"));
-    print_line("from overlap", "%.3g: about %.3g steps to 0.5, and %.3g to 0.99",
-               number(call, "start_overlap"), number(call, "hitting_time"),
-               number(call, "strong_hitting_time"));
+    const double plateau = number(call, "plateau");
+    print_steps(call);
+    if (!isnan(number(call, "critical_step")))
+        print_line("critical step", "%.3g", number(call, "critical_step"));
+    print_line("from overlap", "%.3g: 0.5 %s, and 0.99 %s", number(call, "start_overlap"),
+               predicted_steps(number(call, "hitting_time")),
+               predicted_steps(number(call, "strong_hitting_time")));
+    if (plateau < 0.99995) print_line("plateau", "%.4f", plateau);
+}
+
+static void print_generative_exponent(const Call *call) {
+    const double exponent = number(call, "generative_exponent");
+    if (!planted_result_has(call->result, "generative_exponent")) return;
+    print_line("generative exponent", "%s",
+               isnan(exponent) ? "above 8"
+               : exponent == 1
+                   ? "1, so a label transform makes weak recovery take of the order of d samples"
+               : exponent == 2
+                   ? formatted("2, so weak recovery is possible from %.4g d samples",
+                               number(call, "weak_threshold"))
+                   : formatted("%.0f, so efficient methods need of the order of d^%g samples",
+                               exponent, exponent / 2));
 }
 
 static void print_index(const Call *call) {
     printf("Landscape of %s\n", describe_setting(call));
+    print_rule(call);
     print_line("exponent", "%.0f", number(call, "information_exponent"));
     print_line("basin edge", "%.4g; a start on the half-sphere is inside with chance %.3g",
                number(call, "basin_edge"), number(call, "basin_chance"));
@@ -51,9 +64,10 @@ static void print_index(const Call *call) {
                    number(call, "wasserstein_bound"), number(call, "wasserstein_gaussian"));
         puts("For Gaussian inputs:");
     }
+    print_generative_exponent(call);
     print_line("local growth", "order %.0f, constant %.3g; tail sum %.3g",
                number(call, "lpg_order"), number(call, "lpg_constant"), number(call, "lpg_tail"));
-    print_times(call);
+    if (text(call, "step_rule")) print_times(call);
 }
 
 static const Flag spike_flags[] = {
@@ -85,6 +99,14 @@ static void print_spike(const Call *call) {
                    "expands %.3g times; weight distribution constant %s", expansivity[i],
                    isnan(constants[i]) ? "not sampled at this width"
                                        : formatted("at least %.3f", constants[i]));
+    if (isnan(number(call, "omega"))) return;
+    puts("Theorem 2, with its unknown constants taken as 1:");
+    print_line("noise level omega", "%.3g; it asks for at most %.3g", number(call, "omega"),
+               number(call, "omega_limit"));
+    if (isnan(number(call, "radius_truth"))) return;
+    print_line("radii", "%.3g |x*| around x*, and %.3g |x*| around the saddle%s",
+               number(call, "radius_truth"), number(call, "radius_saddle"),
+               number(call, "radius_truth") > 1 ? ", so it promises nothing here" : "");
 }
 
 static const Flag plan_flags[] = {
@@ -119,9 +141,15 @@ static planted_status run_sgd_plan(Call *call) {
 }
 
 static void print_sgd_plan(const Call *call) {
-    printf("A plan for %s, of exponent %.0f\n", describe_setting(call),
-           number(call, "information_exponent"));
+    const double exponent = number(call, "information_exponent");
+    printf("A plan for %s%s\n", describe_setting(call),
+           isnan(exponent) ? "" : formatted(", of exponent %.0f", exponent));
+    print_rule(call);
     print_times(call);
+    if (flag(call, "steps"))
+        print_line("overlap", "%.5g after %s steps", number(call, "predicted_overlap"),
+                   flag(call, "steps"));
+    if (!isfinite(number(call, "steps"))) return;
     print_line("steps", "%.0f for a typical such run; allow twice that", number(call, "steps"));
     print_line("restarts", "%.0f, as a start is that good with chance %.3g",
                number(call, "restarts"), number(call, "start_chance"));

@@ -287,6 +287,7 @@ static planted_status plot_paths(const planted_result *sweep, const char *path) 
     const int64_t cells = cell_count(sweep), trials = all.rows / cells, records = all.columns;
     const Groups names = group_series(sweep, "", NULL);
     double *steps = TAKE(double, records);
+    bool has_theory = false;
     Page page;
     TRY(open_page(sweep, path, cells, 14, &page));
     for (int64_t c = 0; c < cells; c++) {
@@ -300,14 +301,16 @@ static planted_status plot_paths(const planted_result *sweep, const char *path) 
                                       1,
                                       records,
                                       false};
+        const Trajectories runs = {
+            steps, paths,
+            (const double *)planted_result_matrix(sweep, "median_trajectory").data + c * records,
+            (const double *)planted_result_matrix(sweep, "predicted_trajectory").data + c * records,
+            same(planted_result_text(sweep, "recorded"), "risk")};
         draw_trajectories(page.figure.pen, panel_box(&page, c), names.names[names.of_cell[c]],
-                          "overlap", steps, paths,
-                          (const double *)planted_result_matrix(sweep, "median_trajectory").data +
-                              c * records);
+                          &runs);
+        has_theory |= !isnan(runs.theory[0]);
     }
-    const Chart corner = {page.figure.pen, .box = {0, 0, page.right, 0}};
-    chart_legend(&corner, 0, faded(blue, 0.5), "one trial");
-    chart_legend(&corner, 1, vermilion, formatted("median of %" PRId64, trials));
+    draw_trajectory_legend(page.figure.pen, page.right, 15, trials, has_theory);
     return figure_close(&page.figure);
 }
 

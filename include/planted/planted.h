@@ -15,5 +15,6 @@
 #include "planted/sweep.h"
 #include "planted/table.h"
 #include "planted/theory.h"
+#include "planted/two_layer.h"
 
 #endif

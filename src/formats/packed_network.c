@@ -65,6 +65,8 @@ static const NamedValue function_kinds[] = {
     {"power", FUNCTION_POWER},
     {"clip", FUNCTION_CLIP},
     {"above", FUNCTION_ABOVE},
+    {"sign", FUNCTION_SIGN},
+    {"hermite", FUNCTION_HERMITE},
     {NULL, 0},
 };
 _Static_assert(COUNT_OF(function_kinds) == FUNCTION_COUNT + 1, "each function needs a name");

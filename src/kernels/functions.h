@@ -63,6 +63,17 @@ static inline Floats power(Floats x, float exponent) {
     return exponent < 0 ? 1.0f / result : result;
 }
 
+/* The limit holds a damaged file's degree. */
+static inline Floats hermite(Floats x, float degree) {
+    Floats last = splat(1), before = {0};
+    for (int k = 1; k <= LINK_DEGREE_MAX && (float)k <= degree; k++) {
+        const Floats next = (x * last - sqrtf((float)(k - 1)) * before) * (1 / sqrtf((float)k));
+        before = last;
+        last = next;
+    }
+    return last;
+}
+
 INLINE Floats function_value(Function f, Floats x) {
     const Floats zero = {0};
     switch (f.kind) {
@@ -85,6 +96,8 @@ INLINE Floats function_value(Function f, Floats x) {
     case FUNCTION_POWER: return power(x, f.a);
     case FUNCTION_CLIP: return minimum(splat(f.b), maximum(splat(f.a), x));
     case FUNCTION_ABOVE: return only(x > f.a, splat(1));
+    case FUNCTION_SIGN: return choose(magnitude(x) > zero, flip(splat(1), (Words)x), x);
+    case FUNCTION_HERMITE: return hermite(x, f.a);
     default: return x;
     }
 }
@@ -114,7 +127,9 @@ INLINE Floats function_slope(Function f, Floats x, Floats y) {
     case FUNCTION_ABS: return flip(one, (Words)x);
     case FUNCTION_POWER: return f.a == 0 ? zero : f.a * power(x, f.a - 1);
     case FUNCTION_CLIP: return only((x > f.a) & (x < f.b), one);
-    case FUNCTION_ABOVE: return zero;
+    case FUNCTION_ABOVE:
+    case FUNCTION_SIGN: return zero;
+    case FUNCTION_HERMITE: return sqrtf(f.a) * hermite(x, f.a - 1);
     default: return one;
     }
 }

@@ -4,7 +4,7 @@
 #ifndef PLANTED_KERNELS_KERNELS_H
 #define PLANTED_KERNELS_KERNELS_H
 
-#include "kernels/programs.h"
+#include "kernels/learning.h"
 
 /* Entry (i, j) is data[i * row_stride + j * column_stride]. */
 typedef struct {
@@ -66,78 +66,6 @@ typedef struct {
 enum { HERMITE_WAYS = 32, HERMITE_DEGREE = 7 };
 #define HERMITE_LIMIT 2.5f
 
-/* Sixteen lanes of two xoshiro128+ generators each. The count is the same for every instruction
- * set, so that all of them draw the same numbers. */
-enum { RNG_LANES = 16, DRAW_BLOCK = 2 * RNG_LANES };
-typedef struct {
-    uint32_t word[2][4][RNG_LANES];
-} LaneRngs;
-
-/* Laws of mean 0 and variance 1. */
-typedef enum { DRAW_NORMAL, DRAW_UNIFORM, DRAW_SIGN, DRAW_LAPLACE } Draw;
-
-typedef struct {
-    const LinkProgram *teacher, *student;
-    int64_t dim;
-    Draw draw;
-    bool on_sphere;   /* rescale each sample to length sqrt(dim) */
-    bool compensated; /* carry rounding errors, for steps that float32 would lose */
-    bool along;       /* one trial with coordinates in the lanes, instead of a trial in each lane */
-    float first_step, later_step; /* before and after weak recovery */
-    float clip;                   /* the longest tangent step, or 0 */
-} SgdRule;
-
-#define WEAK_OVERLAP 0.5f
-#define STRONG_OVERLAP 0.99f
-
-/* For each lane: the iterations of the latest call that found it not yet recovered, and whether it
- * has been (all bits set). */
-typedef struct {
-    int32_t before_weak[RNG_LANES], before_strong[RNG_LANES];
-    int32_t weak[RNG_LANES], strong[RNG_LANES];
-} HittingTimes;
-
-enum { PIPELINE_VECTORS = 9 };
-
-/* The trials that advance together: `lanes` of them, or one under `along`. With w trials,
- * coordinate i of trial t is at [i * w + t], and `dim` is zero-padded to a multiple of DRAW_BLOCK.
- */
-typedef struct {
-    float *iterate, *truth, *sample, *carry;
-    LaneRngs rngs;
-    float keep[RNG_LANES], move[RNG_LANES]; /* the update that the next iteration applies */
-    float overlap[RNG_LANES];               /* as the last iteration measured it */
-    HittingTimes hits;
-    /* If not NULL: the factor on the sample and the noise on the label of iteration i, at
-     * [i * w + t]. */
-    float *radii, *label_noise;
-    bool has_drawn; /* so `pipeline` holds draws that are partly computed */
-    _Alignas(64) float pipeline[PIPELINE_VECTORS * RNG_LANES];
-} SgdBlock;
-
-/* RNG_LANES trials, of which only the overlaps are kept. Each iteration reads a block of DRAW_BLOCK
- * normals, and a row of each other array. */
-typedef struct {
-    double overlap[RNG_LANES], measured[RNG_LANES]; /* after and before the last update */
-    HittingTimes hits;
-    const float *normals, *rests; /* the rests are chi-squared with dim - 2 degrees of freedom */
-    const float *radii, *label_noise; /* may be NULL */
-} ReducedBlock;
-
-enum { REDUCED_BLOCKS_MAX = 4 }; /* in one call */
-
-/* SGD on given samples, from RNG_LANES starts at once. */
-typedef struct {
-    const LinkProgram *link;
-    float *iterates;       /* coordinate i of start s is at [i * RNG_LANES + s] */
-    float loss[RNG_LANES]; /* a running mean of the squared error before each step */
-    float clip;
-} SgdStarts;
-
-typedef struct {
-    float label, step, loss_weight;
-} SgdRowPlan;
-
 typedef struct {
     const char *name;
     int lanes;
@@ -185,11 +113,19 @@ typedef struct {
     /* Uses whole blocks of DRAW_BLOCK draws, and discards what is left of the last. */
     void (*draw)(LaneRngs *rngs, Draw draw, float *out, int64_t n);
 
-    /* Each iteration applies the pending update, measures the overlap and prepares the next update.
-     */
-    void (*sgd_full)(const SgdRule *rule, SgdBlock *blocks, int count, int iterations);
+    /* out = the link at each of n numbers */
+    void (*link_values)(const LinkProgram *link, const float *in, float *out, int64_t n);
+
+    void (*sgd_full)(const SgdRule *rule, SgdBlock *blocks, int count, const Turns *turns);
     void (*sgd_rows)(SgdStarts *starts, const Rows *inputs, const SgdRowPlan *plans);
-    void (*sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int iterations);
+    void (*sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, const Turns *turns);
+
+    void (*two_layer_full)(const TwoLayerRule *rule, TwoLayerBlock *block, int steps);
+    void (*two_layer_reduced)(const TwoLayerRule *rule, TwoLayerBlock *blocks, int count,
+                              int steps);
+    /* Fills in the risk, and unless `only_risk` the other means. */
+    void (*two_layer_means)(const TwoLayerRule *rule, const TwoLayerStudent *student,
+                            const TwoLayerPoints *points, bool only_risk, TwoLayerMeans *means);
 } Kernels;
 
 const Kernels *kernels(void);

@@ -26,6 +26,8 @@ typedef enum {
     FUNCTION_POWER, /* x^a */
     FUNCTION_CLIP,  /* to [a, b] */
     FUNCTION_ABOVE, /* 1 where x > a, else 0 */
+    FUNCTION_SIGN,
+    FUNCTION_HERMITE, /* the orthonormal polynomial of degree a >= 1 */
     FUNCTION_COUNT
 } FunctionKind;
 
@@ -48,7 +50,7 @@ typedef enum {
 typedef struct {
     LinkOperation operation;
     FunctionKind function; /* of LINK_APPLY */
-    double constant;       /* of LINK_CONSTANT, or the function's parameter */
+    double constant;       /* of LINK_CONSTANT; the function's parameter; the input's number */
 } LinkStep;
 
 /* One term of a series in polynomials with p[0] = 1 and p[j + 1] = rise t p[j] - fall p[j - 1]. */
@@ -58,7 +60,10 @@ typedef struct {
 
 enum { LINK_STEPS_MAX = 128, LINK_DEPTH_MAX = 32, LINK_DEGREE_MAX = 32 };
 
-/* A stack program on pairs of value and slope. LINK_SERIES pushes the series at t. */
+enum { LINK_INPUTS_MAX = 8 };
+
+/* A stack program on pairs of value and slope. LINK_SERIES pushes the series at t. A program of
+ * several inputs has no slope. */
 typedef struct {
     int step_count, degree;
     LinkStep steps[LINK_STEPS_MAX];

@@ -7,42 +7,77 @@
 #include "kernels/entries.h"
 #include "kernels/sgd_step.h"
 
-/* One vector of trials, partway through a step. */
+/* One vector of trials, partway through a turn. */
 typedef struct {
-    Floats overlap, along, across, tangent_energy, label, move, growth, shrink;
+    Floats overlap, complement; /* m and o */
+    Floats along, across, third, rest, tangent_energy, label, ahead;
+    Floats move, growth, shrink;
 } Step;
 
-INLINE void take_sample(const SgdRule *rule, ReducedBlock *block, int64_t iteration, int lane,
-                        Step *step) {
-    const int64_t at = iteration * RNG_LANES + lane;
-    const float *normals = block->normals + iteration * DRAW_BLOCK + lane;
-    const Floats a = load(normals), b = load(normals + RNG_LANES), rest = load(block->rests + at);
+INLINE void take_sample(const SgdRule *rule, ReducedBlock *block, int64_t turn, int lane,
+                        Step *step, const bool is_batched) {
+    const int64_t at = turn * RNG_LANES + lane;
+    const float *normals = block->normals + turn * DRAW_BLOCK + lane;
+    Floats a = load(normals), b = load(normals + RNG_LANES), rest = load(block->rests + at);
+    const Floats third = is_batched ? load(block->thirds + at) : splat(0),
+                 outside = is_batched ? third * third + rest : rest;
     Floats radius = block->radii ? load(block->radii + at) : splat(1);
-    if (rule->on_sphere) radius *= root((float)rule->dim / (a * a + b * b + rest));
+    if (rule->on_sphere) radius *= root((float)rule->dim / (a * a + b * b + outside));
 
     const double *overlap = block->overlap + lane;
     float rounded[LANES], complement[LANES];
-    memcpy(block->measured + lane, overlap, LANES * sizeof *overlap);
 #pragma omp simd
     for (int i = 0; i < LANES; i++) {
         rounded[i] = (float)overlap[i];
         complement[i] = (float)((1 - overlap[i]) * (1 + overlap[i]));
     }
     step->overlap = load(rounded);
+    step->complement = root(magnitude(load(complement)));
+    if (rule->stretch > 0) {
+        const Floats extra = rule->stretch * (step->overlap * a + step->complement * b);
+        a += extra * step->overlap;
+        b += extra * step->complement;
+    }
     step->along = a * radius;
-    step->across = root(magnitude(load(complement))) * (b * radius);
-    step->tangent_energy = (b * b + rest) * (radius * radius);
+    step->across = b * radius;
+    step->tangent_energy = (b * b + outside) * (radius * radius);
     step->label = block->label_noise ? load(block->label_noise + at) : splat(0);
+    if (!is_batched) return;
+    step->third = third * radius;
+    step->rest = rest * (radius * radius);
 }
 
-INLINE void choose_move(const SgdRule *rule, ReducedBlock *block, int lane, Step *step) {
-    const Floats a = step->along;
-    const Floats label =
-        step->label + link_lanes(rule->teacher, step->overlap * a + step->across, false).value;
-    const Ints weak = track_recovery(&block->hits, lane, step->overlap);
-    const Floats c = step_size(rule, weak, a, label, a * a + step->tangent_energy);
-    step->move = c * step->across;
+INLINE void measure(const SgdRule *rule, ReducedBlock *block, int lane, const Step *step) {
+    memcpy(block->measured + lane, block->overlap + lane, LANES * sizeof *block->overlap);
+    track_recovery(rule, &block->hits, lane, step->overlap);
+}
+
+INLINE void take_label(const SgdRule *rule, Step *step) {
+    const Floats index = step->overlap * step->along + step->complement * step->across;
+    step->label += link_lanes(rule->teacher, index, false).value;
+}
+
+INLINE Floats coefficient(const SgdRule *rule, Floats size, const Step *step) {
+    const Floats a = step->along, index = rule->look_ahead > 0 ? step->ahead : a;
+    return bounded(rule, gradient(rule, size, index, step->label, step->tangent_energy), a,
+                   a * a + step->tangent_energy);
+}
+
+INLINE void choose_move(Floats c, Step *step) {
+    step->move = c * (step->complement * step->across);
     step->growth = minimum(splat(1e37f), c * c * step->tangent_energy);
+}
+
+/* Adds a sample to its batch, and gives the batch's move so far. */
+INLINE void add_to_batch(ReducedBlock *block, int lane, bool is_first, Floats c, Step *step) {
+    const Floats none = {0},
+                 across = (is_first ? none : load(block->sum_across + lane)) + c * step->across,
+                 along_sum = (is_first ? none : load(block->sum_outside + lane)) + c * step->third,
+                 outside = minimum(splat(1e37f), along_sum * along_sum + c * c * step->rest);
+    store(block->sum_across + lane, across);
+    store(block->sum_outside + lane, root(outside));
+    step->move = step->complement * across;
+    step->growth = across * across + outside;
 }
 
 /* A root in double is slow, and one Newton step from float32's is good to 1e-13. */
@@ -58,20 +93,50 @@ INLINE void advance(double *overlap, const Step *step) {
     }
 }
 
-/* A step is one long chain of dependent operations, so all trials take each stage in turn. */
-void KERNEL(sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, int iterations) {
-    enum { VECTORS = RNG_LANES / LANES };
+enum { VECTORS = RNG_LANES / LANES };
+
+/* A turn is one long chain of dependent operations, so all trials take each stage in turn. */
+#define EACH_STEP(...)                                    \
+    for (int i = 0; i < count * VECTORS; i++) {           \
+        ReducedBlock *const block = blocks + i / VECTORS; \
+        const int lane = i % VECTORS * LANES;             \
+        Step *const step = steps + i;                     \
+        (void)block, (void)lane;                          \
+        __VA_ARGS__;                                      \
+    }
+
+INLINE void run(const SgdRule *rule, ReducedBlock *blocks, int count, const Turns *turns,
+                const bool is_batched) {
     Step steps[REDUCED_BLOCKS_MAX * VECTORS];
+    int64_t member = turns->member;
+    for (int turn = 0; turn < turns->count; turn++) {
+        const bool is_first = !is_batched || member == 0;
+        member = next_member(rule, member);
+        EACH_STEP(take_sample(rule, block, turn, lane, step, is_batched))
+        EACH_STEP(take_label(rule, step); if (is_first) measure(rule, block, lane, step))
+        if (rule->transform) EACH_STEP(step->label = transformed(rule, step->label))
+        if (rule->look_ahead > 0)
+            EACH_STEP(step->ahead =
+                          looked_ahead(rule, step->along, step->label, step->tangent_energy))
+        EACH_STEP({
+            const Floats size = step_at(rule, turns, turn, load_ints(block->hits.weak + lane)),
+                         c = coefficient(rule, size, step);
+            if (is_batched)
+                add_to_batch(block, lane, is_first, c * (1 / (float)rule->batch), step);
+            else
+                choose_move(c, step);
+        })
+        if (is_batched && member > 0) continue;
+        EACH_STEP(step->shrink = 1.0f / root(1.0f + step->growth))
+        EACH_STEP(advance(block->overlap + lane, step))
+    }
+}
+
+void KERNEL(sgd_reduced)(const SgdRule *rule, ReducedBlock *blocks, int count, const Turns *turns) {
     for (int i = 0; i < count; i++)
         restart_counts(&blocks[i].hits);
-    for (int iteration = 0; iteration < iterations; iteration++) {
-        for (int i = 0; i < count * VECTORS; i++)
-            take_sample(rule, blocks + i / VECTORS, iteration, i % VECTORS * LANES, steps + i);
-        for (int i = 0; i < count * VECTORS; i++)
-            choose_move(rule, blocks + i / VECTORS, i % VECTORS * LANES, steps + i);
-        for (int i = 0; i < count * VECTORS; i++)
-            steps[i].shrink = 1.0f / root(1.0f + steps[i].growth);
-        for (int i = 0; i < count * VECTORS; i++)
-            advance(blocks[i / VECTORS].overlap + i % VECTORS * LANES, steps + i);
-    }
+    if (rule->batch > 1)
+        run(rule, blocks, count, turns, true);
+    else
+        run(rule, blocks, count, turns, false);
 }

@@ -2,62 +2,8 @@
 #ifndef PLANTED_KERNELS_SGD_STEP_H
 #define PLANTED_KERNELS_SGD_STEP_H
 
-#include "kernels/functions.h"
 #include "kernels/kernels.h"
-
-typedef struct {
-    Floats value, slope;
-} Dual;
-
-/* Clenshaw's recurrence, differentiated. */
-INLINE Dual series_at(const LinkProgram *link, Floats t) {
-    Dual near = {splat((float)link->series[link->degree].coefficient), {0}}, far = {{0}, {0}};
-    for (int j = link->degree - 1; j >= 0; j--) {
-        float rise = (float)link->series[j].rise, fall = (float)link->series[j + 1].fall;
-        Dual next = {((float)link->series[j].coefficient - fall * far.value) +
-                         (rise * t) * near.value,
-                     (rise * near.value - fall * far.slope) + (rise * t) * near.slope};
-        far = near;
-        near = next;
-    }
-    return near;
-}
-
-INLINE Dual combine(LinkOperation operation, Dual a, Dual b) {
-    if (operation == LINK_ADD) return (Dual){a.value + b.value, a.slope + b.slope};
-    if (operation == LINK_SUBTRACT) return (Dual){a.value - b.value, a.slope - b.slope};
-    if (operation == LINK_MULTIPLY)
-        return (Dual){a.value * b.value, a.slope * b.value + a.value * b.slope};
-    Floats ratio = a.value / b.value;
-    return (Dual){ratio, (a.slope - ratio * b.slope) / b.value};
-}
-
-static Dual interpret(const LinkProgram *link, Floats t, bool with_slope) {
-    Dual stack[LINK_DEPTH_MAX], top = {{0}, {0}};
-    int depth = 0;
-    for (const LinkStep *step = link->steps; step < link->steps + link->step_count; step++) {
-        if (step->operation <= LINK_SERIES) stack[depth++] = top;
-        if (step->operation == LINK_INPUT)
-            top = (Dual){t, splat(1)};
-        else if (step->operation == LINK_CONSTANT)
-            top = (Dual){splat((float)step->constant), {0}};
-        else if (step->operation == LINK_SERIES)
-            top = series_at(link, t);
-        else if (step->operation == LINK_APPLY) {
-            Function function = {step->function, (float)step->constant, 0};
-            Floats value = function_value(function, top.value);
-            if (with_slope) top.slope *= function_slope(function, top.value, value);
-            top.value = value;
-        } else if (depth > 0)
-            top = combine(step->operation, stack[--depth], top);
-    }
-    return top;
-}
-
-INLINE Dual link_lanes(const LinkProgram *link, Floats t, bool with_slope) {
-    bool is_series = link->step_count == 1 && link->steps[0].operation == LINK_SERIES;
-    return is_series ? series_at(link, t) : interpret(link, t, with_slope);
-}
+#include "kernels/link_lanes.h"
 
 /* The step is theta <- theta - c (x - a theta), where a = x . theta. This shortens c so that the
  * step is no longer than `clip`. */
@@ -66,16 +12,61 @@ INLINE Floats clipped(Floats c, Floats a, Floats sample_energy, float clip) {
     return minimum(limit, maximum(-limit, c));
 }
 
-/* That c, for lanes that are or are not past weak recovery. */
-INLINE Floats step_size(const SgdRule *rule, Ints weak, Floats a, Floats label,
-                        Floats sample_energy) {
-    Floats step = choose(weak, splat(rule->later_step), splat(rule->first_step));
-    Dual student = link_lanes(rule->student, a, true);
-    Floats c = 2.0f * step * student.slope * (student.value - label);
+INLINE Floats residual(const SgdRule *rule, Floats fit, Floats label) {
+    return rule->correlates ? -label : fit - label;
+}
+
+/* Half the derivative of the smoothed loss. With r the length of the sample's tangent part, moving
+ * theta towards the sample raises a and lowers r. */
+static inline Floats smoothed_gradient(const SgdRule *rule, Floats a, Floats label,
+                                       Floats tangent_energy) {
+    const Smoothing *smoothing = rule->smoothing;
+    const Floats r = root(maximum(tangent_energy, splat(1e-30f))), tilt = a / r;
+    Floats sum = {0};
+    for (int i = 0; i < smoothing->count; i++) {
+        const float offset = (float)smoothing->offsets[i];
+        const Dual fit =
+            link_lanes(rule->student, (a + offset * r) * (float)smoothing->shrink, true);
+        sum += (float)smoothing->weights[i] * fit.slope * (1.0f - offset * tilt) *
+               residual(rule, fit.value, label);
+    }
+    return sum;
+}
+
+/* `scale` times the loss's derivative g. */
+INLINE Floats gradient(const SgdRule *rule, Floats scale, Floats a, Floats label,
+                       Floats tangent_energy) {
+    if (rule->smoothing) return 2.0f * scale * smoothed_gradient(rule, a, label, tangent_energy);
+    const Dual fit = link_lanes(rule->student, a, true);
+    return 2.0f * scale * fit.slope * residual(rule, fit.value, label);
+}
+
+INLINE Floats transformed(const SgdRule *rule, Floats label) {
+    return rule->transform ? link_lanes(rule->transform, label, false).value : label;
+}
+
+/* The index at which the gradient is taken. */
+INLINE Floats looked_ahead(const SgdRule *rule, Floats a, Floats label, Floats tangent_energy) {
+    if (rule->look_ahead == 0) return a;
+    return a - gradient(rule, rule->look_ahead * tangent_energy, a, label, tangent_energy);
+}
+
+/* The step of this turn, for lanes that are or are not past weak recovery. */
+INLINE Floats step_at(const SgdRule *rule, const Turns *turns, int turn, Ints weak) {
+    const Floats step = choose(weak, splat(rule->later_step), splat(rule->first_step));
+    return turns->factors ? step * turns->factors[turn] : step;
+}
+
+/* The c of one sample, before its batch is averaged. */
+INLINE Floats bounded(const SgdRule *rule, Floats c, Floats a, Floats sample_energy) {
     if (rule->clip > 0) c = clipped(c, a, sample_energy, rule->clip);
     /* Beyond this size a step already points wholly along the tangent, and its square overflows. */
     const Floats largest = splat(1e9f);
     return minimum(largest, maximum(-largest, c));
+}
+
+INLINE int64_t next_member(const SgdRule *rule, int64_t member) {
+    return member + 1 < rule->batch ? member + 1 : 0;
 }
 
 INLINE void restart_counts(HittingTimes *hits) {
@@ -85,14 +76,15 @@ INLINE void restart_counts(HittingTimes *hits) {
 
 /* Marks the lanes that have reached `threshold`, and counts this iteration for the others. */
 INLINE Ints track(Floats overlap, float threshold, int32_t *reached, int32_t *before) {
-    Ints now = load_ints(reached) | (magnitude(overlap) >= threshold);
+    Ints now = load_ints(reached) | (overlap >= threshold);
     store_ints(reached, now);
     store_ints(before, load_ints(before) + 1 + now);
     return now;
 }
 
 /* Returns the lanes past weak recovery. */
-INLINE Ints track_recovery(HittingTimes *hits, int lane, Floats overlap) {
+INLINE Ints track_recovery(const SgdRule *rule, HittingTimes *hits, int lane, Floats overlap) {
+    if (!rule->is_signed) overlap = magnitude(overlap);
     track(overlap, STRONG_OVERLAP, hits->strong + lane, hits->before_strong + lane);
     return track(overlap, WEAK_OVERLAP, hits->weak + lane, hits->before_weak + lane);
 }

@@ -55,6 +55,7 @@ static const char *after(const char *text, const char *prefix) {
 
 static planted_status parse(const char *text, int64_t dim, Link *link, planted_error *error) {
     if (after(text, "hermite:")) return parse_coefficients(after(text, "hermite:"), link, error);
+    if (strchr(text, '(') && after(text, "hermite")) return expression_parse(text, link, error);
     if (after(text, "hermite")) return parse_degree(after(text, "hermite"), INFINITY, link, error);
     if (after(text, "gegenbauer"))
         return parse_degree(after(text, "gegenbauer"), (double)dim, link, error);
@@ -72,4 +73,11 @@ planted_status link_parse(const char *text, int64_t dim, Link *link, planted_err
     planted_status status = parse(text, dim, link, &cause);
     return status == PLANTED_OK ? status
                                 : FAIL(error, status, "link '%.100s': %s", text, cause.message);
+}
+
+planted_status teacher_parse(const char *text, Link *link, int *indices, planted_error *error) {
+    planted_error cause;
+    planted_status status = expression_parse_indices(text, link, indices, &cause);
+    return status == PLANTED_OK ? status
+                                : FAIL(error, status, "teacher '%.100s': %s", text, cause.message);
 }

@@ -2,27 +2,28 @@
 #ifndef PLANTED_SGD_ENSEMBLE_H
 #define PLANTED_SGD_ENSEMBLE_H
 
-#include "base/job.h"
-#include "sgd/link_profile.h"
-#include "sgd/schemas.h"
+#include "sgd/inputs.h"
+#include "sgd/records.h"
+#include "sgd/rule.h"
 
 /* Up to here the full engine runs a trial in each lane, which stays in the first-level cache and
  * hides the latency of the link. The layout depends on the dimension alone, so a trial's path does
  * too. */
 enum { ACROSS_DIM_MAX = 512 };
 
-static inline double record_step(double steps, int64_t record, int64_t records) {
-    return record ? round(steps * ((double)record / (double)(records - 1))) : 0;
-}
+/* Turns in one call of a kernel, and trials in one block. */
+enum { TURNS_MAX = 1024, WIDTH_MAX = REDUCED_BLOCKS_MAX * RNG_LANES };
 
 typedef struct {
     const Job *job;
-    Link teacher, student;
-    Law law;
+    Rule rule;
+    Inputs inputs;
     Steps step;
     int64_t first_trial, trials, steps;
     Stop stop;
-    double label_noise, clip;
+    double clip;
+    double least_factor; /* that the schedule has, roughly */
+    bool is_signed;
     double start_overlap; /* NaN for a uniform start on the half-sphere */
     bool axis_direction;
 
@@ -38,7 +39,8 @@ typedef struct {
 /* Simulates every coordinate. */
 planted_status run_full_engine(Ensemble *ensemble);
 
-/* Simulates the overlap alone, which is exact for a spherically symmetric law. */
+/* Simulates the overlap alone, which is exact for a spherically symmetric law and a spike along
+ * theta*. */
 planted_status run_reduced_engine(Ensemble *ensemble);
 
 typedef struct {
@@ -49,13 +51,13 @@ typedef struct {
 } Reading;
 
 /* An engine advances blocks of `width` trials. Lanes past the last trial run further trials, whose
- * results are dropped. No call of `advance` crosses a multiple of `chunk` iterations. */
+ * results are dropped. No call of `advance` crosses a multiple of `chunk` turns. */
 typedef struct {
     int64_t width, chunk;
-    int64_t iteration_size; /* the coordinates that an iteration of one trial visits */
+    int64_t turn_size; /* the coordinates that a turn of one trial visits */
     void *(*new_state)(const Ensemble *ensemble, int64_t width);
     void (*begin)(void *state, int64_t first_trial);
-    void (*advance)(void *state, int iterations);
+    void (*advance)(void *state, const Turns *turns);
     Reading (*read)(const void *state, int64_t trial_in_block, bool is_last);
 } Engine;
 
@@ -75,7 +77,6 @@ typedef struct {
 void scalar_draws_allocate(const Ensemble *ensemble, int64_t size, Arena *arena,
                            ScalarDraws *scalars);
 void scalar_draws_begin(const Ensemble *ensemble, int64_t first_trial, ScalarDraws *scalars);
-void scalar_draws_fill(const Ensemble *ensemble, int64_t width, int iterations,
-                       ScalarDraws *scalars);
+void scalar_draws_fill(const Ensemble *ensemble, int64_t width, int turns, ScalarDraws *scalars);
 
 #endif

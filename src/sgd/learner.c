@@ -25,9 +25,9 @@ planted_status learner_begin(Learner *learner, const char *link, int64_t dim, do
     *learner = (Learner){.dim = dim, .step = step, .scales_step = isnan(step)};
     TRY(link_parse(link, dim, &learner->link, error));
     if (learner->scales_step) {
-        LinkProfile profile;
-        TRY(profile_link(&learner->link, &learner->link, &(Law){.kind = LAW_GAUSSIAN, .dim = dim},
-                         &profile, error));
+        const LinkProfile profile = profile_link(&(Labels){.link = &learner->link}, NULL,
+                                                 &(Law){.kind = LAW_GAUSSIAN, .dim = dim});
+        TRY(profile_check(&profile, error));
         learner->step = profile.critical_step * critical_step_share;
     }
     learner->starts =

@@ -12,7 +12,7 @@ Marginal marginal_of(const Law *law) {
 }
 
 typedef struct {
-    const Link *link;
+    const Labels *link;
     double stretch;
     Marginal marginal;
     int degree;
@@ -21,13 +21,13 @@ typedef struct {
 /* phi p[0], ..., phi p[degree], and phi^2. */
 static void link_times_polynomials(const void *context, double t, double *values) {
     const Expansion *expansion = context;
-    double value = link_at(expansion->link, expansion->stretch * t, NULL);
+    double value = labels_mean(expansion->link, expansion->stretch * t);
     marginal_polynomials(expansion->marginal, expansion->degree, t, values);
     rescale(values, value, expansion->degree + 1);
     values[expansion->degree + 1] = square(value);
 }
 
-bool expand_link(const Link *link, double stretch, Marginal marginal, int degree,
+bool expand_link(const Labels *link, double stretch, Marginal marginal, int degree,
                  double *expansion) {
     return marginal_expect(marginal, link_times_polynomials,
                            &(Expansion){link, stretch, marginal, degree}, degree + 2, expansion);
@@ -49,35 +49,43 @@ static int first_shared_degree(const double *a, const double *b, int degree) {
     return 0;
 }
 
-static bool profile_under(Marginal marginal, const Link *teacher, const Link *student, int64_t dim,
-                          LinkProfile *profile) {
+static LinkProfile profile_under(Marginal marginal, const Labels *teacher, const Link *student,
+                                 int64_t dim) {
     double taught[EXPONENT_MAX + 2], learnt[EXPONENT_MAX + 2], slopes[2];
-    *profile = (LinkProfile){0};
+    LinkProfile profile = {0, NAN, NAN};
     /* Nearly every link shows its exponent in the first few degrees, which are cheap. */
-    for (int wanted = 4; wanted <= EXPONENT_MAX && !profile->information_exponent; wanted *= 8) {
+    for (int wanted = 4; wanted <= EXPONENT_MAX && !profile.information_exponent; wanted *= 8) {
         int degree = marginal_degree(marginal, wanted);
-        if (!expand_link(teacher, 1, marginal, degree, taught)) return false;
-        if (student != teacher && !expand_link(student, 1, marginal, degree, learnt)) return false;
-        profile->information_exponent =
-            first_shared_degree(taught, student == teacher ? taught : learnt, degree);
+        if (!expand_link(teacher, 1, marginal, degree, taught)) return profile;
+        if (student && !expand_link(&(Labels){.link = student}, 1, marginal, degree, learnt))
+            return profile;
+        profile.information_exponent =
+            first_shared_degree(taught, student ? learnt : taught, degree);
     }
-    if (!marginal_expect(marginal, slope_powers, student, 2, slopes)) return false;
-    profile->slope_energy = slopes[0];
-    profile->critical_step = slopes[0] / (slopes[1] * (double)dim);
-    return true;
+    if (!marginal_expect(marginal, slope_powers, student ? student : teacher->link, 2, slopes))
+        return profile;
+    profile.slope_energy = slopes[0];
+    profile.critical_step = slopes[0] / (slopes[1] * (double)dim);
+    return profile;
 }
 
-planted_status profile_link(const Link *teacher, const Link *student, const Law *law,
-                            LinkProfile *profile, planted_error *error) {
-    bool known = profile_under(marginal_of(law), teacher, student, law->dim, profile);
-    if (law->kind == LAW_STUDENT && !(known && profile->information_exponent))
-        known = profile_under((Marginal){INFINITY}, teacher, student, law->dim, profile);
-    if (!known)
+LinkProfile profile_link(const Labels *teacher, const Link *student, const Law *law) {
+    const LinkProfile profile = profile_under(marginal_of(law), teacher, student, law->dim);
+    return law->kind == LAW_STUDENT &&
+                   (isnan(profile.slope_energy) || !profile.information_exponent)
+               ? profile_under((Marginal){INFINITY}, teacher, student, law->dim)
+               : profile;
+}
+
+planted_status profile_check(const LinkProfile *profile, planted_error *error) {
+    if (isnan(profile->slope_energy))
         return BAD_CALL(error, "the link or its slope is undefined or too large on part of the "
                                "real line, so no step can be chosen for it; give " OPTION("step"));
-    if (!isfinite(profile->critical_step))
-        return BAD_CALL(error, "the link is constant, so labels say nothing about the direction");
-    return PLANTED_OK;
+    if (isfinite(profile->critical_step)) return PLANTED_OK;
+    return profile->information_exponent
+               ? BAD_CALL(error, "the link is flat between its jumps, so SGD has no slope to "
+                                 "follow; fit a smooth link, such as tanh for sign")
+               : BAD_CALL(error, "the link is constant, so labels say nothing about the direction");
 }
 
 Steps paper_steps(const LinkProfile *profile, int64_t dim) {

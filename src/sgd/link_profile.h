@@ -2,9 +2,8 @@
 #ifndef PLANTED_SGD_LINK_PROFILE_H
 #define PLANTED_SGD_LINK_PROFILE_H
 
-#include "link/link.h"
 #include "random/law.h"
-#include "special/marginal.h"
+#include "sgd/labels.h"
 
 enum { EXPONENT_MAX = LINK_DEGREE_MAX };
 
@@ -28,12 +27,15 @@ Marginal marginal_of(const Law *law);
 
 /* E[phi(stretch t) p[j](t)] for the marginal's orthonormal polynomials up to `degree`, and then
  * E[phi(stretch t)^2]. False if they do not exist. */
-bool expand_link(const Link *link, double stretch, Marginal marginal, int degree,
+bool expand_link(const Labels *link, double stretch, Marginal marginal, int degree,
                  double *expansion);
 
-/* Falls back on the Gaussian where the law's tails are too heavy for the link's moments. */
-planted_status profile_link(const Link *teacher, const Link *student, const Law *law,
-                            LinkProfile *profile, planted_error *error);
+/* Falls back on the Gaussian where the law's tails are too heavy for the link's moments. The
+ * student may be NULL for the teacher's link. Slopes without moments leave the two numbers NaN. */
+LinkProfile profile_link(const Labels *teacher, const Link *student, const Law *law);
+
+/* Fails if the profile is of a student that SGD cannot choose a step for. */
+planted_status profile_check(const LinkProfile *profile, planted_error *error);
 
 typedef struct {
     double first, later; /* before and after weak recovery */

@@ -1,40 +1,34 @@
 /* The SGD job: options in, an ensemble run, a report out. */
-#include "planted/sgd.h"
+#include "sgd/run.h"
 
-#include "base/order.h"
-#include "sgd/ensemble.h"
-#include "sgd/schemas.h"
+#include "sgd/summary.h"
+#include "sgd/theory/course.h"
+#include "sgd/theory/steps.h"
 
 planted_options *planted_sgd_options_create(void) {
     return options_create(&sgd_schema);
 }
 
-static planted_status choose_steps(const Job *job, Ensemble *e) {
-    const SgdOptions *options = sgd_options(job->options);
-    const bool given = options->given.step;
-    LinkProfile profile;
-    planted_status status =
-        profile_link(&e->teacher, options->given.student ? &e->student : &e->teacher, &e->law,
-                     &profile, job->error);
-    if (status != PLANTED_OK && !given) return status;
-    if (status != PLANTED_OK) profile = (LinkProfile){0, NAN, NAN};
-    if (!given && !profile.information_exponent)
-        return BAD_CALL(job->error,
-                        "the student and the teacher share no polynomial component up to degree "
-                        "%d, so SGD has no drift; give " OPTION("step") " to run it anyway",
-                        EXPONENT_MAX);
-    e->step = given ? (Steps){options->step, options->step} : paper_steps(&profile, e->law.dim);
-    e->step.later = GIVEN_OR(options, later_step, e->step.later);
-    if (e->step.later > profile.critical_step && e->clip == 0)
-        result_warn(job->result,
-                    "the step %.3g is above the critical step %.3g, so runs will wander; lower it, "
-                    "or try " OPTION("clip") " 0.05",
-                    e->step.later, profile.critical_step);
-    result_number(job->result, &sgd_keys.information_exponent,
-                  profile.information_exponent ? (double)profile.information_exponent : NAN);
-    result_number(job->result, &sgd_keys.critical_step, profile.critical_step);
-    result_number(job->result, &sgd_keys.step, e->step.first);
-    result_number(job->result, &sgd_keys.later_step, e->step.later);
+/* Samples in a run, which are counted in 63 bits. */
+static const double samples_max = 1e18;
+
+/* The schedule is tried on every early step, and then at even spaces. */
+static planted_status check_schedule(Ensemble *e) {
+    enum { POINTS = 500 };
+    e->least_factor = 1;
+    for (int64_t i = 0; e->rule.request.schedule && i < smaller(2 * POINTS, 2 * e->steps); i++) {
+        const int64_t point = i / 2, count = smaller(POINTS, e->steps);
+        const double t = i % 2 ? (double)point : record_step((double)(e->steps - 1), point, count),
+                     factor = rule_factor(&e->rule, t);
+        if (!(factor >= 0 && isfinite(factor)))
+            return BAD_CALL(e->job->error,
+                            OPTION("schedule") " must be a number of 0 or more at every step, but "
+                                               "is %g at t = %.0f",
+                            factor, t);
+        /* A few idle steps, as at the ends of a cosine, lose nothing to rounding. */
+        if (i % 2 == 0 && point > 0 && 10 * point < 9 * count)
+            e->least_factor = fmin(e->least_factor, factor);
+    }
     return PLANTED_OK;
 }
 
@@ -45,15 +39,36 @@ static planted_status read_options(const Job *job, Ensemble *e) {
                     .trials = options->trials,
                     .stop = options->stop,
                     .steps = options->steps,
-                    .label_noise = options->label_noise,
                     .clip = GIVEN_OR(options, clip, 0),
                     .start_overlap = options->start_overlap,
                     .axis_direction = options->direction == DIRECTION_AXIS};
-    const int64_t dim = options->dim;
-    TRY(law_parse(options->inputs, dim, &e->law, job->error));
-    TRY(link_parse(options->link, dim, &e->teacher, job->error));
-    TRY(link_parse(GIVEN_OR(options, student, options->link), dim, &e->student, job->error));
-    return choose_steps(job, e);
+    if ((double)options->steps * (double)options->batch > samples_max)
+        return BAD_CALL(job->error, "a run would pass the limit of %g samples", samples_max);
+    TRY(inputs_open(job, INPUTS_REQUEST(options), options->data, &e->inputs));
+    TRY(rule_parse(MODEL_REQUEST(options), RULE_REQUEST(options), &e->inputs.law, &e->rule,
+                   job->error));
+    e->is_signed = options->recovery == RECOVERY_AUTO ? !e->rule.is_even
+                                                      : options->recovery == RECOVERY_SIGNED;
+    result_number(job->result, &sgd_keys.dim, (double)e->inputs.law.dim);
+    result_text(job->result, &sgd_keys.recovery, e->is_signed ? "signed" : "unsigned");
+    return check_schedule(e);
+}
+
+static planted_status set_steps(Ensemble *e, Drift *drift) {
+    const Job *job = e->job;
+    const char *source = NULL;
+    if (sgd_options(job->options)->predict || steps_need_drift(&e->rule))
+        TRY(drift_create(job, &e->rule, &e->inputs.law, inputs_aligned_spike(&e->inputs),
+                         e->start_overlap < 0, drift));
+    TRY(choose_steps(&e->rule, drift, e->inputs.law.dim, e->start_overlap, &e->step, &source,
+                     job->error));
+    const int exponent = e->rule.profile.information_exponent;
+    result_number(job->result, &sgd_keys.information_exponent, exponent ? (double)exponent : NAN);
+    result_number(job->result, &sgd_keys.critical_step, rule_critical_step(&e->rule));
+    result_text(job->result, &sgd_keys.step_rule, source);
+    result_number(job->result, &sgd_keys.step, e->step.first);
+    result_number(job->result, &sgd_keys.later_step, e->step.later);
+    return PLANTED_OK;
 }
 
 static planted_status allocate_results(const Job *job, Ensemble *e) {
@@ -63,90 +78,88 @@ static planted_status allocate_results(const Job *job, Ensemble *e) {
         result_new_vector(job->result, &sgd_keys.strong_hitting_time, e->trials);
     e->records = smaller(sgd_options(job->options)->records, e->steps + 1);
     if (e->records == 0) return job_memory(job);
-    double *times = result_new_vector(job->result, &sgd_keys.trajectory_steps, e->records);
+    e->record_steps =
+        report_record_steps(job->result, &sgd_keys.trajectory_steps, e->steps, e->records);
     e->trajectory = result_new_matrix(job->result, &sgd_keys.trajectory, PLANTED_FLOAT64,
                                       e->records, e->trials);
-    TRY(job_memory(job));
-    for (int64_t i = 1; i < e->records; i++)
-        times[i] = record_step((double)e->steps, i, e->records);
-    e->record_steps = times;
-    return PLANTED_OK;
+    return job_memory(job);
 }
 
-/* Above this squared 4-norm, one coordinate holds at least 64% of theta's energy. From this many
- * dimensions on, fewer than one uniform direction in a thousand has such a norm. */
-static const double on_axis = 0.8;
-enum { ON_AXIS_DIM_MIN = 12 };
-
-static void summarise(const Ensemble *e) {
-    int64_t recovered = 0, broken = 0, stuck = 0;
-    for (int64_t i = 0; i < e->trials; i++) {
-        recovered += fabs(e->final_overlap[i]) >= STRONG_OVERLAP;
-        broken += isnan(e->final_overlap[i]) != 0;
-        stuck += e->final_sparsity && e->law.dim >= ON_AXIS_DIM_MIN &&
-                 e->final_sparsity[i] > on_axis && fabs(e->final_overlap[i]) < WEAK_OVERLAP;
-    }
-    if (stuck)
-        result_warn(e->job->result,
-                    "%" PRId64 " trials are stuck on a coordinate axis, where inputs that are not "
-                    "spherically symmetric can have false minima",
-                    stuck);
-    result_number(e->job->result, &sgd_keys.recovered, (double)recovered / (double)e->trials);
-    if (broken)
-        result_warn(e->job->result,
-                    "%" PRId64
-                    " trials have no overlap: the link overflowed or was undefined on a sample",
-                    broken);
+/* Independent coordinates are nearly Gaussian along a dense direction. A clip changes the drift. */
+static bool drift_applies(const Ensemble *e, const Drift *drift) {
+    return drift->exists && !drift->takes_gaussian && inputs_are_aligned(&e->inputs) &&
+           e->clip == 0 && (law_is_symmetric(&e->inputs.law) || !e->axis_direction);
 }
 
-static planted_status report_medians(const Ensemble *e) {
+static planted_status predict(const Ensemble *e, const Drift *drift, bool *has_warned) {
     planted_result *result = e->job->result;
-    double *scratch = NEW(e->job->scratch, double, e->trials),
-           *path = e->records ? result_new_vector(result, &sgd_keys.median_trajectory, e->records)
-                              : NULL;
-    TRY(job_memory(e->job));
-    const struct {
-        const NumberKey *key;
-        const double *values;
-    } medians[] = {{&sgd_keys.median_final_overlap, e->final_overlap},
-                   {&sgd_keys.median_hitting_time, e->hitting_time},
-                   {&sgd_keys.median_strong_hitting_time, e->strong_hitting_time},
-                   {&sgd_keys.median_largest_sparsity, e->sparsity}};
-    for (int i = 0; i < COUNT_OF(medians); i++)
-        if (medians[i].values)
-            result_number(result, medians[i].key,
-                          censored_median(medians[i].values, e->trials, scratch));
-    for (int64_t i = 0; i < e->records; i++)
-        path[i] = censored_median(e->trajectory + i * e->trials, e->trials, scratch);
+    CourseRequest request = {&e->rule, drift, e->step, .start = e->start_overlap};
+    if (isnan(request.start)) {
+        request.start = typical_start(drift);
+    } else if (e->records && e->stop == STOP_NEVER) {
+        request.count = e->records;
+        request.times = e->record_steps;
+        request.overlaps = result_new_vector(result, &sgd_keys.predicted_trajectory, e->records);
+        TRY(job_memory(e->job));
+    }
+    const Course course = predict_course(request);
+    result_number(result, &sgd_keys.predicted_start, request.start);
+    result_number(result, &sgd_keys.predicted_hitting_time, course.weak);
+    result_number(result, &sgd_keys.predicted_strong_hitting_time, course.strong);
+    result_number(result, &sgd_keys.plateau, course.plateau);
+    *has_warned = *has_warned || warn_of_stall(e->job, &e->rule, drift, e->step, e->start_overlap,
+                                               ensemble_goal(e));
     return PLANTED_OK;
 }
 
-static planted_status run(const Job *job) {
+static planted_status choose_engine(Ensemble *e, bool *reduced) {
+    const Job *job = e->job;
     const SgdOptions *options = sgd_options(job->options);
-    Ensemble ensemble;
-    TRY(read_options(job, &ensemble));
-    TRY(allocate_results(job, &ensemble));
-    const bool tracks = options->track_sparsity, symmetric = law_is_symmetric(&ensemble.law);
-    if (options->engine == ENGINE_REDUCED && !symmetric)
-        return BAD_CALL(job->error,
-                        OPTION("engine reduced") " needs a spherically symmetric law: gaussian, "
-                                                 "sphere, ball or student:DOF");
-    const bool reduced = symmetric && !tracks && options->engine != ENGINE_FULL;
-    if (tracks)
-        ensemble.sparsity =
-            result_new_vector(job->result, &sgd_keys.largest_sparsity, ensemble.trials);
-    if (!reduced)
-        ensemble.final_sparsity =
-            result_new_vector(job->result, &sgd_keys.final_sparsity, ensemble.trials);
-    result_text(job->result, &sgd_keys.engine, reduced ? "reduced" : "full");
-    TRY(reduced ? run_reduced_engine(&ensemble) : run_full_engine(&ensemble));
-    summarise(&ensemble);
-    return report_medians(&ensemble);
+    const bool reduces = law_is_symmetric(&e->inputs.law) && inputs_are_aligned(&e->inputs);
+    if (options->engine == ENGINE_REDUCED && !reduces)
+        return BAD_CALL(
+            job->error,
+            OPTION("engine reduced") " needs a spherically symmetric law (gaussian, "
+                                     "sphere, ball or student:DOF), with no correlation, "
+                                     "and any spike along the true direction");
+    *reduced = reduces && !options->track_sparsity && options->engine != ENGINE_FULL;
+    if (options->track_sparsity)
+        e->sparsity = result_new_vector(job->result, &sgd_keys.largest_sparsity, e->trials);
+    if (!*reduced)
+        e->final_sparsity = result_new_vector(job->result, &sgd_keys.final_sparsity, e->trials);
+    result_text(job->result, &sgd_keys.engine, *reduced ? "reduced" : "full");
+    return job_memory(job);
+}
+
+static planted_status run(const Job *job, bool takes_steps) {
+    const SgdOptions *options = sgd_options(job->options);
+    Ensemble *e = NEW(job->scratch, Ensemble, 1);
+    Drift drift = {.exists = false};
+    bool reduced = false;
+    TRY(job_memory(job));
+    TRY(read_options(job, e));
+    if (!takes_steps) e->steps = 0;
+    TRY(set_steps(e, &drift));
+    bool has_warned =
+        warn_of_rule(job, &e->rule, e->clip > 0 ? 0 : e->step.later * e->least_factor);
+    TRY(allocate_results(job, e));
+    TRY(choose_engine(e, &reduced));
+    if (options->predict && drift_applies(e, &drift)) TRY(predict(e, &drift, &has_warned));
+    TRY(reduced ? run_reduced_engine(e) : run_full_engine(e));
+    if (options->predict && !options->given.step && !has_warned) explain_failure(e, &drift);
+    return summarise_ensemble(e);
 }
 
 planted_status planted_sgd_run(const planted_options *options, planted_result **result,
                                planted_error *error) {
     Job job;
     planted_status status = job_begin(&job, &sgd_schema, options, result, error);
-    return job_end(&job, status == PLANTED_OK ? run(&job) : status);
+    return job_end(&job, status == PLANTED_OK ? run(&job, true) : status);
+}
+
+planted_status sgd_rehearse(const planted_options *options, planted_result **result,
+                            planted_error *error) {
+    Job job;
+    planted_status status = job_begin(&job, &sgd_schema, options, result, error);
+    return job_end(&job, status == PLANTED_OK ? run(&job, false) : status);
 }

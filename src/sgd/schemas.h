@@ -11,6 +11,16 @@
 #define STOPS(X) X(STOP_NEVER, "never") X(STOP_WEAK, "weak") X(STOP_STRONG, "strong")
 typedef enum { STOPS(AS_CONSTANT) } Stop;
 
+#define LOSSES(X) X(LOSS_SQUARE, "square") X(LOSS_CORRELATION, "correlation")
+typedef enum { LOSSES(AS_CONSTANT) } Loss;
+
+#define STEP_RULES(X) X(STEPS_AUTO, "auto") X(STEPS_PAPER, "paper") X(STEPS_DRIFT, "drift")
+typedef enum { STEP_RULES(AS_CONSTANT) } StepRule;
+
+#define RECOVERIES(X) \
+    X(RECOVERY_AUTO, "auto") X(RECOVERY_SIGNED, "signed") X(RECOVERY_UNSIGNED, "unsigned")
+typedef enum { RECOVERIES(AS_CONSTANT) } RecoverySign;
+
 #define DIRECTIONS(X) X(DIRECTION_RANDOM, "random") X(DIRECTION_AXIS, "axis")
 typedef enum { DIRECTIONS(AS_CONSTANT) } DirectionChoice;
 

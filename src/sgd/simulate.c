@@ -2,7 +2,7 @@
 #include "base/pool.h"
 #include "link/link.h"
 #include "planted/index.h"
-#include "random/law.h"
+#include "sgd/inputs.h"
 #include "sgd/schemas.h"
 
 planted_options *planted_index_simulate_options_create(void) {
@@ -14,7 +14,8 @@ enum { ROWS_PER_RNG = 256 };
 typedef struct {
     uint64_t seed;
     Link link;
-    Law law;
+    Inputs inputs;
+    float *spike;
     double label_noise, *truth;
     int64_t rows;
     float *data;
@@ -22,14 +23,13 @@ typedef struct {
 
 static planted_status draw_rows(void *context, int64_t task, Worker *worker) {
     const Simulation *s = context;
-    const int64_t dim = s->law.dim, first = task * ROWS_PER_RNG;
-    LaneRngs entries = lanes_open((RngKey){s->seed, PURPOSE_INPUTS, (uint64_t)first});
-    Rng radii = rng_open((RngKey){s->seed, PURPOSE_RADII, (uint64_t)first});
+    const int64_t dim = s->inputs.law.dim, first = task * ROWS_PER_RNG;
+    InputRngs rngs = input_rngs(s->seed, (uint64_t)first);
     Rng noise = rng_open((RngKey){s->seed, PURPOSE_NOISE, (uint64_t)first});
     for (int64_t i = first; i < smaller(s->rows, first + ROWS_PER_RNG); i++) {
         float *row = s->data + i * (dim + 1);
         double index = 0;
-        law_sample(&s->law, &entries, &radii, row);
+        inputs_sample(&s->inputs, s->spike, -1, &rngs, row);
         for (int64_t j = 0; j < dim; j++)
             index += row[j] * s->truth[j];
         row[dim] = (float)(link_at(&s->link, index, NULL) + s->label_noise * rng_normal(&noise));
@@ -45,7 +45,8 @@ static planted_status simulate(const Job *job) {
     const int64_t dim = options->dim, rows = options->samples;
     Simulation s = {job->seed, .label_noise = options->label_noise, .rows = rows};
     TRY(link_parse(options->link, dim, &s.link, job->error));
-    TRY(law_parse(options->inputs, dim, &s.law, job->error));
+    TRY(inputs_open(job, (InputsRequest){LAW_REQUEST(options), false, 0}, NULL, &s.inputs));
+    s.spike = NEW(job->scratch, float, dim);
     s.data =
         result_new_matrix(job->result, &index_simulate_keys.data, PLANTED_FLOAT32, rows, dim + 1);
     s.truth = result_new_vector(job->result, &index_simulate_keys.truth, dim);
@@ -56,6 +57,7 @@ static planted_status simulate(const Job *job) {
         s.truth[0] = 1;
     else
         rng_unit_vector(&direction, s.truth, dim);
+    inputs_draw_spike(&s.inputs, s.truth, &direction, s.spike);
     return pool_run(
         job, &(Tasks){"drawing", divide_up(rows, ROWS_PER_RNG), (double)rows, draw_rows, &s});
 }

@@ -30,25 +30,41 @@ typedef struct {
     int count;
 } Weighted;
 
-/* Integrates over an angle u, with t = sqrt(D) sin u or sqrt(-D) sinh u: the density then has no
- * singular ends, and heavy tails decay exponentially. The last value is the weight itself. */
+double marginal_point(Marginal law, double u, double *weight) {
+    const double d = law.dim;
+    if (isinf(d)) {
+        *weight = exp(-u * u / 2);
+        return u;
+    }
+    const double sine = d > 0 ? sin(u) : sinh(u);
+    *weight = d == 2 ? 1 : exp((d - 2) / 2 * log1p(d > 0 ? -sine * sine : sine * sine));
+    return sqrt(fabs(d)) * sine;
+}
+
+double marginal_angle(Marginal law, double t) {
+    const double d = law.dim, sine = t / sqrt(fabs(d));
+    return isinf(d) ? t : d > 0 ? asin(clamp(sine, -1, 1)) : asinh(sine);
+}
+
+double marginal_end(Marginal law, double reach) {
+    const double d = law.dim;
+    return isinf(d) ? reach
+           : d > 0  ? fmin(M_PI_2, reach / sqrt(d))
+                    : fmin(24, acosh(exp(square(reach) / 2 / (2 - d))));
+}
+
+/* The last value is the weight itself. */
 static void weighted(const void *context, double u, double *values) {
     const Weighted *w = context;
-    const double d = w->law.dim, sine = d > 0 ? sin(u) : sinh(u);
-    double t = isinf(d) ? u : sqrt(fabs(d)) * sine;
-    double weight =
-        exp(isinf(d) ? -u * u / 2 : (d - 2) / 2 * log1p(d > 0 ? -sine * sine : sine * sine));
-    w->functions(w->context, t, values);
+    double weight = 0;
+    w->functions(w->context, marginal_point(w->law, u, &weight), values);
     rescale(values, weight, w->count);
     values[w->count] = weight;
 }
 
 bool marginal_expect(Marginal law, Integrands functions, const void *context, int count,
                      double *means) {
-    const double reach = 20, d = law.dim; /* in standard deviations of a Gaussian */
-    const double end = isinf(d) ? reach
-                       : d > 0  ? fmin(M_PI_2, reach / sqrt(d))
-                                : fmin(24, acosh(exp(square(reach) / 2 / (2 - d))));
+    const double d = law.dim, end = marginal_end(law, MARGINAL_REACH_MAX);
     Weighted integrand = {law, functions, context, count};
     double integrals[INTEGRANDS_MAX], at_end[INTEGRANDS_MAX];
     if (!integrate(weighted, &integrand, count + 1, -end, end, 16, integrals)) return false;

@@ -21,6 +21,16 @@ int marginal_degree(Marginal law, int wanted);
 /* p[0], ..., p[degree] at t. */
 void marginal_polynomials(Marginal law, int degree, double t, double *values);
 
+/* Integrals run over an angle u, with t = sqrt(D) sin u or sqrt(-D) sinh u: the density then has no
+ * singular ends, and heavy tails decay exponentially. This gives t, and u's density up to a factor.
+ */
+double marginal_point(Marginal law, double u, double *weight);
+double marginal_angle(Marginal law, double t);
+
+/* The angle at which that density has fallen as a Gaussian's has at `reach` standard deviations. */
+enum { MARGINAL_REACH_MAX = 20 };
+double marginal_end(Marginal law, double reach);
+
 /* Expectations of fewer than INTEGRANDS_MAX functions. False if one does not exist. */
 bool marginal_expect(Marginal law, Integrands functions, const void *context, int count,
                      double *means);

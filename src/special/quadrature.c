@@ -2,41 +2,44 @@
 
 #include "base/numbers.h"
 
-enum { NODES = 10, DEPTH_MAX = 44, BISECTIONS_MAX = 20000 };
+enum { DEPTH_MAX = 44, BISECTIONS_MAX = 20000 };
 
 typedef struct {
     Integrands integrands;
     const void *context;
     int count, bisections;
-    double nodes[NODES], weights[NODES], tolerance;
+    GaussLegendre gauss;
+    double tolerance;
     double *integrals;
 } Quadrature;
 
 /* Newton's method on the Legendre polynomial. */
-static void find_nodes(Quadrature *rule) {
-    for (int i = 0; i < NODES; i++) {
-        double x = cos(M_PI * (i + 0.75) / (NODES + 0.5)), slope = 1;
+GaussLegendre gauss_legendre(void) {
+    GaussLegendre rule;
+    for (int i = 0; i < GAUSS_NODES; i++) {
+        double x = cos(M_PI * (i + 0.75) / (GAUSS_NODES + 0.5)), slope = 1;
         for (int iteration = 0; iteration < 6; iteration++) {
             double value = x, before = 1;
-            for (int j = 1; j < NODES; j++) {
+            for (int j = 1; j < GAUSS_NODES; j++) {
                 double next = ((2 * j + 1) * x * value - j * before) / (j + 1);
                 before = value;
                 value = next;
             }
-            slope = NODES * (x * value - before) / (x * x - 1);
+            slope = GAUSS_NODES * (x * value - before) / (x * x - 1);
             x -= value / slope;
         }
-        rule->nodes[i] = x;
-        rule->weights[i] = 2 / ((1 - x * x) * slope * slope);
+        rule.nodes[i] = x;
+        rule.weights[i] = 2 / ((1 - x * x) * slope * slope);
     }
+    return rule;
 }
 
 static void apply_rule(const Quadrature *rule, double low, double high, double *sums) {
     double values[INTEGRANDS_MAX], half = (high - low) / 2;
     ZERO(sums, rule->count);
-    for (int i = 0; i < NODES; i++) {
-        rule->integrands(rule->context, low + half * (1 + rule->nodes[i]), values);
-        add_scaled(sums, half * rule->weights[i], values, rule->count);
+    for (int i = 0; i < GAUSS_NODES; i++) {
+        rule->integrands(rule->context, low + half * (1 + rule->gauss.nodes[i]), values);
+        add_scaled(sums, half * rule->gauss.weights[i], values, rule->count);
     }
 }
 
@@ -61,7 +64,7 @@ bool integrate(Integrands integrands, const void *context, int count, double low
     Quadrature rule = {
         .integrands = integrands, .context = context, .count = count, .integrals = integrals};
     double coarse[INTEGRANDS_MAX], sizes[INTEGRANDS_MAX] = {0}, width = (high - low) / pieces;
-    find_nodes(&rule);
+    rule.gauss = gauss_legendre();
     for (int piece = 0; piece < pieces; piece++) {
         apply_rule(&rule, low + piece * width, low + (piece + 1) * width, coarse);
         for (int i = 0; i < count; i++)

@@ -4,7 +4,14 @@
 
 #include <stdbool.h>
 
-enum { INTEGRANDS_MAX = 72 };
+enum { INTEGRANDS_MAX = 72, GAUSS_NODES = 10 };
+
+/* On [-1, 1]. */
+typedef struct {
+    double nodes[GAUSS_NODES], weights[GAUSS_NODES];
+} GaussLegendre;
+
+GaussLegendre gauss_legendre(void);
 
 typedef void (*Integrands)(const void *context, double x, double *values);
 

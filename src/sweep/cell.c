@@ -21,6 +21,8 @@ double cell_number(const Sweep *sweep, const Cell *cell, const char *name, doubl
 
 const char *cell_name(const Sweep *sweep, const Cell *cell) {
     const char *name = "";
+    if (cell_value(sweep, cell, "label") && sweep->varying_count == sweep->case_keys)
+        return cell_value(sweep, cell, "label");
     for (int k = 0; name && k < sweep->varying_count; k++)
         if (cell->values[k])
             name = arena_print(sweep->job->scratch, "%s%s%s = %.40s", name, *name ? ", " : "",

@@ -63,6 +63,36 @@ void batch_release(Batch *batch) {
     arena_release(&batch->arena);
 }
 
+planted_status cell_records(Sweep *sweep, Cell *cell, int64_t steps, int64_t records) {
+    planted_error *error = sweep->job->error;
+    if (records > steps + 1) return BAD_CALL(error, "there are more records than steps");
+    if (cell > sweep->cells && records != sweep->records)
+        return BAD_CALL(error, "\"records\" must be the same in every cell");
+    cell->steps = steps;
+    sweep->records = records;
+    return PLANTED_OK;
+}
+
+void batch_keep_records(const Batch *batch, planted_matrix records) {
+    const Sweep *sweep = batch->sweep;
+    for (int64_t i = 0; i < batch->count; i++)
+        for (int64_t r = 0; r < sweep->records; r++)
+            batch->rows[i * sweep_width(sweep) + sweep->measure_count + r] =
+                planted_matrix_at(&records, r, i);
+}
+
+void pass_on_warnings(Sweep *sweep, const Cell *cell, const planted_result *result) {
+    enum { WARNED_CELLS_MAX = 8 };
+    int64_t count = 0;
+    const char *const *warnings = texts_in(result, &warnings_key, &count);
+    sweep->warned_cells += count > 0;
+    for (int64_t i = 0; i < count && sweep->warned_cells <= WARNED_CELLS_MAX; i++)
+        result_warn(sweep->job->result, "%s: %s", cell_name(sweep, cell), warnings[i]);
+    if (cell == sweep->cells + sweep->cell_count - 1 && sweep->warned_cells > WARNED_CELLS_MAX)
+        result_warn(sweep->job->result, "%" PRId64 " more cells have such warnings",
+                    sweep->warned_cells - WARNED_CELLS_MAX);
+}
+
 static planted_status load_prior(InputFile *file, const char *path, planted_error *error) {
     planted_options *options = spec_options(&prior_load_schema);
     planted_status status = options ? PLANTED_OK : NO_MEMORY(error);

@@ -33,9 +33,11 @@ struct Experiment {
     planted_status (*run)(Batch *batch);
     /* Fills in the measures that theory predicts. */
     planted_status (*predict)(Batch *batch);
+    const char *recorded; /* what its trials can record over time, or NULL */
 };
 
-extern const Experiment sgd_experiment, spike_experiment, index_experiment;
+extern const Experiment sgd_experiment, spike_experiment, index_experiment, two_layer_experiment,
+    retrieval_experiment;
 
 /* As in "a|b". NULL if memory runs out. */
 const char *experiment_settings(const Experiment *experiment, Arena *arena);
@@ -47,6 +49,15 @@ planted_options *spec_options(const Schema *schema);
  * batch's own; they use one thread, and stop when the sweep does. */
 planted_status batch_options(Batch *batch, int slot, const Schema *schema);
 void batch_release(Batch *batch);
+
+/* Sets the cell's steps, and the records that all cells must share. */
+planted_status cell_records(Sweep *sweep, Cell *cell, int64_t steps, int64_t records);
+
+/* Keeps the sweep's records from a matrix with a column for each of the batch's trials. */
+void batch_keep_records(const Batch *batch, planted_matrix records);
+
+/* Repeats a job's warnings under the cell's name, for the first few cells that have any. */
+void pass_on_warnings(Sweep *sweep, const Cell *cell, const planted_result *result);
 
 /* A seed of 53 bits for part `number` of whatever has `seed`. */
 uint64_t derived_seed(uint64_t seed, int64_t number);

@@ -74,10 +74,11 @@ static planted_status predict(Batch *batch) {
     const int64_t dim = options->dim;
     Link link;
     Law law;
-    LinkProfile profile;
     TRY(link_parse(options->link, dim, &link, batch->error));
     TRY(law_parse(options->inputs, dim, &law, batch->error));
-    if (options->label_noise == 0 || profile_link(&link, &link, &law, &profile, NULL) != PLANTED_OK)
+    const LinkProfile profile = profile_link(&(Labels){.link = &link}, NULL, &law);
+    if (options->label_noise == 0 || !isfinite(profile.critical_step) ||
+        options->correlation != 0 || options->spike_strength > 0)
         return PLANTED_OK;
     const double tangent = (double)(dim - 1) * square(options->label_noise) /
                            ((double)options->samples * profile.slope_energy);
@@ -95,4 +96,5 @@ const Experiment index_experiment = {"index",
                                      "recovered",
                                      prepare,
                                      run,
-                                     predict};
+                                     predict,
+                                     NULL};

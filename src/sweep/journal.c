@@ -16,7 +16,9 @@
 #define MANIFEST "manifest.json"
 #define JOURNAL "journal"
 #define MANIFEST_START "{\"format\": \"planted sweep\", \"version\": "
-#define FORMAT_VERSION "1"
+
+/* The versions differ only in the rules that their trials follow. */
+enum { FORMAT_VERSION = 2 };
 
 static planted_status cannot(const char *verb, const char *path, planted_error *error) {
     return errno == ENOMEM
@@ -53,11 +55,17 @@ static bool starts_with(Bytes bytes, const char *text) {
     return bytes.size >= (int64_t)strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
 }
 
-static planted_status claim(const Journal *journal) {
+static const char *manifest_text(const Sweep *sweep, int version) {
+    return arena_print(sweep->job->scratch, MANIFEST_START "%d, \"sweep\": %s}\n", version,
+                       sweep->identity);
+}
+
+static planted_status claim(const Journal *journal, int *version) {
     const Job *job = journal->sweep->job;
-    const char *ours = arena_print(job->scratch, MANIFEST_START FORMAT_VERSION ", \"sweep\": %s}\n",
-                                   journal->sweep->identity);
+    const char *ours = manifest_text(journal->sweep, FORMAT_VERSION),
+               *first = manifest_text(journal->sweep, 1);
     TRY(job_memory(job));
+    *version = FORMAT_VERSION;
     const Path path = inside(journal, MANIFEST);
     if (access(path.text, F_OK) != 0) {
         if (access(inside(journal, "trials.csv").text, F_OK) == 0 ||
@@ -70,9 +78,11 @@ static planted_status claim(const Journal *journal) {
     }
     Bytes theirs;
     TRY(error_context(file_map(path.text, &theirs, job->error), job->error, path.text));
-    const bool same = starts_with(theirs, ours),
+    if (starts_with(theirs, first)) *version = 1;
+    const bool same = *version == 1 || starts_with(theirs, ours),
                is_later = starts_with(theirs, MANIFEST_START) &&
-                          !starts_with(theirs, MANIFEST_START FORMAT_VERSION ",");
+                          !starts_with(theirs, MANIFEST_START "1,") &&
+                          !starts_with(theirs, MANIFEST_START "2,");
     file_unmap(&theirs);
     if (is_later)
         return BAD_DATA(job->error, "%s is in a later format; upgrade planted", journal->folder);
@@ -147,15 +157,14 @@ static planted_status for_each_file(const Journal *journal,
     return status;
 }
 
-planted_status journal_open(const Sweep *sweep, const char *folder, Journal *journal) {
-    *journal =
-        (Journal){sweep, folder,
-                  (uint32_t)crc32_z(0, (const Bytef *)sweep->identity, strlen(sweep->identity)), -1,
-                  PTHREAD_MUTEX_INITIALIZER};
+planted_status journal_open(Sweep *sweep, const char *folder, Journal *journal) {
+    *journal = (Journal){sweep, folder, 0, -1, PTHREAD_MUTEX_INITIALIZER};
     if (!*folder || strlen(folder) >= PATH_MAX)
         return BAD_CALL(sweep->job->error, "the folder's name is empty or too long");
     TRY(make_folders(folder, sweep->job->error));
-    TRY(claim(journal));
+    TRY(claim(journal, &sweep->version));
+    journal->salt = (uint32_t)crc32_z((uLong)sweep->version - 1, (const Bytef *)sweep->identity,
+                                      strlen(sweep->identity));
     return for_each_file(journal, read_file);
 }
 

@@ -1,8 +1,8 @@
 /* A sweep's folder as a record of finished rows, which survives a kill at any moment.
  *
  * Each process appends to a file of its own, so writers never meet and a torn line is always a last
- * one. Each line carries a checksum that starts from the spec's, so a damaged or foreign line
- * counts as not yet run. */
+ * one. Each line carries a checksum that starts from the spec's and the version, so a damaged or
+ * foreign line counts as not yet run. */
 #ifndef PLANTED_SWEEP_JOURNAL_H
 #define PLANTED_SWEEP_JOURNAL_H
 
@@ -18,8 +18,9 @@ typedef struct {
     pthread_mutex_t lock;
 } Journal;
 
-/* Claims the folder for this spec, or refuses it, and fills in the rows that it holds. */
-planted_status journal_open(const Sweep *sweep, const char *folder, Journal *journal);
+/* Claims the folder for this spec, or refuses it, and fills in its version and the rows that it
+ * holds. */
+planted_status journal_open(Sweep *sweep, const char *folder, Journal *journal);
 /* Threads may call it at once. */
 planted_status journal_append(Journal *journal, int64_t first_row, int64_t count,
                               planted_error *error);

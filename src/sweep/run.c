@@ -145,6 +145,22 @@ static double trials_done(const Sweep *sweep) {
     return done;
 }
 
+static void warn_of_version(const Run *run, const char *folder) {
+    const Sweep *sweep = &run->sweep;
+    if (sweep->version > 1) return;
+    if (sweep->experiment == &sgd_experiment)
+        result_warn(sweep->job->result,
+                    "%s was begun by release 0.1, so all its trials keep that release's rules: the "
+                    "paper's default steps, and recovery by the overlap's size. A new folder takes "
+                    "today's",
+                    folder);
+    else if (run->count > 0)
+        result_warn(sweep->job->result,
+                    "%s was begun by release 0.1, whose default methods have since changed; for "
+                    "trials of one method, choose a new folder",
+                    folder);
+}
+
 static planted_status run_sweep(const Job *job, Run *run, const char *folder) {
     Sweep *sweep = &run->sweep;
     TRY(read_shard(job, run));
@@ -159,6 +175,7 @@ static planted_status run_sweep(const Job *job, Run *run, const char *folder) {
                         "%s is unfinished, with %.0f of %.0f trials; run the missing shards, or "
                         "leave out " OPTION("merge true") " to finish here",
                         folder, before, all);
+    warn_of_version(run, folder);
     Tasks tasks = {"sweeping", run->count, 0, run_task, run};
     for (int64_t i = 0; i < run->count; i++)
         tasks.work += run->tasks[i].cost;

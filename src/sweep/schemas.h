@@ -6,9 +6,14 @@
 
 enum { SPEC_VERSION = 1 };
 
-#define EXPERIMENTS(X) \
-    X(EXPERIMENT_SGD, "sgd") X(EXPERIMENT_SPIKE, "spike") X(EXPERIMENT_INDEX, "index")
+#define EXPERIMENTS(X)                                                                             \
+    X(EXPERIMENT_SGD, "sgd")                                                                       \
+    X(EXPERIMENT_SPIKE, "spike") X(EXPERIMENT_INDEX, "index") X(EXPERIMENT_TWO_LAYER, "two-layer") \
+        X(EXPERIMENT_RETRIEVAL, "phase-retrieval")
 typedef enum { EXPERIMENTS(AS_CONSTANT) } ExperimentKind;
+
+#define RETRIEVAL_METHODS(X) X(RETRIEVAL_SPECTRAL, "spectral") X(RETRIEVAL_GAMP, "gamp")
+typedef enum { RETRIEVAL_METHODS(AS_CONSTANT) } RetrievalMethod;
 
 #define LOG_AXES(X) \
     X(LOG_AUTO, "auto") X(LOG_NONE, "none") X(LOG_X, "x") X(LOG_Y, "y") X(LOG_XY, "xy")
@@ -24,6 +29,13 @@ typedef enum { LOG_AXES(AS_CONSTANT) } LogAxes;
 #define SCHEMA header
 #define SCHEMA_OPTIONS HeaderOptions
 #define SCHEMA_JOB "a spec"
+#define SCHEMA_NO_KEYS
+#include "base/expand_schema.h"
+
+#define SCHEMA_FILE "sweep/retrieval.def"
+#define SCHEMA retrieval
+#define SCHEMA_OPTIONS RetrievalOptions
+#define SCHEMA_JOB "phase-retrieval"
 #define SCHEMA_NO_KEYS
 #include "base/expand_schema.h"
 

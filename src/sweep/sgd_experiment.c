@@ -1,6 +1,7 @@
 /* Runs of SGD. Trial t of a cell is trial t of `planted sgd` under the cell's seed. */
 #include "base/text.h"
 #include "sgd/ensemble.h"
+#include "sgd/run.h"
 #include "sweep/experiment.h"
 
 enum {
@@ -17,25 +18,62 @@ static const Measure measures[] = {
     {"strong_hitting_time", MEASURE_TIME}, {"recovered", MEASURE_SHARE},
     {"largest_sparsity", MEASURE_PLAIN},   {"sparsity_ratio", MEASURE_PLAIN}};
 
-static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
+/* What a cell's batches share. */
+typedef struct {
+    Steps steps;
+    bool has_theory;
+    planted_matrix data; /* no rows without the user's own */
+} Shared;
+
+static planted_status set_options(Batch *batch, const Shared *shared) {
     TRY(batch_options(batch, 0, &sgd_schema));
+    return shared->data.rows ? option_set_input(batch->options[0], FIELD(SgdOptions, data),
+                                                &shared->data, batch->error)
+                             : PLANTED_OK;
+}
+
+static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
+    const InputFile *file = NULL;
+    Shared *shared = NEW(sweep->job->scratch, Shared, 1);
+    TRY(job_memory(sweep->job));
+    TRY(cell_file(sweep, cell, "data", &file));
+    if (file) shared->data = planted_array_matrix(file->array);
+    TRY(set_options(batch, cell->inputs = shared));
     planted_options *options = batch->options[0];
-    const int64_t steps = sgd_options(options)->steps, dim = sgd_options(options)->dim,
-                  records = sgd_options(options)->records;
-    if (records > steps + 1) return BAD_CALL(batch->error, "there are more records than steps");
-    if (cell > sweep->cells && records != sweep->records)
-        return BAD_CALL(batch->error, "\"records\" must be the same in every cell");
-    TRY(option_set(options, FIELD(SgdOptions, steps), "0", batch->error));
+    TRY(cell_records(sweep, cell, sgd_options(options)->steps, sgd_options(options)->records));
     TRY(option_set(options, FIELD(SgdOptions, trials), "1", batch->error));
-    TRY(planted_sgd_run(options, &batch->results[0], batch->error));
-    const bool reduced = text_is(text_in(batch->results[0], &sgd_keys.engine), "reduced");
-    cell->cost = (double)(steps + 1) * (reduced ? 5 : 3 + 0.3 * (double)dim);
-    cell->block = reduced ? 2 * RNG_LANES : dim > ACROSS_DIM_MAX ? 1 : RNG_LANES;
-    sweep->records = records;
+    TRY(sgd_rehearse(options, &batch->results[0], batch->error));
+    const planted_result *result = batch->results[0];
+    const bool reduced = text_is(text_in(result, &sgd_keys.engine), "reduced");
+    const double dim = number_in(result, &sgd_keys.dim);
+    shared->steps =
+        (Steps){number_in(result, &sgd_keys.step), number_in(result, &sgd_keys.later_step)};
+    shared->has_theory = planted_result_has(result, sgd_keys.plateau.info.name);
+    cell->cost = (double)(cell->steps + 1) * (double)sgd_options(options)->batch *
+                 (reduced ? 5 : 3 + 0.3 * dim);
+    cell->block = reduced ? 2 * RNG_LANES : dim > ACROSS_DIM_MAX && !file ? 1 : RNG_LANES;
     const int measured =
         sgd_options(options)->track_sparsity ? COUNT_OF(measures) : LARGEST_SPARSITY;
     if (cell == sweep->cells || measured > sweep->measure_count) sweep->measure_count = measured;
+    pass_on_warnings(sweep, cell, result);
     return PLANTED_OK;
+}
+
+/* A folder of version 1 goes on as it began: by the paper's steps, and with overlaps counted by
+ * their size. Otherwise the cell's steps are chosen once, and given to each batch. */
+static planted_status set_rules(Batch *batch) {
+    planted_options *options = batch->options[0];
+    const Steps steps = ((const Shared *)batch->cell->inputs)->steps;
+    TRY(option_set(options, FIELD(SgdOptions, predict), "false", batch->error));
+    if (batch->sweep->version == 1) {
+        TRY(option_set(options, FIELD(SgdOptions, recovery), "unsigned", batch->error));
+        return sgd_options(options)->given.step
+                   ? PLANTED_OK
+                   : option_set(options, FIELD(SgdOptions, step_rule), "paper", batch->error);
+    }
+    TRY(option_set(options, FIELD(SgdOptions, step_rule), "auto", batch->error));
+    TRY(option_set_number(options, FIELD(SgdOptions, step), steps.first, batch->error));
+    return option_set_number(options, FIELD(SgdOptions, later_step), steps.later, batch->error);
 }
 
 static planted_status run(Batch *batch) {
@@ -45,7 +83,8 @@ static planted_status run(Batch *batch) {
         [STRONG_HITTING_TIME] = &sgd_keys.strong_hitting_time,
         [LARGEST_SPARSITY] = &sgd_keys.largest_sparsity};
     const Sweep *sweep = batch->sweep;
-    TRY(batch_options(batch, 0, &sgd_schema));
+    TRY(set_options(batch, batch->cell->inputs));
+    TRY(set_rules(batch));
     planted_options *options = batch->options[0];
     TRY(option_set_number(options, FIELD(SgdOptions, seed), (double)batch->cell->seed,
                           batch->error));
@@ -53,45 +92,61 @@ static planted_status run(Batch *batch) {
                           batch->error));
     TRY(option_set_number(options, FIELD(SgdOptions, trials), (double)batch->count, batch->error));
     TRY(planted_sgd_run(options, &batch->results[0], batch->error));
-    const planted_matrix paths = matrix_in(batch->results[0], &sgd_keys.trajectory);
+    const bool is_signed = text_is(text_in(batch->results[0], &sgd_keys.recovery), "signed");
     for (int64_t i = 0; i < batch->count; i++) {
         double *row = batch->rows + i * sweep_width(sweep);
         for (int m = 0; m < sweep->measure_count; m++) {
             const double *values = keys[m] ? vector_in(batch->results[0], keys[m], NULL) : NULL;
             if (values) row[m] = values[i];
         }
-        row[RECOVERED] = fabs(row[FINAL_OVERLAP]) >= STRONG_OVERLAP;
+        row[RECOVERED] =
+            (is_signed ? row[FINAL_OVERLAP] : fabs(row[FINAL_OVERLAP])) >= STRONG_OVERLAP;
         if (sweep->measure_count > SPARSITY_RATIO)
-            row[SPARSITY_RATIO] = (double)sgd_options(options)->dim *
+            row[SPARSITY_RATIO] = number_in(batch->results[0], &sgd_keys.dim) *
                                   square(row[LARGEST_SPARSITY]) /
                                   log(fmax(2, (double)sgd_options(options)->steps));
-        for (int64_t r = 0; r < paths.rows; r++)
-            row[sweep->measure_count + r] = planted_matrix_at(&paths, r, i);
     }
+    batch_keep_records(batch, matrix_in(batch->results[0], &sgd_keys.trajectory));
     return PLANTED_OK;
 }
 
-/* The drift's time from the given start, or from the median of the half-sphere. */
+static planted_status make_plan(Batch *batch, const SgdOptions *run) {
+    TRY(batch_options(batch, 0, &sgd_plan_schema));
+    planted_options *options = batch->options[0];
+    if (batch->sweep->version == 1 && !run->given.step)
+        TRY(option_set(options, FIELD(SgdPlanOptions, step_rule), "paper", batch->error));
+    TRY(option_set_number(options, FIELD(SgdPlanOptions, steps), (double)run->steps, batch->error));
+    TRY(option_set_number(
+        options, FIELD(SgdPlanOptions, start_overlap),
+        GIVEN_OR(run, start_overlap, MEDIAN_ABSOLUTE_NORMAL / sqrt((double)run->dim)),
+        batch->error));
+    return planted_sgd_plan(options, &batch->results[0], batch->error);
+}
+
+/* The drift's times from the given start, or from the median of the half-sphere. In a folder of
+ * version 1 they leave out SGD's own noise. */
 static planted_status predict(Batch *batch) {
+    if (!((const Shared *)batch->cell->inputs)->has_theory) return PLANTED_OK;
     TRY(batch_options(batch, 1, &sgd_schema));
     const SgdOptions *run = sgd_options(batch->options[1]);
-    if (run->given.student || run->given.clip) return PLANTED_OK;
-    const double start =
-        GIVEN_OR(run, start_overlap, MEDIAN_ABSOLUTE_NORMAL / sqrt((double)run->dim));
-    TRY(batch_options(batch, 0, &sgd_plan_schema));
-    planted_status status = option_set_number(
-        batch->options[0], FIELD(SgdPlanOptions, start_overlap), start, batch->error);
-    if (status == PLANTED_OK)
-        status = planted_sgd_plan(batch->options[0], &batch->results[0], batch->error);
+    const planted_status status = make_plan(batch, run);
     if (status != PLANTED_OK)
         return status == PLANTED_BAD_CALL ? PLANTED_OK : status; /* no theory */
-    batch->rows[HITTING_TIME] = number_in(batch->results[0], &prediction_keys.hitting_time);
-    if (!run->given.later_step)
-        batch->rows[STRONG_HITTING_TIME] =
-            number_in(batch->results[0], &prediction_keys.strong_hitting_time);
+    const planted_result *plan = batch->results[0];
+    const bool is_first = batch->sweep->version == 1;
+    batch->rows[HITTING_TIME] = number_in(plan, is_first ? &prediction_keys.noiseless_hitting_time
+                                                         : &prediction_keys.hitting_time);
+    batch->rows[STRONG_HITTING_TIME] =
+        number_in(plan, is_first ? &prediction_keys.noiseless_strong_hitting_time
+                                 : &prediction_keys.strong_hitting_time);
+    if (is_first || !run->given.start_overlap || run->stop != STOP_NEVER) return PLANTED_OK;
+    batch->rows[FINAL_OVERLAP] = number_in(plan, &sgd_plan_keys.predicted_overlap);
+    if (batch->sweep->records)
+        COPY(batch->rows + batch->sweep->measure_count,
+             vector_in(plan, &sgd_plan_keys.predicted_trajectory, NULL), batch->sweep->records);
     return PLANTED_OK;
 }
 
 const Experiment sgd_experiment = {
-    "sgd",          "",          {&sgd_schema}, measures, COUNT_OF(measures),
-    "hitting_time", "recovered", prepare,       run,      predict};
+    "sgd",       "data",  {&sgd_schema}, measures, COUNT_OF(measures), "hitting_time",
+    "recovered", prepare, run,           predict,  "overlap"};

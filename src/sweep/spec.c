@@ -6,11 +6,14 @@
 
 #define SPEC_FIELDS "experiment|trials|seed|fixed|grid|cases|plot|version"
 
-enum { SPEC_BYTES_MAX = 4 << 20 };
+/* No setting takes a longer list, so one more number is enough to have it refused. */
+enum { SPEC_BYTES_MAX = 4 << 20, LIST_MAX = 128 };
 
 static const Experiment *const experiments[] = {[EXPERIMENT_SGD] = &sgd_experiment,
                                                 [EXPERIMENT_SPIKE] = &spike_experiment,
-                                                [EXPERIMENT_INDEX] = &index_experiment};
+                                                [EXPERIMENT_INDEX] = &index_experiment,
+                                                [EXPERIMENT_TWO_LAYER] = &two_layer_experiment,
+                                                [EXPERIMENT_RETRIEVAL] = &retrieval_experiment};
 
 /* A value as the command line would take it. A list of numbers is joined by commas. */
 static planted_status value_text(const Job *job, const char *key, const json_t *value,
@@ -19,7 +22,8 @@ static planted_status value_text(const Job *job, const char *key, const json_t *
     if (json_is_string(value)) *text = arena_print(job->scratch, "%s", json_string_value(value));
     if (json_is_number(value))
         *text = arena_print(job->scratch, "%s", number_text(json_number_value(value)).text);
-    for (size_t i = 0; text_is(key, "network") && i < json_array_size(value) && i < 16; i++)
+    const bool takes_list = text_choice("network|output-weights|start-overlap", key) >= 0;
+    for (size_t i = 0; takes_list && i < json_array_size(value) && i <= LIST_MAX; i++)
         *text = arena_print(job->scratch, "%s%s%s", *text ? *text : "", i ? "," : "",
                             number_text(json_number_value(json_array_get(value, i))).text);
     TRY(job_memory(job));
@@ -58,7 +62,9 @@ static planted_status read_header(Sweep *sweep, json_t *spec, uint64_t *seed) {
     json_object_foreach (spec, key, value)
         TRY(read_field(sweep, key, value));
     if (!header->given.experiment)
-        return BAD_CALL(job->error, "it needs an \"experiment\": sgd, spike or index");
+        return BAD_CALL(
+            job->error,
+            "it needs an \"experiment\": sgd, spike, index, two-layer or phase-retrieval");
     sweep->experiment = experiments[header->experiment];
     sweep->settings = experiment_settings(sweep->experiment, job->scratch);
     sweep->trials = header->trials;

@@ -6,6 +6,7 @@
 #include "spike/simulation/bartlett.h"
 #include "spike/simulation/noise.h"
 #include "spike/theory/architecture.h"
+#include "spike/theory/theorem.h"
 #include "sweep/experiment.h"
 
 enum { COSINE, ERROR, AMPLITUDE, P_VALUE, DETECTED, PREDICTED_COSINE, DATA_PASSES };
@@ -50,10 +51,8 @@ static planted_status apply_theta(Batch *batch, const Sources *sources) {
             batch->error,
             "\"theta\" is a positive number, needs \"network\", and takes the place of \"%s\"",
             replaced);
-    double complexity = 0;
-    for (int i = 1; i < widths->axes; i++)
-        complexity +=
-            (double)(widths->extent[0] * (widths->axes - i)) * log((double)widths->extent[i]);
+    const Architecture network = architecture_of_widths(widths);
+    const double complexity = network_complexity(&network);
     return option_set_number(batch->options[0],
                              is_wigner(batch) ? FIELD(SpikeSimulateOptions, noise)
                                               : FIELD(SpikeSimulateOptions, samples),
@@ -295,4 +294,5 @@ const Experiment spike_experiment = {"spike",
                                      "cosine",
                                      prepare,
                                      run,
-                                     predict};
+                                     predict,
+                                     NULL};

@@ -25,6 +25,7 @@ typedef struct {
     /* Set by the experiment's `prepare`: */
     double cost;   /* of one trial, in rough nanoseconds; only the ratios matter */
     int64_t block; /* trials that run together */
+    int64_t steps; /* of a run, if it has any */
     const void *inputs;
 } Cell;
 
@@ -43,8 +44,10 @@ typedef struct {
     planted_options *header, *plot;
     InputFile *files;
     const char *identity; /* JSON of all that decides the trials */
+    int version;          /* of the folder's format, once it is open */
+    int64_t warned_cells;
     int measure_count;
-    int64_t records; /* overlaps over time, which follow a trial's measures */
+    int64_t records; /* values over time, which follow a trial's measures */
     double *rows;    /* for each cell its trials, and then a row for the theory */
     bool *done;
 } Sweep;
@@ -67,7 +70,7 @@ void sweep_release(Sweep *sweep);
 int sweep_key(const Sweep *sweep, const char *name);
 const char *cell_value(const Sweep *sweep, const Cell *cell, const char *name);
 double cell_number(const Sweep *sweep, const Cell *cell, const char *name, double otherwise);
-/* As in "dim = 25, inputs = cube". */
+/* As in "dim = 25, inputs = cube", or a case's label. */
 const char *cell_name(const Sweep *sweep, const Cell *cell);
 
 /* Decides what the figure shows, and reports that. */

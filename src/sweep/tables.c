@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/order.h"
 #include "base/text.h"
-#include "sgd/ensemble.h"
+#include "sgd/records.h"
 #include "sweep/experiment.h"
 #include "sweep/schemas.h"
 #include "sweep/statistics.h"
@@ -57,18 +57,15 @@ static void write_trials(FILE *stream, const void *content) {
     fputc('\n', stream);
 }
 
-static double cell_steps(const Sweep *sweep, int64_t c) {
-    return cell_number(sweep, &sweep->cells[c], "steps", DEFAULT_STEPS);
-}
-
 static void write_trajectories(FILE *stream, const void *content) {
     const Sweep *sweep = content;
-    fputs("cell,trial,step,overlap\n", stream);
+    fprintf(stream, "cell,trial,step,%s\n", sweep->experiment->recorded);
     for (int64_t c = 0; c < sweep->cell_count; c++)
         for (int64_t i = 0; i < sweep->trials * sweep->records; i++) {
             const int64_t trial = i / sweep->records, record = i % sweep->records;
             fprintf(stream, "%" PRId64 ",%" PRId64, c + 1, trial + 1);
-            print_number(stream, record_step(cell_steps(sweep, c), record, sweep->records));
+            print_number(stream,
+                         record_step((double)sweep->cells[c].steps, record, sweep->records));
             print_number(stream, sweep_row(sweep, c, trial)[sweep->measure_count + record]);
             fputc('\n', stream);
         }
@@ -98,6 +95,8 @@ static planted_status report_summary(const Sweep *sweep) {
     const Measure *measures = sweep->experiment->measures;
     double *summary = result_new_matrix(job->result, &sweep_keys.summary, PLANTED_FLOAT64,
                                         sweep->cell_count, sweep->measure_count * STATISTICS),
+           *all = result_new_matrix(job->result, &sweep_keys.measures, PLANTED_FLOAT64,
+                                    sweep->cell_count * sweep->measure_count, sweep->trials),
            *values = NEW(job->scratch, double, sweep->trials), failed = 0;
     TRY(job_memory(job));
     for (int i = 0; i < sweep->measure_count * STATISTICS; i++)
@@ -115,6 +114,7 @@ static planted_status report_summary(const Sweep *sweep) {
         for (int m = 0; m < sweep->measure_count; m++, summary += STATISTICS) {
             for (int64_t trial = 0; trial < sweep->trials; trial++)
                 values[trial] = sweep_row(sweep, c, trial)[m];
+            COPY(all + (c * sweep->measure_count + m) * sweep->trials, values, sweep->trials);
             summarise(measures[m].kind, values, sweep->trials, summary);
             summary[THEORY] = sweep_row(sweep, c, sweep->trials)[m];
             if (m == 0) failed += (double)sweep->trials - summary[OBSERVED];
@@ -133,10 +133,15 @@ static planted_status report_trajectories(const Sweep *sweep) {
                                       sweep->cell_count * sweep->trials, sweep->records),
            *medians = result_new_matrix(job->result, &sweep_keys.median_trajectory, PLANTED_FLOAT64,
                                         sweep->cell_count, sweep->records),
+           *theory = result_new_matrix(job->result, &sweep_keys.predicted_trajectory,
+                                       PLANTED_FLOAT64, sweep->cell_count, sweep->records),
            *moment = NEW(job->scratch, double, sweep->trials);
     TRY(job_memory(job));
+    result_text(job->result, &sweep_keys.recorded, sweep->experiment->recorded);
     for (int64_t c = 0; c < sweep->cell_count; c++) {
-        steps[c] = cell_steps(sweep, c);
+        steps[c] = (double)sweep->cells[c].steps;
+        COPY(theory + c * sweep->records, sweep_row(sweep, c, sweep->trials) + sweep->measure_count,
+             sweep->records);
         for (int64_t trial = 0; trial < sweep->trials; trial++, paths += sweep->records)
             COPY(paths, sweep_row(sweep, c, trial) + sweep->measure_count, sweep->records);
         for (int64_t r = 0; r < sweep->records; r++) {

@@ -22,6 +22,8 @@ static double plain(FunctionKind kind, double x) {
     case FUNCTION_POWER: return pow(x, 3);
     case FUNCTION_CLIP: return clamp(x, 3, 5);
     case FUNCTION_ABOVE: return x > 3;
+    case FUNCTION_SIGN: return x > 0 ? 1 : -1;
+    case FUNCTION_HERMITE: return (x * x * x - 3 * x) / sqrt(6);
     default: return x;
     }
 }

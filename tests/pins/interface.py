@@ -42,7 +42,7 @@ def flags(program):
     def help_of(*words):
         return subprocess.check_output([program, *words, "--help"], text=True)
 
-    commands = re.findall(r"^  ([a-z]+(?: [a-z]+)?)  ", help_of(), re.M)
+    commands = re.findall(r"^  ([a-z][a-z-]+(?: [a-z-]+)?)  ", help_of(), re.M)
     pattern = r"^  --([a-z-]+)(?: (\S+))?"
     return {name: dict(re.findall(pattern, help_of(*name.split()), re.M)) for name in commands}
 

@@ -1,8 +1,6 @@
 #include "sgd/theory/monte_carlo.h"
 
-#include "base/matrix.h"
 #include "linalg/vectors.h"
-#include "sgd/schemas.h"
 #include "special/tails.h"
 
 enum { BINS = 4000, AXES_SEEN = 128, ANGLES = 32, SAMPLES_PER_REPORT = 256 };
@@ -14,6 +12,15 @@ static const double draws_budget = 2e9, samples_min = 2000, samples_max = 2e5;
 /* A drift counts as negative this many standard errors below zero, which a drift of zero passes
  * once in 740 times. */
 static const double negative_z = 3;
+
+/* With independent coordinates all dense directions look alike, so one circle serves. Other inputs
+ * take enough to know their mean to a sixth of their spread, and give each circle up to so many of
+ * a user's rows. */
+enum { CIRCLES = 32, ROWS_PER_CIRCLE = 8192 };
+
+/* Circles differ if their variance is this many times what sampling gives, and their losses part by
+ * this share of the largest. */
+static const double spread_ratio_min = 4, spread_share_min = 0.05;
 
 /* A sample's distribution along one direction. */
 typedef struct {
@@ -41,42 +48,26 @@ static double largest_distance_from_normal(const Histogram *histograms, int64_t 
     return largest;
 }
 
+/* A sample as one circle sees it: along theta*, across it, and its mean label. */
 typedef struct {
-    const Law *law;
-    const planted_matrix *inputs;
-    double *centers, *gains, *row;
-    LaneRngs entries;
-    Rng radii;
-} Source;
+    double along, across, label;
+} View;
 
-static planted_status measure_columns(const Job *job, Source *s) {
-    const int64_t n = s->inputs->rows, d = s->inputs->columns;
-    for (int64_t i = 0; i < n; i++) { /* Welford's update */
-        matrix_read_row(s->inputs, i, s->row);
-        for (int64_t j = 0; j < d; j++) {
-            const double gap = s->row[j] - s->centers[j];
-            s->centers[j] += gap / (double)(i + 1);
-            s->gains[j] += gap * (s->row[j] - s->centers[j]);
-        }
-    }
-    for (int64_t j = 0; j < d; j++) {
-        if (!(s->gains[j] > 0))
-            return BAD_DATA(job->error, "column %" PRId64 " of the inputs is constant", j + 1);
-        s->gains[j] = sqrt((double)n / s->gains[j]);
-    }
-    return PLANTED_OK;
-}
+/* Sample i is seen by `views_each` circles, from number i on. */
+typedef struct {
+    const Rule *rule;
+    const Inputs *inputs;
+    int64_t samples, circles, views_each;
+    float *planes; /* for each circle: theta*, a unit vector across it, and the inputs' spike */
+    View *views;
+} Survey;
 
-static void next_sample(Source *s, int64_t number, float *x) {
-    if (!s->inputs) law_sample(s->law, &s->entries, &s->radii, x);
-    for (int64_t j = 0; s->inputs && j < s->law->dim; j++)
-        x[j] = (float)((matrix_at(s->inputs, number, j) - s->centers[j]) * s->gains[j]);
-}
-
-/* Draws theta* and a unit vector across it, and reports the largest chi on their circle. */
-static void choose_plane(const Job *job, int64_t d, double *work, float *plane) {
+/* Returns the largest chi on the circle. */
+static double choose_plane(const Job *job, const Survey *s, int64_t circle, double *work) {
+    const int64_t d = s->inputs->law.dim;
     double *truth = work, *across = work + d, chi = 0, truth_sparsity = 0;
-    Rng rng = rng_open((RngKey){job->seed, PURPOSE_DIRECTION, 0});
+    float *plane = s->planes + 3 * d * circle;
+    Rng rng = rng_open((RngKey){job->seed, PURPOSE_DIRECTION, (uint64_t)circle});
     if (index_landscape_options(job->options)->direction == DIRECTION_AXIS)
         truth[0] = 1;
     else
@@ -85,6 +76,7 @@ static void choose_plane(const Job *job, int64_t d, double *work, float *plane) 
     add_scaled(across, -dot(across, truth, d), truth, d);
     normalise(across, d);
     narrow(plane, work, 2 * d);
+    inputs_draw_spike(s->inputs, truth, &rng, plane + 2 * d);
     for (int turn = 0; turn < ANGLES; turn++) {
         const double along = cos(M_PI * turn / ANGLES), aside = sin(M_PI * turn / ANGLES);
         double fourth = 0;
@@ -93,89 +85,161 @@ static void choose_plane(const Job *job, int64_t d, double *work, float *plane) 
         if (turn == 0) truth_sparsity = sqrt(fourth);
         chi = fmax(chi, truth_sparsity + sqrt(fourth));
     }
-    result_number(job->result, &index_landscape_keys.chi, chi);
+    return chi;
 }
 
-/* Projects the samples on the plane, and compares them with the Gaussian there and along the axes.
+/* Projects the samples on the planes, and compares them with the Gaussian there and along the axes.
  */
-static planted_status project_samples(const Job *job, Source *source, int64_t samples,
-                                      double *projections) {
-    const int64_t d = source->law->dim, axes = source->inputs ? smaller(d, AXES_SEEN) : 1,
-                  views = axes + 2;
-    Histogram *seen = NEW(job->scratch, Histogram, 2 * views);
-    float *plane = NEW(job->scratch, float, 2 * d), *x = NEW(job->scratch, float, d),
-          normals[AXES_SEEN + 2];
-    double *work = NEW(job->scratch, double, 2 * d);
+static planted_status project_samples(const Job *job, const Survey *s) {
+    const int64_t d = s->inputs->law.dim, axes = s->inputs->rows ? smaller(d, AXES_SEEN) : 1,
+                  count = axes + 2;
+    Histogram *seen = NEW(job->scratch, Histogram, 2 * count);
+    float *x = NEW(job->scratch, float, d), normals[AXES_SEEN + 2];
     TRY(job_memory(job));
-    choose_plane(job, d, work, plane);
     LaneRngs gaussian = lanes_open((RngKey){job->seed, PURPOSE_NULL, 0});
-    for (int64_t i = 0; i < samples; i++) {
-        next_sample(source, i, x);
-        kernels()->draw(&gaussian, DRAW_NORMAL, normals, views);
-        for (int64_t k = 0; k < 2; k++)
-            projections[2 * i + k] = dot_f32(x, plane + k * d, d);
-        for (int64_t view = 0; view < views; view++) {
-            histogram_add(&seen[view],
-                          view < 2 ? projections[2 * i + view] : x[(view - 2) * d / axes]);
-            histogram_add(&seen[views + view], normals[view]);
+    InputRngs rngs = input_rngs(job->seed, 0);
+    for (int64_t i = 0; i < s->samples; i++) {
+        View *views = s->views + i * s->views_each;
+        inputs_sample(s->inputs, s->planes + (3 * (i % s->circles) + 2) * d, i, &rngs, x);
+        for (int64_t k = 0; k < s->views_each; k++) {
+            const float *plane = s->planes + 3 * d * ((i + k) % s->circles);
+            const double along = dot_f32(x, plane, d);
+            views[k] =
+                (View){along, dot_f32(x, plane + d, d), labels_mean(&s->rule->labels, along)};
+        }
+        kernels()->draw(&gaussian, DRAW_NORMAL, normals, count);
+        for (int64_t k = 0; k < count; k++) {
+            histogram_add(&seen[k], k == 0   ? views->along
+                                    : k == 1 ? views->across
+                                             : x[(k - 2) * d / axes]);
+            histogram_add(&seen[count + k], normals[k]);
         }
         if (i % SAMPLES_PER_REPORT == 0)
-            TRY(job_progress(job, "sampling", (double)i / (double)samples));
+            TRY(job_progress(job, "sampling", (double)i / (double)s->samples));
     }
     result_number(job->result, &index_landscape_keys.wasserstein_bound,
-                  largest_distance_from_normal(seen, views, (double)samples));
+                  largest_distance_from_normal(seen, count, (double)s->samples));
     result_number(job->result, &index_landscape_keys.wasserstein_gaussian,
-                  largest_distance_from_normal(seen + views, views, (double)samples));
+                  largest_distance_from_normal(seen + count, count, (double)s->samples));
     return PLANTED_OK;
 }
 
-static double standard_error(double mean, double mean_square, int64_t count) {
-    return sqrt(fmax(0, mean_square - square(mean)) / (double)(count - 1));
+typedef struct {
+    double mean, error;
+    double between,
+        sampling; /* the variance of the circles' means, and the part that chance gives */
+} Estimate;
+
+typedef struct {
+    double count, sum, squares;
+} Tally;
+
+static void tally_add(Tally *tally, double value) {
+    *tally = (Tally){tally->count + 1, tally->sum + value, tally->squares + square(value)};
 }
 
-planted_status sample_landscape(const Job *job, const Link *link, const Law *law,
-                                const planted_matrix *inputs, const double *overlaps,
-                                int64_t points, double *loss, double *drift, double *basin_edge) {
-    Arena *arena = job->scratch;
-    const int64_t d = law->dim,
-                  samples = inputs ? inputs->rows
-                                   : GIVEN_OR(index_landscape_options(job->options), samples,
-                                              (int64_t)clamp(draws_budget / (double)d, samples_min,
-                                                             samples_max));
-    Source source = {law,
-                     inputs,
-                     NEW(arena, double, d),
-                     NEW(arena, double, d),
-                     NEW(arena, double, d),
-                     lanes_open((RngKey){job->seed, PURPOSE_INPUTS, 0}),
-                     rng_open((RngKey){job->seed, PURPOSE_RADII, 0})};
-    double *projections = NEW(arena, double, 2 * samples), *labels = NEW(arena, double, samples);
+static double tally_variance(Tally t) {
+    return t.count > 1 ? fmax(0, t.squares - square(t.sum) / t.count) / (t.count - 1) : 0;
+}
+
+/* The error counts both the samples and the choice of circles. */
+static Estimate estimate_from(const Survey *s, const Tally *tallies) {
+    Tally means = {0};
+    double within = 0, sampling = 0;
+    for (const Tally *t = tallies; t < tallies + s->circles; t++) {
+        tally_add(&means, t->sum / t->count);
+        within += tally_variance(*t) / (double)s->circles;
+        sampling += tally_variance(*t) / t->count / (double)s->circles;
+    }
+    const double between = tally_variance(means);
+    return (Estimate){means.sum / means.count,
+                      sqrt(within / (double)s->samples + between / means.count), between, sampling};
+}
+
+static void estimate_at(const Survey *s, double m, Estimate *loss, Estimate *drift) {
+    const double aside = sqrt(1 - square(m));
+    Tally losses[CIRCLES] = {{0}}, drifts[CIRCLES] = {{0}};
+    const View *view = s->views;
+    for (int64_t i = 0; i < s->samples; i++)
+        for (int64_t k = 0, circle = i % s->circles; k < s->views_each; k++, view++) {
+            const StudentAt fit = student_at(s->rule, m * view->along + aside * view->across);
+            const double residual = fit.value - view->label;
+            tally_add(&losses[circle], square(residual));
+            tally_add(&drifts[circle], -2 * residual * fit.slope * (view->along - m * fit.index));
+            circle = circle + 1 < s->circles ? circle + 1 : 0;
+        }
+    *loss = estimate_from(s, losses);
+    *drift = estimate_from(s, drifts);
+}
+
+static planted_status report_spread(const Job *job, const Survey *s, const Estimate *losses,
+                                    int64_t points) {
+    double *spread = result_new_vector(job->result, &index_landscape_keys.loss_spread, points),
+           between = 0, sampling = 0, highest = 0;
+    TRY(job_memory(job));
+    for (int64_t i = 0; i < points; i++) {
+        spread[i] = sqrt(losses[i].between);
+        between += losses[i].between;
+        sampling += losses[i].sampling;
+        highest = fmax(highest, losses[i].mean);
+    }
+    const double share = spread[largest_at(spread, points)] / highest;
+    if (between > spread_ratio_min * sampling && share > spread_share_min)
+        result_warn(job->result,
+                    "these inputs have no single landscape: from one true direction to another the "
+                    "loss varies by %.0f%% of its height. The curves are the mean of %d, and move "
+                    "with the seed within their errors%s",
+                    100 * share, CIRCLES,
+                    s->inputs->rows && !s->inputs->request.whiten
+                        ? "; " OPTION("whiten true") " removes the part that correlations cause"
+                        : "");
+    return PLANTED_OK;
+}
+
+static planted_status take_survey(const Job *job, Survey *s) {
+    const Inputs *inputs = s->inputs;
+    const int64_t d = inputs->law.dim;
+    s->samples = inputs->rows
+                     ? inputs->row_count
+                     : GIVEN_OR(index_landscape_options(job->options), samples,
+                                (int64_t)clamp(draws_budget / (double)d, samples_min, samples_max));
+    s->circles = inputs_are_white(inputs) ? 1 : CIRCLES;
+    s->views_each =
+        inputs->rows ? larger(1, smaller(CIRCLES, (int64_t)CIRCLES * ROWS_PER_CIRCLE / s->samples))
+                     : 1;
+    s->planes = NEW(job->scratch, float, 3 * d * s->circles);
+    s->views = NEW(job->scratch, View, s->samples * s->views_each);
+    double *work = NEW(job->scratch, double, 2 * d), chi = 0;
+    TRY(job_memory(job));
+    for (int64_t circle = 0; circle < s->circles; circle++)
+        chi = fmax(chi, choose_plane(job, s, circle, work));
+    result_number(job->result, &index_landscape_keys.chi, chi);
+    result_number(job->result, &index_landscape_keys.samples, (double)s->samples);
+    result_number(job->result, &index_landscape_keys.circles, (double)s->circles);
+    return project_samples(job, s);
+}
+
+planted_status sample_landscape(const Job *job, const Rule *rule, const Inputs *inputs,
+                                const double *overlaps, int64_t points, double *loss, double *drift,
+                                double *basin_edge) {
+    Survey survey = {.rule = rule, .inputs = inputs};
+    Estimate *losses = NEW(job->scratch, Estimate, points),
+             *drifts = NEW(job->scratch, Estimate, points);
     double *loss_error = result_new_vector(job->result, &index_landscape_keys.loss_error, points),
            *drift_error = result_new_vector(job->result, &index_landscape_keys.drift_error, points);
-    TRY(job_memory(job));
-    if (inputs) TRY(measure_columns(job, &source));
-    TRY(project_samples(job, &source, samples, projections));
-    for (int64_t i = 0; i < samples; i++)
-        labels[i] = link_at(link, projections[2 * i], NULL);
+    TRY(take_survey(job, &survey));
 #pragma omp parallel for num_threads(job->threads)
-    for (int64_t point = 0; point < points; point++) {
-        const double m = overlaps[point], aside = sqrt(1 - square(m));
-        double sums[4] = {0};
-        for (int64_t i = 0; i < samples; i++) {
-            double slope = 0, index = m * projections[2 * i] + aside * projections[2 * i + 1],
-                   residual = link_at(link, index, &slope) - labels[i];
-            double change = -2 * residual * slope * (projections[2 * i] - m * index);
-            add_scaled(
-                sums, 1 / (double)samples,
-                (double[]){square(residual), square(square(residual)), change, square(change)}, 4);
-        }
-        loss_error[point] = standard_error(loss[point] = sums[0], sums[1], samples);
-        drift_error[point] = standard_error(drift[point] = sums[2], sums[3], samples);
-    }
+    for (int64_t point = 0; point < points; point++)
+        estimate_at(&survey, overlaps[point], &losses[point], &drifts[point]);
     *basin_edge = 0;
-    for (int64_t point = 0; point + 1 < points; point++)
-        if (overlaps[point] > 0 && drift[point] < -negative_z * drift_error[point])
+    for (int64_t point = 0; point < points; point++) {
+        loss[point] = losses[point].mean;
+        loss_error[point] = losses[point].error;
+        drift[point] = drifts[point].mean;
+        drift_error[point] = drifts[point].error;
+        if (overlaps[point] > 0 && point + 1 < points &&
+            drift[point] < -negative_z * drift_error[point])
             *basin_edge = overlaps[point];
-    result_number(job->result, &index_landscape_keys.samples, (double)samples);
-    return PLANTED_OK;
+    }
+    return survey.circles > 1 ? report_spread(job, &survey, losses, points) : PLANTED_OK;
 }

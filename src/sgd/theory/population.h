@@ -1,10 +1,10 @@
-/* The population loss l(m) = E (phi(x . theta) - phi(x . theta*))^2 under a spherically symmetric
- * law, and its drift -(1 - m^2) l'(m). Two expansions serve:
+/* The population loss l(m) = E (f(x . theta) - phi(x . theta*))^2 under a spherically symmetric
+ * law, and its drift -(1 - m^2) l'(m). There phi is the mean label. Two expansions serve:
  *
- * - Gegenbauer: l(m) = 2 sum beta_j (1 - P_j(m)). It keeps its relative accuracy where m is tiny,
- *   but for a kinked link it converges too slowly elsewhere.
- * - Fourier, in the plane of the two directions: l(cos t) = sum A_k (1 - cos k t). The terms of a
- *   kinked link fall as k^-4, and thousands of them are cheap, at any dimension. */
+ * - Gegenbauer: l(m) = l(1) + 2 sum beta_j (1 - P_j(m)). It keeps its relative accuracy where m is
+ * tiny, but for a kinked link it converges too slowly elsewhere.
+ * - Fourier, in the plane of the two directions: l(cos t) = l(1) + sum A_k (1 - cos k t). The terms
+ * of a kinked link fall as k^-4, and thousands of them are cheap, at any dimension. */
 #ifndef PLANTED_SGD_THEORY_POPULATION_H
 #define PLANTED_SGD_THEORY_POPULATION_H
 
@@ -15,13 +15,15 @@ enum { SPECTRUM_DEGREE = LINK_DEGREE_MAX, FOURIER_TERMS = 2048 };
 
 typedef struct {
     Law law;
-    double energy; /* E phi^2 */
+    bool is_matched;                       /* f is phi */
+    double energy, student_energy, misfit; /* E phi^2, E f^2 and l(1) */
     double beta[SPECTRUM_DEGREE + 1];
     double fourier[FOURIER_TERMS]; /* A_k */
 } Population;
 
-planted_status population_create(const Job *job, const Link *link, const Law *law,
-                                 Population *population);
+/* `student` is NULL if it is the teacher. */
+planted_status population_create(const Job *job, const Labels *teacher, const Link *student,
+                                 const Law *law, Population *population);
 
 double population_loss(const Population *population, double overlap);
 
@@ -31,10 +33,7 @@ double population_drift(const Population *population, double overlap, double *no
 /* The largest zero of the drift in [0, 1), or 0. */
 double population_basin_edge(const Population *population);
 
-/* The integral of dm / drift; infinite if the drift is not positive all the way. */
-double population_time(const Population *population, double from, double to);
-
 /* E[phi h_j] for the orthonormal Hermite polynomials, j <= SPECTRUM_DEGREE. */
-bool hermite_coefficients(const Link *link, double *coefficients);
+bool hermite_coefficients(const Labels *link, double *coefficients);
 
 #endif

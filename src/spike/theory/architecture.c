@@ -47,14 +47,19 @@ static bool looks_gaussian(const Node *layer, int64_t inputs) {
     return fabs(squares / square(trace) - expected) < sphericity_limit * 2 / cells;
 }
 
+Architecture architecture_of_chain(const planted_prior *prior) {
+    const int layers = prior->network.count / 2;
+    Architecture network = {layers > RELU_LAYERS_MAX ? 0 : layers, {prior->latent_dim}};
+    for (int64_t layer = 0; layer < network.layers; layer++)
+        network.widths[layer + 1] = prior->network.nodes[2 * layer + 1].size;
+    return network;
+}
+
 Architecture architecture_if_random(const planted_prior *prior) {
-    const Architecture none = {0, {0}};
-    if (!is_papers_network(prior) || prior->network.count / 2 > RELU_LAYERS_MAX) return none;
-    Architecture network = {prior->network.count / 2, {prior->latent_dim}};
-    for (int64_t layer = 0; layer < network.layers; layer++) {
-        const Node *dense = &prior->network.nodes[2 * layer + 1];
-        if (!looks_gaussian(dense, network.widths[layer])) return none;
-        network.widths[layer + 1] = dense->size;
-    }
+    const Architecture none = {0, {0}},
+                       network = is_papers_network(prior) ? architecture_of_chain(prior) : none;
+    for (int64_t layer = 0; layer < network.layers; layer++)
+        if (!looks_gaussian(&prior->network.nodes[2 * layer + 1], network.widths[layer]))
+            return none;
     return network;
 }

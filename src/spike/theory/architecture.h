@@ -10,6 +10,9 @@ bool is_papers_network(const planted_prior *prior);
 
 Architecture architecture_of_widths(const Shape *widths);
 
+/* Of such a chain. It has no layers if the chain is too deep. */
+Architecture architecture_of_chain(const planted_prior *prior);
+
 /* It has no layers unless the prior is such a chain, with weights that pass for independent
  * Gaussian draws. */
 Architecture architecture_if_random(const planted_prior *prior);

@@ -8,6 +8,7 @@
 #include "spike/schemas.h"
 #include "spike/theory/architecture.h"
 #include "spike/theory/random_network.h"
+#include "spike/theory/theorem.h"
 
 /* A budget: each sampled pair takes the eigenvalues of a matrix as wide as the layer's input. */
 enum { SAMPLED_WIDTH_MAX = 1024 };
@@ -73,6 +74,29 @@ static planted_status report_layers(const Job *job, const Network *network) {
     return PLANTED_OK;
 }
 
+/* The radii are NaN if some layer was too wide to sample. */
+static void report_theorem(const Job *job, const planted_prior *prior) {
+    const SpikeLandscapeOptions *options = spike_landscape_options(job->options);
+    const Architecture network = architecture_of_chain(prior);
+    const double energy = square(options->amplitude),
+                 *constants =
+                     vector_in(job->result, &spike_landscape_keys.weight_distribution, NULL);
+    const double omega = relative_omega(
+        &network,
+        (Regime){options->model, (double)prior->length, (double)options->samples,
+                 options->noise / (options->model == MODEL_WIGNER ? energy : options->amplitude)});
+    if (!network.layers) return;
+    const double epsilon = constants[largest_at(constants, network.layers)];
+    const Radii radii = theorem_radii(
+        network.layers, isnan(mean_of(constants, network.layers)) ? NAN : epsilon, omega);
+    result_number(job->result, &spike_landscape_keys.omega, omega * energy);
+    result_number(job->result, &spike_landscape_keys.omega_limit,
+                  relative_omega_max(network.layers) * energy);
+    result_number(job->result, &spike_landscape_keys.radius_truth, radii.around_truth);
+    result_number(job->result, &spike_landscape_keys.radius_saddle, radii.around_saddle);
+    result_number(job->result, &spike_landscape_keys.radius_origin, 1 / (16 * M_PI));
+}
+
 /* Both surfaces are scaled so that the spike has unit norm: they are 0 at the truth, 1/4 at
  * zero. */
 static planted_status landscape(const Job *job, const planted_prior *prior) {
@@ -119,7 +143,9 @@ static planted_status landscape(const Job *job, const planted_prior *prior) {
     }
     result_number(job->result, &spike_landscape_keys.depth, depth);
     result_number(job->result, &spike_landscape_keys.rho, saddle_ratio(depth));
-    return report_layers(job, &prior->network);
+    TRY(report_layers(job, &prior->network));
+    report_theorem(job, prior);
+    return PLANTED_OK;
 }
 
 planted_status planted_spike_landscape(const planted_prior *prior, const planted_options *options,

@@ -1,0 +1,146 @@
+#include "sgd/theory/step_moments.h"
+
+#include "base/pool.h"
+
+/* The rule reaches out, from 8 standard deviations, until the integrand has fallen to the first
+ * share of its peak. At the furthest reach the second share will do. */
+enum { REACH_MIN = 8 };
+static const double negligible_tail = 1e-10, convergent_tail = 1e-4;
+
+/* A pair of nodes weighs this much of its density or more. Pairs that weigh less than they would
+ * at the reach lie in the corners of the square, and are skipped. */
+static const double corner_weight = 1e-3;
+
+/* What the cuts leave unresolved is only estimated, so it counts this many times. */
+static const double error_margin = 100;
+
+/* The size of g^2 r2, along one coordinate. */
+static double integrand_size(const StepQuadrature *q, double u) {
+    double weight = 0;
+    const double t = marginal_point(q->along.law, u, &weight) * sqrt(1 + q->spike);
+    const StudentAt at = student_at(q->rule, t);
+    return weight * (1 + t * t / q->dim) * square(at.slope) *
+           (square(at.value) + square(labels_mean(&q->rule->labels, t)));
+}
+
+/* 0 if the integrand does not die away. */
+static int choose_reach(const StepQuadrature *q) {
+    enum { POINTS = 50 };
+    const Marginal law = q->along.law;
+    double peak = 0, tail = 0;
+    for (int reach = REACH_MIN; reach <= MARGINAL_REACH_MAX; reach += 2) {
+        const double end = marginal_end(law, reach);
+        for (int i = 1 - POINTS; i < POINTS; i += 2)
+            peak = fmax(peak, integrand_size(q, end * i / POINTS));
+        tail = integrand_size(q, end) + integrand_size(q, -end);
+        if (tail <= negligible_tail * peak || (law.dim > 0 && end == M_PI_2)) return reach;
+    }
+    return tail <= convergent_tail * peak ? MARGINAL_REACH_MAX : 0;
+}
+
+static double slope_at(const void *link, double t) {
+    double slope = 0;
+    link_at(link, t, &slope);
+    return slope;
+}
+
+bool step_quadrature_init(const Rule *rule, Marginal marginal, double dim, double spike,
+                          StepQuadrature *quadrature) {
+    StepQuadrature *q = quadrature;
+    *q = (StepQuadrature){rule, dim, spike, .along.law = marginal};
+    const int reach = choose_reach(q);
+    if (!reach) return false;
+    q->along = q->across = (Panels){marginal, reach, reach, gauss_legendre()};
+    q->across.law.dim -= 1;
+    const double deviation = sqrt(1 + spike);
+    double unresolved = labels_cuts(&rule->labels, deviation, &q->teacher_cuts);
+    q->all_cuts = q->teacher_cuts;
+    if (!rule->is_matched)
+        unresolved += labels_cuts(&(Labels){.link = &rule->student}, deviation, &q->all_cuts);
+    unresolved += cuts_to_resolve(&q->all_cuts, slope_at, &rule->student, deviation);
+    q->error = negligible_tail + error_margin * unresolved;
+    return true;
+}
+
+/* Given a and b, q over its mean has the relative variance 2 (D - d) / ((d - 2) D). This is Gauss's
+ * rule of two points for a gamma variable of that variance, or one point where the mean will do. */
+typedef struct {
+    int count;
+    double factors[2], weights[2];
+} EnergyRule;
+
+static EnergyRule energy_rule(const StepQuadrature *q) {
+    const double c = q->dim > 2 ? 2 * (1 - q->dim / q->along.law.dim) / (q->dim - 2) : 0,
+                 spread = sqrt(c * (1 + c)), tilt = spread / (1 + c);
+    if (c == 0 || !rule_uses_length(q->rule)) return (EnergyRule){1, {1}, {1}};
+    return (EnergyRule){2, {1 + c - spread, 1 + c + spread}, {(1 + tilt) / 2, (1 - tilt) / 2}};
+}
+
+typedef struct {
+    double weight, index, across, rest; /* the teacher's index, b, and the mean of q */
+} Point;
+
+static void add_point(const Rule *rule, const EnergyRule *energies, StudentAt student, Point p,
+                      StepMoments *sums) {
+    Nodes labels;
+    labels_outcomes(&rule->labels, p.index, rule->look_ahead == 0, &labels);
+    for (int k = 0; k < energies->count; k++) {
+        const double energy = square(p.across) + p.rest * energies->factors[k];
+        for (int i = 0; i < labels.count; i++) {
+            const double g = rule_gradient(rule, student, labels.at[i], energy),
+                         weighted = p.weight * energies->weights[k] * labels.weights[i] * g;
+            sums->gain -= weighted * p.across;
+            sums->error += fabs(weighted * p.across);
+            sums->noise += weighted * g * energy;
+        }
+    }
+}
+
+/* Without a spike, b given a is sqrt((D - a^2) / (D - 1)) times a variable of the marginal D - 1. A
+ * spike maps the plane linearly, so that a grows and b leans on it. */
+static StepMoments moments_at(const StepQuadrature *q, double angle) {
+    const double m = sin(angle), s = cos(angle), inverse = 1 / q->along.law.dim,
+                 widening = sqrt(1 + q->spike * m * m), lean = q->spike * m * s / square(widening),
+                 stretch = sqrt(1 + q->spike) / widening,
+                 least_weight = corner_weight * exp(-square(q->along.reach) / 2),
+                 rest_scale = q->dim > 2 ? (q->dim - 2) / (1 - 2 * inverse) : 0;
+    const EnergyRule energies = energy_rule(q);
+    StepMoments sums = {0, 0, 0};
+    Nodes outer, inner;
+    panels_rule(&q->along, &q->all_cuts, 0, widening, &outer);
+    for (int i = 0; i < outer.count; i++) {
+        const double a = widening * outer.at[i], room = 1 - square(outer.at[i]) * inverse,
+                     scale = sqrt(room / (1 - inverse)), center = (m + s * lean) * a;
+        const StudentAt student = student_at(q->rule, a);
+        if (i == 0 || q->teacher_cuts.count)
+            panels_rule(&q->across, &q->teacher_cuts, center, s * stretch * scale, &inner);
+        for (int j = 0; j < inner.count; j++) {
+            const double b = scale * inner.at[j], weight = outer.weights[i] * inner.weights[j];
+            if (weight < least_weight) continue;
+            add_point(q->rule, &energies, student,
+                      (Point){weight, center + s * stretch * b, lean * a + stretch * b,
+                              rest_scale * fmax(0, room - b * b * inverse)},
+                      &sums);
+        }
+    }
+    return (StepMoments){sums.gain, q->error * sums.error,
+                         sums.noise / (double)q->rule->request.batch};
+}
+
+typedef struct {
+    const StepQuadrature *quadrature;
+    const double *angles;
+    StepMoments *moments;
+} Table;
+
+static planted_status fill_entry(void *context, int64_t task, Worker *worker) {
+    const Table *table = context;
+    table->moments[task] = moments_at(table->quadrature, table->angles[task]);
+    return worker_advance(worker, 1);
+}
+
+planted_status step_moments(const Job *job, const StepQuadrature *quadrature, const double *angles,
+                            int count, StepMoments *moments) {
+    return pool_run(job, &(Tasks){"predicting", count, count, fill_entry,
+                                  &(Table){quadrature, angles, moments}});
+}

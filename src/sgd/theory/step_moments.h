@@ -1,0 +1,31 @@
+/* The two means behind the drift of an update rule, by quadrature over a sample's coordinate a
+ * along theta, its coordinate b along the rest of theta*, its other energy q, and its label's
+ * noise. */
+#ifndef PLANTED_SGD_THEORY_STEP_MOMENTS_H
+#define PLANTED_SGD_THEORY_STEP_MOMENTS_H
+
+#include "base/job.h"
+#include "sgd/rule.h"
+
+typedef struct {
+    const Rule *rule;
+    double dim, spike;
+    Panels along, across;
+    Cuts teacher_cuts, all_cuts;
+    double error; /* as a share of the mean of |g b| */
+} StepQuadrature;
+
+/* False if g has no variance under this marginal. */
+bool step_quadrature_init(const Rule *rule, Marginal marginal, double dim, double spike,
+                          StepQuadrature *quadrature);
+
+typedef struct {
+    double gain, error; /* -E[g b], and the size below which its sign means nothing */
+    double noise;       /* E[g^2 r2] / batch */
+} StepMoments;
+
+/* At the overlaps sin(angle). */
+planted_status step_moments(const Job *job, const StepQuadrature *quadrature, const double *angles,
+                            int count, StepMoments *moments);
+
+#endif
