@@ -123,7 +123,7 @@ typedef struct {
     void (*two_layer_full)(const TwoLayerRule *rule, TwoLayerBlock *block, int steps);
     void (*two_layer_reduced)(const TwoLayerRule *rule, TwoLayerBlock *blocks, int count,
                               int steps);
-    /* Fills in the risk, and unless `only_risk` the other means. */
+    /* Fills in the risk, and unless `only_risk` the first unit's means. */
     void (*two_layer_means)(const TwoLayerRule *rule, const TwoLayerStudent *student,
                             const TwoLayerPoints *points, bool only_risk, TwoLayerMeans *means);
 } Kernels;

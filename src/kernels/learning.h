@@ -144,7 +144,7 @@ enum { TWO_LAYER_BLOCKS_MAX = 4 }; /* in one call */
 enum { TWO_LAYER_PIECE = 64 };
 
 /* One student as a function of independent normals: those of the indices, and then one for each
- * unit. A unit's input is its row of `loadings` times them, which ends at its own normal. */
+ * unit. A unit's input is its row of `loadings` times them. */
 typedef struct {
     float outputs[HIDDEN_MAX], loadings[HIDDEN_MAX][LINK_INPUTS_MAX + HIDDEN_MAX];
 } TwoLayerStudent;
@@ -157,10 +157,10 @@ typedef struct {
 
 /* With e the student's error and g_j = 2 e v_j act'(w_j . x), the means of: */
 typedef struct {
-    double risk;                                              /* e^2 */
-    double outputs[HIDDEN_MAX];                               /* 2 e act(w_j . x) */
-    double normals[HIDDEN_MAX][LINK_INPUTS_MAX + HIDDEN_MAX]; /* g_j times each normal */
-    double noise[HIDDEN_MAX][HIDDEN_MAX]; /* g_i g_j for j <= i, with label noise */
+    double risk;                                  /* e^2 */
+    double output;                                /* 2 e act(w_0 . x) */
+    double normals[LINK_INPUTS_MAX + HIDDEN_MAX]; /* g_0 times each normal */
+    double noise[HIDDEN_MAX];                     /* g_0 g_j, with label noise */
 } TwoLayerMeans;
 
 #endif

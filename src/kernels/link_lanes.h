@@ -31,10 +31,14 @@ INLINE Dual combine(LinkOperation operation, Dual a, Dual b) {
     return (Dual){ratio, (a.slope - ratio * b.slope) / b.value};
 }
 
-static inline Dual interpret(const LinkProgram *link, const Floats *inputs, bool with_slope) {
+INLINE Dual interpret(const LinkProgram *link, const Floats *inputs, bool with_slope) {
     Dual stack[LINK_DEPTH_MAX], top = {{0}, {0}};
     int depth = 0;
     for (const LinkStep *step = link->steps; step < link->steps + link->step_count; step++) {
+        if (step->operation == LINK_SCALE) {
+            top = (Dual){top.value * (float)step->constant, top.slope * (float)step->constant};
+            continue;
+        }
         if (step->operation <= LINK_SERIES) stack[depth++] = top;
         if (step->operation == LINK_INPUT)
             top = (Dual){inputs[(int)step->constant], splat(1)};
@@ -53,9 +57,14 @@ static inline Dual interpret(const LinkProgram *link, const Floats *inputs, bool
     return top;
 }
 
+/* One copy, which keeps small the loops that call it in several places. */
+static __attribute__((noinline, unused)) Dual interpret_apart(const LinkProgram *link, Floats t, bool with_slope) {
+    return interpret(link, &t, with_slope);
+}
+
 INLINE Dual link_lanes(const LinkProgram *link, Floats t, bool with_slope) {
     bool is_series = link->step_count == 1 && link->steps[0].operation == LINK_SERIES;
-    return is_series ? series_at(link, t) : interpret(link, &t, with_slope);
+    return is_series ? series_at(link, t) : interpret_apart(link, t, with_slope);
 }
 
 #endif

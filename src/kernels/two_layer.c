@@ -40,7 +40,7 @@ INLINE void predict(const TwoLayerRule *rule, const TwoLayerBlock *block, int la
         Floats input = step->rests[j];
         for (int r = 0; r < rule->indices; r++)
             input += value_of(&block->overlaps[j][r], lane) * step->indices[r];
-        step->fits[j] = link_lanes(rule->activation, input, true);
+        step->fits[j] = interpret(rule->activation, &input, true);
         step->error += value_of(&block->outputs[j], lane) * step->fits[j].value;
     }
 }

@@ -79,6 +79,8 @@ static inline __attribute__((always_inline)) Dual run(const Link *link, const do
             top = (Dual){step->constant, 0};
         else if (step->operation == LINK_SERIES)
             top = series_at(link, inputs[0]);
+        else if (step->operation == LINK_SCALE)
+            top = (Dual){top.value * step->constant, top.slope * step->constant};
         else if (step->operation == LINK_APPLY) {
             if (branch && has_kink(step)) *branch = 3 * *branch + (top.value > 0);
             Dual outer = function_at(step->function, step->constant, top.value);
@@ -125,7 +127,7 @@ double link_degree(const Link *link) {
             top = operation == LINK_SERIES ? link->degree : operation == LINK_INPUT;
         } else if (operation == LINK_APPLY)
             top = degree_of_function(step, top);
-        else if (depth > 0) {
+        else if (operation != LINK_SCALE && depth > 0) {
             const double left = stack[--depth];
             top = operation == LINK_MULTIPLY            ? left + top
                   : operation == LINK_DIVIDE && top > 0 ? INFINITY

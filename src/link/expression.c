@@ -52,6 +52,21 @@ static void fold_constants(Link *link) {
     link->step_count = first + 1;
 }
 
+/* A product with a constant, on either side of an input or after anything else, takes one step. */
+static void fold_scale(Link *link) {
+    LinkStep *last = &link->steps[link->step_count - 1];
+    if (last->operation != LINK_MULTIPLY && last->operation != LINK_DIVIDE) return;
+    const bool divides = last->operation == LINK_DIVIDE;
+    if (!divides && last[-1].operation == LINK_INPUT && last[-2].operation == LINK_CONSTANT) {
+        const LinkStep constant = last[-2];
+        last[-2] = last[-1];
+        last[-1] = constant;
+    }
+    if (last[-1].operation != LINK_CONSTANT) return;
+    last[-1] = (LinkStep){LINK_SCALE, FUNCTION_IDENTITY, divides ? 1 / last[-1].constant : last[-1].constant};
+    link->step_count--;
+}
+
 static planted_status emit(Parser *parser, LinkOperation operation, FunctionKind function,
                            double constant) {
     Link *link = parser->link;
@@ -59,6 +74,7 @@ static planted_status emit(Parser *parser, LinkOperation operation, FunctionKind
         return BAD_CALL(parser->error, "it has more than %d terms and operations", LINK_STEPS_MAX);
     link->steps[link->step_count++] = (LinkStep){operation, function, constant};
     fold_constants(link);
+    fold_scale(link);
     return PLANTED_OK;
 }
 
@@ -145,15 +161,14 @@ static planted_status parse_exponent(Parser *parser) {
         link->step_count = base_end;
         return emit(parser, LINK_APPLY, FUNCTION_POWER, link->steps[base_end].constant);
     }
-    TRY(emit_plain(parser, LINK_MULTIPLY));
-    TRY(emit(parser, LINK_APPLY, FUNCTION_EXP, 0));
     /* The base's logarithm goes in before the exponent. */
     TRY(emit(parser, LINK_APPLY, FUNCTION_LOG, 0));
     const LinkStep logarithm = link->steps[link->step_count - 1];
     memmove(link->steps + base_end + 1, link->steps + base_end,
             (size_t)(link->step_count - 1 - base_end) * sizeof logarithm);
     link->steps[base_end] = logarithm;
-    return PLANTED_OK;
+    TRY(emit_plain(parser, LINK_MULTIPLY));
+    return emit(parser, LINK_APPLY, FUNCTION_EXP, 0);
 }
 
 static planted_status parse_factor(Parser *parser) {

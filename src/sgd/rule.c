@@ -91,10 +91,6 @@ StudentAt student_at(const Rule *rule, double index) {
     return at;
 }
 
-static double loss_slope(const Rule *rule, StudentAt at, double label) {
-    return 2 * ((rule->correlates ? 0 : at.value) - label) * at.slope;
-}
-
 static double first_gradient(const Rule *rule, StudentAt at, double label, double tangent_energy) {
     const Smoothing *s = &rule->smoothing;
     if (s->count == 0) return loss_slope(rule, at, label);

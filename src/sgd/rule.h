@@ -74,6 +74,11 @@ typedef struct {
 
 StudentAt student_at(const Rule *rule, double index);
 
+/* g for one use of a sample, without smoothing. */
+static inline double loss_slope(const Rule *rule, StudentAt at, double label) {
+    return 2 * ((rule->correlates ? 0 : at.value) - label) * at.slope;
+}
+
 /* g, in double precision. */
 double rule_gradient(const Rule *rule, StudentAt at, double label, double tangent_energy);
 

@@ -6,13 +6,19 @@
 enum { STATE_MAX = HIDDEN_MAX * (2 * LINK_INPUTS_MAX + HIDDEN_MAX + 3) / 2 };
 _Static_assert((int)STATE_MAX <= (int)ODE_SIZE_MAX, "the solver holds a student");
 
-/* A budget: on a plateau, stability keeps the solver's steps to a few times the dimension. */
-enum { SOLVER_STEPS_MAX = 20000 };
+/* Primes, for the ODE's lattice and for the one that checks it. */
+enum { ODE_POINTS = 8191, CHECK_POINTS = 4093 };
 
-/* The means are float32, so numbers are followed to 1e-5 of their size, and to 1e-9 near zero. The
- * risk is linear in P, and is therefore known only down to this share of the teacher's mean
- * square. A smaller one is given as 0. */
-static const double tolerance = 1e-5, small_number = 1e-4, risk_share_min = 1e-7;
+/* A budget of a few seconds. A solver's step costs as the square of the units, and stability keeps
+ * it to a few times the dimension. */
+static int solver_steps_max(const TwoLayerRule *rule) {
+    return 500 + 80000 / (4 + rule->units * rule->units);
+}
+
+/* Numbers are followed to 1e-4 of their size, which is below the quadrature's error, and to 1e-7
+ * near zero. The risk is linear in P, and is therefore known only down to this share of the
+ * teacher's mean square. A smaller one is given as 0. */
+static const double tolerance = 1e-4, small_number = 1e-3, risk_share_min = 1e-6;
 
 /* An error above this shows in a picture of the runs. */
 static const double error_max = 0.1;
@@ -41,30 +47,62 @@ typedef struct {
     bool has_failed;
 } Solution;
 
+/* A plateau is where units are alike, and it is left at a time that the least difference between
+ * them decides. So that the quadrature adds no difference, each unit's means are taken with that unit
+ * first, and the others grouped by the output weights that they started with. */
+static void order_from(const Solution *s, int unit, int *order) {
+    const double *outputs = s->start->outputs;
+    order[0] = unit;
+    for (int j = 0, count = 1; j < s->model->rule.units; j++) {
+        if (j == unit) continue;
+        int at = count++;
+        for (; at > 1 && outputs[order[at - 1]] > outputs[j]; at--)
+            order[at] = order[at - 1];
+        order[at] = j;
+    }
+}
+
+static TwoLayerStudent reordered(const TwoLayerRule *rule, const TwoLayerStudent *form, const int *order) {
+    const int k = rule->indices;
+    TwoLayerStudent out = *form;
+    for (int i = 0; i < rule->units; i++) {
+        out.outputs[i] = form->outputs[order[i]];
+        for (int r = 0; r < k + rule->units; r++)
+            out.loadings[i][r] = form->loadings[order[i]][r < k ? r : k + order[r - k]];
+    }
+    return out;
+}
+
+/* Each entry of P gets half of its change from each of its two units. */
+static void add_unit(Solution *s, const TwoLayerStudent *student, int unit, Student *change) {
+    const TwoLayerRule *rule = &s->model->rule;
+    const int k = rule->indices;
+    int order[HIDDEN_MAX] = {0};
+    order_from(s, unit, order);
+    const TwoLayerStudent form = reordered(rule, student, order);
+    TwoLayerMeans means;
+    kernels()->two_layer_means(rule, &form, &s->points, false, &means);
+    s->last_risk = means.risk;
+    change->outputs[unit] = -rule->output_step * means.output;
+    for (int r = 0; r < k; r++)
+        change->overlaps[unit][r] = -rule->step * means.normals[r];
+    for (int j = 0; j < rule->units; j++) {
+        double half = rule->step * (double)rule->dim * means.noise[j] / 2;
+        for (int r = k; r < k + rule->units; r++)
+            half -= means.normals[r] * form.loadings[j][r];
+        change->gram[larger(unit, order[j])][smaller(unit, order[j])] += (j ? 1 : 2) * rule->step * half;
+    }
+}
+
 static void rates(void *context, double time, const double *state, double *out) {
     Solution *s = context;
     const TwoLayerRule *rule = &s->model->rule;
-    const int k = rule->indices;
-    Student student, change;
-    TwoLayerMeans means;
+    Student student, change = {.outputs = {0}};
     (void)time;
     exchange(rule, &student, NULL, state);
     const TwoLayerStudent form = factored(rule, &student);
-    kernels()->two_layer_means(rule, &form, &s->points, false, &means);
-    s->last_risk = means.risk;
-    for (int i = 0; i < rule->units; i++) {
-        change.outputs[i] = -rule->output_step * means.outputs[i];
-        for (int r = 0; r < k; r++)
-            change.overlaps[i][r] = -rule->step * means.normals[i][r];
-        for (int j = 0; j <= i; j++) {
-            double shrinking = 0;
-            for (int r = k; r <= k + i; r++)
-                shrinking += means.normals[i][r] * form.loadings[j][r] +
-                             means.normals[j][r] * form.loadings[i][r];
-            change.gram[i][j] =
-                rule->step * (rule->step * (double)rule->dim * means.noise[i][j] - shrinking);
-        }
-    }
+    for (int unit = 0; unit < rule->units; unit++)
+        add_unit(s, &form, unit, &change);
     exchange(rule, &change, out, NULL);
 }
 
@@ -88,7 +126,7 @@ static planted_status solve(void *context, int64_t task, Worker *worker) {
     record(s, 0, state);
     int64_t next = 1;
     for (int i = 0; next < model->records && s->last_risk > floor; i++) {
-        if ((s->has_failed = i == SOLVER_STEPS_MAX || !ode_advance(&ode))) break;
+        if ((s->has_failed = i == solver_steps_max(&model->rule) || !ode_advance(&ode))) break;
         const int64_t before = next;
         for (; next < model->records && times[next] <= ode.now.time; next++) {
             ode_state_at(&ode, times[next], state);
@@ -116,11 +154,11 @@ static void report_error(const TwoLayer *model, const Solution *first, const Sol
     result_number(result, &limit_keys.prediction_error, error);
     if (first->has_failed)
         result_warn(result, "the ODE ends early: it diverges, or needs more than %d solver steps",
-                    SOLVER_STEPS_MAX);
+solver_steps_max(&model->rule));
     else if (error > error_max)
         result_warn(result,
                     "the ODE's risk changes by up to %.0f%% under another quadrature rule, so read "
-                    "its times as rough; a start further from symmetry would fix them",
+                    "it as rough, and trust the runs",
                     100 * error);
 }
 
@@ -132,8 +170,8 @@ planted_status report_limit(const TwoLayer *model, const Student *start) {
          .cosines = result_new_matrix(job->result, &limit_keys.predicted_cosines, PLANTED_FLOAT64,
                                       records, model->rule.indices)},
         {model, start, .risks = NEW(job->scratch, double, records)}};
-    TRY(create_points(job, &model->rule, ODE_POINTS, &solutions[0].points));
-    TRY(create_points(job, &model->rule, CHECK_POINTS, &solutions[1].points));
+    TRY(create_points(job, &model->rule, ODE_POINTS, true, &solutions[0].points));
+    TRY(create_points(job, &model->rule, CHECK_POINTS, true, &solutions[1].points));
     TRY(pool_run(
         job, &(Tasks){"predicting", COUNT_OF(solutions), 2 * (double)records, solve, solutions}));
     result_number(job->result, &limit_keys.predicted_final_risk, solutions->risks[records - 1]);

@@ -7,6 +7,9 @@
 /* Saad and Solla's scaling is a step of order 1/d. */
 static const double usual_step = 0.5;
 
+/* A prime, for the lattice on which the many risks of runs are taken. */
+enum { RISK_POINTS = 4093 };
+
 static planted_status parse_numbers(const Job *job, const char *list, const char *option, int most,
                                     double *numbers, int *count) {
     char **items = text_split(job->scratch, list, count);
@@ -105,7 +108,7 @@ planted_status two_layer_open(const Job *job, TwoLayerRequest request, TwoLayer 
     result_number(job->result, &limit_keys.indices, rule->indices);
     result_number(job->result, &limit_keys.units, rule->units);
     result_number(job->result, &limit_keys.steps, (double)model->steps);
-    TRY(create_points(job, rule, RISK_POINTS, &model->points));
+    TRY(create_points(job, rule, RISK_POINTS, false, &model->points));
     return set_goal(request.goal, model);
 }
 

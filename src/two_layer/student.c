@@ -1,14 +1,15 @@
 #include "two_layer/student.h"
 
+#include "linalg/dense.h"
 #include "link/link.h"
 #include "special/lattice.h"
 
 /* Smaller weights add nothing, and would be slow denormals in float32. */
 static const double weight_min = 1e-18;
 
-planted_status create_points(const Job *job, const TwoLayerRule *rule, int prime,
+planted_status create_points(const Job *job, const TwoLayerRule *rule, int prime, bool is_mirrored,
                              TwoLayerPoints *points) {
-    const int dim = rule->indices + rule->units;
+    const int dim = rule->indices + rule->units, copies = 1 + is_mirrored;
     double *places = NEW(job->scratch, double, (int64_t)prime *dim),
            *masses = NEW(job->scratch, double, prime);
     TRY(job_memory(job));
@@ -16,43 +17,44 @@ planted_status create_points(const Job *job, const TwoLayerRule *rule, int prime
     int64_t count = 0;
     for (int i = 0; i < prime - 1; i++)
         count += masses[i] > weight_min;
-    count = round_up(count, RNG_LANES);
-    float *normals = NEW(job->scratch, float, count *dim),
-          *weights = NEW(job->scratch, float, count), *labels = NEW(job->scratch, float, count);
+    count = round_up(copies * count, RNG_LANES);
+    float *normals = NEW(job->scratch, float, count *dim), *weights = NEW(job->scratch, float, count),
+          *labels = NEW(job->scratch, float, count);
     TRY(job_memory(job));
     for (int64_t i = 0, kept = 0; i < prime - 1; i++) {
-        if (!(masses[i] > weight_min)) continue;
-        for (int j = 0; j < dim; j++)
-            normals[j * count + kept] = (float)places[i * dim + j];
-        weights[kept] = (float)masses[i];
-        labels[kept++] = (float)teacher_at(rule->teacher, places + i * dim);
+        const double *place = places + i * dim, label = teacher_at(rule->teacher, place);
+        for (int copy = 0; masses[i] > weight_min && copy < copies; copy++, kept++) {
+            for (int j = 0; j < dim; j++)
+                normals[j * count + kept] = (float)(copy && j >= rule->indices ? -place[j] : place[j]);
+            weights[kept] = (float)(masses[i] / copies);
+            labels[kept] = (float)label;
+        }
     }
     *points = (TwoLayerPoints){count, normals, weights, labels};
     return PLANTED_OK;
 }
 
-/* Cholesky's factor of P, with a column of zeros for a unit whose rest is, to rounding, in the span
- * of the earlier ones. */
+/* The symmetric root of P, because Cholesky's factor jumps where P is singular, as it becomes. */
 TwoLayerStudent factored(const TwoLayerRule *rule, const Student *student) {
-    const double rounding = 1e-7;
+    const int64_t p = rule->units;
     TwoLayerStudent out = {{0}, {{0}}};
-    double factor[HIDDEN_MAX][HIDDEN_MAX];
-    for (int i = 0; i < rule->units; i++) {
-        for (int j = 0; j < i; j++)
-            factor[i][j] = factor[j][j] > 0
-                               ? (student->gram[i][j] - dot(factor[i], factor[j], j)) / factor[j][j]
-                               : 0;
-        const double left = student->gram[i][i] - dot(factor[i], factor[i], i);
-        factor[i][i] = left <= rounding * fabs(student->gram[i][i]) ? 0 : sqrt(left);
-        out.outputs[i] = (float)student->outputs[i];
+    double axes[HIDDEN_MAX * HIDDEN_MAX] = {0}, values[HIDDEN_MAX] = {0};
+    for (int64_t i = 0; i < p * p; i++)
+        axes[i] = student->gram[larger(i / p, i % p)][smaller(i / p, i % p)];
+    const bool is_sound =
+        isfinite(mean_of(axes, p * p)) && symmetric_eigen(axes, p, values, NULL) == PLANTED_OK;
+    for (int64_t i = 0; i < p; i++) {
+        double row[HIDDEN_MAX] = {0};
+        for (int64_t r = 0; r < p; r++)
+            add_scaled(row, sqrt(fmax(0, values[r])) * axes[r * p + i], axes + r * p, p);
+        out.outputs[i] = is_sound ? (float)student->outputs[i] : NAN;
         narrow(out.loadings[i], student->overlaps[i], rule->indices);
-        narrow(out.loadings[i] + rule->indices, factor[i], i + 1);
+        narrow(out.loadings[i] + rule->indices, row, p);
     }
     return out;
 }
 
-double student_risk(const TwoLayerRule *rule, const Student *student,
-                    const TwoLayerPoints *points) {
+double student_risk(const TwoLayerRule *rule, const Student *student, const TwoLayerPoints *points) {
     const TwoLayerStudent form = factored(rule, student);
     TwoLayerMeans means;
     kernels()->two_layer_means(rule, &form, points, true, &means);

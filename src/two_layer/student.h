@@ -11,10 +11,9 @@ typedef struct {
     double outputs[HIDDEN_MAX], overlaps[HIDDEN_MAX][LINK_INPUTS_MAX], gram[HIDDEN_MAX][HIDDEN_MAX];
 } Student;
 
-/* Primes, for lattices: one for the many risks of runs, one for the ODE, and one to check it. */
-enum { RISK_POINTS = 4093, ODE_POINTS = 16381, CHECK_POINTS = 8191 };
-
-planted_status create_points(const Job *job, const TwoLayerRule *rule, int prime,
+/* A lattice of about `prime` points. If it is mirrored, each comes again with its rests negated,
+ * which makes the means smooth in P, and not only in its root. */
+planted_status create_points(const Job *job, const TwoLayerRule *rule, int prime, bool is_mirrored,
                              TwoLayerPoints *points);
 
 /* The student as the kernel takes it. */

@@ -80,6 +80,15 @@ typedef struct {
     double weight, index, across, rest; /* the teacher's index, b, and the mean of q */
 } Point;
 
+/* The usual case, in which g is linear in the label and free of r2, so that noise only adds to g^2. */
+static void add_plain_point(const Rule *rule, StudentAt student, Point p, StepMoments *sums) {
+    const double g = loss_slope(rule, student, link_at(&rule->teacher, p.index, NULL));
+    sums->gain -= p.weight * g * p.across;
+    sums->error += fabs(p.weight * g * p.across);
+    sums->noise += p.weight * (g * g + square(2 * student.slope * rule->labels.noise)) *
+                   (square(p.across) + p.rest);
+}
+
 static void add_point(const Rule *rule, const EnergyRule *energies, StudentAt student, Point p,
                       StepMoments *sums) {
     Nodes labels;
@@ -105,6 +114,7 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
                  least_weight = corner_weight * exp(-square(q->along.reach) / 2),
                  rest_scale = q->dim > 2 ? (q->dim - 2) / (1 - 2 * inverse) : 0;
     const EnergyRule energies = energy_rule(q);
+    const bool is_plain = !rule_uses_length(q->rule) && !q->rule->labels.transform;
     StepMoments sums = {0, 0, 0};
     Nodes outer, inner;
     panels_rule(&q->along, &q->all_cuts, 0, widening, &outer);
@@ -117,10 +127,10 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
         for (int j = 0; j < inner.count; j++) {
             const double b = scale * inner.at[j], weight = outer.weights[i] * inner.weights[j];
             if (weight < least_weight) continue;
-            add_point(q->rule, &energies, student,
-                      (Point){weight, center + s * stretch * b, lean * a + stretch * b,
-                              rest_scale * fmax(0, room - b * b * inverse)},
-                      &sums);
+            const Point p = (Point){weight, center + s * stretch * b, lean * a + stretch * b,
+                              rest_scale * fabs(room - b * b * inverse)};
+            if (is_plain) add_plain_point(q->rule, student, p, &sums);
+            else add_point(q->rule, &energies, student, p, &sums);
         }
     }
     return (StepMoments){sums.gain, q->error * sums.error,
