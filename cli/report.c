@@ -66,6 +66,9 @@ void print_report(const Call *call) {
         call->result ? planted_result_texts(call->result, "warnings", &count) : NULL;
     for (int64_t i = 0; !flag(call, "quiet") && i < count; i++)
         fprintf(stderr, "warning: %s\n", warnings[i]);
+    const json_t *added = json_object_get(call->extra, "warnings");
+    for (size_t i = 0; !flag(call, "quiet") && i < json_array_size(added); i++)
+        fprintf(stderr, "warning: %s\n", json_string_value(json_array_get(added, i)));
     if (flag(call, "json"))
         print_json(call);
     else if (!flag(call, "quiet"))

@@ -4,6 +4,7 @@
 #include "team.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Under MPI each rank runs a shard, and the first then merges. */
 planted_status run_sweep(Call *call, const char *spec, const char *spec_folder,
@@ -42,14 +43,36 @@ const char *cell_setting(const planted_result *sweep, int64_t cell, const char *
     return "";
 }
 
-double cell_statistic(const planted_result *sweep, int64_t cell, const char *measure,
-                      const char *statistic) {
+double cell_setting_number(const planted_result *sweep, int64_t cell, const char *key) {
+    return strtod(cell_setting(sweep, cell, key), NULL);
+}
+
+/* -1 if there is none. */
+static int64_t summary_column(const planted_result *sweep, const char *measure,
+                              const char *statistic) {
     int64_t count = 0;
     const char *const *names = planted_result_texts(sweep, "summary_columns", &count);
     const size_t length = strlen(measure);
     for (int64_t j = 0; j < count; j++)
         if (strncmp(names[j], measure, length) == 0 && names[j][length] == '_' &&
             same(names[j] + length + 1, statistic))
-            return ((const double *)planted_result_matrix(sweep, "summary").data)[cell * count + j];
-    return NAN;
+            return j;
+    return -1;
+}
+
+const double *cell_trials(const planted_result *sweep, int64_t cell, const char *measure) {
+    const planted_matrix all = planted_result_matrix(sweep, "measures");
+    const int64_t measures = all.rows / cell_count(sweep),
+                  column = summary_column(sweep, measure, "mean"),
+                  statistics = planted_result_matrix(sweep, "summary").columns / measures;
+    return column < 0
+               ? NULL
+               : (const double *)all.data + (cell * measures + column / statistics) * all.columns;
+}
+
+double cell_statistic(const planted_result *sweep, int64_t cell, const char *measure,
+                      const char *statistic) {
+    const planted_matrix summary = planted_result_matrix(sweep, "summary");
+    const int64_t column = summary_column(sweep, measure, statistic);
+    return column < 0 ? NAN : planted_matrix_at(&summary, cell, column);
 }

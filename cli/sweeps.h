@@ -12,6 +12,13 @@ static inline int64_t cell_count(const planted_result *sweep) {
 }
 /* A cell's value of a key that varies; "" for any other key, or for NULL. */
 const char *cell_setting(const planted_result *sweep, int64_t cell, const char *key);
+static inline bool cell_has(const planted_result *sweep, int64_t cell, const char *key,
+                            const char *value) {
+    return same(cell_setting(sweep, cell, key), value);
+}
+double cell_setting_number(const planted_result *sweep, int64_t cell, const char *key);
+/* A cell's value of a measure in each trial; NULL if the sweep has no such measure. */
+const double *cell_trials(const planted_result *sweep, int64_t cell, const char *measure);
 /* From summary.csv's column MEASURE_STATISTIC. */
 double cell_statistic(const planted_result *sweep, int64_t cell, const char *measure,
                       const char *statistic);

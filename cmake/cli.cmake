@@ -3,7 +3,7 @@ pkg_check_modules(CLI_NEEDS REQUIRED IMPORTED_TARGET cairo jansson popt)
 
 # `planted reproduce` carries its specs inside it, as strings of bytes.
 set(shipped_specs "")
-foreach(name spike-error trajectories hitting-times conjecture)
+foreach(name spike-error trajectories hitting-times conjecture reuse phase-retrieval two-layer)
   set(spec ${PROJECT_SOURCE_DIR}/examples/sweeps/${name}.json)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${spec})
   file(READ ${spec} bytes HEX)

@@ -244,8 +244,10 @@ void chart_level(const Chart *chart, double y, const char *label) {
     const Box box = chart->box;
     segment(chart->pen, box.left, chart_y(chart, y), box.width, 0);
     stroke_dashed(chart->pen);
+    const bool has_room_below = chart_y(chart, y) + 16 < box.top + box.height;
     if (label)
-        draw_text(chart->pen, box.left + box.width - 4, chart_y(chart, y) + 8,
+        draw_text(chart->pen, box.left + box.width - 4,
+                  chart_y(chart, y) + (has_room_below ? 8 : -8),
                   (Lettering){.size = 8.5, .align = 1}, grey, label);
 }
 

@@ -35,7 +35,10 @@ Chart draw_trajectories(cairo_t *pen, Box box, const char *title, const Trajecto
                    faded(blue, paths.columns > 24 ? 0.25 : 0.5), 0.8);
     }
     if (runs->medians) chart_line(&chart, runs->steps, runs->medians, paths.rows, vermilion, 2);
-    if (runs->theory) chart_dashes(&chart, runs->steps, runs->theory, paths.rows, ink);
+    /* The ODE gives a risk too small to follow as 0. */
+    for (int64_t i = 0; runs->theory && i < paths.rows; i++)
+        path[i] = runs->is_risk && runs->theory[i] == 0 ? NAN : runs->theory[i];
+    if (runs->theory) chart_dashes(&chart, runs->steps, path, paths.rows, ink);
     return chart;
 }
 

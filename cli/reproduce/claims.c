@@ -1,41 +1,12 @@
 #include "reproduce/claims.h"
 
+#include "reproduce/log_fit.h"
 #include "sweeps.h"
-
-#include <math.h>
-#include <stdlib.h>
 
 void add_claim(Call *call, const char *figure, const char *claim, const char *measured, bool held) {
     json_array_append_new(json_object_get(call->extra, "claims"),
                           json_pack("{s:s, s:s, s:s, s:b}", "figure", figure, "claim", claim,
                                     "measured", measured, "held", held));
-}
-
-static double setting_number(const Call *call, int64_t cell, const char *key) {
-    return strtod(cell_setting(call->result, cell, key), NULL);
-}
-
-static bool has(const Call *call, int64_t cell, const char *key, const char *value) {
-    return same(cell_setting(call->result, cell, key), value);
-}
-
-/* A least-squares line through the logarithms of points. */
-typedef struct {
-    double count, x, y, xx, xy;
-} LogFit;
-
-static void fit_point(LogFit *fit, double x, double y) {
-    *fit = (LogFit){fit->count + 1, fit->x + log(x), fit->y + log(y), fit->xx + log(x) * log(x),
-                    fit->xy + log(x) * log(y)};
-}
-
-static double fit_slope(LogFit fit) {
-    return (fit.count * fit.xy - fit.x * fit.y) / (fit.count * fit.xx - fit.x * fit.x);
-}
-
-/* The geometric mean of y/x. */
-static double fit_ratio(LogFit fit) {
-    return exp((fit.y - fit.x) / fit.count);
 }
 
 static void judge_model(Call *call, const char *model) {
@@ -44,23 +15,25 @@ static void judge_model(Call *call, const char *model) {
         0.5; /* beyond it the error begins to level off towards that of a guess */
     LogFit all = {0}, by_network[COUNT_OF(networks)] = {{0}}, oracle = {0}, pca = {0};
     for (int64_t c = 0; c < cell_count(call->result); c++) {
-        const double theta = setting_number(call, c, "theta"),
+        const double theta = cell_setting_number(call->result, c, "theta"),
                      error = cell_statistic(call->result, c, "error", "mean");
-        if (!has(call, c, "model", model) || theta > theta_max) continue;
-        fit_point(has(call, c, "method", "pca") ? &pca : &all, theta, error);
-        if (has(call, c, "method", "pca")) continue;
+        if (!cell_has(call->result, c, "model", model) || theta > theta_max) continue;
+        fit_point(cell_has(call->result, c, "method", "pca") ? &pca : &all, theta, error);
+        if (cell_has(call->result, c, "method", "pca")) continue;
         fit_point(&oracle, cell_statistic(call->result, c, "error", "theory"), error);
         for (int k = 0; k < COUNT_OF(networks); k++)
-            if (has(call, c, "network", networks[k])) fit_point(&by_network[k], theta, error);
+            if (cell_has(call->result, c, "network", networks[k]))
+                fit_point(&by_network[k], theta, error);
     }
     const double a = fit_ratio(by_network[0]), b = fit_ratio(by_network[1]),
                  c = fit_ratio(by_network[2]);
     add_claim(
         call, "spike-error",
-        formatted("In the %s model the error is proportional to theta, on one curve for every k",
+        formatted("In the %s model Algorithm 1's error is proportional to theta, on one curve for "
+                  "every k",
                   model),
         formatted("up to theta %.1f, log-log slope %.2f; error/theta %.2f, %.2f and %.2f for k = "
-                  "10, 30 and 70; %.2f times the oracle's error, and PCA's is %.1f times ours",
+                  "10, 30 and 70; %.2f times the oracle's error, and PCA's is %.1f times as large",
                   theta_max, fit_slope(all), a, b, c, fit_ratio(oracle),
                   fit_ratio(pca) / fit_ratio(all)),
         fabs(fit_slope(all) - 1) < 0.15 && fmax(a, fmax(b, c)) < 1.3 * fmin(a, fmin(b, c)));
@@ -81,12 +54,16 @@ void judge_trajectories(Call *call) {
         CUBIC,
         CUBIC_CUBE,
         CUBIC_AXIS,
+        SLOW_SPHERE,
+        SLOW_GAUSSIAN,
         CASES
     };
     const double reliable = 0.85;
     double share[CASES];
     for (int c = 0; c < CASES; c++)
-        share[c] = cell_statistic(call->result, c, "recovered", "mean");
+        share[c] = c < cell_count(call->result)
+                       ? cell_statistic(call->result, c, "recovered", "mean")
+                       : NAN;
     add_claim(call, "trajectories",
               "On the sphere, the degree-2 link is learnt from a random start",
               formatted("share recovered %.2f", share[DEGREE_2]), share[DEGREE_2] > reliable);
@@ -95,6 +72,12 @@ void judge_trajectories(Call *call) {
         "The degree-4 link is seldom learnt from a random start, but reliably from overlap 0.4",
         formatted("%.2f against %.2f", share[DEGREE_4], share[DEGREE_4_HELPED]),
         share[DEGREE_4] < 0.3 && share[DEGREE_4_HELPED] > reliable);
+    if (cell_count(call->result) == CASES)
+        add_claim(call, "trajectories",
+                  "The cause is the sphere's false minima: given small steps and time, most "
+                  "Gaussian runs of degree 4 succeed, and most on the sphere still fail",
+                  formatted("%.2f against %.2f", share[SLOW_GAUSSIAN], share[SLOW_SPHERE]),
+                  share[SLOW_GAUSSIAN] > 0.5 && share[SLOW_SPHERE] < 0.3);
     add_claim(call, "trajectories",
               "A wavy link of exponent 2 is learnt on the cube as on the Gaussian",
               formatted("%.2f against %.2f", share[WAVY_CUBE], share[WAVY]),
@@ -112,8 +95,8 @@ void judge_hitting_times(Call *call) {
         LogFit measured = {0}, claimed = {0}, predicted = {0};
         double largest = 0;
         for (int64_t c = 0; c < cell_count(call->result); c++) {
-            if (!has(call, c, "link", formatted("hermite%d", s))) continue;
-            const double d = setting_number(call, c, "dim"),
+            if (!cell_has(call->result, c, "link", formatted("hermite%d", s))) continue;
+            const double d = cell_setting_number(call->result, c, "dim"),
                          time = cell_statistic(call->result, c, "hitting_time", "median");
             fit_point(&measured, d, time);
             fit_point(&claimed, d, s == 1 ? d : s == 2 ? d * log(d) * log(d) : d * d);
@@ -128,24 +111,4 @@ void judge_hitting_times(Call *call) {
                             largest, fit_slope(measured), fit_slope(claimed), fit_ratio(predicted)),
                   fabs(fit_slope(measured) - fit_slope(claimed)) < 0.2);
     }
-}
-
-/* Growth shows at the far end, so the trend is that of the larger half of the dimensions. */
-void judge_conjecture(Call *call) {
-    const int64_t cells = cell_count(call->result);
-    LogFit trend = {0};
-    const char *ratios = "";
-    for (int64_t c = 0; c < cells; c++) {
-        if (!has(call, c, "inputs", "cube")) continue;
-        const double d = setting_number(call, c, "dim"),
-                     ratio = cell_statistic(call->result, c, "sparsity_ratio", "mean");
-        if (2 * c + 2 >= cells) fit_point(&trend, d, ratio);
-        ratios = formatted("%s%.2f at d = %.0f, ", ratios, ratio, d);
-    }
-    add_claim(call, "conjecture",
-              "At exponent 2, SGD avoids sparse points: d sup |theta|_4^4 / log T stays bounded "
-              "(Conjecture 4.18)",
-              formatted("on the cube, %sending on a log-log slope of %.2f; evidence, not proof",
-                        ratios, fit_slope(trend)),
-              fit_slope(trend) < 0.1);
 }

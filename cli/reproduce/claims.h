@@ -12,6 +12,11 @@ void judge_spike_error(Call *call);
 void judge_trajectories(Call *call);
 void judge_hitting_times(Call *call);
 void judge_conjecture(Call *call);
+void judge_reuse(Call *call);
+void judge_phase_retrieval(Call *call);
+void judge_two_layer(Call *call);
+
+planted_status plot_conjecture(const planted_result *sweep, const char *path);
 
 /* This one needs no trials: it draws into `path`, and adds its claims. */
 planted_status reproduce_gegenbauer(Call *call, const char *path);

@@ -1,12 +1,12 @@
 """Finds the hidden direction in high-dimensional data.
 
 `SpikeRecovery` finds a rank-one signal under noise, with the help of a `Prior`.
-`SingleIndexRegressor` fits y = link(x . theta) to a table. `sgd`, `landscape`, `plan`, `simulate`
-and `sweep` are the commands of the same names.
+`SingleIndexRegressor` fits y = link(x . theta) to a table. `sgd`, `two_layer`, `landscape`,
+`plan`, `simulate` and `sweep` are the commands of the same names.
 """
 
 from ._calls import PlantedWarning
-from ._experiments import landscape, plan, sgd, simulate, sweep
+from ._experiments import landscape, plan, sgd, simulate, sweep, two_layer
 from ._library import library as _library
 from ._prior import Prior
 from ._regressor import SingleIndexRegressor
@@ -25,6 +25,7 @@ __all__ = [
     "sgd",
     "simulate",
     "sweep",
+    "two_layer",
 ]
 
 # Pickles name these places, so the private modules stay free to move.

@@ -52,6 +52,8 @@ def _describe(options: Handle) -> Iterator[OptionInfo]:
 def _spell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
+    if np.ndim(value) > 1:
+        return _spell(np.ravel(value))
     return ",".join(map(str, value)) if np.ndim(value) else str(value)
 
 

@@ -11,28 +11,34 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ._calls import create_options, lists_options, run
+from ._calls import create_options, lists_options, run, set_input
 from ._library import view
 from ._prior import FilePath, Prior, as_prior
 from ._results import Result
 
 
-def _check_subject(subject: str, other: str, **spike_inputs: object) -> None:
-    if subject not in ("spike", other):
-        raise ValueError(f"the first argument must be 'spike' or '{other}', not {subject!r}")
+def _check_subject(subject: str, *others: str, **spike_inputs: object) -> None:
+    if subject not in ("spike", *others):
+        choices = " or ".join(f"'{other}'" for other in others)
+        raise ValueError(f"the first argument must be 'spike' or {choices}, not {subject!r}")
     for name, value in spike_inputs.items():
-        if subject == other and value is not None:
+        if subject != "spike" and value is not None:
             raise TypeError(f"{name} applies only to 'spike'")
 
 
 @lists_options("sgd")
-def sgd(link: str, dim: int, **options: Any) -> Result:
+def sgd(
+    link: str, dim: int | None = None, *, data: ArrayLike | None = None, **options: Any
+) -> Result:
     """Simulate spherical SGD on y = link(x . theta).
 
     Parameters
     ----------
     link : str
-    dim : int
+    dim : int, optional
+        Required without `data`.
+    data : array-like of shape (n_samples, dim), optional
+        Your own rows to draw the inputs from, in place of `inputs` and `dim`.
 
     Returns
     -------
@@ -40,7 +46,30 @@ def sgd(link: str, dim: int, **options: Any) -> Result:
         The arrays `final_overlap` and `hitting_time`, with an entry a trial, which `to_frame`
         tabulates; with `records`, also the `trajectory` that `plot` draws.
     """
-    return run("sgd_run", options=create_options("sgd", {"link": link, "dim": dim, **options}))
+    settings = create_options("sgd", {"link": link, "dim": dim, **options})
+    if data is not None:
+        set_input(settings, "data", data)
+    return run("sgd_run", options=settings)
+
+
+@lists_options("two_layer")
+def two_layer(teacher: str, dim: int, **options: Any) -> Result:
+    """Simulate SGD for a two-layer student, and solve its limiting ODE.
+
+    Parameters
+    ----------
+    teacher : str
+        An expression in the indices z1 to z8, such as "z1 + z1*z2".
+    dim : int
+
+    Returns
+    -------
+    Result
+        The arrays `final_risk` and `hitting_time`, with an entry a trial, which `to_frame`
+        tabulates; and the risks `trajectory` and `predicted_risk`, which `plot` draws.
+    """
+    settings = create_options("two_layer", {"teacher": teacher, "dim": dim, **options})
+    return run("two_layer_run", options=settings)
 
 
 @lists_options("index_landscape", "spike_landscape")
@@ -74,29 +103,32 @@ def landscape(
     return run(job, given, options=create_options(job, options))
 
 
-@lists_options("spike_plan", "sgd_plan")
+@lists_options("spike_plan", "sgd_plan", "two_layer_plan")
 def plan(
-    subject: Literal["spike", "sgd"], *, prior: Prior | FilePath | None = None, **options: Any
+    subject: Literal["spike", "sgd", "two-layer"],
+    *,
+    prior: Prior | FilePath | None = None,
+    **options: Any,
 ) -> Result:
-    """Predict the samples that a spike needs, or the step, steps and restarts that SGD does.
+    """Predict the samples that a spike needs, or the steps that SGD does.
 
     Parameters
     ----------
-    subject : {"spike", "sgd"}
+    subject : {"spike", "sgd", "two-layer"}
     prior : Prior or path-like, optional
         For "spike": gives the sizes, in place of `network`, or of `length` and `latent_dim`.
 
     Returns
     -------
     Result
-        `samples` and `pca_samples`, or `step`, `steps` and `restarts`.
+        `samples` and `pca_samples`; `step`, `steps` and `restarts`; or `predicted_risk`.
     """
-    _check_subject(subject, "sgd", prior=prior)
+    _check_subject(subject, "sgd", "two-layer", prior=prior)
     inputs = [as_prior(prior)] if subject == "spike" else []
-    return run(f"{subject}_plan", *inputs, options=create_options(f"{subject}_plan", options))
+    job = f"{subject.replace('-', '_')}_plan"
+    return run(job, *inputs, options=create_options(job, options))
 
 
-@lists_options("spike_simulate", "index_simulate")
 def _as_spikes(spike: ArrayLike, options: Mapping[str, Any]) -> tuple[ArrayLike, tuple[int, ...]]:
     """A row for each spike, and the shape of one. The options say whether there are several."""
     listed = options.get("amplitudes", 1)
@@ -107,6 +139,7 @@ def _as_spikes(spike: ArrayLike, options: Mapping[str, Any]) -> tuple[ArrayLike,
     return array.ravel(), array.shape
 
 
+@lists_options("spike_simulate", "index_simulate")
 def simulate(
     subject: Literal["spike", "index"],
     *,

@@ -88,6 +88,8 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "model_from_bytes": (c_char_p, c_int64, _OUT),
     "sgd_run": (_HANDLE, _OUT),
     "sgd_plan": (_HANDLE, _OUT),
+    "two_layer_run": (_HANDLE, _OUT),
+    "two_layer_plan": (_HANDLE, _OUT),
     "stream_create": (c_int64, _HANDLE, _OUT),
     "stream_feed": (_HANDLE, _MATRIX, _MATRIX),
     "stream_restore": (_HANDLE, _MATRIX),

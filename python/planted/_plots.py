@@ -23,13 +23,26 @@ def or_new(ax: Axes | None) -> Axes:
     return ax or plt.subplots(layout="constrained")[1]
 
 
-def _plot_trajectories(result: Report, ax: Axes) -> None:
+def _plot_trials(result: Report, ax: Axes) -> None:
     steps, paths = result["trajectory_steps"], result["trajectory"]
     ax.plot(steps, paths[:, :TRIALS_MAX], color=BLUE, alpha=0.3, lw=0.8)[0].set_label("one trial")
     # A result that release 0.1 pickled has no median.
     median = result["median_trajectory"] if "median_trajectory" in result else np.median(paths, 1)
     ax.plot(steps, median, color=VERMILION, label=f"median of {paths.shape[1]}")
-    ax.set(xlabel="step", ylabel="overlap with the true direction")
+
+
+def _plot_trajectories(result: Report, ax: Axes) -> None:
+    theory = result.get("predicted_trajectory")
+    if "trajectory" in result:
+        _plot_trials(result, ax)
+    if "predicted_risk" in result:
+        theory = np.where(result["predicted_risk"] > 0, result["predicted_risk"], np.nan)
+    if theory is not None:
+        ax.plot(result["trajectory_steps"], theory, "--", color=COLOURS[-1], lw=1, label="ODE")
+    if "goal_risk" in result:
+        ax.set(xlabel="step", ylabel="risk", yscale="log")
+    else:
+        ax.set(xlabel="step", ylabel="overlap with the true direction")
     ax.legend()
 
 

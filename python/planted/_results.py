@@ -17,7 +17,8 @@ _NUMBER, _TEXT, _VECTOR, _TEXTS = 1, 2, 3, 4
 # The vectors that share a length with the first, by job.
 _FRAMES = (
     "final_overlap hitting_time strong_hitting_time final_sparsity largest_sparsity",
-    "overlap loss drift loss_error drift_error gaussian_loss gaussian_drift",
+    "final_risk hitting_time",
+    "overlap loss drift step_noise loss_spread loss_error drift_error gaussian_loss gaussian_drift",
     "expansivity weight_distribution",
 )
 
@@ -34,14 +35,14 @@ class Result(dict[str, Any]):
         return [*super().__dir__(), *self]
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each trial of `sgd`, or for each overlap or layer of a `landscape`."""
+        """A row for each trial of `sgd` or `two_layer`, or each point of a `landscape`."""
         for keys in map(str.split, _FRAMES):
             if keys[0] in self:
                 return pd.DataFrame({key: self[key] for key in keys if key in self})
-        raise ValueError("only the results of sgd and landscape make a frame")
+        raise ValueError("only the results of sgd, two_layer and landscape make a frame")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the result of `sgd` with `records`, of `landscape`, or of `sweep`.
+        """Draw runs or a plan with `records`, a `two_layer` student, a `landscape` or a `sweep`.
 
         Parameters
         ----------

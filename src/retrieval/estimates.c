@@ -7,7 +7,7 @@
 #include "retrieval/limits.h"
 
 /* The spectral estimate is found to this angle. GAMP trusts it to this cosine, and stops once so
- * little of an index's variance is left, or after so many rounds. */
+ * little of an index's variance is left or explained, or after so many rounds. */
 static const double spectral_tolerance = 1e-2, first_cosine = 0.3, variance_min = 1e-5;
 enum { ROUNDS_MAX = 300 };
 
@@ -34,7 +34,8 @@ static planted_status pass_messages(const Retrieval *r, const Data *data, float 
     TRY(arena_check(r->arena, r->error));
     double variance = 1 - square(first_cosine);
     scale_f32(estimate, first_cosine, estimate, r->dim);
-    for (int round = 0; round < ROUNDS_MAX && variance > variance_min; round++) {
+    for (int round = 0; round < ROUNDS_MAX && fmin(variance, 1 - variance) > variance_min;
+         round++) {
         kernels()->dot_rows(&data->x, NULL, estimate, beliefs);
         for (int64_t i = 0; i < r->rows; i++) {
             const double mean = beliefs[i] - variance * scores[i], y = data->labels[i];

@@ -6,13 +6,16 @@
 enum { STATE_MAX = HIDDEN_MAX * (2 * LINK_INPUTS_MAX + HIDDEN_MAX + 3) / 2 };
 _Static_assert((int)STATE_MAX <= (int)ODE_SIZE_MAX, "the solver holds a student");
 
-/* Primes, for the ODE's lattice and for the one that checks it. */
-enum { ODE_POINTS = 8191, CHECK_POINTS = 4093 };
+/* Primes, for the ODE's lattice and for the one that checks it. A solver's step costs as the square
+ * of the units, and with many the ODE is rough on any lattice, so it then takes a small one. */
+static int lattice_prime(const TwoLayerRule *rule, bool is_check) {
+    enum { FEW_UNITS = 4 };
+    return rule->units <= FEW_UNITS ? (is_check ? 4093 : 8191) : (is_check ? 1021 : 2039);
+}
 
-/* A budget of a few seconds. A solver's step costs as the square of the units, and stability keeps
- * it to a few times the dimension. */
+/* A budget of about ten seconds. Stability keeps a solver's step to a few times the dimension. */
 static int solver_steps_max(const TwoLayerRule *rule) {
-    return 500 + 80000 / (4 + rule->units * rule->units);
+    return 500 + 160000 / (4 + rule->units * rule->units);
 }
 
 /* Numbers are followed to 1e-4 of their size, which is below the quadrature's error, and to 1e-7
@@ -48,8 +51,8 @@ typedef struct {
 } Solution;
 
 /* A plateau is where units are alike, and it is left at a time that the least difference between
- * them decides. So that the quadrature adds no difference, each unit's means are taken with that unit
- * first, and the others grouped by the output weights that they started with. */
+ * them decides. So that the quadrature adds no difference, each unit's means are taken with that
+ * unit first, and the others grouped by the output weights that they started with. */
 static void order_from(const Solution *s, int unit, int *order) {
     const double *outputs = s->start->outputs;
     order[0] = unit;
@@ -62,7 +65,8 @@ static void order_from(const Solution *s, int unit, int *order) {
     }
 }
 
-static TwoLayerStudent reordered(const TwoLayerRule *rule, const TwoLayerStudent *form, const int *order) {
+static TwoLayerStudent reordered(const TwoLayerRule *rule, const TwoLayerStudent *form,
+                                 const int *order) {
     const int k = rule->indices;
     TwoLayerStudent out = *form;
     for (int i = 0; i < rule->units; i++) {
@@ -90,7 +94,8 @@ static void add_unit(Solution *s, const TwoLayerStudent *student, int unit, Stud
         double half = rule->step * (double)rule->dim * means.noise[j] / 2;
         for (int r = k; r < k + rule->units; r++)
             half -= means.normals[r] * form.loadings[j][r];
-        change->gram[larger(unit, order[j])][smaller(unit, order[j])] += (j ? 1 : 2) * rule->step * half;
+        change->gram[larger(unit, order[j])][smaller(unit, order[j])] +=
+            (j ? 1 : 2) * rule->step * half;
     }
 }
 
@@ -154,7 +159,7 @@ static void report_error(const TwoLayer *model, const Solution *first, const Sol
     result_number(result, &limit_keys.prediction_error, error);
     if (first->has_failed)
         result_warn(result, "the ODE ends early: it diverges, or needs more than %d solver steps",
-solver_steps_max(&model->rule));
+                    solver_steps_max(&model->rule));
     else if (error > error_max)
         result_warn(result,
                     "the ODE's risk changes by up to %.0f%% under another quadrature rule, so read "
@@ -170,8 +175,10 @@ planted_status report_limit(const TwoLayer *model, const Student *start) {
          .cosines = result_new_matrix(job->result, &limit_keys.predicted_cosines, PLANTED_FLOAT64,
                                       records, model->rule.indices)},
         {model, start, .risks = NEW(job->scratch, double, records)}};
-    TRY(create_points(job, &model->rule, ODE_POINTS, true, &solutions[0].points));
-    TRY(create_points(job, &model->rule, CHECK_POINTS, true, &solutions[1].points));
+    TRY(create_points(job, &model->rule, lattice_prime(&model->rule, false), true,
+                      &solutions[0].points));
+    TRY(create_points(job, &model->rule, lattice_prime(&model->rule, true), true,
+                      &solutions[1].points));
     TRY(pool_run(
         job, &(Tasks){"predicting", COUNT_OF(solutions), 2 * (double)records, solve, solutions}));
     result_number(job->result, &limit_keys.predicted_final_risk, solutions->risks[records - 1]);

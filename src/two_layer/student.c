@@ -18,20 +18,29 @@ planted_status create_points(const Job *job, const TwoLayerRule *rule, int prime
     for (int i = 0; i < prime - 1; i++)
         count += masses[i] > weight_min;
     count = round_up(copies * count, RNG_LANES);
-    float *normals = NEW(job->scratch, float, count *dim), *weights = NEW(job->scratch, float, count),
-          *labels = NEW(job->scratch, float, count);
+    float *normals = NEW(job->scratch, float, count *dim),
+          *weights = NEW(job->scratch, float, count), *labels = NEW(job->scratch, float, count);
     TRY(job_memory(job));
     for (int64_t i = 0, kept = 0; i < prime - 1; i++) {
         const double *place = places + i * dim, label = teacher_at(rule->teacher, place);
         for (int copy = 0; masses[i] > weight_min && copy < copies; copy++, kept++) {
             for (int j = 0; j < dim; j++)
-                normals[j * count + kept] = (float)(copy && j >= rule->indices ? -place[j] : place[j]);
+                normals[j * count + kept] =
+                    (float)(copy && j >= rule->indices ? -place[j] : place[j]);
             weights[kept] = (float)(masses[i] / copies);
             labels[kept] = (float)label;
         }
     }
     *points = (TwoLayerPoints){count, normals, weights, labels};
     return PLANTED_OK;
+}
+
+/* A square root's slope is infinite at 0, which would make the ODE chatter as P loses rank. Below
+ * this share of the largest variance, where they add nothing visible, roots go linearly to 0. */
+static const double variance_share_min = 1e-3;
+
+static double root_of(double variance, double largest) {
+    return variance > 0 ? variance / sqrt(fmax(variance, variance_share_min * largest)) : 0;
 }
 
 /* The symmetric root of P, because Cholesky's factor jumps where P is singular, as it becomes. */
@@ -46,7 +55,8 @@ TwoLayerStudent factored(const TwoLayerRule *rule, const Student *student) {
     for (int64_t i = 0; i < p; i++) {
         double row[HIDDEN_MAX] = {0};
         for (int64_t r = 0; r < p; r++)
-            add_scaled(row, sqrt(fmax(0, values[r])) * axes[r * p + i], axes + r * p, p);
+            add_scaled(row, root_of(values[r], fmax(values[0], values[p - 1])) * axes[r * p + i],
+                       axes + r * p, p);
         out.outputs[i] = is_sound ? (float)student->outputs[i] : NAN;
         narrow(out.loadings[i], student->overlaps[i], rule->indices);
         narrow(out.loadings[i] + rule->indices, row, p);
@@ -54,7 +64,8 @@ TwoLayerStudent factored(const TwoLayerRule *rule, const Student *student) {
     return out;
 }
 
-double student_risk(const TwoLayerRule *rule, const Student *student, const TwoLayerPoints *points) {
+double student_risk(const TwoLayerRule *rule, const Student *student,
+                    const TwoLayerPoints *points) {
     const TwoLayerStudent form = factored(rule, student);
     TwoLayerMeans means;
     kernels()->two_layer_means(rule, &form, points, true, &means);
