@@ -10,7 +10,7 @@
 static const Flag index_flags[] = {
     {"data", FLAG_INPUT, "FILE",
      "Your own inputs, one sample in each row, in place of --inputs and --dim"},
-    {"plot", FLAG_OUTPUT, PLOT_ENDINGS, "Draw the loss, the drift and the spectra"},
+    {"plot", FLAG_OUTPUT, PLOT_ENDINGS, "Draw the loss, the drift, the spectra and the best transform"},
     {0},
 };
 

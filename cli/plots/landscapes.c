@@ -42,9 +42,10 @@ static void draw_spectrum(cairo_t *pen, Box box, const Call *call) {
     Axis y = {0, 0, .label = NULL};
     axis_include(&y, betas + 1, DEGREES);
     axis_include(&y, squares, DEGREES + 1);
-    y.high *= 1.25;
+    y.high += 0.25 * (y.high - y.low); /* room for the labels */
     Chart chart =
         chart_begin(pen, box, "Energy by degree", (Axis){0.3, DEGREES + 0.7, .label = "degree"}, y);
+    if (y.low < 0) chart_level(&chart, 0, NULL);
     for (int j = 1; j <= DEGREES; j++) {
         chart_line(&chart, (double[]){j - 0.18, j - 0.18}, (double[]){0, betas[j]}, 2, blue, 6);
         chart_line(&chart, (double[]){j + 0.18, j + 0.18}, (double[]){0, squares[j]}, 2, orange, 6);
@@ -53,14 +54,32 @@ static void draw_spectrum(cairo_t *pen, Box box, const Call *call) {
     chart_legend(&chart, 1, orange, "Hermite");
 }
 
+static void draw_transform(cairo_t *pen, Box box, const Call *call) {
+    int64_t count = 0;
+    const double *labels = vector(call, "transform_labels", &count),
+                 *values = vector(call, "best_transform", NULL);
+    Axis x = EMPTY_AXIS("label y"), y = {0, 0, .label = NULL};
+    axis_include(&x, labels, count);
+    axis_include(&y, values, count);
+    const Chart chart = chart_begin(
+        pen, box, formatted("Best transform, of degree %.0f", number(call, "generative_exponent")),
+        axis_padded(x), axis_padded(y));
+    chart_level(&chart, 0, NULL);
+    for (int64_t i = 0; i < count; i++)
+        chart_dot(&chart, labels[i], values[i], blue, 1.6);
+}
+
 planted_status plot_index_landscape(const Call *call, const char *path, const char *heading) {
+    const bool has_transform = vector(call, "best_transform", NULL);
+    const double width = has_transform ? 1120 : 860;
     Figure figure;
-    TRY(figure_open(path, 860, 300, &figure));
-    draw_text(figure.pen, 430, 16, (Lettering){.size = 11, .align = 0.5, .room = 840}, ink,
+    TRY(figure_open(path, width, 300, &figure));
+    draw_text(figure.pen, width / 2, 16, (Lettering){.size = 11, .align = 0.5, .room = width - 20}, ink,
               heading);
     draw_curve(figure.pen, (Box){50, 56, 240, 202}, call, "loss", "Loss");
     draw_curve(figure.pen, (Box){342, 56, 240, 202}, call, "drift", "Drift of the overlap");
     draw_spectrum(figure.pen, (Box){640, 56, 204, 202}, call);
+    if (has_transform) draw_transform(figure.pen, (Box){900, 56, 204, 202}, call);
     return figure_close(&figure);
 }
 

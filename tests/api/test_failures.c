@@ -271,6 +271,13 @@ static planted_status map_index(const char *settings) {
     return planted_sgd_plan(held.options[1], &held.results[1], &error);
 }
 
+static planted_status run_two_layer(const char *settings) {
+    TRY(set(0, planted_two_layer_options_create(), settings));
+    TRY(planted_two_layer_run(held.options[0], &held.results[0], &error));
+    TRY(set(1, planted_two_layer_plan_options_create(), "teacher z1 dim 3 steps 2 records 2"));
+    return planted_two_layer_plan(held.options[1], &held.results[1], &error);
+}
+
 static planted_status map_spike(const char *settings) {
     TRY(draw_spike("samples 1"));
     TRY(set(1, planted_spike_landscape_options_create(), settings));
@@ -286,6 +293,10 @@ static planted_status sweep(const char *spec) {
 TEST(experiments) {
     check(run_sgd, "link hermite2 dim 5 steps 9 records 3 label-noise 1 inputs ball");
     check(run_sgd, "link hermite2 dim 600 trials 2 steps 99 track-sparsity true");
+    check(run_sgd, "link t dim 5 steps 9 batch 2 schedule 1/(1+t) correlation 0.5 spike-strength 1");
+    check(run_sgd, "link t dim 5 steps 9 batch 2 smoothing auto start-overlap 0.1 records 3");
+    check(run_two_layer, "teacher z1 dim 4 steps 3 records 2 trials 2 start-overlap 0.1");
+    check(run_two_layer, "teacher z1 dim 4 steps 3 records 2 trials 2 engine full predict false");
     check(map_index, "link hermite2 dim 5 points 3");
     check(map_index, "link hermite2 dim 5 points 3 inputs cube samples 1000");
     check(map_spike, "points 3 pairs 1");
@@ -295,6 +306,8 @@ TEST(experiments) {
                  "\"method\": \"pca\", \"samples\": 3000}}");
     check(sweep, "{\"experiment\": \"index\", \"trials\": 1, \"fixed\": {\"link\": \"t\", \"dim\": "
                  "2, \"samples\": 30, \"method\": \"sir\"}}");
+    check(sweep, "{\"experiment\": \"phase-retrieval\", \"trials\": 1, \"fixed\": {\"dim\": 9, "
+                 "\"ratio\": 3, \"method\": \"spectral\"}}");
 }
 
 static planted_status load(const char *name) {

@@ -1,18 +1,17 @@
-/* The fused SGD kernels against the algorithm as the paper writes it, in double. */
+/* The SGD kernels against the algorithms as their papers write them, in double. */
+#include "kernels/plain_rule.h"
 #include "kernels/plain_sampler.h"
-#include "link/link.h"
 
 enum { DIM = 37, PADDED = 64 };
 
-static void plain_step(double *theta, const double *x, double label, const Link *link, double step,
-                       double clip) {
-    double slope = 0, a = dot(x, theta, DIM), miss = link_at(link, a, &slope) - label,
-           c = 2 * step * miss * slope;
-    double length = fabs(c) * sqrt(dot(x, x, DIM) - a * a);
-    if (clip > 0 && length > clip) c *= clip / length;
+/* Adds one sample's share of a step to `move`. */
+static void add_move(const SgdRule *rule, const double *theta, const double *x, double label,
+                     double step, double *move) {
+    const double a = dot(x, theta, DIM), r = sqrt(dot(x, x, DIM) - a * a);
+    double c = step * plain_gradient(rule, a, r, label);
+    if (rule->clip > 0) c = clamp(c, -rule->clip / r, rule->clip / r);
     for (int i = 0; i < DIM; i++)
-        theta[i] -= c * (x[i] - a * theta[i]);
-    normalise(theta, DIM);
+        move[i] -= c * (x[i] - a * theta[i]) / (double)larger(1, rule->batch);
 }
 
 static void plain_sample(const SgdRule *rule, LaneRngs *rngs, int lane, double *x) {
@@ -22,18 +21,33 @@ static void plain_sample(const SgdRule *rule, LaneRngs *rngs, int lane, double *
     if (rule->on_sphere) rescale(x, sqrt(DIM / dot(x, x, DIM)), DIM);
 }
 
+static float *padded_samples(int turns, int width) {
+    float *samples = normals((int64_t)turns * PADDED * width);
+    for (int64_t t = 0; t < turns; t++)
+        memset(samples + (t * PADDED + DIM) * width, 0, sizeof(float) * (PADDED - DIM) * width);
+    return samples;
+}
+
+/* What a run has beside its rule. */
+typedef struct {
+    bool is_given, has_schedule;
+    double side; /* the sign of the start's overlap */
+} Extras;
+
 /* Follows the block's last trial, and returns the largest gap in a coordinate of theta. */
-static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
-    const int width = rule.along ? 1 : kernel->lanes, lane = width - 1;
+static double gap_with(const Kernels *kernel, SgdRule rule, int steps, Extras extras) {
+    const int width = rule.along ? 1 : kernel->lanes, lane = width - 1,
+              batch = (int)larger(1, rule.batch), turns = steps * batch + 1;
     SgdBlock block = {
         NEW(&memory, float, PADDED *width),         NEW(&memory, float, PADDED *width),
         NEW(&memory, float, PADDED *width),         NEW(&memory, float, PADDED *width),
-        lanes_open((RngKey){5, PURPOSE_INPUTS, 0}), .radii = normals((steps + 1) * width),
-        .label_noise = normals((steps + 1) * width)};
+        lanes_open((RngKey){5, PURPOSE_INPUTS, 0}), .radii = normals(turns * width),
+        .label_noise = normals(turns * width), .given = extras.is_given ? padded_samples(turns, width) : NULL};
+    float *factors = NEW(&memory, float, turns);
     double theta[DIM], truth[DIM], reached[DIM], x[PADDED];
     widen(truth, normals(DIM), DIM);
     widen(theta, normals(DIM), DIM);
-    add_scaled(theta, 0.45, truth, DIM);
+    add_scaled(theta, 0.45 * extras.side, truth, DIM);
     normalise(truth, DIM);
     normalise(theta, DIM);
     for (int i = 0; i < DIM * width; i++) {
@@ -42,19 +56,27 @@ static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
     }
     for (int i = 0; i < RNG_LANES; i++)
         block.keep[i] = rule.compensated ? 0 : 1;
+    for (int t = 0; t < turns; t++)
+        factors[t] = extras.has_schedule ? 2 / (1 + 0.02f * (float)t) : 1;
     LaneRngs rngs = block.rngs;
-    kernel->sgd_full(&rule, &block, 1, steps + 1);
+    kernel->sgd_full(&rule, &block, 1, &(Turns){turns, 0, extras.has_schedule ? factors : NULL});
 
     int before_weak = 0;
-    for (int t = 0; t <= steps; t++) {
-        before_weak += before_weak == t && fabs(dot(theta, truth, DIM)) < 0.5;
-        if (t == steps) break;
-        plain_sample(&rule, &rngs, lane, x);
-        rescale(x, block.radii[t * width + lane], DIM);
-        double label =
-            link_at(rule.teacher, dot(x, truth, DIM), NULL) + block.label_noise[t * width + lane];
-        plain_step(theta, x, label, rule.student,
-                   before_weak > t ? rule.first_step : rule.later_step, rule.clip);
+    for (int step = 0; step <= steps; step++) {
+        const double overlap = dot(theta, truth, DIM);
+        before_weak += before_weak == step && (rule.is_signed ? overlap : fabs(overlap)) < 0.5;
+        double move[DIM] = {0};
+        for (int t = step * batch; step < steps && t < (step + 1) * batch; t++) {
+            plain_sample(&rule, &rngs, lane, x);
+            for (int i = 0; block.given && i < DIM; i++)
+                x[i] = block.given[(t * PADDED + i) * width + lane];
+            rescale(x, block.radii[t * width + lane], DIM);
+            add_move(&rule, theta, x,
+                     link_at(rule.teacher, dot(x, truth, DIM), NULL) + block.label_noise[t * width + lane],
+                     factors[t] * (before_weak > step ? rule.first_step : rule.later_step), move);
+        }
+        add_scaled(theta, 1, move, DIM);
+        normalise(theta, DIM);
     }
     assert_int_equal(block.hits.before_weak[lane], before_weak);
     assert_close(block.overlap[lane], dot(theta, truth, DIM), 1e-4);
@@ -67,6 +89,10 @@ static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
     return gap;
 }
 
+static double gap_after(const Kernels *kernel, SgdRule rule, int steps) {
+    return gap_with(kernel, rule, steps, (Extras){.side = 1});
+}
+
 TEST(iterations_follow_the_paper) {
     Link teacher, student;
     assert_ok(link_parse("hermite:0,1,0.2,0.02", DIM, &teacher, &error));
@@ -75,8 +101,22 @@ TEST(iterations_follow_the_paper) {
     for (int variant = 0; variant < 32; variant++) {
         SgdRule rule = {
             &teacher,    &student, DIM,   (Draw)(variant % 4),     variant % 3 == 0, variant & 4,
-            variant & 8, 1e-3f,    3e-4f, variant & 16 ? 0.01f : 0};
+            variant & 8, 1e-3f,    3e-4f, .clip = variant & 16 ? 0.01f : 0};
         assert_close(gap_after(kernel, rule, 200), 0, 1e-4);
+    }
+}
+
+TEST(every_rule_follows_its_paper) {
+    const Link teacher = link_of("hermite:0,1,0.2"), student = link_of("tanh(t) + t^2/20"),
+               transform = link_of("tanh(2*t)");
+    FOR_EACH_KERNEL
+    for (int variant = 0; variant < 3 * RULE_VARIANTS; variant++) {
+        const int general = variant / RULE_VARIANTS;
+        const SgdRule rule = {&teacher, &student, DIM, DRAW_NORMAL, .compensated = general > 0,
+                              .along = variant % 3 == 0, .first_step = 2e-3f, .later_step = 1e-3f,
+                              .batch = general > 0 ? 1 + variant % 5 : 1};
+        const Extras extras = {general == 2, variant % 7 < 3, variant % 5 < 2 ? -1.5 : 1};
+        assert_close(gap_with(kernel, varied(rule, variant, &transform), 60, extras), 0, 1e-4);
     }
 }
 
@@ -116,7 +156,10 @@ TEST(given_rows_follow_the_paper) {
             for (int i = 0; i < ROWS; i++) {
                 widen(x, rows + i * DIM, DIM);
                 loss += square(link_at(&link, dot(x, theta, DIM), NULL) - labels[i]) / ROWS;
-                plain_step(theta, x, labels[i], &link, 1e-3, 0.02);
+                double move[DIM] = {0};
+                add_move(&(SgdRule){.student = &link, .clip = 0.02f}, theta, x, labels[i], 1e-3, move);
+                add_scaled(theta, 1, move, DIM);
+                normalise(theta, DIM);
             }
             assert_close(starts.loss[lane], loss, 1e-3 * loss);
             for (int i = 0; i < DIM; i++)
@@ -126,11 +169,10 @@ TEST(given_rows_follow_the_paper) {
 }
 
 TEST(the_reduced_chain_follows_its_formula) {
-    enum { STEPS = 300, SIZE = STEPS * RNG_LANES };
-    Link link;
-    assert_ok(link_parse("hermite2", DIM, &link, &error));
+    enum { STEPS = 100, SIZE = STEPS * RNG_LANES };
+    const Link link = link_of("t/2 + cos(t)"), transform = link_of("tanh(2*t)");
     FOR_EACH_KERNEL
-    {
+    for (int variant = 0; variant < RULE_VARIANTS; variant++) {
         float *rests = normals(SIZE);
         for (int i = 0; i < SIZE; i++)
             rests[i] = 35 + 5 * rests[i];
@@ -138,19 +180,19 @@ TEST(the_reduced_chain_follows_its_formula) {
             .normals = normals(2 * SIZE), .rests = rests, .label_noise = normals(SIZE)};
         for (int lane = 0; lane < RNG_LANES; lane++)
             block.overlap[lane] = 0.05 * lane;
-        kernel->sgd_reduced(&(SgdRule){&link, &link, DIM, .on_sphere = true, .first_step = 1e-3f,
-                                       .later_step = 1e-3f},
-                            &block, 1, STEPS);
+        const SgdRule rule = varied((SgdRule){&link, &link, DIM, .on_sphere = true, .first_step = 1e-3f,
+                                       .later_step = 1e-3f}, variant, &transform);
+        kernel->sgd_reduced(&rule, &block, 1, &(Turns){.count = STEPS});
         for (int lane = 0; lane < RNG_LANES; lane++) {
-            double m = 0.05 * lane, slope = 0;
+            double m = 0.05 * lane;
             for (int at = lane; at < SIZE; at += RNG_LANES) {
-                double a = block.normals[2 * at - lane],
+                const double a = block.normals[2 * at - lane],
                        b = block.normals[2 * at - lane + RNG_LANES], o = sqrt(1 - m * m),
-                       r = sqrt(DIM / (a * a + b * b + rests[at]));
-                double miss = link_at(&link, r * a, &slope) -
-                              link_at(&link, r * (m * a + o * b), NULL) - block.label_noise[at],
-                       c = 2e-3 * miss * slope;
-                m = (m - c * o * r * b) / sqrt(1 + square(c * r) * (b * b + rests[at]));
+                       radius = sqrt(DIM / (a * a + b * b + rests[at])),
+                       r = radius * sqrt(b * b + rests[at]),
+                       label = link_at(&link, radius * (m * a + o * b), NULL) + block.label_noise[at],
+                       c = 1e-3 * plain_gradient(&rule, radius * a, r, label);
+                m = (m - c * o * radius * b) / hypot(1, c * r);
             }
             assert_close(block.overlap[lane], m, 1e-5);
         }
@@ -158,4 +200,5 @@ TEST(the_reduced_chain_follows_its_formula) {
 }
 
 RUN_TESTS(CASE(the_reduced_chain_follows_its_formula), CASE(iterations_follow_the_paper),
+          CASE(every_rule_follows_its_paper),
           CASE(compensation_keeps_steps_below_rounding), CASE(given_rows_follow_the_paper))

@@ -15,6 +15,7 @@ TEST(values_and_exact_slopes) {
     } cases[] = {
         {"linear", t},
         {"square", t * t},
+        {"sign(t) - 2*sign(t-1)", 3},
         {"erf", erf(t)},
         {"softplus", log1p(exp(t))},
         {"sigmoid", 1 / (1 + exp(-t))},
@@ -54,6 +55,16 @@ TEST(mistakes_are_named) {
     }
 }
 
+TEST(a_teacher_takes_several_indices) {
+    Link link;
+    int indices = 0;
+    assert_ok(teacher_parse("z1 + z1*z3^2", &link, &indices, &error));
+    assert_int_equal(indices, 3);
+    assert_close(teacher_at(&link, (const double[]){2, 100, -3}), 20, 0);
+    assert_int_equal(teacher_parse("z9", &link, &indices, &error), PLANTED_BAD_CALL);
+    assert_int_equal(link_parse("t*z2", 10, &link, &error), PLANTED_BAD_CALL);
+}
+
 TEST(gegenbauer_links_match_the_reference) {
     FOR_EACH_ENTRY ("gegenbauer_values") {
         double j = field(entry, "j"), d = field(entry, "d");
@@ -76,20 +87,18 @@ TEST(information_exponents_depend_on_the_law) {
     for (int i = 0; i < COUNT_OF(cases); i++) {
         Link link = parsed(cases[i].link, 50);
         Law law;
-        LinkProfile profile;
         assert_ok(law_parse(cases[i].law, 50, &law, &error));
-        assert_ok(profile_link(&link, &link, &law, &profile, &error));
+        const LinkProfile profile = profile_link(&(Labels){.link = &link}, NULL, &law);
         assert_int_equal(profile.information_exponent, cases[i].exponent);
     }
 }
 
 TEST(critical_step_of_hermite3) {
     Link link = parsed("hermite3", 20);
-    LinkProfile profile;
-    assert_ok(profile_link(&link, &link, &(Law){.dim = 20}, &profile, &error));
+    const LinkProfile profile = profile_link(&(Labels){.link = &link}, NULL, &(Law){.dim = 20});
     assert_close(profile.critical_step, 3.0 / (135 * 20), 1e-13);
 }
 
-RUN_TESTS(CASE(values_and_exact_slopes), CASE(mistakes_are_named),
+RUN_TESTS(CASE(values_and_exact_slopes), CASE(mistakes_are_named), CASE(a_teacher_takes_several_indices),
           CASE(gegenbauer_links_match_the_reference), CASE(information_exponents_depend_on_the_law),
           CASE(critical_step_of_hermite3))

@@ -81,6 +81,10 @@ CALLS = {
         f"{SGD} --link relu --engine full --inputs cube --track-sparsity --direction axis",
         f"{SGD} --link tanh --student linear --step 0.01 --later-step 0.005 --label-noise 0.1"
         " --clip 1 --start-overlap 0.1 --first-trial 4 --stop strong",
+        f"{SGD} --link hermite3 --smoothing auto --batch 4 --schedule 1/(1+t/99)",
+        f"{SGD} --link sign --student tanh --reuse --engine full --correlation 0.5",
+        "sgd --link relu --data data/spectra.npy --input-noise 0.5 --trials 3 --steps 400",
+        "two-layer --teacher tanh(z1)+tanh(z2) --dim 20 --trials 3 --steps 400 --records 3",
     ],
     "theory": [
         "landscape index --link hermite3 --dim 30 --points 7",
@@ -88,6 +92,7 @@ CALLS = {
         "landscape index --link abs --inputs cube --dim 10 --points 5 --samples 4000",
         "landscape spike --network 4,30,90 --points 5 --reach 1.5 --pairs 10",
         "plan sgd --link hermite3 --dim 100 --confidence 0.9",
+        "plan two-layer --teacher tanh(z1) --dim 100 --steps 500 --records 3",
         "plan spike --length 1700 --latent-dim 30 --error 0.2",
         f"plan spike {DECODER} --model wigner --amplitude 2 --noise 3",
     ],

@@ -34,7 +34,7 @@ def test_experiments():
     assert runs.to_frame().shape == (16, 4) and len(runs.plot().lines) == 17
     curves = planted.landscape("index", link="abs", dim=30)
     assert_agree(curves, command("landscape index --link abs --dim 30"))
-    assert list(curves.to_frame()) == ["overlap", "loss", "drift"]
+    assert list(curves.to_frame()) == ["overlap", "loss", "drift", "step_noise"]
     surface = planted.landscape("spike", prior=planted.Prior.random([3, 20, 50]), points=9)
     assert_agree(surface, command("landscape spike --network 3,20,50 --points 9"))
     assert curves.plot().get_xlabel() == "overlap" and surface.plot().get_ylabel() == "across it"
@@ -42,6 +42,21 @@ def test_experiments():
         planted.plan("sgd", link="hermite3", dim=99), command("plan sgd --link hermite3 --dim 99")
     )
     assert_agree(planted.plan("spike", prior=DECODER), command("plan spike --prior", DECODER))
+
+
+def test_rules_rows_and_students():
+    np.save("rows.npy", rows := np.random.default_rng(0).standard_normal((60, 5)))
+    runs = planted.sgd("tanh", data=rows, whiten=True, batch=3, reuse=True, steps=40)
+    assert_agree(runs, command("sgd --link tanh --data rows.npy --whiten --batch 3 --reuse --steps 40"))
+    flags = "two-layer --teacher z1*z2 --dim 20 --steps 99 --start-overlap 0.1,0.2,0.3,0.4"
+    options = {"steps": 99, "start_overlap": [[0.1, 0.2], [0.3, 0.4]]}
+    runs = planted.two_layer("z1*z2", 20, **options)
+    assert_agree(runs, command(flags))
+    assert list(runs.to_frame()) == ["final_risk", "hitting_time"]
+    assert len(runs.plot().lines) == 18
+    plan = planted.plan("two-layer", teacher="z1*z2", dim=20, **options)
+    assert_agree(plan, command("plan", flags))
+    assert [line.get_label() for line in plan.plot().lines] == ["ODE"]
 
 
 def test_spikes_and_priors():

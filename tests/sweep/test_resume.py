@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import BUILD, DATA, on_ranks, planted, refusal, with_small_disk
 
@@ -18,6 +19,12 @@ SPECS = {
     },
     "spike": {"trials": 5, "fixed": {"network": "4,30,80"}, "grid": {"samples": [40, 3000]}},
     "index": {"trials": 4, "fixed": {"dim": 4, "samples": 99}, "grid": {"link": ["tanh", "t^2"]}},
+    "two-layer": {
+        "trials": 40,
+        "fixed": {"teacher": "z1*z2", "steps": 200, "records": 3},
+        "grid": {"dim": [6, 30], "engine": ["full", "reduced"]},
+    },
+    "phase-retrieval": {"trials": 4, "fixed": {"dim": 20}, "grid": {"ratio": [0.4, 2]}},
 }
 
 
@@ -89,8 +96,23 @@ def test_only_the_same_spec_may_use_a_folder():
     assert planted("sweep other.json --out whole")["trials_run"] == 0
 
 
-def test_a_stored_version_1_sweep_opens_whole():
-    shutil.copytree(DATA / "sweep_v1", "stored")
+@pytest.mark.parametrize("name", ["sweep_v1", "sweep_v2"])
+def test_a_stored_sweep_opens_whole(name):
+    shutil.copytree(DATA / name, "stored")
     Path("stored/trials.csv").unlink()
     assert planted("sweep stored/spec.json --out stored")["trials_run"] == 0
-    assert Path("stored/trials.csv").read_text() == (DATA / "sweep_v1/trials.csv").read_text()
+    assert Path("stored/trials.csv").read_text() == (DATA / name / "trials.csv").read_text()
+
+
+def test_an_unfinished_version_1_sweep_keeps_its_rules():
+    """Under this label noise, the paper's steps stop short of what today's reach."""
+    shutil.copytree(DATA / "sweep_v1_noisy", "stored")
+    stored = np.genfromtxt("stored/trials.csv", delimiter=",", names=True)
+    lines = Path("stored/journal.txt").read_text().splitlines(keepends=True)
+    Path("stored/journal.txt").write_text("".join(lines[:2]))
+    report = planted("sweep stored/spec.json --out stored")
+    assert report["trials_run"] > 0 and "that release's rules" in report["warnings"][0]
+    planted("sweep stored/spec.json --out fresh")
+    resumed, fresh = (np.genfromtxt(f"{name}/trials.csv", delimiter=",", names=True) for name in ("stored", "fresh"))
+    assert resumed["final_overlap"] == pytest.approx(stored["final_overlap"], abs=1e-4)
+    assert min(fresh["final_overlap"]) > 0.99 > np.median(stored["final_overlap"])

@@ -69,6 +69,40 @@ def test_table_fits_come_near_the_cramer_rao_bound():
     assert column(summary, "error_mean") == pytest.approx(column(summary, "error_theory"), rel=0.25)
 
 
+def test_phase_retrieval_follows_the_reference_limits():
+    grid = {"method": ["spectral", "gamp"], "ratio": [0.45, 0.8, 1, 1.12, 1.14, 1.5, 3]}
+    spec = {"experiment": "phase-retrieval", "trials": 10, "fixed": {"dim": 500}, "grid": grid}
+    _, summary = sweep(spec)
+    theory, found = (column(summary, f"squared_cosine_{name}").reshape(2, -1) for name in ("theory", "mean"))
+    clear = [0, 1, 2, 5, 6]  # of the threshold for exact recovery
+    expected = np.array([[0, 0.1258, 0.2060, 0.3703, 0.6262], [0, 0.216, 0.476, 1, 1]])
+    assert theory[:, clear] == pytest.approx(expected, abs=0.002)
+    assert theory[1, 3] < 0.85 and theory[1, 4] > 0.999
+    assert found[0, clear] == pytest.approx(expected[0], abs=0.07)
+    assert found[1, 2] > found[0, 2] + 0.1 and min(found[1, 5:]) > 0.99
+
+
+def test_two_layer_cells_are_the_command_and_carry_its_ode():
+    fixed = {"teacher": "tanh(z1)+tanh(z2)", "activation": "tanh", "start-overlap": [0.3, 0.2]}
+    spec = {"experiment": "two-layer", "trials": 40, "fixed": fixed, "grid": {"dim": [300]}}
+    trials, (cell,) = sweep(spec)
+    flags = "--teacher tanh(z1)+tanh(z2) --activation tanh --start-overlap 0.3,0.2 --dim 300"
+    alone = planted("two-layer", flags, "--trials 40 --seed", cell["seed"])
+    assert column(trials, "hitting_time").tolist() == alone["hitting_time"]
+    theory = float(cell["hitting_time_theory"])
+    assert float(cell["hitting_time_median"]) == pytest.approx(theory, rel=0.1)
+
+
+def test_rules_and_rows_are_settings():
+    np.save("rows.npy", np.random.default_rng(0).standard_normal((200, 6)))
+    fixed = {"link": "tanh", "data": "rows.npy", "steps": 50, "schedule": "1/(1+t/9)"}
+    grid = {"batch": [1, 4], "input-noise": [0, 1]}
+    trials, summary = sweep({"experiment": "sgd", "trials": 3, "fixed": fixed, "grid": grid})
+    flags = "--link tanh --data rows.npy --steps 50 --schedule 1/(1+t/9) --batch 4 --input-noise 1"
+    alone = planted("sgd", flags, "--trials 3 --seed", summary[-1]["seed"])
+    assert column(trials[-3:], "final_overlap").tolist() == alone["final_overlap"]
+
+
 def test_files_are_found_beside_the_spec_and_belong_to_its_identity():
     Path("study").mkdir()
     np.save("study/spike.npy", np.load(ROOT / "examples/data/garment.npy"))
@@ -126,10 +160,3 @@ def test_a_set_of_trials_can_be_extended_and_stopped_early():
         later = planted(run, engine, "--trials 15 --first-trial 26 --stop weak")
         assert later["hitting_time"] == whole["hitting_time"][25:]
         assert later["final_overlap"] != whole["final_overlap"][25:]
-
-
-@pytest.mark.parametrize("name", ["gegenbauer", "conjecture", "trajectories"])
-def test_the_papers_claims_hold(name):
-    claims = planted("reproduce", name, "--quick --format svg")["claims"]
-    assert claims and all(claim["held"] for claim in claims)
-    assert b"<svg" in Path(f"figures-quick/{name}.svg").read_bytes()

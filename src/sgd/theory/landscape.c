@@ -27,10 +27,7 @@ static planted_status read_setting(const Job *job, const planted_matrix *data, S
     if (options->given.samples && (s->is_symmetric || data))
         return BAD_CALL(
             job->error,
-            OPTION("samples") " applies only with " OPTION(
-                "inputs cube|rademacher|laplace") ", " OPTION("correlation") " or " OPTION("spike-"
-                                                                                           "strengt"
-                                                                                           "h"));
+            OPTION("samples") " applies only to a law of inputs that is not spherically symmetric");
     TRY(rule_parse(MODEL_REQUEST(options), plain_rule_request(options->step), law, &s->rule,
                    job->error));
     TRY(population_create(job, &s->rule.labels, s->rule.is_matched ? NULL : &s->rule.student,

@@ -9,7 +9,7 @@ static const char *text_field(const json_t *entry, const char *key) {
 /* The reference's names for links, in our notation. */
 static Link link_called(const char *name, int64_t dim) {
     static const char *const ours[] = {"hermite3", "hermite:0,0,0.5,-0.5,-0.5,0.5", "gegenbauer2",
-                                       "gegenbauer4", "t/(abs(t)+1e-300)"};
+                                       "gegenbauer4", "sign"};
     const int at = text_choice(
         "h3|(h2-h3-h4+h5)/2|sqrt(N(2,d)) P_2,d(x/sqrt d)|sqrt(N(4,d)) P_4,d(x/sqrt d)|sign", name);
     Link link;
@@ -24,7 +24,7 @@ static const Population *population_of(const char *name, const char *inputs, int
     Law law;
     assert_ok(law_parse(inputs, dim, &law, &error));
     assert_ok(population_create(&(Job){.error = &error, .result = &result, .scratch = &memory},
-                                &link, &law, population));
+                                &(Labels){.link = &link}, NULL, &law, population));
     return population;
 }
 
@@ -34,14 +34,11 @@ TEST(hermite_spectra_match_the_reference) {
     json_object_foreach (reference("hermite_coefficients"), name, entry) {
         const Link link = link_called(name, 10);
         double expansion[14];
-        assert_true(expand_link(&link, 1, (Marginal){INFINITY}, 12, expansion));
+        assert_true(expand_link(&(Labels){.link = &link}, 1, (Marginal){INFINITY}, 12, expansion));
         for (int j = 0; j <= 12; j++)
             assert_close(expansion[j], item(entry, "c", j), QUADRATURE);
         assert_close(expansion[13], field(entry, "norm2"), QUADRATURE);
-        if (text_is(name, "sign")) continue; /* it has no slope for SGD to follow */
-        LinkProfile profile;
-        assert_ok(
-            profile_link(&link, &link, &(Law){.kind = LAW_GAUSSIAN, .dim = 10}, &profile, &error));
+        const LinkProfile profile = profile_link(&(Labels){.link = &link}, NULL, &(Law){.kind = LAW_GAUSSIAN, .dim = 10});
         assert_int_equal(profile.information_exponent, (int)field(entry, "information_exponent"));
     }
 }

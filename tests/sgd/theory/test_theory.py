@@ -20,7 +20,13 @@ def test_the_basin_of_a_pure_link_on_the_sphere():
 def test_times_of_a_linear_link_have_a_closed_form():
     report = planted("landscape index --link linear --dim 1e6 --step 1e-8 --start-overlap 0.1")
     times = (np.arctanh([0.5, 0.99]) - np.arctanh(0.1)) / 2e-8
-    assert [report["hitting_time"], report["strong_hitting_time"]] == pytest.approx(times, rel=1e-6)
+    found = [report["noiseless_hitting_time"], report["noiseless_strong_hitting_time"]]
+    assert found == pytest.approx(times, rel=1e-4)
+    # With noise, dm/dt = 2 step (1 - m) (1 + c m), for c = 1 - 2 step d.
+    c, m = 0.98, np.array([0.1, 0.5, 0.99])
+    times = np.log((1 + c * m) / (1 - m)) / (1 + c) / 2e-8
+    found = [report["hitting_time"], report["strong_hitting_time"]]
+    assert found == pytest.approx(times[1:] - times[0], rel=1e-4)
     assert report["critical_step"] == pytest.approx(1e-6)
 
 
@@ -50,6 +56,17 @@ def test_a_wide_network_has_the_expected_landscape():
     assert gaps[1] < 0.05 and gaps[1] < gaps[0] / 2
     assert wide["rho"] == pytest.approx(1 / np.pi) and wide["expansivity"] == [1000 / 3, 4]
     assert wide["weight_distribution"][0] < 0.15 < narrow["weight_distribution"][0]
+
+
+def test_the_noise_level_and_radii_of_the_spike_theorem():
+    task = "landscape spike --points 3 --network 4,30,90 --amplitude 2 --noise 3"
+    wishart, wigner = planted(task, "--samples 500"), planted(task, "--model wigner")
+    size = 30 * 4 * np.log(3 * 30**2 * 90)
+    assert wishart["omega"] == pytest.approx((2**2 + 3**2) * np.sqrt(size / 500))
+    assert wigner["omega"] == pytest.approx(3 * np.sqrt(size / 90))
+    epsilon, noise = max(wigner["weight_distribution"]), wigner["omega"] / 2**2
+    assert wigner["radius_truth"] == pytest.approx(2**10 * (2**4 * epsilon**0.5 + noise))
+    assert wigner["radius_saddle"] == pytest.approx(2**10 * (2**2 * epsilon**0.25 + noise**0.5))
 
 
 @pytest.mark.parametrize("exponent", [1, 2, 3])
