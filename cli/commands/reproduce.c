@@ -34,7 +34,7 @@ static const struct {
     planted_status (*plot)(const planted_result *sweep, const char *path);
 } figures[] = {
     {"spike-error", spike_error_spec, 3, 0, judge_spike_error, plot_sweep},
-    {"trajectories", trajectories_spec, 64, 8, judge_trajectories, plot_sweep},
+    {"trajectories", trajectories_spec, 64, 10, judge_trajectories, plot_sweep},
     {"gegenbauer", NULL, 0, 0, NULL, NULL},
     {"hitting-times", hitting_times_spec, 32, 16, judge_hitting_times, plot_sweep},
     {"conjecture", conjecture_spec, 64, 12, judge_conjecture, plot_conjecture},

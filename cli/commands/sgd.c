@@ -54,7 +54,8 @@ static void print(const Call *call) {
                    number(call, "predicted_start"),
                    predicted_steps(number(call, "predicted_hitting_time")),
                    predicted_steps(number(call, "predicted_strong_hitting_time")));
-    print_line("final overlap", "median %.4f", number(call, "median_final_overlap"));
+    print_line(same(text(call, "recovery"), "signed") ? "final overlap" : "final |overlap|",
+               "median %.4f", number(call, "median_counted_overlap"));
     if (vector(call, "largest_sparsity", NULL))
         print_line("largest |theta|_4^2", "median %.3f", number(call, "median_largest_sparsity"));
     print_line("work", "%s steps a trial on the %s engine, %.3f s",

@@ -10,7 +10,8 @@
 static const Flag index_flags[] = {
     {"data", FLAG_INPUT, "FILE",
      "Your own inputs, one sample in each row, in place of --inputs and --dim"},
-    {"plot", FLAG_OUTPUT, PLOT_ENDINGS, "Draw the loss, the drift, the spectra and the best transform"},
+    {"plot", FLAG_OUTPUT, PLOT_ENDINGS,
+     "Draw the loss, the drift, the spectra and the best transform"},
     {0},
 };
 
@@ -20,7 +21,11 @@ static planted_status run_index(Call *call) {
     TRY(finished(call, planted_index_landscape(flag(call, "data") ? &inputs.matrix : NULL,
                                                call->options, &call->result, &failure)));
     return flag(call, "plot")
-               ? plot_index_landscape(call, flag(call, "plot"), describe_setting(call))
+               ? plot_index_landscape(call, flag(call, "plot"),
+                                      flag(call, "student")
+                                          ? formatted("%s, fitted by %s", describe_setting(call),
+                                                      flag(call, "student"))
+                                          : describe_setting(call))
                : PLANTED_OK;
 }
 
@@ -49,12 +54,29 @@ static void print_generative_exponent(const Call *call) {
                                exponent, exponent / 2));
 }
 
+static void print_basin(const Call *call) {
+    const double edge = number(call, "basin_edge");
+    if (edge >= 1)
+        print_line("basin edge", "none, as the drift does not lead to the true direction");
+    else if (number(call, "circles") > 1)
+        print_line("basin edge", "%.4g for the mean curve, as far as its errors show", edge);
+    else
+        print_line("basin edge", "%.4g; a start on the half-sphere is inside with chance %.3g",
+                   edge, number(call, "basin_chance"));
+}
+
+static void print_growth(const Call *call) {
+    if (isfinite(number(call, "lpg_constant")))
+        print_line("local growth", "order %.0f, constant %.3g; tail sum %.3g",
+                   number(call, "lpg_order"), number(call, "lpg_constant"),
+                   number(call, "lpg_tail"));
+}
+
 static void print_index(const Call *call) {
     printf("Landscape of %s\n", describe_setting(call));
     print_rule(call);
     print_line("exponent", "%.0f", number(call, "information_exponent"));
-    print_line("basin edge", "%.4g; a start on the half-sphere is inside with chance %.3g",
-               number(call, "basin_edge"), number(call, "basin_chance"));
+    print_basin(call);
     if (same(text(call, "method"), "monte_carlo")) {
         print_line("gap from Gaussian",
                    "%.3g in loss and %.3g in drift, on %.0f samples; chi is %.3g",
@@ -64,10 +86,12 @@ static void print_index(const Call *call) {
                    number(call, "wasserstein_bound"), number(call, "wasserstein_gaussian"));
         puts("For Gaussian inputs:");
     }
-    print_generative_exponent(call);
-    print_line("local growth", "order %.0f, constant %.3g; tail sum %.3g",
-               number(call, "lpg_order"), number(call, "lpg_constant"), number(call, "lpg_tail"));
+    print_growth(call);
     if (text(call, "step_rule")) print_times(call);
+    if (same(text(call, "method"), "quadrature") &&
+        !same(planted_options_get(call->options, "inputs"), "gaussian"))
+        puts("For Gaussian inputs:");
+    print_generative_exponent(call);
 }
 
 static const Flag spike_flags[] = {

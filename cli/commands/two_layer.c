@@ -49,11 +49,13 @@ static void print_cosines(const Call *call, const char *key) {
     for (int64_t r = 0; r < cosines.columns; r++)
         list = formatted("%s%sz%" PRId64 " %.3f", list, r ? ", " : "", r + 1,
                          planted_matrix_at(&cosines, cosines.rows - 1, r));
-    if (!isnan(planted_matrix_at(&cosines, cosines.rows - 1, 0))) print_line("final cosines", "%s", list);
+    if (!isnan(planted_matrix_at(&cosines, cosines.rows - 1, 0)))
+        print_line("final cosines", "%s", list);
 }
 
 static void print_limit(const Call *call) {
-    const double time = number(call, "predicted_hitting_time"), risk = number(call, "predicted_final_risk");
+    const double time = number(call, "predicted_hitting_time"),
+                 risk = number(call, "predicted_final_risk");
     print_line("by the ODE", "risk %.3g %s; %s", number(call, "goal_risk"),
                isnan(time) ? "not reached" : predicted_steps(time),
                isnan(risk) ? "it ends early" : formatted("final risk %.3g", risk));

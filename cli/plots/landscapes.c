@@ -12,6 +12,7 @@ static void draw_curve(cairo_t *pen, Box box, const Call *call, const char *key,
     double *low = TAKE(double, count), *high = TAKE(double, count);
     for (int64_t i = 0; i < count; i++) {
         low[i] = values[i] - (errors ? 2 * errors[i] : 0);
+        if (same(key, "loss")) low[i] = fmax(0, low[i]);
         high[i] = values[i] + (errors ? 2 * errors[i] : 0);
     }
     Axis y = {0, 0, .label = NULL};
@@ -21,7 +22,7 @@ static void draw_curve(cairo_t *pen, Box box, const Call *call, const char *key,
     y.high += 0.18 * (y.high - y.low); /* room for the labels */
     Chart chart = chart_begin(pen, box, title, (Axis){-1, 1, .label = "overlap"}, axis_padded(y));
     chart_level(&chart, 0, NULL);
-    if (number(call, "basin_edge") > 0)
+    if (number(call, "basin_edge") > 0 && number(call, "basin_edge") < 1)
         chart_marker(&chart, number(call, "basin_edge"), gaussian ? NULL : "basin edge");
     if (gaussian) {
         chart_line(&chart, overlaps, gaussian, count, orange, 1.5);
@@ -51,7 +52,7 @@ static void draw_spectrum(cairo_t *pen, Box box, const Call *call) {
         chart_line(&chart, (double[]){j + 0.18, j + 0.18}, (double[]){0, squares[j]}, 2, orange, 6);
     }
     chart_legend(&chart, 0, blue, "Gegenbauer");
-    chart_legend(&chart, 1, orange, "Hermite");
+    chart_legend(&chart, 1, orange, flag(call, "student") ? "the teacher's Hermite" : "Hermite");
 }
 
 static void draw_transform(cairo_t *pen, Box box, const Call *call) {
@@ -74,8 +75,8 @@ planted_status plot_index_landscape(const Call *call, const char *path, const ch
     const double width = has_transform ? 1120 : 860;
     Figure figure;
     TRY(figure_open(path, width, 300, &figure));
-    draw_text(figure.pen, width / 2, 16, (Lettering){.size = 11, .align = 0.5, .room = width - 20}, ink,
-              heading);
+    draw_text(figure.pen, width / 2, 16, (Lettering){.size = 11, .align = 0.5, .room = width - 20},
+              ink, heading);
     draw_curve(figure.pen, (Box){50, 56, 240, 202}, call, "loss", "Loss");
     draw_curve(figure.pen, (Box){342, 56, 240, 202}, call, "drift", "Drift of the overlap");
     draw_spectrum(figure.pen, (Box){640, 56, 204, 202}, call);

@@ -61,9 +61,7 @@ void judge_trajectories(Call *call) {
     const double reliable = 0.85;
     double share[CASES];
     for (int c = 0; c < CASES; c++)
-        share[c] = c < cell_count(call->result)
-                       ? cell_statistic(call->result, c, "recovered", "mean")
-                       : NAN;
+        share[c] = cell_statistic(call->result, c, "recovered", "mean");
     add_claim(call, "trajectories",
               "On the sphere, the degree-2 link is learnt from a random start",
               formatted("share recovered %.2f", share[DEGREE_2]), share[DEGREE_2] > reliable);
@@ -72,12 +70,11 @@ void judge_trajectories(Call *call) {
         "The degree-4 link is seldom learnt from a random start, but reliably from overlap 0.4",
         formatted("%.2f against %.2f", share[DEGREE_4], share[DEGREE_4_HELPED]),
         share[DEGREE_4] < 0.3 && share[DEGREE_4_HELPED] > reliable);
-    if (cell_count(call->result) == CASES)
-        add_claim(call, "trajectories",
-                  "The cause is the sphere's false minima: given small steps and time, most "
-                  "Gaussian runs of degree 4 succeed, and most on the sphere still fail",
-                  formatted("%.2f against %.2f", share[SLOW_GAUSSIAN], share[SLOW_SPHERE]),
-                  share[SLOW_GAUSSIAN] > 0.5 && share[SLOW_SPHERE] < 0.3);
+    add_claim(call, "trajectories",
+              "The cause is the sphere's false minima: given time, most "
+              "Gaussian runs of degree 4 succeed, and most on the sphere still fail",
+              formatted("%.2f against %.2f", share[SLOW_GAUSSIAN], share[SLOW_SPHERE]),
+              share[SLOW_GAUSSIAN] > 0.5 && share[SLOW_SPHERE] < 0.3);
     add_claim(call, "trajectories",
               "A wavy link of exponent 2 is learnt on the cube as on the Gaussian",
               formatted("%.2f against %.2f", share[WAVY_CUBE], share[WAVY]),

@@ -37,9 +37,9 @@ typedef struct planted_model planted_model;
  *   shrinkage             A ridge, a stepwise choice of columns, or neither, which alone gives
  *                         standard errors; auto shrinks where that predicts better
  *                         (auto|none|ridge|selection; default: auto)
- *   link                  A known link (default: a fitted spline): linear, relu, abs, square,
- *                         tanh, sigmoid, erf, sin, cos, softplus, hermiteJ, hermite:c0,c1,...,
- *                         gegenbauerJ, or an expression in t such as t^3-3*t
+ *   link                  A known link (default: a fitted spline): linear, relu, abs, sign,
+ *                         square, tanh, sigmoid, erf, sin, cos, softplus, hermiteJ,
+ *                         hermite:c0,c1,..., gegenbauerJ, or an expression in t such as t^3-3*t
  *   method                auto fits direction and link together; sgd is spherical SGD on the
  *                         link exactly as given (auto|sir|save|phd|sgd; default: auto)
  *   family                The likelihood; auto is binomial for a 0/1 target, and gaussian
@@ -234,11 +234,15 @@ PLANTED_API void planted_model_free(planted_model *model);
 
 /* From the schema, by `make docs`.
  * Options:
- *   link                  The link (required): linear, relu, abs, square, tanh, sigmoid, erf,
- *                         sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or an
- *                         expression in t such as t^3-3*t
+ *   link                  The link (required): linear, relu, abs, sign, square, tanh, sigmoid,
+ *                         erf, sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or
+ *                         an expression in t such as t^3-3*t
  *   inputs                The law of the inputs: gaussian, sphere, ball, student:DOF, cube,
  *                         rademacher or laplace (default: gaussian)
+ *   spike-strength        Add this much to the inputs' variance along one direction (default: 0)
+ *   spike-overlap         The overlap of that direction with the true one (default: 1)
+ *   correlation           The correlation of neighbouring coordinates, in an autoregression of
+ *                         order 1 (default: 0)
  *   dim                   The number of input columns (required)
  *   samples               Rows to draw (default: 2000)
  *   label-noise           Standard deviation of Gaussian noise on the labels (default: 0)

@@ -7,25 +7,50 @@
 PLANTED_BEGIN_DECLARATIONS
 
 /* From the schema, by `make docs`.
+ * Inputs:
+ *   data                  Your own rows to draw the inputs from, in place of a law and a
+ *                         dimension (by planted_options_set_input)
  * Options:
- *   link                  The teacher's link (required): linear, relu, abs, square, tanh,
+ *   link                  The teacher's link (required): linear, relu, abs, sign, square, tanh,
  *                         sigmoid, erf, sin, cos, softplus, hermiteJ, hermite:c0,c1,...,
  *                         gegenbauerJ, or an expression in t such as t^3-3*t
  *   student               The link that SGD fits (default: the teacher's)
+ *   label-noise           Standard deviation of Gaussian noise on the labels (default: 0)
+ *   label-transform       Fit this function of each label t, such as tanh(3*t)
+ *   dim                   The dimension (required without your own rows)
  *   inputs                The law of the inputs: gaussian, sphere, ball, student:DOF, cube,
  *                         rademacher or laplace (default: gaussian)
- *   dim                   The dimension (required)
+ *   spike-strength        Add this much to the inputs' variance along one direction (default: 0)
+ *   spike-overlap         The overlap of that direction with the true one (default: 1)
+ *   correlation           The correlation of neighbouring coordinates, in an autoregression of
+ *                         order 1 (default: 0)
+ *   whiten                Remove the correlations between your own columns (true|false; default:
+ *                         false)
+ *   input-noise           Add fresh Gaussian noise of this many standard deviations to your own
+ *                         rows (default: 0)
+ *   loss                  (f - y)^2, or -2 y f (default: square, or correlation with smoothing)
+ *                         (square|correlation)
+ *   batch                 Fresh samples that each step averages (default: 1)
+ *   reuse                 Use each sample twice: look ahead on it, and then step from the old
+ *                         point (true|false; default: false)
+ *   look-ahead            With reuse: the step size of looking ahead (default: 0.5/dim)
+ *   smoothing             Average the loss over directions this far from theta; auto is
+ *                         dim^(1/4)
+ *   step                  The step size (default: by the step rule, in two phases)
+ *   later-step            The step size after weak recovery (default: the first step, if that or
+ *                         a schedule is given)
+ *   step-rule             paper goes by the information exponent; drift by the drift and SGD's
+ *                         own noise; auto takes the paper's steps where they converge
+ *                         (auto|paper|drift; default: auto)
+ *   schedule              Multiply step number t by this, such as 1/(1+t/2000)
  *   trials                Independent runs, each with a fresh direction (default: 16)
  *   first-trial           The number of the first run, to repeat or extend a set (default: 1)
- *   steps                 Steps in a run, each on a fresh sample (default: 100000)
+ *   steps                 Steps in a run, each on a fresh batch (default: 100000)
  *   stop                  End a run soon after its overlap reaches 0.5, or 0.99
  *                         (never|weak|strong; default: never)
- *   step                  The step size (default: the paper's two phases, from the information
- *                         exponent)
- *   later-step            The step size after weak recovery (default: the first step, if that is
- *                         given)
- *   label-noise           Standard deviation of Gaussian noise on the labels (default: 0)
- *   clip                  The longest tangent step (default: no limit)
+ *   recovery              Whether a negative overlap counts as recovery; auto counts it for an
+ *                         even link (auto|signed|unsigned; default: auto)
+ *   clip                  The longest tangent step of one sample (default: no limit)
  *   start-overlap         The overlap at the start (default: uniform on the half-sphere)
  *   direction             Where the true direction lies (random|axis; default: random)
  *   engine                full simulates every coordinate; reduced only the overlap, exactly,
@@ -34,16 +59,20 @@ PLANTED_BEGIN_DECLARATIONS
  *   track-sparsity        Report each run's largest squared 4-norm of theta (true|false;
  *                         default: false)
  *   records               Evenly spaced times at which to record the overlaps
+ *   predict               Give the drift's predictions, and warn where it foresees a failure
+ *                         (true|false; default: true)
  *   seed                  Seed of the random numbers (default: 0)
  *   threads               Threads to use (default: all); results do not depend on it
  * Keys:
  *   engine                full or reduced (text)
+ *   dim                   The dimension (integer)
  *   information_exponent  The first degree that the student and the teacher share (integer)
- *   critical_step         The step above which runs wander (number)
+ *   critical_step         For the square loss: the step above which runs wander (number)
+ *   step_rule             What chose the steps: paper, drift or given (text)
  *   step                  The step up to weak recovery (number)
  *   later_step            The step after it (number)
- *   recovered             The share of trials that end at an overlap of 0.99 or more in size
- *                         (number)
+ *   recovery              signed, or unsigned if overlaps count by their size (text)
+ *   recovered             The share of trials that end at an overlap of 0.99 or more (number)
  *   final_overlap         Each trial's last overlap (vector)
  *   hitting_time          Each trial's first step at overlap 0.5; NaN if there is none (vector)
  *   strong_hitting_time   The same for 0.99 (vector)
@@ -56,7 +85,13 @@ PLANTED_BEGIN_DECLARATIONS
  *   trajectory_steps      With records: the steps at which overlaps were recorded (vector)
  *   trajectory            With records: a row for each of them, and a column for each trial
  *                         (matrix)
- *   median_trajectory     With records: the median of each row (vector) */
+ *   median_trajectory     With records: the median of each row (vector)
+ *   predicted_start       Where the drift applies, as are the rest: start-overlap, or else a
+ *                         typical good start (number)
+ *   predicted_hitting_time The drift's steps from there to overlap 0.5 (number)
+ *   predicted_strong_hitting_time The same to 0.99 (number)
+ *   plateau               Without a schedule: the overlap at which such a run settles (number)
+ *   predicted_trajectory  With records and start-overlap: the drift's overlaps (vector) */
 PLANTED_API planted_options *planted_sgd_options_create(void);
 
 /* Runs independent trials on samples drawn on the fly. Gives "final_overlap" and "hitting_time",
@@ -70,9 +105,9 @@ typedef struct planted_stream planted_stream;
 
 /* From the schema, by `make docs`.
  * Options:
- *   link                  The link (required): linear, relu, abs, square, tanh, sigmoid, erf,
- *                         sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or an
- *                         expression in t such as t^3-3*t
+ *   link                  The link (required): linear, relu, abs, sign, square, tanh, sigmoid,
+ *                         erf, sin, cos, softplus, hermiteJ, hermite:c0,c1,..., gegenbauerJ, or
+ *                         an expression in t such as t^3-3*t
  *   step                  A constant step (default: an eighth of the critical step, falling as
  *                         1/t)
  *   seed                  Seed of the random numbers (default: 0)

@@ -17,7 +17,7 @@ PLANTED_BEGIN_DECLARATIONS
  *   seed                  Seed of the random numbers (default: the spec's)
  *   threads               Threads to use (default: all); results do not depend on it
  * Keys:
- *   experiment            sgd, spike or index (text)
+ *   experiment            sgd, spike, index, two-layer or phase-retrieval (text)
  *   cells                 The cases times the points of the grid (integer)
  *   trials                The trials in each cell (integer)
  *   trials_run            The trials that this call ran (integer)
@@ -28,9 +28,13 @@ PLANTED_BEGIN_DECLARATIONS
  *   settings              Their values, by cell and then by key (texts)
  *   summary_columns       The names of the summary's columns (texts)
  *   summary               A row of statistics for each cell (matrix)
- *   steps                 With records: each cell's steps (vector)
- *   trajectory            With records: the cells' overlaps over time (matrix)
- *   median_trajectory     With records: each cell's median overlap over time (matrix)
+ *   measures              A row for each cell and then measure, and a column for each trial
+ *                         (matrix)
+ *   recorded              With records, as are the next four: overlap or risk (text)
+ *   steps                 Each cell's steps (vector)
+ *   trajectory            A row of records for each trial of each cell (matrix)
+ *   median_trajectory     A row of their medians for each cell (matrix)
+ *   predicted_trajectory  The same by the cell's ODE; NaN where it has none (matrix)
  *   plot_x                The key along the figure's x axis (text)
  *   plot_y                The measure that the figure shows (text)
  *   plot_statistic        Which statistic of it: mean, median or share (text)

@@ -37,14 +37,16 @@ ELEMENTARY(tanh, u35)
 ELEMENTARY(sin, u35)
 ELEMENTARY(cos, u35)
 
-/* A minimax ratio of polynomials, good to 4e-7 of the value, and ten times as fast as SLEEF's. Beyond
- * its range erf rounds to 1. */
+/* A minimax ratio of polynomials, good to 4e-7 of the value, and ten times as fast as SLEEF's.
+ * Beyond its range erf rounds to 1. */
 INLINE Floats vector_erf(Floats x) {
     const Floats s = x * x, s2 = s * s;
     const Floats above = (1.12837911f + 0.190407738f * s) +
-                         s2 * ((0.0527488962f + 0.00376567291f * s) + s2 * (0.000284884271f + 2.05008087e-06f * s)),
-                 below = (1.0f + 0.502077222f * s) +
-                         s2 * ((0.114109643f + 0.0149693275f * s) + s2 * (0.0011625496f + 3.80917299e-05f * s));
+                         s2 * ((0.0527488962f + 0.00376567291f * s) +
+                               s2 * (0.000284884271f + 2.05008087e-06f * s)),
+                 below =
+                     (1.0f + 0.502077222f * s) + s2 * ((0.114109643f + 0.0149693275f * s) +
+                                                       s2 * (0.0011625496f + 3.80917299e-05f * s));
     return choose(magnitude(x) > 3.92f, flip(splat(1), (Words)x), x * above / below);
 }
 
@@ -54,7 +56,8 @@ INLINE Floats bell(Floats x) {
     const Floats power = maximum(splat(-60), x * x * (float)-M_LOG2E);
     const Ints whole = __builtin_convertvector(maximum(power, splat(-60)) - 0.5f, Ints);
     const Floats r = power - to_floats(whole), r2 = r * r;
-    return ((1.00000008f + 0.693147188f * r) + r2 * ((0.240221075f + 0.0555035711f * r) + r2 * (0.00967603192f + 0.00133908634f * r))) *
+    return ((1.00000008f + 0.693147188f * r) + r2 * ((0.240221075f + 0.0555035711f * r) +
+                                                     r2 * (0.00967603192f + 0.00133908634f * r))) *
            (Floats)((whole + 127) << 23);
 }
 

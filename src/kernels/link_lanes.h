@@ -58,7 +58,8 @@ INLINE Dual interpret(const LinkProgram *link, const Floats *inputs, bool with_s
 }
 
 /* One copy, which keeps small the loops that call it in several places. */
-static __attribute__((noinline, unused)) Dual interpret_apart(const LinkProgram *link, Floats t, bool with_slope) {
+static __attribute__((noinline, unused)) Dual interpret_apart(const LinkProgram *link, Floats t,
+                                                              bool with_slope) {
     return interpret(link, &t, with_slope);
 }
 

@@ -51,7 +51,8 @@ typedef enum {
 typedef struct {
     LinkOperation operation;
     FunctionKind function; /* of LINK_APPLY */
-    double constant;       /* of LINK_CONSTANT or LINK_SCALE; the function's parameter; the input's number */
+    double
+        constant; /* of LINK_CONSTANT or LINK_SCALE; the function's parameter; the input's number */
 } LinkStep;
 
 /* One term of a series in polynomials with p[0] = 1 and p[j + 1] = rise t p[j] - fall p[j - 1]. */

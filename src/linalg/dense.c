@@ -50,8 +50,13 @@ planted_status symmetric_eigen(double *matrix, int64_t size, double *values, pla
     Arena arena = {0};
     /* dsyevd asks for 1 + 6 n + 2 n^2 numbers. The rest lets it work in blocks of columns. */
     const int64_t work_size = 1 + 40 * size + 2 * size * size, integer_count = 3 + 5 * size;
-    double *work = work_size < INT32_MAX ? NEW(&arena, double, work_size) : NULL;
-    int *integers = NEW(&arena, int, integer_count), info = 0;
+    double small_work[1 + 40 * SMALL_EIGEN_MAX + 2 * SMALL_EIGEN_MAX * SMALL_EIGEN_MAX];
+    int small_integers[3 + 5 * SMALL_EIGEN_MAX], info = 0;
+    const bool is_small = size <= SMALL_EIGEN_MAX;
+    double *work = is_small                ? small_work
+                   : work_size < INT32_MAX ? NEW(&arena, double, work_size)
+                                           : NULL;
+    int *integers = is_small ? small_integers : NEW(&arena, int, integer_count);
     planted_status status = work && integers ? PLANTED_OK : NO_MEMORY(error);
     if (status == PLANTED_OK) {
         rescale(matrix, -1, size * size); /* LAPACK puts the smallest eigenvalue first */

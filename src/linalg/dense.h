@@ -11,7 +11,9 @@
 planted_status tridiagonal_top(const double *diagonal, const double *off_diagonal, int size,
                                int count, double *values, double *vectors, planted_error *error);
 
-/* Replaces a symmetric matrix by its eigenvectors, one in each row, from the largest value down. */
+/* Replaces a symmetric matrix by its eigenvectors, one in each row, from the largest value down. Up
+ * to this size it takes no memory, and so fails only on numbers that overflow. */
+enum { SMALL_EIGEN_MAX = 16 };
 planted_status symmetric_eigen(double *matrix, int64_t size, double *values, planted_error *error);
 
 /* out = matrix^power, for a positive semi-definite matrix, which is overwritten. Eigenvalues count

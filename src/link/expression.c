@@ -63,7 +63,8 @@ static void fold_scale(Link *link) {
         last[-1] = constant;
     }
     if (last[-1].operation != LINK_CONSTANT) return;
-    last[-1] = (LinkStep){LINK_SCALE, FUNCTION_IDENTITY, divides ? 1 / last[-1].constant : last[-1].constant};
+    last[-1] = (LinkStep){LINK_SCALE, FUNCTION_IDENTITY,
+                          divides ? 1 / last[-1].constant : last[-1].constant};
     link->step_count--;
 }
 

@@ -12,21 +12,46 @@ enum { ON_AXIS_DIM_MIN = 12 };
  * start. */
 static const double time_allowance = 2;
 
+static double counted_overlap(const Ensemble *e, int64_t trial) {
+    return e->is_signed ? e->final_overlap[trial] : fabs(e->final_overlap[trial]);
+}
+
+static void explain_relapses(const Ensemble *e) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < e->trials; i++)
+        count += !isnan(e->strong_hitting_time[i]) && counted_overlap(e, i) < STRONG_OVERLAP;
+    if (e->stop == STOP_NEVER && 2 * count > e->trials)
+        result_warn(e->job->result,
+                    "%" PRId64 " of %" PRId64 " trials reached overlap 0.99 and fell back, as rare "
+                    "large samples can cause; try " OPTION("clip") " 0.05 or a smaller " OPTION(
+                        "later-step"),
+                    count, e->trials);
+}
+
 void explain_failure(const Ensemble *e, const Drift *drift) {
     planted_result *result = e->job->result;
     const bool is_weak = e->stop == STOP_WEAK;
     int64_t arrived = 0;
     for (int64_t i = 0; i < e->trials; i++)
         arrived += !isnan((is_weak ? e->hitting_time : e->strong_hitting_time)[i]);
-    if (e->steps == 0 || 2 * arrived >= e->trials) return;
+    if (e->steps == 0) return;
+    if (2 * arrived >= e->trials) {
+        explain_relapses(e);
+        return;
+    }
     const double needed = number_in(result, is_weak ? &sgd_keys.predicted_hitting_time
                                                     : &sgd_keys.predicted_strong_hitting_time),
                  start = number_in(result, &sgd_keys.predicted_start);
     Arena *arena = e->job->scratch;
     const char *cause =
-        isnan(needed)
-            ? "the default steps are those for independent Gaussian inputs and no clip, so "
-              "try another " OPTION("step") " or more " OPTION("steps")
+        e->inputs.rows && !e->inputs.request.whiten
+            ? "correlated columns hide most directions from SGD, so try " OPTION(
+                  "whiten true") ", " OPTION("input-noise") " 1 or more " OPTION("steps")
+        : isnan(needed) && e->clip == 0
+            ? "the default steps are those for independent Gaussian inputs, so try " OPTION(
+                  "clip") " 0.05, another " OPTION("step") " or more " OPTION("steps")
+        : isnan(needed) ? "the default steps do not allow for the clip, so try another " OPTION(
+                              "step") " or more " OPTION("steps")
         : isinf(needed) ? "the drift alone does not carry a run there from its start"
         : time_allowance * needed > (double)e->steps
             ? arena_print(
@@ -40,14 +65,14 @@ void explain_failure(const Ensemble *e, const Drift *drift) {
                           200 * overlap_tail(start, drift->dim), start,
                           drift->edge > 0 ? "; lower ones may lie in a false basin" : "")
             : "the drift expected more, so try a smaller " OPTION("step");
-    result_warn(result, "only %" PRId64 " of %" PRId64 " trials reached overlap %.2g: %s", arrived,
+    result_warn(result, "%" PRId64 " of %" PRId64 " trials reached overlap %.2g: %s", arrived,
                 e->trials, ensemble_goal(e), cause ? cause : "");
 }
 
 static void report_endings(const Ensemble *e) {
     int64_t recovered = 0, broken = 0, stuck = 0, opposite = 0;
     for (int64_t i = 0; i < e->trials; i++) {
-        const double overlap = e->is_signed ? e->final_overlap[i] : fabs(e->final_overlap[i]);
+        const double overlap = counted_overlap(e, i);
         recovered += overlap >= STRONG_OVERLAP;
         opposite += overlap <= -WEAK_OVERLAP;
         broken += isnan(overlap) != 0;
@@ -76,13 +101,17 @@ planted_status summarise_ensemble(const Ensemble *e) {
     planted_result *result = e->job->result;
     report_endings(e);
     double *scratch = NEW(e->job->scratch, double, e->trials),
+           *counted = NEW(e->job->scratch, double, e->trials),
            *path = e->records ? result_new_vector(result, &sgd_keys.median_trajectory, e->records)
                               : NULL;
     TRY(job_memory(e->job));
+    for (int64_t i = 0; i < e->trials; i++)
+        counted[i] = counted_overlap(e, i);
     const struct {
         const NumberKey *key;
         const double *values;
     } medians[] = {{&sgd_keys.median_final_overlap, e->final_overlap},
+                   {&sgd_keys.median_counted_overlap, counted},
                    {&sgd_keys.median_hitting_time, e->hitting_time},
                    {&sgd_keys.median_strong_hitting_time, e->strong_hitting_time},
                    {&sgd_keys.median_largest_sparsity, e->sparsity}};

@@ -6,9 +6,10 @@
 
 enum { SPEC_VERSION = 1 };
 
-#define EXPERIMENTS(X)                                                                             \
-    X(EXPERIMENT_SGD, "sgd")                                                                       \
-    X(EXPERIMENT_SPIKE, "spike") X(EXPERIMENT_INDEX, "index") X(EXPERIMENT_TWO_LAYER, "two-layer") \
+#define EXPERIMENTS(X)                                                \
+    X(EXPERIMENT_SGD, "sgd")                                          \
+    X(EXPERIMENT_SPIKE, "spike")                                      \
+    X(EXPERIMENT_INDEX, "index") X(EXPERIMENT_TWO_LAYER, "two-layer") \
         X(EXPERIMENT_RETRIEVAL, "phase-retrieval")
 typedef enum { EXPERIMENTS(AS_CONSTANT) } ExperimentKind;
 

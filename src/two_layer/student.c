@@ -50,8 +50,8 @@ TwoLayerStudent factored(const TwoLayerRule *rule, const Student *student) {
     double axes[HIDDEN_MAX * HIDDEN_MAX] = {0}, values[HIDDEN_MAX] = {0};
     for (int64_t i = 0; i < p * p; i++)
         axes[i] = student->gram[larger(i / p, i % p)][smaller(i / p, i % p)];
-    const bool is_sound =
-        isfinite(mean_of(axes, p * p)) && symmetric_eigen(axes, p, values, NULL) == PLANTED_OK;
+    _Static_assert((int)HIDDEN_MAX <= (int)SMALL_EIGEN_MAX, "only an overflow fails");
+    const bool is_sound = symmetric_eigen(axes, p, values, NULL) == PLANTED_OK;
     for (int64_t i = 0; i < p; i++) {
         double row[HIDDEN_MAX] = {0};
         for (int64_t r = 0; r < p; r++)

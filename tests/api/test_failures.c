@@ -293,7 +293,8 @@ static planted_status sweep(const char *spec) {
 TEST(experiments) {
     check(run_sgd, "link hermite2 dim 5 steps 9 records 3 label-noise 1 inputs ball");
     check(run_sgd, "link hermite2 dim 600 trials 2 steps 99 track-sparsity true");
-    check(run_sgd, "link t dim 5 steps 9 batch 2 schedule 1/(1+t) correlation 0.5 spike-strength 1");
+    check(run_sgd,
+          "link t dim 5 steps 9 batch 2 schedule 1/(1+t) correlation 0.5 spike-strength 1");
     check(run_sgd, "link t dim 5 steps 9 batch 2 smoothing auto start-overlap 0.1 records 3");
     check(run_two_layer, "teacher z1 dim 4 steps 3 records 2 trials 2 start-overlap 0.1");
     check(run_two_layer, "teacher z1 dim 4 steps 3 records 2 trials 2 engine full predict false");

@@ -10,7 +10,8 @@ static planted_options *(*const jobs[])(void) = {
     planted_stream_options_create,          planted_sgd_options_create,
     planted_sgd_plan_options_create,        planted_index_simulate_options_create,
     planted_index_landscape_options_create, planted_sweep_options_create,
-    planted_recovery_apply_options_create, planted_two_layer_options_create, planted_two_layer_plan_options_create};
+    planted_recovery_apply_options_create,  planted_two_layer_options_create,
+    planted_two_layer_plan_options_create};
 
 TEST(every_default_is_a_value_that_its_option_takes) {
     for (int j = 0; j < COUNT_OF(jobs); j++) {

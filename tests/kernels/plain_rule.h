@@ -12,7 +12,8 @@ static inline double plain_loss(const SgdRule *rule, double a, double r, double 
     const double along = a * cos(angle) + r * sin(angle), across = r * cos(angle) - a * sin(angle);
     double loss = 0;
     for (int i = 0; i < s->count; i++) {
-        const double fit = link_at(rule->student, (along + s->offsets[i] * across) * s->shrink, NULL);
+        const double fit =
+            link_at(rule->student, (along + s->offsets[i] * across) * s->shrink, NULL);
         loss += s->weights[i] * (rule->correlates ? -2 * label * fit : square(fit - label));
     }
     return loss / s->shrink;

@@ -38,11 +38,14 @@ typedef struct {
 static double gap_with(const Kernels *kernel, SgdRule rule, int steps, Extras extras) {
     const int width = rule.along ? 1 : kernel->lanes, lane = width - 1,
               batch = (int)larger(1, rule.batch), turns = steps * batch + 1;
-    SgdBlock block = {
-        NEW(&memory, float, PADDED *width),         NEW(&memory, float, PADDED *width),
-        NEW(&memory, float, PADDED *width),         NEW(&memory, float, PADDED *width),
-        lanes_open((RngKey){5, PURPOSE_INPUTS, 0}), .radii = normals(turns * width),
-        .label_noise = normals(turns * width), .given = extras.is_given ? padded_samples(turns, width) : NULL};
+    SgdBlock block = {NEW(&memory, float, PADDED *width),
+                      NEW(&memory, float, PADDED *width),
+                      NEW(&memory, float, PADDED *width),
+                      NEW(&memory, float, PADDED *width),
+                      lanes_open((RngKey){5, PURPOSE_INPUTS, 0}),
+                      .radii = normals(turns * width),
+                      .label_noise = normals(turns * width),
+                      .given = extras.is_given ? padded_samples(turns, width) : NULL};
     float *factors = NEW(&memory, float, turns);
     double theta[DIM], truth[DIM], reached[DIM], x[PADDED];
     widen(truth, normals(DIM), DIM);
@@ -72,7 +75,8 @@ static double gap_with(const Kernels *kernel, SgdRule rule, int steps, Extras ex
                 x[i] = block.given[(t * PADDED + i) * width + lane];
             rescale(x, block.radii[t * width + lane], DIM);
             add_move(&rule, theta, x,
-                     link_at(rule.teacher, dot(x, truth, DIM), NULL) + block.label_noise[t * width + lane],
+                     link_at(rule.teacher, dot(x, truth, DIM), NULL) +
+                         block.label_noise[t * width + lane],
                      factors[t] * (before_weak > step ? rule.first_step : rule.later_step), move);
         }
         add_scaled(theta, 1, move, DIM);
@@ -99,9 +103,16 @@ TEST(iterations_follow_the_paper) {
     assert_ok(link_parse("tanh(t) + t/(2 + cos(t)) - t^2/20", DIM, &student, &error));
     FOR_EACH_KERNEL
     for (int variant = 0; variant < 32; variant++) {
-        SgdRule rule = {
-            &teacher,    &student, DIM,   (Draw)(variant % 4),     variant % 3 == 0, variant & 4,
-            variant & 8, 1e-3f,    3e-4f, .clip = variant & 16 ? 0.01f : 0};
+        SgdRule rule = {&teacher,
+                        &student,
+                        DIM,
+                        (Draw)(variant % 4),
+                        variant % 3 == 0,
+                        variant & 4,
+                        variant & 8,
+                        1e-3f,
+                        3e-4f,
+                        .clip = variant & 16 ? 0.01f : 0};
         assert_close(gap_after(kernel, rule, 200), 0, 1e-4);
     }
 }
@@ -112,8 +123,14 @@ TEST(every_rule_follows_its_paper) {
     FOR_EACH_KERNEL
     for (int variant = 0; variant < 3 * RULE_VARIANTS; variant++) {
         const int general = variant / RULE_VARIANTS;
-        const SgdRule rule = {&teacher, &student, DIM, DRAW_NORMAL, .compensated = general > 0,
-                              .along = variant % 3 == 0, .first_step = 2e-3f, .later_step = 1e-3f,
+        const SgdRule rule = {&teacher,
+                              &student,
+                              DIM,
+                              DRAW_NORMAL,
+                              .compensated = general > 0,
+                              .along = variant % 3 == 0,
+                              .first_step = 2e-3f,
+                              .later_step = 1e-3f,
                               .batch = general > 0 ? 1 + variant % 5 : 1};
         const Extras extras = {general == 2, variant % 7 < 3, variant % 5 < 2 ? -1.5 : 1};
         assert_close(gap_with(kernel, varied(rule, variant, &transform), 60, extras), 0, 1e-4);
@@ -157,7 +174,8 @@ TEST(given_rows_follow_the_paper) {
                 widen(x, rows + i * DIM, DIM);
                 loss += square(link_at(&link, dot(x, theta, DIM), NULL) - labels[i]) / ROWS;
                 double move[DIM] = {0};
-                add_move(&(SgdRule){.student = &link, .clip = 0.02f}, theta, x, labels[i], 1e-3, move);
+                add_move(&(SgdRule){.student = &link, .clip = 0.02f}, theta, x, labels[i], 1e-3,
+                         move);
                 add_scaled(theta, 1, move, DIM);
                 normalise(theta, DIM);
             }
@@ -180,18 +198,20 @@ TEST(the_reduced_chain_follows_its_formula) {
             .normals = normals(2 * SIZE), .rests = rests, .label_noise = normals(SIZE)};
         for (int lane = 0; lane < RNG_LANES; lane++)
             block.overlap[lane] = 0.05 * lane;
-        const SgdRule rule = varied((SgdRule){&link, &link, DIM, .on_sphere = true, .first_step = 1e-3f,
-                                       .later_step = 1e-3f}, variant, &transform);
+        const SgdRule rule = varied((SgdRule){&link, &link, DIM, .on_sphere = true,
+                                              .first_step = 1e-3f, .later_step = 1e-3f},
+                                    variant, &transform);
         kernel->sgd_reduced(&rule, &block, 1, &(Turns){.count = STEPS});
         for (int lane = 0; lane < RNG_LANES; lane++) {
             double m = 0.05 * lane;
             for (int at = lane; at < SIZE; at += RNG_LANES) {
                 const double a = block.normals[2 * at - lane],
-                       b = block.normals[2 * at - lane + RNG_LANES], o = sqrt(1 - m * m),
-                       radius = sqrt(DIM / (a * a + b * b + rests[at])),
-                       r = radius * sqrt(b * b + rests[at]),
-                       label = link_at(&link, radius * (m * a + o * b), NULL) + block.label_noise[at],
-                       c = 1e-3 * plain_gradient(&rule, radius * a, r, label);
+                             b = block.normals[2 * at - lane + RNG_LANES], o = sqrt(1 - m * m),
+                             radius = sqrt(DIM / (a * a + b * b + rests[at])),
+                             r = radius * sqrt(b * b + rests[at]),
+                             label = link_at(&link, radius * (m * a + o * b), NULL) +
+                                     block.label_noise[at],
+                             c = 1e-3 * plain_gradient(&rule, radius * a, r, label);
                 m = (m - c * o * radius * b) / hypot(1, c * r);
             }
             assert_close(block.overlap[lane], m, 1e-5);
@@ -200,5 +220,5 @@ TEST(the_reduced_chain_follows_its_formula) {
 }
 
 RUN_TESTS(CASE(the_reduced_chain_follows_its_formula), CASE(iterations_follow_the_paper),
-          CASE(every_rule_follows_its_paper),
-          CASE(compensation_keeps_steps_below_rounding), CASE(given_rows_follow_the_paper))
+          CASE(every_rule_follows_its_paper), CASE(compensation_keeps_steps_below_rounding),
+          CASE(given_rows_follow_the_paper))

@@ -38,13 +38,15 @@ static Plain start_both(TwoLayerBlock *block) {
 }
 
 static void plain_step(const TwoLayerRule *rule, const double *x, double noise, Plain *plain) {
-    double fits[UNITS] = {0}, slopes[UNITS] = {0}, miss = -x[0] - tanh(x[0] * x[1]) - rule->label_noise * noise;
+    double fits[UNITS] = {0}, slopes[UNITS] = {0},
+           miss = -x[0] - tanh(x[0] * x[1]) - rule->label_noise * noise;
     for (int j = 0; j < UNITS; j++) {
         fits[j] = link_at(&activation, dot(plain->weights[j], x, DIM), slopes + j);
         miss += plain->outputs[j] * fits[j];
     }
     for (int j = 0; j < UNITS; j++) {
-        add_scaled(plain->weights[j], -rule->step * 2 * miss * plain->outputs[j] * slopes[j], x, DIM);
+        add_scaled(plain->weights[j], -rule->step * 2 * miss * plain->outputs[j] * slopes[j], x,
+                   DIM);
         plain->outputs[j] -= rule->output_step * 2 * miss * fits[j];
     }
 }
@@ -70,7 +72,8 @@ TEST(the_full_engine_is_plain_sgd) {
         Plain plain = start_both(&block);
         for (int j = 0; j < UNITS; j++)
             for (int i = INDICES; i < DIM; i++)
-                block.rests[(j * REST + i - INDICES) * RNG_LANES + LANE] = (float)plain.weights[j][i];
+                block.rests[(j * REST + i - INDICES) * RNG_LANES + LANE] =
+                    (float)plain.weights[j][i];
         LaneRngs rngs = block.rngs;
         kernel->two_layer_full(&rule, &block, STEPS);
         for (int64_t t = 0; t < STEPS; t++) {
@@ -87,7 +90,8 @@ TEST(the_full_engine_is_plain_sgd) {
 
 /* The sample with these coordinates along Gram and Schmidt's basis of the rests, and with `energy`
  * along a further direction. */
-static void sample_in_basis(const Plain *plain, const float *coordinates, double energy, double *x) {
+static void sample_in_basis(const Plain *plain, const float *coordinates, double energy,
+                            double *x) {
     double basis[UNITS + 1][DIM - INDICES] = {{0}};
     widen(basis[UNITS], normals(DIM - INDICES), DIM - INDICES);
     for (int64_t j = 0; j <= UNITS; j++) {
@@ -95,7 +99,8 @@ static void sample_in_basis(const Plain *plain, const float *coordinates, double
         for (int i = 0; i < j; i++)
             add_scaled(basis[j], -dot(basis[j], basis[i], DIM - INDICES), basis[i], DIM - INDICES);
         normalise(basis[j], DIM - INDICES);
-        add_scaled(x + INDICES, j < UNITS ? coordinates[j * RNG_LANES] : sqrt(energy), basis[j], DIM - INDICES);
+        add_scaled(x + INDICES, j < UNITS ? coordinates[j * RNG_LANES] : sqrt(energy), basis[j],
+                   DIM - INDICES);
     }
 }
 
@@ -126,7 +131,8 @@ TEST(the_reduced_engine_is_plain_sgd) {
 TEST(the_means_are_weighted_sums) {
     enum { POINTS = 64, NORMALS = INDICES + UNITS };
     const TwoLayerRule rule = make_rule();
-    const TwoLayerPoints points = {POINTS, normals(NORMALS * POINTS), normals(POINTS), normals(POINTS)};
+    const TwoLayerPoints points = {POINTS, normals(NORMALS * POINTS), normals(POINTS),
+                                   normals(POINTS)};
     TwoLayerStudent student = {{1, -0.5f, 0.7f}, {{0}}};
     for (int j = 0; j < UNITS; j++)
         COPY(student.loadings[j], normals(NORMALS), NORMALS);
@@ -144,9 +150,11 @@ TEST(the_means_are_weighted_sums) {
         plain.risk += points.weights[i] * square(miss);
         plain.output += points.weights[i] * 2 * miss * fits[0];
         for (int r = 0; r < NORMALS; r++)
-            plain.normals[r] += points.weights[i] * miss * slopes[0] * points.normals[r * POINTS + i];
+            plain.normals[r] +=
+                points.weights[i] * miss * slopes[0] * points.normals[r * POINTS + i];
         for (int j = 0; j < UNITS; j++)
-            plain.noise[j] += points.weights[i] * slopes[0] * slopes[j] * (square(miss) + square(rule.label_noise));
+            plain.noise[j] += points.weights[i] * slopes[0] * slopes[j] *
+                              (square(miss) + square(rule.label_noise));
     }
     FOR_EACH_KERNEL
     {

@@ -99,6 +99,6 @@ TEST(critical_step_of_hermite3) {
     assert_close(profile.critical_step, 3.0 / (135 * 20), 1e-13);
 }
 
-RUN_TESTS(CASE(values_and_exact_slopes), CASE(mistakes_are_named), CASE(a_teacher_takes_several_indices),
-          CASE(gegenbauer_links_match_the_reference), CASE(information_exponents_depend_on_the_law),
-          CASE(critical_step_of_hermite3))
+RUN_TESTS(CASE(values_and_exact_slopes), CASE(mistakes_are_named),
+          CASE(a_teacher_takes_several_indices), CASE(gegenbauer_links_match_the_reference),
+          CASE(information_exponents_depend_on_the_law), CASE(critical_step_of_hermite3))

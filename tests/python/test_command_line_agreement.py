@@ -47,7 +47,9 @@ def test_experiments():
 def test_rules_rows_and_students():
     np.save("rows.npy", rows := np.random.default_rng(0).standard_normal((60, 5)))
     runs = planted.sgd("tanh", data=rows, whiten=True, batch=3, reuse=True, steps=40)
-    assert_agree(runs, command("sgd --link tanh --data rows.npy --whiten --batch 3 --reuse --steps 40"))
+    assert_agree(
+        runs, command("sgd --link tanh --data rows.npy --whiten --batch 3 --reuse --steps 40")
+    )
     flags = "two-layer --teacher z1*z2 --dim 20 --steps 99 --start-overlap 0.1,0.2,0.3,0.4"
     options = {"steps": 99, "start_overlap": [[0.1, 0.2], [0.3, 0.4]]}
     runs = planted.two_layer("z1*z2", 20, **options)

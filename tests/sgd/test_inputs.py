@@ -60,7 +60,9 @@ def test_runs_follow_the_flow_of_their_covariance(flags, share):
 def test_a_spike_along_the_truth_speeds_runs_as_the_drift_says(engine):
     task = f"sgd --link hermite2 --dim 100 --start-overlap 0.2 --step 1e-5 --stop weak --engine {engine}"
     plain, spiked = planted(task), planted(task, "--spike-strength 2 --trials 64")
-    assert spiked["median_hitting_time"] == pytest.approx(spiked["predicted_hitting_time"], rel=0.05)
+    assert spiked["median_hitting_time"] == pytest.approx(
+        spiked["predicted_hitting_time"], rel=0.05
+    )
     assert spiked["median_hitting_time"] < 0.6 * plain["median_hitting_time"]
 
 

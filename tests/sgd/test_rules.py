@@ -48,7 +48,9 @@ def test_steps_and_times_are_the_reference_ones(setting, dim, start, step, predi
     setting += f" --dim {dim} --start-overlap {start or 2 / dim**0.5} --step-rule drift"
     plan = planted("plan sgd", setting)
     assert plan["step"] == pytest.approx(step, rel=0.01)
-    assert plan["hitting_time"] == pytest.approx(predicted or simulated, rel=0.01 if predicted else 0.15)
+    assert plan["hitting_time"] == pytest.approx(
+        predicted or simulated, rel=0.01 if predicted else 0.15
+    )
     trials = TRIALS if simulated < 1e5 else 64
     run = planted("sgd", setting, f"--trials {trials} --stop weak --steps", round(1.5 * simulated))
     assert run["predicted_hitting_time"] == pytest.approx(plan["hitting_time"])
@@ -129,6 +131,13 @@ def test_a_run_that_cannot_succeed_says_why(setting, warning):
     assert warning in planted("sgd --dim 100 --steps 50", setting)["warnings"][0]
 
 
+def test_runs_that_heavy_tails_throw_back_are_reported():
+    task = "sgd --link hermite2 --dim 30 --inputs student:5"
+    wild, clipped = planted(task), planted(task, "--clip 0.05")
+    assert "fell back" in wild["warnings"][0] and wild["recovered"] < 0.5
+    assert clipped["median_counted_overlap"] > 0.99 and not clipped["warnings"]
+
+
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [
@@ -137,7 +146,7 @@ def test_a_run_that_cannot_succeed_says_why(setting, warning):
         ("--link t --smoothing wide", "takes auto, or a number"),
         ("--link t --step 0.1 --step-rule drift", "either"),
         ("--link hermite2 --student t", "share no polynomial component"),
-        ("--link sign", "student"),
+        ("--link sign", "no slope to follow"),
     ],
 )
 def test_a_rule_that_makes_no_sense_is_refused(setting, cause):

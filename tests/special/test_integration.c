@@ -19,7 +19,8 @@ TEST(panels_cut_at_a_kink_integrate_it) {
     double mean = 0;
     for (int i = 0; i < nodes.count; i++)
         mean += nodes.weights[i] * fmax(0, shift + scale * nodes.at[i] - kink);
-    assert_close(mean, scale * (exp(-z * z / 2) / sqrt(2 * M_PI) - z * erfc(z / M_SQRT2) / 2), 1e-10);
+    assert_close(mean, scale * (exp(-z * z / 2) / sqrt(2 * M_PI) - z * erfc(z / M_SQRT2) / 2),
+                 1e-10);
 }
 
 /* E cos(k . z) = exp(-|k|^2 / 2), and E |z| = sqrt(2 / pi). */

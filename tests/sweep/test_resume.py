@@ -113,6 +113,9 @@ def test_an_unfinished_version_1_sweep_keeps_its_rules():
     report = planted("sweep stored/spec.json --out stored")
     assert report["trials_run"] > 0 and "that release's rules" in report["warnings"][0]
     planted("sweep stored/spec.json --out fresh")
-    resumed, fresh = (np.genfromtxt(f"{name}/trials.csv", delimiter=",", names=True) for name in ("stored", "fresh"))
+    resumed, fresh = (
+        np.genfromtxt(f"{name}/trials.csv", delimiter=",", names=True)
+        for name in ("stored", "fresh")
+    )
     assert resumed["final_overlap"] == pytest.approx(stored["final_overlap"], abs=1e-4)
     assert min(fresh["final_overlap"]) > 0.99 > np.median(stored["final_overlap"])

@@ -71,9 +71,11 @@ def test_table_fits_come_near_the_cramer_rao_bound():
 
 def test_phase_retrieval_follows_the_reference_limits():
     grid = {"method": ["spectral", "gamp"], "ratio": [0.45, 0.8, 1, 1.12, 1.14, 1.5, 3]}
-    spec = {"experiment": "phase-retrieval", "trials": 10, "fixed": {"dim": 500}, "grid": grid}
+    spec = {"experiment": "phase-retrieval", "trials": 10, "fixed": {"dim": 1000}, "grid": grid}
     _, summary = sweep(spec)
-    theory, found = (column(summary, f"squared_cosine_{name}").reshape(2, -1) for name in ("theory", "mean"))
+    theory, found = (
+        column(summary, f"squared_cosine_{name}").reshape(2, -1) for name in ("theory", "mean")
+    )
     clear = [0, 1, 2, 5, 6]  # of the threshold for exact recovery
     expected = np.array([[0, 0.1258, 0.2060, 0.3703, 0.6262], [0, 0.216, 0.476, 1, 1]])
     assert theory[:, clear] == pytest.approx(expected, abs=0.002)

@@ -52,7 +52,11 @@ def test_a_linear_unit_with_a_trained_output_and_label_noise():
     def rates(_, state):
         m, p, v = state
         risk = (v * m - 2) ** 2 + v * v * p
-        return [-0.2 * v * (v * m - 2), 0.04 * v * v * (risk + 1) - 0.4 * v * v * p, -0.6 * (v * (m * m + p) - 2 * m)]
+        return [
+            -0.2 * v * (v * m - 2),
+            0.04 * v * v * (risk + 1) - 0.4 * v * v * p,
+            -0.6 * (v * (m * m + p) - 2 * m),
+        ]
 
     m, p, v = solve_ivp(rates, (0, 8), [0.1, 0.25, 1], t_eval=range(9), rtol=1e-9).y
     flags = "--teacher 2*z1 --activation t --dim 1e4 --step 1e-5 --output-step 3e-5 --label-noise 1"

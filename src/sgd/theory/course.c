@@ -105,7 +105,7 @@ bool warn_of_rule(const Job *job, const Rule *rule, double step) {
     }
     if (!(step > rule_critical_step(rule))) return false;
     result_warn(job->result,
-                "the step %.3g is above the critical step %.3g, so runs will wander; lower it, "
+                "the step %.3g is above the critical step %.3g, so runs may wander; lower it, "
                 "or in a run try " OPTION("clip") " 0.05",
                 step, rule_critical_step(rule));
     return true;

@@ -80,7 +80,8 @@ typedef struct {
     double weight, index, across, rest; /* the teacher's index, b, and the mean of q */
 } Point;
 
-/* The usual case, in which g is linear in the label and free of r2, so that noise only adds to g^2. */
+/* The usual case, in which g is linear in the label and free of r2, so that noise only adds to g^2.
+ */
 static void add_plain_point(const Rule *rule, StudentAt student, Point p, StepMoments *sums) {
     const double g = loss_slope(rule, student, link_at(&rule->teacher, p.index, NULL));
     sums->gain -= p.weight * g * p.across;
@@ -128,9 +129,11 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
             const double b = scale * inner.at[j], weight = outer.weights[i] * inner.weights[j];
             if (weight < least_weight) continue;
             const Point p = (Point){weight, center + s * stretch * b, lean * a + stretch * b,
-                              rest_scale * fabs(room - b * b * inverse)};
-            if (is_plain) add_plain_point(q->rule, student, p, &sums);
-            else add_point(q->rule, &energies, student, p, &sums);
+                                    rest_scale * fabs(room - b * b * inverse)};
+            if (is_plain)
+                add_plain_point(q->rule, student, p, &sums);
+            else
+                add_point(q->rule, &energies, student, p, &sums);
         }
     }
     return (StepMoments){sums.gain, q->error * sums.error,

@@ -38,7 +38,8 @@ TEST(hermite_spectra_match_the_reference) {
         for (int j = 0; j <= 12; j++)
             assert_close(expansion[j], item(entry, "c", j), QUADRATURE);
         assert_close(expansion[13], field(entry, "norm2"), QUADRATURE);
-        const LinkProfile profile = profile_link(&(Labels){.link = &link}, NULL, &(Law){.kind = LAW_GAUSSIAN, .dim = 10});
+        const LinkProfile profile =
+            profile_link(&(Labels){.link = &link}, NULL, &(Law){.kind = LAW_GAUSSIAN, .dim = 10});
         assert_int_equal(profile.information_exponent, (int)field(entry, "information_exponent"));
     }
 }
