@@ -77,6 +77,7 @@ PLANTED_BEGIN_DECLARATIONS
  *   hitting_time          Each trial's first step at overlap 0.5; NaN if there is none (vector)
  *   strong_hitting_time   The same for 0.99 (vector)
  *   median_final_overlap  The median over the trials (number)
+ *   median_counted_overlap The same, of the overlaps' sizes if recovery is unsigned (number)
  *   median_hitting_time   The median over the trials; NaN unless most get there (number)
  *   median_strong_hitting_time The same for 0.99 (number)
  *   final_sparsity        On the full engine: each trial's last squared 4-norm of theta (vector)
