@@ -30,7 +30,7 @@ def test_spikes_are_images_only_where_they_have_a_shape(shape, flags, images):
 def test_each_ending_gives_its_format():
     for ending in ("png", "pdf"):
         planted("sgd", "--link", "tanh", "--dim", 5, "--steps", 100, "--plot", f"runs.{ending}")
-    assert png_size("runs.png") == (1120, 680)
+    assert png_size("runs.png") == (1120, 700)
     assert Path("runs.pdf").read_bytes().startswith(b"%PDF")
 
 

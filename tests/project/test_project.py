@@ -48,7 +48,7 @@ def test_the_docs_commands_run_and_their_links_resolve(page):
             # A few images stand in for Debian's 60,000.
             planted(
                 *(
-                    DATA / "garments.npy" if "ubyte" in word else word
+                    DATA / "garments.npy" if "ubyte" in word else shlex.quote(word)
                     for word in shlex.split(command)
                 )
             )

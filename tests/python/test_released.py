@@ -11,10 +11,13 @@ RELEASED = pytest.mark.parametrize("released", releases().values(), ids=releases
 def test_each_python_function_takes_what_it_took(released):
     now = python_names(planted)
     for name, then in released["python_names"].items():
-        assert all(parameter in now[name] for parameter in then), name
+        # What was required may have become optional.
+        required = {each[0] for each in then if each[2] is None}
+        today = [[*each[:2], None] if each[0] in required else each for each in now[name]]
+        assert all(parameter in today for parameter in then), name
         positional = [each for each in then if each[1].startswith("POSITIONAL")]
-        assert now[name][: len(positional)] == positional, name
-        added = [each for each in now[name] if each not in then]
+        assert today[: len(positional)] == positional, name
+        added = [each for each in today if each not in then]
         assert all(default or kind.startswith("VAR") for _, kind, default in added), name
 
 
