@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numba
 import numpy as np
 from common import fastest, fastest_report, heading, row
+
 from sgd import TRIALS, Floats, in_turns, unit_rows
 
 F = np.float32

@@ -11,7 +11,7 @@
 
 /* clang-format off */
 #ifdef SCHEMA_OPTIONS
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the order is the help's
 #undef IN_VALUES
 #define IN_VALUES KEEP_ROW
 #include SCHEMA_FILE

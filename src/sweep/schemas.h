@@ -6,11 +6,12 @@
 
 enum { SPEC_VERSION = 1 };
 
-#define EXPERIMENTS(X)                                                \
-    X(EXPERIMENT_SGD, "sgd")                                          \
-    X(EXPERIMENT_SPIKE, "spike")                                      \
-    X(EXPERIMENT_INDEX, "index") X(EXPERIMENT_TWO_LAYER, "two-layer") \
-        X(EXPERIMENT_RETRIEVAL, "phase-retrieval")
+#define EXPERIMENTS(X)                   \
+    X(EXPERIMENT_SGD, "sgd")             \
+    X(EXPERIMENT_SPIKE, "spike")         \
+    X(EXPERIMENT_INDEX, "index")         \
+    X(EXPERIMENT_TWO_LAYER, "two-layer") \
+    X(EXPERIMENT_RETRIEVAL, "phase-retrieval")
 typedef enum { EXPERIMENTS(AS_CONSTANT) } ExperimentKind;
 
 #define RETRIEVAL_METHODS(X) X(RETRIEVAL_SPECTRAL, "spectral") X(RETRIEVAL_GAMP, "gamp")

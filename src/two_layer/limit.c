@@ -95,7 +95,7 @@ static void add_unit(Solution *s, const TwoLayerStudent *student, int unit, Stud
         for (int r = k; r < k + rule->units; r++)
             half -= means.normals[r] * form.loadings[j][r];
         change->gram[larger(unit, order[j])][smaller(unit, order[j])] +=
-            (j ? 1 : 2) * rule->step * half;
+            (j ? 1.0 : 2.0) * rule->step * half;
     }
 }
 

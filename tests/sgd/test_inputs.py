@@ -58,7 +58,8 @@ def test_runs_follow_the_flow_of_their_covariance(flags, share):
 
 @pytest.mark.parametrize("engine", ["full", "reduced"])
 def test_a_spike_along_the_truth_speeds_runs_as_the_drift_says(engine):
-    task = f"sgd --link hermite2 --dim 100 --start-overlap 0.2 --step 1e-5 --stop weak --engine {engine}"
+    task = "sgd --link hermite2 --dim 100 --start-overlap 0.2 --step 1e-5 --stop weak"
+    task += f" --engine {engine}"
     plain, spiked = planted(task), planted(task, "--spike-strength 2 --trials 64")
     assert spiked["median_hitting_time"] == pytest.approx(
         spiked["predicted_hitting_time"], rel=0.05

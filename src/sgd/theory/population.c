@@ -31,6 +31,7 @@ bool hermite_coefficients(const Labels *link, double *coefficients) {
  * and dies at both ends, so that the trapezoid rule converges exponentially. */
 static double radial_log_density(const Law *law, double u, double *w) {
     const double d = (double)law->dim, v = law->freedom;
+    if (law->kind == LAW_SPHERE) return *w = 0;
     *w = law->kind == LAW_BALL ? log1p(2 / d) - 2 * exp(u) / d : u;
     if (law->kind == LAW_BALL) return u - expm1(u);
     if (law->kind == LAW_GAUSSIAN) return d / 2 * (u - expm1(u));
@@ -48,12 +49,12 @@ static bool find_betas(const Labels *teacher, const Labels *student, Population 
      * whose tail is too long to follow. */
     const double spacing = fmin(0.25, width / 3), inner_depth = 30,
                  outer_depth = law->kind == LAW_STUDENT ? 24 : 46;
+    const int nodes = law->kind == LAW_SPHERE ? 1 : RADIAL_NODES_MAX;
     double total = 0, taught[SPECTRUM_DEGREE + 2], learnt[SPECTRUM_DEGREE + 2];
     for (int side = -1; side <= 1; side += 2)
-        for (int node = side > 0; node < (law->kind == LAW_SPHERE ? 1 : RADIAL_NODES_MAX); node++) {
-            double w = 0, log_weight = law->kind == LAW_SPHERE
-                                           ? 0
-                                           : radial_log_density(law, side * node * spacing, &w);
+        for (int node = side > 0; node < nodes; node++) {
+            double w = 0;
+            const double log_weight = radial_log_density(law, side * node * spacing, &w);
             if (log_weight < -(side < 0 ? inner_depth : outer_depth)) break;
             if (!expand_link(teacher, exp(w / 2), (Marginal){d}, SPECTRUM_DEGREE, taught) ||
                 (student &&
