@@ -60,7 +60,7 @@ Course predict_course(CourseRequest request) {
     const double sign = request.rule->is_even && request.start < 0 ? -1 : 1,
                  start = sign * request.start;
     Solver s = {request,
-                .ode = {1, rate, NULL, tolerance, 1 / sqrt(request.drift->dim), 1, .now = 0}};
+                .ode = {1, rate, NULL, tolerance, 1 / sqrt(request.drift->dim), 1, .now = {0}}};
     s.ode.context = &s;
     Course course = {start < WEAK_OVERLAP ? INFINITY : 0, start < STRONG_OVERLAP ? INFINITY : 0,
                      NAN};
