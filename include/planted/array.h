@@ -14,8 +14,8 @@ typedef struct planted_array planted_array;
  *                         holding it (default: 700) */
 PLANTED_API planted_options *planted_array_load_options_create(void);
 
-/* Reads a .npy file of any real dtype, byte order and memory order, or an IDX file, plain or
- * gzipped. The first bytes say which. Native float32 and float64 files are mapped, not copied, and
+/* Reads a .npy file of any real dtype, byte order and memory order, an IDX file, plain or
+ * gzipped, or FILE.npz:NAME. The first bytes say which. Native float32 and float64 files are mapped, not copied, and
  * must not shrink while the array lives. A large one gives a streamed matrix. */
 PLANTED_API planted_status planted_array_load(const char *path, const planted_options *options,
                                               planted_array **array, planted_error *error);

@@ -4,7 +4,7 @@ import copy
 import ctypes
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,9 @@ class Prior:
         self.shape: tuple[int, ...] = tuple(map(int, self.info["shape"]))
 
     @classmethod
-    def load(cls, path: FilePath, activations: str | Sequence[str] | None = None) -> "Prior":
+    def load(cls, path: FilePath, activations: str | Sequence[str] | None = None, *,
+        decoder_output: str | int | None = None, fixed_inputs: Mapping[str, ArrayLike] | None = None,
+    ) -> "Prior":
         """Read a saved prior, an ONNX decoder, or a state dict (.npz, .safetensors).
 
         Parameters
@@ -50,12 +52,21 @@ class Prior:
         path : path-like
         activations : sequence of str, optional
             One for each layer of a state dict that has biases, such as ``["relu", "sigmoid"]``.
+        decoder_output : str or int, optional
+            Which of an ONNX decoder's outputs is the signal, by name or by number from 1.
+        fixed_inputs : mapping, optional
+            Values for its inputs other than the latents, such as ``{"label": 3}``.
         """
         handle, file = Handle("prior"), Path(path)
-        options = create_options("prior_load", {"activations": activations})
+        fixed = ";".join(
+            f"{name}={','.join(map(repr, np.asarray(values, float).ravel().tolist()))}"
+            for name, values in (fixed_inputs or {}).items()
+        )
+        options = create_options("prior_load", {"activations": activations, "decoder_output": decoder_output, "fixed_inputs": fixed or None})
         call("prior_load", os.fsencode(file), options, handle.slot)
         prior = cls(handle)
-        if _is_onnx(file):
+        # The files alone would not give back a prior that needed choices to load.
+        if _is_onnx(file) and decoder_output is None and not fixed:
             names = [file.name, *prior.info.get("external_files", [])]
             prior._onnx = {name: Path(f"{file.parent}/{name}").read_bytes() for name in names}
         return prior
@@ -112,7 +123,8 @@ class Prior:
         import torch
 
         frozen = copy.deepcopy(module).cpu().float().eval()
-        latents = torch.zeros(2, *np.atleast_1d(latent_shape).tolist())
+        # The export writes its batch into the graph, and the library runs a batch of one.
+        latents = torch.zeros(1, *np.atleast_1d(latent_shape).tolist())
         with tempfile.TemporaryDirectory() as folder:
             torch.onnx.export(frozen, (latents,), f"{folder}/decoder.onnx", verbose=False)
             return cls.load(f"{folder}/decoder.onnx")

@@ -73,9 +73,9 @@ static planted_status make_matrix(planted_array *array, const Stored *stored,
 static planted_status load(const char *path, const planted_options *options, planted_array *array,
                            planted_error *error) {
     TRY(options_check(options, &array_load_schema, error));
-    TRY(file_map(path, &array->file, error));
+    TRY(map_named_file(path, &array->file, error));
     const double resident_bytes_max = BYTES_PER_MB * array_load_options(options)->stream_above;
-    const Source source = {.path = path, .bytes = array->file};
+    const Source source = {.path = path, .bytes = array->file, .member = archive_member(path)};
     Stored stored;
     Arena scratch = {0};
     planted_status status = source_read_array(&source, &stored, &scratch, error);

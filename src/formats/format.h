@@ -12,7 +12,8 @@ typedef struct {
     Bytes bytes;
     const planted_named_bytes *external; /* for a buffer, the files that it may refer to */
     int external_count;
-    const char *activations; /* the option of that name, or NULL */
+    const char *member; /* of an archive, or NULL */
+    const char *activations, *decoder_output, *fixed_inputs; /* the options, or NULL */
 } Source;
 
 typedef struct {
@@ -25,8 +26,7 @@ typedef struct {
     /* Fills a zeroed prior, which keeps nothing of the source or of `scratch`. */
     planted_status (*read_prior)(const Source *source, planted_prior *prior, Arena *scratch,
                                  planted_error *error);
-    /* Without `read_array`: what to tell someone who gives such a file as an array; or NULL. */
-    const char *array_advice;
+    bool is_graph; /* has named inputs and outputs */
 } Format;
 
 /* A format's reader, together with the flag that announces it. */

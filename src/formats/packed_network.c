@@ -4,7 +4,8 @@
 #include "base/numbers.h"
 #include "formats/format.h"
 
-enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, NAME_SIZE = 16, STORED_AXES = 8 };
+/* Version 2 adds each node's blocks. */
+enum { FORMAT_VERSION = 2, MAGIC_SIZE = 8, NAME_SIZE = 16, STORED_AXES = 8 };
 static const char magic[] = "\x89planted";
 
 /* The largest stride, dilation or padding. Its product with a count of taps cannot overflow. */
@@ -41,7 +42,7 @@ static const NamedValue node_kinds[] = {{"input", NODE_INPUT},
                                         {"add", NODE_ADD},
                                         {"multiply", NODE_MULTIPLY},
                                         {"convolution", NODE_CONVOLUTION},
-                                        {"resample", NODE_RESAMPLE},
+                                        {"resample", NODE_RESAMPLE},{"constant", NODE_CONSTANT},{"select", NODE_SELECT},{"sum", NODE_SUM},{"largest", NODE_LARGEST},{"repeat", NODE_REPEAT},{"standardise", NODE_STANDARDISE},{"product", NODE_PRODUCT},
                                         {NULL, 0}};
 
 static const NamedValue function_kinds[] = {
@@ -93,10 +94,11 @@ static void write_node(FILE *file, const Network *network, const Node *node) {
     snprintf(record.kind, NAME_SIZE, "%s", choice_name(node_kinds, node->kind));
     snprintf(record.function, NAME_SIZE, "%s", choice_name(function_kinds, node->function.kind));
     fwrite(&record, sizeof record, 1, file);
+    fwrite((int64_t[]){node->blocks.outer, node->blocks.count, node->blocks.inner}, sizeof(int64_t), 3, file);
     if (node->kind == NODE_CONVOLUTION) write_convolution(file, node->convolution);
     const size_t weights = (size_t)node_weight_count(network, node);
     if (weights > 0) fwrite(node->weights, sizeof(float), weights, file);
-    if (node->bias) fwrite(node->bias, sizeof(float), (size_t)node->size, file);
+    if (node->bias) fwrite(node->bias, sizeof(float), (size_t)node->blocks.count, file);
     if (node->kind == NODE_RESAMPLE) fwrite(node->sources, sizeof(int32_t), weights, file);
 }
 
@@ -121,6 +123,7 @@ typedef struct {
     Network *network;
     Arena *kept;
     planted_error *error;
+    int64_t version;
 } Reader;
 
 static planted_status read_record(Reader *reader, void *record, int64_t size) {
@@ -172,7 +175,7 @@ static bool convolution_is_valid(const ConvolutionRecord *c, int64_t inputs, int
 static planted_status read_convolution(Reader *reader, const Node *node, Convolution **out) {
     ConvolutionRecord record;
     TRY(read_record(reader, &record, sizeof record));
-    if (!convolution_is_valid(&record, reader->network->nodes[node->in].size, node->size))
+    if (!convolution_is_valid(&record, reader->network->nodes[node->in].size / node->blocks.outer, node->size / node->blocks.outer))
         return BAD_DATA(reader->error, "a convolution's geometry is damaged");
     Convolution *c = *out = NEW(reader->kept, Convolution, 1);
     if (!c) return NO_MEMORY(reader->error);
@@ -191,17 +194,41 @@ static int named_value(const NamedValue *names, const char *name) {
     return memchr(name, 0, NAME_SIZE) ? choice_value(names, name) : -1;
 }
 
-/* Whether the node reads only earlier nodes, of the sizes that its kind needs. */
-static bool node_is_valid(const Network *network, NodeKind kind, const NodeRecord *record) {
+/* Whether the nodes that it reads have the sizes that its kind and its blocks need. */
+static bool sizes_fit(NodeKind kind, const NodeRecord *record, Blocks b, int64_t in,
+                      int64_t other) {
+    const int64_t size = record->size, all = shape_size(&(Shape){3, {b.outer, b.count, b.inner}});
+    if (!is_extent(all)) return false;
+    if (kind == NODE_SUM || kind == NODE_LARGEST)
+        return all == in && size == b.outer * b.inner && !record->has_bias;
+    if (all != size) return false;
+    switch (kind) {
+    case NODE_DENSE: return b.inner == 1 && in % b.outer == 0;
+    case NODE_CONVOLUTION: return in % b.outer == 0;
+    case NODE_FUNCTION:
+    case NODE_AFFINE: return in == size;
+    case NODE_ADD:
+    case NODE_MULTIPLY:
+    case NODE_SELECT: return in == size && other == size;
+    case NODE_REPEAT: return in == b.outer * b.inner;
+    case NODE_STANDARDISE: return in == size && b.inner == 1;
+    case NODE_PRODUCT: return in % (b.outer * b.count) == 0 && other == in / b.count * b.inner;
+    default: return true;
+    }
+}
+
+/* A node may read only earlier nodes. */
+static bool node_is_valid(const Network *network, NodeKind kind, const NodeRecord *record,
+                          Blocks blocks) {
     const int last = network->count - 1;
     if (!is_extent(record->size) || !within(record->taps, kind == NODE_RESAMPLE, TENSOR_MAX))
         return false;
-    if (kind == NODE_INPUT) return network->count == 0 && record->in == 0 && record->other == 0;
-    if (!within(record->in, 0, last) || !within(record->other, 0, last)) return false;
-    const bool is_binary = kind == NODE_ADD || kind == NODE_MULTIPLY,
-               keeps_size = is_binary || kind == NODE_FUNCTION || kind == NODE_AFFINE;
-    return (!keeps_size || network->nodes[record->in].size == record->size) &&
-           (!is_binary || network->nodes[record->other].size == record->size);
+    if (kind == NODE_INPUT)
+        return last < 0 && record->in == 0 && record->other == 0 &&
+               sizes_fit(kind, record, blocks, 0, 0);
+    return within(record->in, 0, last) && within(record->other, 0, last) &&
+           sizes_fit(kind, record, blocks, network->nodes[record->in].size,
+                     network->nodes[record->other].size);
 }
 
 static planted_status read_sources(Reader *reader, Node *node) {
@@ -218,20 +245,24 @@ static planted_status read_sources(Reader *reader, Node *node) {
 static planted_status read_node(Reader *reader) {
     NodeRecord record;
     TRY(read_record(reader, &record, sizeof record));
+    int64_t extents[] = {1, record.size, 1};
+    if (reader->version > 1) TRY(read_record(reader, extents, sizeof extents));
+    const Blocks blocks = {extents[0], extents[1], extents[2]};
     const int kind = named_value(node_kinds, record.kind),
               function = named_value(function_kinds, record.function);
-    if (kind < 0 || function < 0 || !node_is_valid(reader->network, (NodeKind)kind, &record))
+    if (kind < 0 || function < 0 || !node_is_valid(reader->network, (NodeKind)kind, &record, blocks))
         return BAD_DATA(reader->error, "node %d is damaged", reader->network->count + 1);
     Node node = {
         (NodeKind)kind,           (int)record.in,
         (int)record.other,        record.size,
         .taps = (int)record.taps, .function = {(FunctionKind)function, record.a, record.b}};
+    node.blocks = blocks;
     Convolution *convolution = NULL;
     void *weights = NULL, *bias = NULL;
     if (kind == NODE_CONVOLUTION) TRY(read_convolution(reader, &node, &convolution));
     node.convolution = convolution;
     TRY(read_words(reader, node_weight_count(reader->network, &node), &weights));
-    TRY(read_words(reader, record.has_bias ? node.size : 0, &bias));
+    TRY(read_words(reader, record.has_bias ? blocks.count : 0, &bias));
     node.weights = weights;
     node.bias = bias;
     if (kind == NODE_RESAMPLE) TRY(read_sources(reader, &node));
@@ -242,14 +273,15 @@ static planted_status read_node(Reader *reader) {
 static planted_status read_prior(const Source *source, planted_prior *prior, Arena *scratch,
                                  planted_error *error) {
     (void)scratch;
-    Reader reader = {source->bytes, &prior->network, &prior->arena, error};
+    Reader reader = {source->bytes, &prior->network, &prior->arena, .error = error};
     Header header;
     TRY(refuse_activations(source, error));
     TRY(read_record(&reader, &header, sizeof header));
-    if (header.version != FORMAT_VERSION)
+    reader.version = header.version;
+    if (!within(header.version, 1, FORMAT_VERSION))
         return BAD_DATA(error,
                         "it has format version %" PRId64
-                        ", and this release reads version %d; upgrade planted",
+                        ", and this release reads up to version %d; upgrade planted",
                         header.version, FORMAT_VERSION);
     if (!within(header.nodes, 1, NODES_MAX) || !within(header.axes, 1, STORED_AXES))
         return BAD_DATA(error, "its header is damaged");

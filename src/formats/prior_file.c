@@ -16,7 +16,11 @@ static planted_status read_source(Source source, const planted_options *options,
     planted_prior *made = handle_create(sizeof *made);
     if (!made) return NO_MEMORY(error);
     Arena scratch = {0};
-    if (options) source.activations = prior_load_options(options)->activations;
+    if (options) {
+        source.activations = prior_load_options(options)->activations;
+        source.decoder_output = prior_load_options(options)->decoder_output;
+        source.fixed_inputs = prior_load_options(options)->fixed_inputs;
+    }
     const planted_status status = source_read_prior(&source, made, &scratch, error);
     arena_release(&scratch);
     return prior_hand_over(options_spell_error(options, status, error), made, prior);

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <limits.h>
 #include <strings.h>
 
 /* The table of readers, in the order in which messages list them. */
@@ -34,12 +35,21 @@ static bool fits_name(const Format *format, const char *path) {
     return false;
 }
 
-static bool reads_array(const Format *format) {
-    return format->read_array != NULL;
+const char *archive_member(const char *path) {
+    const char *ending = strcasestr(path, ".npz:");
+    return ending && !strchr(ending, '/') ? ending + strlen(".npz:") : NULL;
 }
 
-static bool answers_for_array(const Format *format) {
-    return format->read_array || format->array_advice;
+planted_status map_named_file(const char *path, Bytes *bytes, planted_error *error) {
+    const char *member = archive_member(path);
+    if (!member) return file_map(path, bytes, error);
+    char file[PATH_MAX];
+    snprintf(file, sizeof file, "%.*s", (int)(member - path - 1), path);
+    return file_map(file, bytes, error);
+}
+
+static bool reads_array(const Format *format) {
+    return format->read_array != NULL;
 }
 
 static bool reads_prior(const Format *format) {
@@ -61,12 +71,9 @@ static planted_status refuse(const char *subject, bool (*reads)(const Format *),
 
 planted_status source_read_array(const Source *source, Stored *array, Arena *scratch,
                                  planted_error *error) {
-    for (int i = 0; i < COUNT_OF(formats); i++) {
-        const Format *format = formats[i];
-        if (!answers_for_array(format) || !format->has_signature(source->bytes)) continue;
-        return format->read_array ? format->read_array(source, array, scratch, error)
-                                  : BAD_DATA(error, "%s", format->array_advice);
-    }
+    for (int i = 0; i < COUNT_OF(formats); i++)
+        if (reads_array(formats[i]) && formats[i]->has_signature(source->bytes))
+            return formats[i]->read_array(source, array, scratch, error);
     return refuse("an array", reads_array, scratch, error);
 }
 
@@ -74,9 +81,12 @@ planted_status source_read_prior(const Source *source, planted_prior *prior, Are
                                  planted_error *error) {
     for (int i = 0; i < COUNT_OF(formats); i++) {
         const Format *format = formats[i];
-        if (reads_prior(format) &&
-            (source->path ? fits_name(format, source->path) : format->has_signature(source->bytes)))
-            return format->read_prior(source, prior, scratch, error);
+        if (!reads_prior(format) ||
+            !(source->path ? fits_name(format, source->path) : format->has_signature(source->bytes)))
+            continue;
+        if (!format->is_graph && (source->decoder_output || source->fixed_inputs))
+            return BAD_CALL(error, OPTION("decoder-output") " and " OPTION("fixed-inputs") " apply only to ONNX");
+        return format->read_prior(source, prior, scratch, error);
     }
     return refuse("a prior", reads_prior, scratch, error);
 }
@@ -88,7 +98,8 @@ const planted_format_info *planted_format_describe(int position) {
 }
 
 int planted_array_claims(const char *path) {
+    if (path && archive_member(path)) return true;
     for (int i = 0; path && i < COUNT_OF(formats); i++)
-        if (answers_for_array(formats[i]) && fits_name(formats[i], path)) return true;
+        if (reads_array(formats[i]) && fits_name(formats[i], path)) return true;
     return false;
 }

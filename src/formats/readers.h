@@ -4,6 +4,12 @@
 
 #include "formats/format.h"
 
+/* The NAME in FILE.npz:NAME, or NULL. */
+const char *archive_member(const char *path);
+
+/* Maps the file of a path, which may go on to name a member. */
+planted_status map_named_file(const char *path, Bytes *bytes, planted_error *error);
+
 /* An array's format is known by its first bytes, whatever its name. */
 planted_status source_read_array(const Source *source, Stored *array, Arena *scratch,
                                  planted_error *error);

@@ -91,7 +91,7 @@ static const char *next_layer(const Network *network, int *position) {
     const Node *node = &network->nodes[i], *next = node + 1;
     const bool activated = i + 1 < network->count && next->kind == NODE_FUNCTION && next->in == i;
     *position += 1 + activated;
-    if (node->kind != NODE_DENSE || node->in != i - 1) return NULL;
+    if (node->kind != NODE_DENSE || node->blocks.outer > 1 || node->in != i - 1) return NULL;
     return activation_name(activated ? next->function : (Function){0});
 }
 

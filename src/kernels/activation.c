@@ -10,7 +10,9 @@ INLINE void backward(Function function, const float *in, const float *out,
     EACH_VECTOR(n, {
         Floats slope =
             function_slope(function, load_some(in + at, some), load_some(out + at, some));
-        Floats change = slope * load_some(out_gradient + at, some);
+        Floats gradient = load_some(out_gradient + at, some);
+        /* In a branch that is not taken the gradient is 0, and the slope may be NaN. */
+        Floats change = only(gradient != splat(0), slope * gradient);
         store_some(in_gradient + at, load_some(in_gradient + at, some) + change, some);
     });
 }

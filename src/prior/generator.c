@@ -85,8 +85,11 @@ planted_status generator_unit_backward(Generator *generator, const float *units,
 planted_status generate(const planted_prior *prior, const float *latents, int64_t count,
                         float *outputs, int threads, Arena *scratch, planted_error *error) {
     const ArenaBlock *mark = scratch->newest;
-    /* The batch depends on the prior alone, so rounding does not depend on the threads. */
-    const int64_t batch = smaller(count, larger(8, smaller(64, (1 << 16) / prior->length))),
+    /* The batch depends on the prior alone, so rounding does not depend on the threads. A large
+     * network takes fewer rows, to keep each thread's tape near 256 MB. */
+    const int64_t fitting = larger(1, (1 << 26) / (1 + network_size(&prior->network))),
+                  batch = smaller(smaller(count, fitting),
+                                  larger(8, smaller(64, (1 << 16) / prior->length))),
                   batches = divide_up(count, batch);
     threads = prior->kind == PRIOR_CALLBACK ? 1 : (int)smaller(threads, batches);
     Generator **generators = NEW(scratch, Generator *, threads);

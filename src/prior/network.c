@@ -18,6 +18,7 @@ planted_status network_add(Network *network, Node node, Arena *arena, planted_er
         network->nodes = nodes;
         network->capacity = 2 * network->capacity + 8;
     }
+    if (node.blocks.count == 0) node.blocks = (Blocks){1, node.size, 1};
     network->nodes[network->count++] = node;
     return arena_check(arena, error);
 }
@@ -43,10 +44,17 @@ planted_status network_add_layer(Network *network, Strided weights, const float 
                        arena, error);
 }
 
+int64_t network_size(const Network *network) {
+    int64_t size = 0;
+    for (int i = 0; i < network->count; i++)
+        size += network->nodes[i].size;
+    return size;
+}
+
 int64_t node_weight_count(const Network *network, const Node *node) {
     switch (node->kind) {
-    case NODE_DENSE: return network->nodes[node->in].size * node->size;
-    case NODE_AFFINE: return node->size;
+    case NODE_DENSE: return network->nodes[node->in].size / node->blocks.outer * node->blocks.count;
+    case NODE_AFFINE: return node->blocks.count;
     case NODE_CONVOLUTION: return convolution_weight_count(node->convolution);
     case NODE_RESAMPLE: return node->size * node->taps;
     default: return 0;
@@ -70,14 +78,15 @@ planted_status network_finish(Network *network, int output, Arena *arena, plante
     network->count = output + 1;
     for (Node *node = network->nodes; node < network->nodes + network->count; node++) {
         if (!all_finite(node->weights, node_weight_count(network, node)) ||
-            !all_finite(node->bias, node->size))
+            !all_finite(node->bias, node->blocks.count))
             return BAD_DATA(error, "the network has a weight that is NaN or infinite");
-        if (all_zero(node->bias, node->size)) node->bias = NULL;
+        if (all_zero(node->bias, node->blocks.count)) node->bias = NULL;
         if (node->kind != NODE_DENSE) continue;
-        int64_t inputs = network->nodes[node->in].size;
-        node->packed = pack_matrix(arena, by_rows(node->weights, node->size), inputs, node->size);
+        const int64_t inputs = network->nodes[node->in].size / node->blocks.outer,
+                      outputs = node->blocks.count;
+        node->packed = pack_matrix(arena, by_rows(node->weights, outputs), inputs, outputs);
         node->packed_transpose =
-            pack_matrix(arena, transposed(node->weights, node->size), node->size, inputs);
+            pack_matrix(arena, transposed(node->weights, outputs), outputs, inputs);
     }
     return arena_check(arena, error);
 }
@@ -87,7 +96,9 @@ bool network_is_homogeneous(const Network *network) {
         FunctionKind kind = node->function.kind;
         bool scales = kind == FUNCTION_IDENTITY || kind == FUNCTION_RELU ||
                       kind == FUNCTION_LEAKY_RELU || kind == FUNCTION_ABS;
-        if (node->bias || node->kind == NODE_MULTIPLY || !scales) return false;
+        scales &= node->kind != NODE_MULTIPLY && node->kind != NODE_PRODUCT &&
+                  node->kind != NODE_STANDARDISE;
+        if (node->bias || !scales) return false;
     }
     return true;
 }

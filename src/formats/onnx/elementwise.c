@@ -75,16 +75,35 @@ static planted_status import_prelu(Importer *importer, Value *out) {
     return binary(importer, '+', out, &positive, out);
 }
 
-/* condition * yes + (1 - condition) * no */
-static planted_status import_where(Importer *importer, Value *out) {
-    Value otherwise;
-    TRY(binary(importer, '-', &(Value){.numbers = &(double){1}, .integral = true},
-               input(importer, 0), &otherwise));
-    TRY(binary(importer, '*', &otherwise, input(importer, 2), &otherwise));
-    TRY(binary(importer, '*', input(importer, 0), input(importer, 1), out));
-    TRY(binary(importer, '+', out, &otherwise, out));
-    out->integral = input(importer, 1)->integral;
+static planted_status import_reciprocal(Importer *importer, Value *out) {
+    return binary(importer, '/', &(Value){.numbers = &(double){1}}, input(importer, 0), out);
+}
+
+static planted_status import_softsign(Importer *importer, Value *out) {
+    TRY(apply(importer, (Function){.kind = FUNCTION_ABS}, input(importer, 0), out));
+    TRY(with_number(importer, '+', out, 1, out));
+    return binary(importer, '/', input(importer, 0), out, out);
+}
+
+static planted_status import_celu(Importer *importer, Value *out) {
+    const double alpha = real_attribute(importer, "alpha", 1);
+    TRY(with_number(importer, '/', input(importer, 0), alpha, out));
+    TRY(apply(importer, (Function){FUNCTION_ELU, 1, 0}, out, out));
+    return with_number(importer, '*', out, alpha, out);
+}
+
+/* One operation over any number of inputs. */
+static planted_status import_all(Importer *importer, Value *out) {
+    *out = *input(importer, 0);
+    for (int i = 1; i < importer->input_count; i++)
+        if (input(importer, i))
+            TRY(binary(importer, (char)importer->variant, out, input(importer, i), out));
     return PLANTED_OK;
+}
+
+static planted_status import_mean(Importer *importer, Value *out) {
+    TRY(import_all(importer, out));
+    return with_number(importer, '/', out, importer->input_count, out);
 }
 
 const OnnxOperator onnx_elementwise[] = {
@@ -94,9 +113,10 @@ const OnnxOperator onnx_elementwise[] = {
     {"Div", 2, '/', import_binary},
     {"Pow", 2, '^', import_binary},
     {"Mod", 2, '%', import_binary},
-    {"Less", 2, '<', import_binary},
-    {"Greater", 2, '>', import_binary},
-    {"Equal", 2, '=', import_binary},
+    {"Sum", 1, '+', import_all},
+    {"Mean", 1, '+', import_mean},
+    {"Max", 1, LARGER, import_all},
+    {"Min", 1, SMALLER, import_all},
     {"Relu", 1, FUNCTION_RELU, import_activation},
     {"LeakyRelu", 1, FUNCTION_LEAKY_RELU, import_activation},
     {"Elu", 1, FUNCTION_ELU, import_activation},
@@ -119,6 +139,9 @@ const OnnxOperator onnx_elementwise[] = {
     {"HardSwish", 1, 0, import_hard_swish},
     {"Mish", 1, 0, import_mish},
     {"PRelu", 2, 0, import_prelu},
-    {"Where", 3, 0, import_where},
+    {"Sign", 1, FUNCTION_SIGN, import_activation},
+    {"Reciprocal", 1, 0, import_reciprocal},
+    {"Softsign", 1, 0, import_softsign},
+    {"Celu", 1, 0, import_celu},
     {0},
 };

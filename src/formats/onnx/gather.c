@@ -26,7 +26,7 @@ static int64_t next_source(const Selection *selection, int64_t *place) {
 
 static planted_status gather(Importer *importer, Value value, const Selection *selection,
                              Value *out) {
-    TRY(reserve(importer, &selection->shape));
+    TRY(reserve(importer, LOOKUPS, &selection->shape));
     const int64_t size = shape_size(&selection->shape);
     int64_t place[AXES_MAX] = {0};
     if (value.numbers) {
@@ -63,18 +63,49 @@ planted_status common_shape(const Importer *importer, const Shape *a, const Shap
     return PLANTED_OK;
 }
 
-planted_status broadcast(Importer *importer, const Value *value, const Shape *shape, Value *out) {
-    if (shape_size(shape) == shape_size(&value->shape)) {
-        *out = *value;
-        out->shape = *shape;
+planted_status repeat(Importer *importer, const Value *value, Blocks blocks, const Shape *shape,
+                      Value *out) {
+    const Value given = *value;
+    if (!given.numbers) {
+        TRY(new_node(importer, *shape, (Node){NODE_REPEAT, given.node, .blocks = blocks}, out));
+        out->integral = given.integral;
         return PLANTED_OK;
     }
-    Selection selection = {.shape = *shape};
-    for (int axis = 0; axis < value->shape.axes; axis++)
-        if (value->shape.extent[axis] > 1)
-            selection.strides[axis + shape->axes - value->shape.axes] =
-                shape_size_from(&value->shape, axis + 1);
-    return gather(importer, *value, &selection, out);
+    TRY(new_constant(importer, *shape, given.integral, out));
+    for (int64_t run = 0; blocks.inner > 0 && run < blocks.outer * blocks.count; run++)
+        COPY(out->numbers + run * blocks.inner, given.numbers + run / blocks.count * blocks.inner,
+             blocks.inner);
+    return PLANTED_OK;
+}
+
+Shape with_axes(const Shape *shape, int axes) {
+    Shape longer = {.axes = axes};
+    for (int axis = 0; axis < axes; axis++)
+        longer.extent[axis] = axis < axes - shape->axes ? 1 : shape->extent[axis - axes + shape->axes];
+    return longer;
+}
+
+planted_status broadcast(Importer *importer, const Value *value, const Shape *shape, Value *out) {
+    const Shape wanted = *shape;
+    *out = *value;
+    out->shape = with_axes(&out->shape, wanted.axes);
+    /* Each run of neighbouring axes is repeated in one step. */
+    for (int end = wanted.axes; end > 0; end--) {
+        Shape grown = out->shape;
+        int first = end;
+        for (; first > 0 && grown.extent[first - 1] == 1; first--)
+            grown.extent[first - 1] = wanted.extent[first - 1];
+        const Blocks blocks = blocks_around(&grown, first, end);
+        if (blocks.count != 1) TRY(repeat(importer, out, blocks, &grown, out));
+        end = first + (first == end ? 0 : 1);
+    }
+    return PLANTED_OK;
+}
+
+planted_status new_picks(Importer *importer, int64_t count, int64_t **picks) {
+    TRY(reserve(importer, CONSTANTS, &(Shape){1, {count}}));
+    *picks = NEW(importer->scratch, int64_t, count);
+    return *picks ? PLANTED_OK : NO_MEMORY(importer->error);
 }
 
 planted_status select_along(Importer *importer, const Value *value, int axis, const int64_t *picks,

@@ -1,5 +1,7 @@
 /* Nearest and linear Resize, one axis at a time. */
-#include "formats/onnx/importer.h"
+#include "formats/onnx/gather.h"
+
+#include <float.h>
 
 #define INTERPOLATIONS(X) X(NEAREST, "nearest") X(LINEAR, "linear")
 typedef enum { INTERPOLATIONS(AS_CONSTANT) } Interpolation;
@@ -19,14 +21,11 @@ typedef enum { ROUNDINGS(AS_CONSTANT) } Rounding;
 /* From this opset on, Resize has its present inputs and its choice of coordinates. */
 enum { OPSET_OF_TRANSFORMS = 11 };
 
-/* In pixels. It keeps the rounding error of a division from deciding a tie, and is far less than
- * the distance between two output pixels. */
-#define TIE_TOLERANCE 1e-9
-
 typedef struct {
     bool linear;
     Transform transform;
     Rounding rounding;
+    bool shrinks_by_ceiling; /* as runtimes do before the opset that names a rounding */
 } Method;
 
 typedef struct {
@@ -49,25 +48,45 @@ static double source_position(Transform transform, Stretch s, int64_t index) {
     return clamp(position, 0, before - 1);
 }
 
-static int64_t nearest(Rounding rounding, double position) {
-    if (rounding == PREFER_FLOOR || rounding == CEIL)
-        return (int64_t)ceil(position - (rounding == CEIL ? 0 : 0.5) - TIE_TOLERANCE);
-    return (int64_t)floor(position + (rounding == FLOOR ? 0 : 0.5) + TIE_TOLERANCE);
+/* A scale such as 4/3 is stored in float32, and its error must not decide a tie. */
+static int64_t nearest(Method method, Stretch s, int64_t index) {
+    const double position = source_position(method.transform, s, index),
+                 tolerance = FLT_EPSILON * (position + 1);
+    const Rounding rounding = method.shrinks_by_ceiling && s.scale < 1 ? CEIL : method.rounding;
+    const double pixel = rounding == PREFER_FLOOR || rounding == CEIL
+                             ? ceil(position - (rounding == CEIL ? 0 : 0.5) - tolerance)
+                             : floor(position + (rounding == FLOOR ? 0 : 0.5) + tolerance);
+    return (int64_t)clamp(pixel, 0, (double)s.before - 1);
+}
+
+/* Whether each pixel is just repeated, which needs no table of sources. */
+static bool repeats_pixels(Method method, Stretch s) {
+    bool repeats = !method.linear && s.after % s.before == 0;
+    for (int64_t i = 0; repeats && i < s.after; i++)
+        repeats = nearest(method, s, i) == i / (s.after / s.before);
+    return repeats;
 }
 
 static planted_status stretch_axis(Importer *importer, Method method, Stretch s, int first_node,
                                    Value *value) {
     Shape shape = value->shape;
     shape.extent[s.axis] = s.after;
-    TRY(reserve(importer, &shape));
+    TRY(reserve(importer, CONSTANTS, &(Shape){1, {s.after}}));
+    if (repeats_pixels(method, s)) {
+        Blocks blocks = blocks_around(&value->shape, s.axis + 1, s.axis + 1);
+        blocks.count = s.after / s.before;
+        return repeat(importer, value, blocks, &shape, value);
+    }
     const int taps = method.linear ? 2 : 1;
+    for (int tap = 0; tap < taps; tap++)
+        TRY(reserve(importer, LOOKUPS, &shape));
     const int64_t size = shape_size(&shape), inner = shape_size_from(&shape, s.axis + 1);
     int32_t *sources = NEW(importer->kept, int32_t, size * taps);
     float *weights = NEW(importer->kept, float, size *taps);
     TRY(arena_check(importer->kept, importer->error));
     for (int64_t i = 0; i < size; i++) {
         double position = source_position(method.transform, s, i / inner % s.after);
-        int64_t low = method.linear ? (int64_t)position : nearest(method.rounding, position);
+        int64_t low = method.linear ? (int64_t)position : nearest(method, s, i / inner % s.after);
         int64_t line = i / inner / s.after * s.before * inner + i % inner;
         double share = method.linear ? position - (double)low : 0;
         for (int tap = 0; tap < taps; tap++) {
@@ -78,7 +97,7 @@ static planted_status stretch_axis(Importer *importer, Method method, Stretch s,
     /* Nearest neighbours along two axes compose into one lookup, which replaces the earlier node.
      */
     const Node *earlier = &importer->network->nodes[value->node];
-    if (taps == 1 && value->node >= first_node) {
+    if (taps == 1 && value->node >= first_node && earlier->kind == NODE_RESAMPLE) {
         for (int64_t i = 0; i < size; i++)
             sources[i] = earlier->sources[sources[i]];
         value->node = earlier->in;
@@ -107,7 +126,7 @@ static planted_status read_method(const Importer *importer, bool early_opset, Me
     if (integer_attribute(importer, "antialias", 0) ||
         !text_is(text_attribute(importer, "keep_aspect_ratio_policy", "stretch"), "stretch"))
         return REFUSE(importer, "antialiasing and keeping the aspect ratio are not supported");
-    *method = (Method){interpolation == LINEAR, (Transform)coordinates, (Rounding)rounding};
+    *method = (Method){interpolation == LINEAR, (Transform)coordinates, (Rounding)rounding, early_opset};
     return PLANTED_OK;
 }
 
@@ -120,13 +139,13 @@ static planted_status import_resize(Importer *importer, Value *out) {
     TRY(constant_input(importer, early_opset ? 1 : 2, &scales));
     TRY(integer_list(importer, "sizes", 3, &sizes));
     TRY(integer_list(importer, "axes", ATTRIBUTE_ONLY, &axes));
-    *out = *input(importer, 0);
+    TRY(as_node(importer, input(importer, 0), out));
     const int count = axes.count ? axes.count : out->shape.axes,
               first_node = importer->network->count;
-    if (out->numbers) return REFUSE(importer, "resizing a constant is not supported");
     if (sizes.count ? sizes.count != count : !scales || shape_size(&scales->shape) != count)
         return REFUSE(importer, "it needs a scale or a size for each axis");
-    for (int i = 0; i < count; i++) {
+    /* The last axis is the slowest to stretch, so it goes first, while the tensor is small. */
+    for (int i = count - 1; i >= 0; i--) {
         Stretch s;
         TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &s.axis));
         s.before = out->shape.extent[s.axis];

@@ -2,12 +2,6 @@
 #include "formats/onnx/arithmetic.h"
 #include "formats/onnx/gather.h"
 
-static planted_status new_picks(Importer *importer, int64_t count, int64_t **picks) {
-    TRY(reserve(importer, &(Shape){1, {count}}));
-    *picks = NEW(importer->scratch, int64_t, count);
-    return *picks ? PLANTED_OK : NO_MEMORY(importer->error);
-}
-
 static planted_status import_transpose(Importer *importer, Value *out) {
     const Value *in = input(importer, 0);
     Integers order;
@@ -23,8 +17,9 @@ static planted_status import_gather(Importer *importer, Value *out) {
     int axis = 0;
     TRY(constant_input(importer, 1, &indices));
     TRY(resolve_axis(importer, integer_attribute(importer, "axis", 0), in->shape.axes, &axis));
-    if (indices->shape.axes > 1)
-        return REFUSE(importer, "its indices must be one number or a list");
+    const int added = indices->shape.axes - 1;
+    if (in->shape.axes + added > AXES_MAX)
+        return REFUSE(importer, "a tensor has more than %d axes", AXES_MAX);
     const int64_t count = shape_size(&indices->shape), extent = in->shape.extent[axis];
     TRY(new_picks(importer, count, &picks));
     for (int64_t i = 0; i < count; i++) {
@@ -34,9 +29,10 @@ static planted_status import_gather(Importer *importer, Value *out) {
         picks[i] = (int64_t)index;
     }
     TRY(select_along(importer, in, axis, picks, count, out));
-    if (indices->shape.axes == 1) return PLANTED_OK;
-    for (out->shape.axes--; axis < out->shape.axes; axis++)
-        out->shape.extent[axis] = out->shape.extent[axis + 1];
+    out->shape.axes += added;
+    COPY(out->shape.extent + axis, indices->shape.extent, indices->shape.axes);
+    COPY(out->shape.extent + axis + 1 + added, in->shape.extent + axis + 1,
+         in->shape.axes - axis - 1);
     return PLANTED_OK;
 }
 
@@ -101,16 +97,20 @@ static planted_status import_pad(Importer *importer, Value *out) {
     TRY(constant_input(importer, 2, &fill));
     TRY(integer_list(importer, "axes", 3, &axes));
     int padding = choice_value(CHOICES(PADDINGS), text_attribute(importer, "mode", "constant"));
-    if (padding < 0 ||
-        (fill && shape_size(&fill->shape) > 0 ? fill->numbers[0]
-                                              : real_attribute(importer, "value", 0)) != 0)
-        return REFUSE(importer, "it may pad only with zeros, or by reflect, edge or wrap");
+    if (padding < 0) return REFUSE(importer, "its mode is unknown");
+    double level = fill && shape_size(&fill->shape) > 0 ? fill->numbers[0]
+                                                        : real_attribute(importer, "value", 0);
+    if (padding != PAD_ZEROS) level = 0;
     *out = *input(importer, 0);
+    /* Padding ones in the same way marks where the level goes. */
+    Value inside = {.numbers = &(double){1}};
+    if (level != 0) TRY(broadcast(importer, &inside, &out->shape, &inside));
     for (int i = 0, axis = 0, half = pads.count / 2; i < half; i++) {
         TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &axis));
         TRY(pad_axis(importer, axis, pads.at[i], pads.at[half + i], (Padding)padding, out));
+        if (level != 0) TRY(pad_axis(importer, axis, pads.at[i], pads.at[half + i], PAD_ZEROS, &inside));
     }
-    return PLANTED_OK;
+    return level == 0 ? PLANTED_OK : choose_between(importer, inside, *out, (Value){.numbers = &level}, out);
 }
 
 /* The sum of the parts, each padded with zeros to the full length. */
@@ -133,6 +133,43 @@ static planted_status import_concat(Importer *importer, Value *out) {
         else
             TRY(binary(importer, '+', out, &part, out));
         before += length;
+    }
+    return PLANTED_OK;
+}
+
+/* Without lengths the parts are equal, but for a shorter last one. */
+static planted_status import_split(Importer *importer, Value *out) {
+    const Value *in = input(importer, 0);
+    const int parts = importer->output_count = (int)importer->node->n_outputs;
+    Integers lengths;
+    int axis = 0;
+    TRY(integer_list(importer, "split", 1, &lengths));
+    TRY(resolve_axis(importer, integer_attribute(importer, "axis", 0), in->shape.axes, &axis));
+    if (lengths.count && lengths.count != parts)
+        return REFUSE(importer, "it needs a length for each output");
+    const int64_t extent = in->shape.extent[axis];
+    for (int64_t part = 0, first = 0, *picks = NULL; part < parts; part++) {
+        const int64_t count =
+            lengths.count ? lengths.at[part] : smaller(divide_up(extent, parts), extent - first);
+        if (count > extent - first) return REFUSE(importer, "its parts are longer than its input");
+        TRY(new_picks(importer, count, &picks));
+        for (int64_t i = 0; i < count; i++)
+            picks[i] = first++;
+        TRY(select_along(importer, in, axis, picks, count, &out[part]));
+    }
+    return PLANTED_OK;
+}
+
+static planted_status import_tile(Importer *importer, Value *out) {
+    Integers repeats;
+    TRY(integer_list(importer, "repeats", 1, &repeats));
+    *out = *input(importer, 0);
+    if (repeats.count != out->shape.axes) return REFUSE(importer, "it needs a count for each axis");
+    for (int axis = repeats.count - 1; axis >= 0; axis--) {
+        Blocks blocks = blocks_around(&out->shape, axis, axis);
+        Shape shape = out->shape;
+        shape.extent[axis] *= blocks.count = repeats.at[axis];
+        if (blocks.count != 1) TRY(repeat(importer, out, blocks, &shape, out));
     }
     return PLANTED_OK;
 }
@@ -161,6 +198,8 @@ const OnnxOperator onnx_selections[] = {
     {"Slice", 1, 0, import_slice},
     {"Pad", 1, 0, import_pad},
     {"Concat", 1, 0, import_concat},
+    {"Split", 1, 0, import_split},
+    {"Tile", 2, 0, import_tile},
     {"DepthToSpace", 1, 0, import_depth_to_space},
     {0},
 };

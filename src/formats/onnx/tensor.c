@@ -17,7 +17,8 @@ static const Encoding encodings[] = {
 static planted_status decode(Importer *importer, const Stored *stored, int64_t available,
                              Value *out) {
     TRY(stored_check(stored, available, importer->error));
-    importer->allowance += ALLOWANCE_PER_WEIGHT * shape_size(&stored->shape);
+    for (int i = 0; i < ALLOWANCE_COUNT; i++)
+        importer->left[i] += ALLOWANCE_PER_WEIGHT * shape_size(&stored->shape);
     bool integral =
         stored->encoding.kind == STORED_SIGNED || stored->encoding.kind == STORED_UNSIGNED;
     TRY(new_constant(importer, stored->shape, integral, out));

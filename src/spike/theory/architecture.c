@@ -18,7 +18,7 @@ bool is_papers_network(const planted_prior *prior) {
         return false;
     for (int i = 1; i < prior->network.count; i++) {
         const Node *node = &prior->network.nodes[i];
-        if (node->in != i - 1 ||
+        if (node->in != i - 1 || node->blocks.outer > 1 ||
             (i % 2 ? node->kind != NODE_DENSE : node->function.kind != FUNCTION_RELU))
             return false;
     }
