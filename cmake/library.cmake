@@ -1,7 +1,7 @@
 # libplanted, shared and static.
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
-set(library_modules sleef libprotobuf-c libzip jansson zlib)
+set(library_modules sleef libprotobuf-c libzip jansson zlib libutf8proc)
 pkg_check_modules(LIBRARY_NEEDS REQUIRED IMPORTED_TARGET ${library_modules})
 include(cmake/blas.cmake)
 find_program(PROTOC_C protoc-c REQUIRED)

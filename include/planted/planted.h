@@ -4,6 +4,7 @@
 
 #include "planted/array.h"
 #include "planted/core.h"
+#include "planted/draft.h"
 #include "planted/formats.h"
 #include "planted/index.h"
 #include "planted/options.h"

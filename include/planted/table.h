@@ -28,6 +28,10 @@ PLANTED_API void planted_table_set_lines(planted_table *table, const int64_t *li
 
 PLANTED_API void planted_table_free(planted_table *table);
 
+/* A usual code for a missing value, such as -999, that stands apart from the matrix's other cells;
+ * or NaN. A table fit looks for these itself. Other jobs take only NaN as missing. */
+PLANTED_API double planted_missing_code(const planted_matrix *matrix);
+
 PLANTED_END_DECLARATIONS
 
 #endif

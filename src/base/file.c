@@ -1,18 +1,15 @@
 #include "base/file.h"
 
 #include "base/poison.h"
+#include "planted/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { DRAFT_ENDING_MAX = 32 };
 
 /* The mapped bytes past the file's end, which the sanitiser should treat as out of bounds. */
 static size_t rest_of_page(const Bytes *bytes) {
@@ -54,17 +51,16 @@ void file_unmap(Bytes *bytes) {
 
 planted_status file_replace(const char *path, FileWriter write, const void *content,
                             planted_error *error) {
-    static atomic_uint serial;
-    char draft[PATH_MAX + DRAFT_ENDING_MAX];
-    if (!path) return BAD_CALL(error, "the path is NULL");
-    snprintf(draft, sizeof draft, "%s.%d-%u.part", path, (int)getpid(), serial++);
-    FILE *file = fopen(draft, "wbxe");
-    if (!file) return FAIL(error, PLANTED_IO_FAILED, "cannot write %s: %s", path, strerror(errno));
-    write(file, content);
-    bool whole = !ferror(file);
-    if (fclose(file) == 0 && whole && rename(draft, path) == 0) return PLANTED_OK;
-    int cause = errno;
-    remove(draft);
+    planted_draft draft;
+    TRY(planted_draft_create(path, &draft, error));
+    FILE *file = fopen(draft.path, "wbe");
+    if (file) {
+        write(file, content);
+        const bool whole = !ferror(file);
+        if (fclose(file) == 0 && whole) return planted_draft_commit(&draft, error);
+    }
+    const int cause = errno;
+    remove(draft.path);
     errno = cause;
     return FAIL(error, PLANTED_IO_FAILED, "cannot write %s: %s", path, strerror(cause));
 }

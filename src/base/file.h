@@ -26,7 +26,7 @@ planted_status buffer_borrow(const void *data, int64_t size, Bytes *bytes, plant
 /* A writer need not check its writes: the file's error flag is tested afterwards. */
 typedef void (*FileWriter)(FILE *file, const void *content);
 
-/* Writes beside `path` and renames, so that a failure leaves an existing file as it was. */
+/* Writes through a draft, so that a failure leaves an existing file as it was. */
 planted_status file_replace(const char *path, FileWriter write, const void *content,
                             planted_error *error);
 

@@ -1,6 +1,14 @@
 #include "base/job.h"
 
+#include "base/processors.h"
+
 #include <omp.h>
+
+static atomic_uint shortages;
+
+void note_memory_shortage(void) {
+    shortages++;
+}
 
 /* Most jobs have the options "seed" and "threads", each in its own struct. */
 static int64_t common_integer(const planted_options *options, const char *name) {
@@ -12,13 +20,14 @@ planted_status job_begin(Job *job, const Schema *schema, const planted_options *
                          planted_result **result, planted_error *error) {
     *job = (Job){options, error, .destination = result, .started = omp_get_wtime()};
     job->scratch = &job->arena;
+    job->shortages = shortages;
     if (!result) return BAD_CALL(error, "the pointer for the result is NULL");
     *result = NULL;
     if (!options) job->options = job->defaults = options_create(schema);
     if (!job->options) return NO_MEMORY(error);
     TRY(options_check(job->options, schema, error));
     const int threads = (int)common_integer(job->options, "threads");
-    job->threads = threads ? threads : omp_get_max_threads();
+    job->threads = threads ? threads : default_threads();
     job->seed = (uint64_t)common_integer(job->options, "seed");
     job->result = handle_create(sizeof *job->result);
     return job->result ? PLANTED_OK : NO_MEMORY(error);
@@ -30,6 +39,7 @@ void job_stop_clock(const Job *job) {
 }
 
 planted_status job_end(Job *job, planted_status status) {
+    if (job->shortages != shortages) status = NO_MEMORY(job->error);
     if (status == PLANTED_OK) {
         job_stop_clock(job);
         result_list(job->result, &warnings_key);
@@ -48,6 +58,7 @@ planted_status job_end(Job *job, planted_status status) {
 
 planted_status job_progress(const Job *job, const char *stage, double fraction) {
     const planted_options *options = job->options;
+    if (job->shortages != shortages) return NO_MEMORY(job->error);
     if (options->cancelled ||
         (options->progress && options->progress(options->progress_context, stage, fraction)))
         return FAIL(job->error, PLANTED_CANCELLED, "cancelled");

@@ -18,7 +18,11 @@ typedef struct {
     planted_options *defaults; /* if the caller gave no options */
     planted_result **destination;
     double started;
+    unsigned shortages; /* how many had been noted when it began */
 } Job;
+
+/* For code that ran out of memory and cannot say so. Each job that is running then fails. */
+void note_memory_shortage(void);
 
 /* Always pair with `job_end`, even after a failure. `options` may be NULL. */
 planted_status job_begin(Job *job, const Schema *schema, const planted_options *options,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <utf8proc.h>
 
 double text_number(const char *text, const char **end) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -56,13 +57,48 @@ static int folded(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-bool text_alike(const char *a, const char *b) {
+/* The caller frees it. NULL if the text is not UTF-8. */
+static char *unicode_folded(const char *text) {
+    utf8proc_uint8_t *out = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text, 0, &out,
+                 UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD |
+                     UTF8PROC_IGNORE | UTF8PROC_LUMP);
+    return (char *)out;
+}
+
+char *text_folded(Arena *arena, const char *text) {
+    char *plain = unicode_folded(text);
+    const char *start = plain ? plain + strspn(plain, " ") : text;
+    size_t length = strlen(start);
+    while (length > 0 && start[length - 1] == ' ')
+        length--;
+    char *copy = arena_print(arena, "%.*s", (int)length, start);
+    free(plain);
+    return copy;
+}
+
+static bool is_ascii(const char *text) {
+    while ((signed char)*text > 0)
+        text++;
+    return !*text;
+}
+
+static bool ascii_alike(const char *a, const char *b) {
     for (;; a++, b++) {
         a += strspn(a, " _\t\r\n");
         b += strspn(b, " _\t\r\n");
         if (folded(*a) != folded(*b)) return false;
         if (!*a) return true;
     }
+}
+
+bool text_alike(const char *a, const char *b) {
+    if (is_ascii(a) && is_ascii(b)) return ascii_alike(a, b);
+    char *left = unicode_folded(a), *right = unicode_folded(b);
+    const bool alike = ascii_alike(left ? left : a, right ? right : b);
+    free(left);
+    free(right);
+    return alike;
 }
 
 bool text_ends_with(const char *text, const char *ending) {

@@ -31,7 +31,11 @@ int text_choice(const char *choices, const char *word);
 /* Splits at commas and trims spaces. NULL if memory runs out. */
 char **text_split(Arena *arena, const char *list, int *count);
 
-/* Whether two names differ only in ASCII letter case and in spacing. */
+/* The same for texts that differ only in letter case, Unicode form, or spaces at their ends. NULL
+ * if memory runs out. */
+char *text_folded(Arena *arena, const char *text);
+
+/* Whether two names differ only in letter case, Unicode form and spacing. */
 bool text_alike(const char *a, const char *b);
 
 bool text_ends_with(const char *text, const char *ending);

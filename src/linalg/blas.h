@@ -6,6 +6,7 @@
 #ifndef PLANTED_LINALG_BLAS_H
 #define PLANTED_LINALG_BLAS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The length of a character argument such as "N". */
@@ -37,8 +38,9 @@ void dsyevd_(const char *jobz, const char *uplo, const int *n, double *a, const 
              size_t jobz_length, size_t uplo_length);
 
 /* Every call above goes between these two. With PLANTED_OPENBLAS_THREADS they hold OpenBLAS to one
- * thread, and otherwise they do nothing. */
-void blas_enter(void);
+ * thread, and otherwise they do nothing. False means that there is no memory for OpenBLAS's buffer: the call is then
+ * left out, and the job fails. Only dstevx needs no buffer. */
+bool blas_enter(bool needs_buffer);
 void blas_leave(void);
 
 #endif

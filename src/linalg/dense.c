@@ -30,7 +30,7 @@ planted_status tridiagonal_top(const double *diagonal, const double *off_diagona
     planted_status status = arena_check(&arena, error);
     if (status == PLANTED_OK) {
         int *unconverged = integers + 5 * size;
-        blas_enter();
+        blas_enter(false);
         dstevx_("V", "I", &size, diagonal_copy, off_diagonal_copy, REAL(0), REAL(0),
                 INTEGER(size - count + 1), &size, REAL(0), &found_count, found, ascending_vectors,
                 &size, work, integers, unconverged, &info, ONE_LETTER, ONE_LETTER);
@@ -57,10 +57,9 @@ planted_status symmetric_eigen(double *matrix, int64_t size, double *values, pla
                    : work_size < INT32_MAX ? NEW(&arena, double, work_size)
                                            : NULL;
     int *integers = is_small ? small_integers : NEW(&arena, int, integer_count);
-    planted_status status = work && integers ? PLANTED_OK : NO_MEMORY(error);
+    planted_status status = work && integers && blas_enter(true) ? PLANTED_OK : NO_MEMORY(error);
     if (status == PLANTED_OK) {
         rescale(matrix, -1, size * size); /* LAPACK puts the smallest eigenvalue first */
-        blas_enter();
         dsyevd_("V", "L", INTEGER(size), matrix, LEADING(size), values, work, INTEGER(work_size),
                 integers, INTEGER(integer_count), &info, ONE_LETTER, ONE_LETTER);
         blas_leave();
@@ -73,7 +72,7 @@ planted_status symmetric_eigen(double *matrix, int64_t size, double *values, pla
 
 bool cholesky(double *matrix, int64_t size) {
     int info = 0;
-    blas_enter();
+    if (!blas_enter(true)) return false;
     dpotrf_("L", INTEGER(size), matrix, LEADING(size), &info, ONE_LETTER);
     blas_leave();
     /* Not every LAPACK reports a NaN, but one anywhere spreads to the last pivot. */
@@ -82,7 +81,7 @@ bool cholesky(double *matrix, int64_t size) {
 
 void cholesky_solve(const double *factor, int64_t size, double *rows, int64_t count) {
     int info = 0;
-    blas_enter();
+    if (!blas_enter(true)) return;
     dpotrs_("L", INTEGER(size), INTEGER(count), factor, LEADING(size), rows, LEADING(size), &info,
             ONE_LETTER);
     blas_leave();
@@ -97,7 +96,7 @@ static void mirror_upper(double *matrix, int64_t size) {
 
 void cholesky_invert(double *factor, int64_t size) {
     int info = 0;
-    blas_enter();
+    if (!blas_enter(true)) return;
     dpotri_("L", INTEGER(size), factor, LEADING(size), &info, ONE_LETTER);
     blas_leave();
     mirror_upper(factor, size);
@@ -115,7 +114,7 @@ void matrix_product(int64_t rows, int64_t columns, int64_t depth, double factor,
                     Orientation left_way, const double *right, Orientation right_way, double keep,
                     double *out) {
     const bool plain_left = left_way == AS_IS, plain_right = right_way == AS_IS;
-    blas_enter();
+    if (!blas_enter(true)) return;
     dgemm_(plain_right ? "N" : "T", plain_left ? "N" : "T", INTEGER(columns), INTEGER(rows),
            INTEGER(depth), &factor, right, LEADING(plain_right ? columns : depth), left,
            LEADING(plain_left ? depth : rows), &keep, out, LEADING(columns), ONE_LETTER,
@@ -125,14 +124,14 @@ void matrix_product(int64_t rows, int64_t columns, int64_t depth, double factor,
 
 void matrix_vector(const double *matrix, int64_t rows, int64_t columns, Orientation way,
                    const double *vector, double *out) {
-    blas_enter();
+    if (!blas_enter(true)) return;
     dgemv_(way == AS_IS ? "T" : "N", INTEGER(columns), INTEGER(rows), REAL(1), matrix,
            LEADING(columns), vector, INTEGER(1), REAL(0), out, INTEGER(1), ONE_LETTER);
     blas_leave();
 }
 
 void add_gram(const double *matrix, int64_t rows, int64_t columns, double *out) {
-    blas_enter();
+    if (!blas_enter(true)) return;
     dsyrk_("L", "N", INTEGER(columns), INTEGER(rows), REAL(1), matrix, LEADING(columns), REAL(1),
            out, LEADING(columns), ONE_LETTER, ONE_LETTER);
     blas_leave();

@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "formats/readers.h"
 #include "formats/schemas.h"
+#include "prior/prior.h"
 #include "random/rng.h"
 
 #include <zlib.h>
@@ -93,42 +95,63 @@ void pass_on_warnings(Sweep *sweep, const Cell *cell, const planted_result *resu
                     sweep->warned_cells - WARNED_CELLS_MAX);
 }
 
-static planted_status load_prior(InputFile *file, const char *path, planted_error *error) {
+static planted_status load_prior(const Sweep *sweep, const Cell *cell, const char *path,
+                                 planted_prior **prior) {
+    planted_error *error = sweep->job->error;
     planted_options *options = spec_options(&prior_load_schema);
     planted_status status = options ? PLANTED_OK : NO_MEMORY(error);
-    if (options && file->activations)
-        status =
-            option_set(options, FIELD(PriorLoadOptions, activations), file->activations, error);
-    if (status == PLANTED_OK) status = planted_prior_load(path, options, &file->prior, error);
+    for (const OptionSpec *spec = prior_load_schema.options; spec->info.name; spec++) {
+        const char *value = cell_value(sweep, cell, spec->info.name);
+        if (value && status == PLANTED_OK) status = option_set(options, spec->value_at, value, error);
+    }
+    if (status == PLANTED_OK) status = planted_prior_load(path, options, prior, error);
     planted_options_free(options);
     return status;
+}
+
+static bool loads_alike(const Sweep *sweep, const Cell *a, const Cell *b) {
+    for (const OptionSpec *spec = prior_load_schema.options; spec->info.name; spec++) {
+        const char *left = cell_value(sweep, a, spec->info.name),
+                   *right = cell_value(sweep, b, spec->info.name);
+        if (right ? !text_is(left, right) : left != NULL) return false;
+    }
+    return true;
+}
+
+static planted_status add_checksum(const Job *job, const char *path, uint32_t *checksum) {
+    Bytes bytes;
+    TRY(job_memory(job));
+    TRY(map_named_file(path, &bytes, job->error));
+    *checksum = (uint32_t)crc32_z(*checksum, bytes.data, (size_t)bytes.size);
+    file_unmap(&bytes);
+    return PLANTED_OK;
 }
 
 planted_status cell_file(Sweep *sweep, const Cell *cell, const char *key, const InputFile **found) {
     const Job *job = sweep->job;
     const bool is_prior = text_is(key, "prior");
-    const char *name = cell_value(sweep, cell, key),
-               *activations = is_prior ? cell_value(sweep, cell, "activations") : NULL;
-    for (*found = name ? sweep->files : NULL; *found; *found = (*found)->next) {
-        const char *known = (*found)->activations;
+    const char *name = cell_value(sweep, cell, key);
+    for (*found = name ? sweep->files : NULL; *found; *found = (*found)->next)
         if (text_is((*found)->name, name) && is_prior == !!(*found)->prior &&
-            (activations ? text_is(known, activations) : !known))
+            (!is_prior || loads_alike(sweep, (*found)->cell, cell)))
             return PLANTED_OK;
-    }
     if (!name) return PLANTED_OK;
     const char *path = name[0] == '/' || !sweep->spec_folder
                            ? name
                            : arena_print(job->scratch, "%s/%s", sweep->spec_folder, name);
     InputFile *file = NEW(job->scratch, InputFile, 1);
     TRY(job_memory(job));
-    *file = (InputFile){sweep->files, name, .activations = activations};
+    *file = (InputFile){sweep->files, name, .cell = cell};
     *found = sweep->files = file;
-    TRY(is_prior ? load_prior(file, path, job->error)
+    TRY(is_prior ? load_prior(sweep, cell, path, &file->prior)
                  : planted_array_load(path, NULL, &file->array, job->error));
-    Bytes bytes;
-    TRY(file_map(path, &bytes, job->error));
-    file->checksum = (uint32_t)crc32_z(0, bytes.data, (size_t)bytes.size);
-    file_unmap(&bytes);
+    TRY(add_checksum(job, path, &file->checksum));
+    file->checksum_with_weights = file->checksum;
+    const char *slash = strrchr(path, '/');
+    for (const Sidecar *data = is_prior ? file->prior->sidecars : NULL; data; data = data->next)
+        TRY(add_checksum(
+            job, arena_print(job->scratch, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, data->name),
+            &file->checksum_with_weights));
     return PLANTED_OK;
 }
 

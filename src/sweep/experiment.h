@@ -65,8 +65,9 @@ uint64_t derived_seed(uint64_t seed, int64_t number);
 /* A file that the spec names, read once however many cells do. */
 struct InputFile {
     InputFile *next;
-    const char *name, *activations;
-    uint32_t checksum;
+    const char *name;
+    const Cell *cell; /* the first to name it */
+    uint32_t checksum, checksum_with_weights; /* the second covers an ONNX model's external data */
     planted_prior *prior;
     planted_array *array;
 };

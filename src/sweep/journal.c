@@ -7,9 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -55,9 +58,12 @@ static bool starts_with(Bytes bytes, const char *text) {
     return bytes.size >= (int64_t)strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
 }
 
+static const char *identity_in(const Sweep *sweep, int version) {
+    return version == 1 ? sweep->first_identity : sweep->identity;
+}
+
 static const char *manifest_text(const Sweep *sweep, int version) {
-    return arena_print(sweep->job->scratch, MANIFEST_START "%d, \"sweep\": %s}\n", version,
-                       sweep->identity);
+    return arena_print(sweep->job->scratch, MANIFEST_START "%d, \"sweep\": %s}\n", version, identity_in(sweep, version));
 }
 
 static planted_status claim(const Journal *journal, int *version) {
@@ -88,7 +94,7 @@ static planted_status claim(const Journal *journal, int *version) {
         return BAD_DATA(job->error, "%s is in a later format; upgrade planted", journal->folder);
     return same ? PLANTED_OK
                 : BAD_DATA(job->error,
-                           "%s holds a sweep of a different spec, which " MANIFEST
+                           "%s holds a sweep of a different spec, or of files that have since changed, which " MANIFEST
                            " there describes; choose another folder",
                            journal->folder);
 }
@@ -157,14 +163,33 @@ static planted_status for_each_file(const Journal *journal,
     return status;
 }
 
+/* Shards share the folder. A whole run has it alone, so a second one waits and then finds the
+ * trials done. Where the file system has no locks both run, which only wastes time. */
+static planted_status take_turn(Journal *journal) {
+    const Job *job = journal->sweep->job;
+    const struct timespec pause = {.tv_nsec = 20000000};
+    const int kind = sweep_options(job->options)->given.shard ? LOCK_SH : LOCK_EX;
+    journal->turn = open(journal->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    while (journal->turn >= 0 && flock(journal->turn, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        TRY(job_progress(job, "waiting for another run in this folder", 0));
+        nanosleep(&pause, NULL);
+    }
+    return PLANTED_OK;
+}
+
+void journal_leave(Journal *journal) {
+    if (journal->sweep && journal->turn >= 0) close(journal->turn);
+}
+
 planted_status journal_open(Sweep *sweep, const char *folder, Journal *journal) {
-    *journal = (Journal){sweep, folder, 0, -1, PTHREAD_MUTEX_INITIALIZER};
+    *journal = (Journal){sweep, folder, 0, -1, PTHREAD_MUTEX_INITIALIZER, -1};
     if (!*folder || strlen(folder) >= PATH_MAX)
         return BAD_CALL(sweep->job->error, "the folder's name is empty or too long");
     TRY(make_folders(folder, sweep->job->error));
+    TRY(take_turn(journal));
     TRY(claim(journal, &sweep->version));
-    journal->salt = (uint32_t)crc32_z((uLong)sweep->version - 1, (const Bytef *)sweep->identity,
-                                      strlen(sweep->identity));
+    const char *identity = identity_in(sweep, sweep->version);
+    journal->salt = (uint32_t)crc32_z((uLong)sweep->version - 1, (const Bytef *)identity, strlen(identity));
     return for_each_file(journal, read_file);
 }
 
@@ -209,7 +234,14 @@ void journal_close(Journal *journal) {
 
 static void write_whole(FILE *stream, const void *journal) {
     print_rows(stream, journal, 0, sweep_row_count(((const Journal *)journal)->sweep));
-    if (fflush(stream) == 0) fsync(fileno(stream)); /* its sources are about to go */
+}
+
+/* A draft is called NAME.PROCESS-NUMBER.part. */
+static bool is_abandoned_draft(const char *name, const char *stem) {
+    if (strncmp(name, stem, strlen(stem)) != 0 || !text_ends_with(name, ".part")) return false;
+    const char *process = name + strcspn(name, "0123456789");
+    const pid_t writer = (pid_t)strtol(process, NULL, 10);
+    return writer <= 1 || (kill(writer, 0) != 0 && errno == ESRCH);
 }
 
 static planted_status remove_if_left_over(const Journal *journal, const char *name) {
@@ -218,7 +250,7 @@ static planted_status remove_if_left_over(const Journal *journal, const char *na
     bool left_over = strlen(name) == strlen(JOURNAL "-") + 16 &&
                      strncmp(name, JOURNAL "-", strlen(JOURNAL "-")) == 0;
     for (int i = 0; i < COUNT_OF(ours); i++)
-        left_over |= strncmp(name, ours[i], strlen(ours[i])) == 0 && text_ends_with(name, ".part");
+        left_over |= is_abandoned_draft(name, ours[i]);
     if (left_over) unlink(inside(journal, name).text);
     return PLANTED_OK;
 }

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t salt;
     int descriptor; /* -1 until there is something to write */
     pthread_mutex_t lock;
+    int turn; /* the folder, open and locked; or -1 */
 } Journal;
 
 /* Claims the folder for this spec, or refuses it, and fills in its version and the rows that it
@@ -27,5 +28,8 @@ planted_status journal_append(Journal *journal, int64_t first_row, int64_t count
 void journal_close(Journal *journal);
 /* Leaves one journal of all the rows in order, and nothing else that a run or a kill left. */
 planted_status journal_compact(const Journal *journal);
+
+/* Lets the next run have the folder. A zeroed journal will do. */
+void journal_leave(Journal *journal);
 
 #endif

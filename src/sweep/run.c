@@ -202,6 +202,7 @@ planted_status planted_sweep_run(const char *spec, const char *spec_folder, cons
         status = spec && folder ? sweep_read(&job, spec, spec_folder, &run.sweep)
                                 : BAD_CALL(error, "the spec or the folder is NULL");
     if (status == PLANTED_OK) status = run_sweep(&job, &run, folder);
+    journal_leave(&run.journal);
     sweep_release(&run.sweep);
     return job_end(&job, status);
 }

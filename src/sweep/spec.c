@@ -135,7 +135,7 @@ static planted_status fill_cell(const Sweep *sweep, json_t *spec, int64_t number
 
 /* The cells' settings as texts, so that spacing, the order of "fixed" and the spelling of a number
  * do not make a spec another one. */
-static planted_status write_identity(Sweep *sweep, uint64_t seed) {
+static planted_status write_identity(const Sweep *sweep, uint64_t seed, bool with_weights, const char **out) {
     json_t *settings = json_object(), *files = json_object();
     int failures = 0;
     for (int k = 0; k < sweep->key_count; k++) {
@@ -147,7 +147,7 @@ static planted_status write_identity(Sweep *sweep, uint64_t seed) {
         failures |= json_object_set_new(settings, sweep->keys[k], values);
     }
     for (const InputFile *file = sweep->files; file; file = file->next)
-        failures |= json_object_set_new(files, file->name, json_integer(file->checksum));
+        failures |= json_object_set_new(files, file->name, json_integer(with_weights ? file->checksum_with_weights : file->checksum));
     json_t *identity = json_pack("{s:s, s:I, s:I, s:o, s:o}", "experiment", sweep->experiment->name,
                                  "trials", (json_int_t)sweep->trials, "seed", (json_int_t)seed,
                                  "settings", settings, "files", files);
@@ -155,7 +155,7 @@ static planted_status write_identity(Sweep *sweep, uint64_t seed) {
     char *text = NEW(sweep->job->scratch, char, (int64_t)size + 1);
     const bool whole = size && text && json_dumpb(identity, text, size, JSON_SORT_KEYS) == size;
     json_decref(identity);
-    sweep->identity = text;
+    *out = text;
     return whole ? PLANTED_OK : NO_MEMORY(sweep->job->error);
 }
 
@@ -188,7 +188,9 @@ static planted_status read_spec(Sweep *sweep, json_t *spec) {
     json_object_foreach (json_object_get(spec, "plot"), key, value)
         TRY(set_option(job, sweep->plot, key, value));
     TRY(sweep_choose_view(sweep));
-    return write_identity(sweep, seed);
+    const uint64_t seed_given = seed;
+    TRY(write_identity(sweep, seed_given, false, &sweep->first_identity));
+    return write_identity(sweep, seed_given, true, &sweep->identity);
 }
 
 planted_status sweep_read(const Job *job, const char *text, const char *spec_folder, Sweep *sweep) {

@@ -1,4 +1,5 @@
 /* Spike recoveries on simulated data. A "network" is drawn afresh for each trial. */
+#include "formats/schemas.h"
 #include "base/matrix.h"
 #include "base/text.h"
 #include "prior/prior.h"
@@ -110,8 +111,9 @@ static planted_status find_sources(Sweep *sweep, const Cell *cell, Sources *sour
     if (network ? sources->prior || sources->spikes : !sources->prior && !sources->spikes)
         return BAD_CALL(
             error, "a spike experiment needs \"network\", or else \"prior\", \"spike\" or both");
-    if (!sources->prior && cell_value(sweep, cell, "activations"))
-        return BAD_CALL(error, "\"activations\" applies only with \"prior\"");
+    for (const OptionSpec *spec = prior_load_schema.options; spec->info.name; spec++)
+        if (!sources->prior && cell_value(sweep, cell, spec->info.name))
+            return BAD_CALL(error, "\"%s\" applies only with \"prior\"", spec->info.name);
     sources->length = network          ? sources->widths.extent[sources->widths.axes - 1]
                       : sources->prior ? sources->prior->prior->length
                                        : 0;
@@ -286,7 +288,7 @@ static planted_status predict(Batch *batch) {
 }
 
 const Experiment spike_experiment = {"spike",
-                                     "network|prior|activations|spike|theta",
+                                     "network|prior|activations|decoder-output|fixed-inputs|spike|theta",
                                      {&spike_simulate_schema, &spike_schema},
                                      measures,
                                      COUNT_OF(measures),

@@ -44,6 +44,7 @@ typedef struct {
     planted_options *header, *plot;
     InputFile *files;
     const char *identity; /* JSON of all that decides the trials */
+    const char *first_identity; /* the same as version 1 had it, blind to external weights */
     int version;          /* of the folder's format, once it is open */
     int64_t warned_cells;
     int measure_count;

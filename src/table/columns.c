@@ -1,9 +1,11 @@
 #include "table/columns.h"
 
 #include "base/text.h"
+#include "table/cleaning.h"
 #include "table/schemas.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 /* Conventions for text. Each level of a factor costs a coefficient, so a column with more levels,
  * or fewer rows for each, is used only if the user names it. One whose cells nearly all differ is
@@ -72,17 +74,37 @@ static bool has_identifier_name(const char *name) {
 
 /* Whole numbers that count the rows, or that are all different under a name such as "id". */
 static bool is_numeric_identifier(const Column *column, int64_t rows, double *scratch) {
-    bool named = has_identifier_name(column->name),
-         counts = column_cell(column, 0) == 0 || column_cell(column, 0) == 1;
+    const bool named = has_identifier_name(column->name);
+    bool from_zero = true, from_one = true;
+    int64_t filled = 0;
     for (int64_t i = 0; i < rows; i++) {
-        scratch[i] = column_cell(column, i);
-        counts &= scratch[i] == scratch[0] + (double)i;
-        if (scratch[i] != floor(scratch[i]) || !(named || counts)) return false;
+        const double cell = column_cell(column, i);
+        if (isnan(cell)) continue;
+        scratch[filled++] = cell;
+        from_zero &= cell == (double)i;
+        from_one &= cell == (double)i + 1;
+        if (cell != floor(cell) || !(named || from_zero || from_one)) return false;
     }
-    qsort(scratch, (size_t)rows, sizeof *scratch, ascending);
-    for (int64_t i = 1; i < rows; i++)
+    qsort(scratch, (size_t)filled, sizeof *scratch, ascending);
+    for (int64_t i = 1; i < filled; i++)
         if (scratch[i] == scratch[i - 1]) return false;
     return true;
+}
+
+static bool starts_with_date(const char *text) {
+    static const char *const layouts[] = {"%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y",
+                                          "%d-%m-%Y", "%d-%b-%Y", "%d %b %Y", "%b %d, %Y", "%H:%M"};
+    struct tm parts = {0};
+    for (int i = 0; i < COUNT_OF(layouts); i++)
+        if (strptime(text, layouts[i], &parts)) return true;
+    return false;
+}
+
+static bool holds_dates(const Column *column) {
+    int32_t dates = 0, seen = 0;
+    for (; seen < column->level_count && seen < LEVELS_MAX; seen++)
+        dates += starts_with_date(column->levels[seen]);
+    return dates > seen * FREE_TEXT_PERCENT / 100;
 }
 
 static bool is_only_input(const Use *uses, int64_t count) {
@@ -111,28 +133,32 @@ static const char *reason_to_set_aside(const Column *column, int64_t rows, bool 
     if (!column->codes)
         return !trusted && is_numeric_identifier(column, rows, scratch) ? "it is an identifier"
                                                                         : NULL;
-    if (column->level_count > filled * FREE_TEXT_PERCENT / 100)
-        return "it is an identifier, or free text";
-    bool few_levels =
-        column->level_count <= larger(2, smaller(LEVELS_MAX, filled / ROWS_PER_LEVEL_MIN));
+    const bool all_differ = column->level_count > filled * FREE_TEXT_PERCENT / 100,
+        few_levels = column->level_count <= larger(2, smaller(LEVELS_MAX, filled / ROWS_PER_LEVEL_MIN));
+    if ((all_differ || !(trusted || few_levels)) && holds_dates(column))
+        return "it holds dates or times; to use them, give them as numbers, such as days since the first";
+    if (all_differ) return "it is an identifier, or free text";
     return trusted || few_levels ? NULL
                                  : "it is text with too many different values for a factor; name "
                                    "it in " OPTION("columns") " to use it";
 }
 
-planted_status choose_columns(const Job *job, const DesignRequest *request, Design *design,
-                              Use *uses) {
-    const planted_table *table = design->table;
+planted_status choose_columns(const Job *job, const DesignRequest *request, planted_table *view,
+                              Design *design, Use *uses) {
+    const planted_table *table = view;
     double *scratch = NEW(job->scratch, double, table->rows);
+    bool *needed = NEW(job->scratch, bool, table->count);
     design->places = NEW(job->scratch, int64_t, table->count);
     TRY(job_memory(job));
     TRY(assign_uses(job, request, design, uses));
+    for (int64_t j = 0; j < table->count; j++)
+        needed[j] = uses[j] == CHOSEN || uses[j] == LINEAR || table->columns + j == design->target ||
+                    (uses[j] == USED && !has_identifier_name(table->columns[j].name));
+    TRY(clean_columns(job, view, needed, request->seeks_codes));
     const bool alone = is_only_input(uses, table->count);
     for (int64_t j = 0; j < table->count; j++) {
         const Column *column = table->columns + j;
-        const bool is_named = uses[j] == CHOSEN || uses[j] == LINEAR,
-                   is_needed = is_named || column == design->target ||
-                               (uses[j] == USED && !has_identifier_name(column->name));
+        const bool is_named = uses[j] == CHOSEN || uses[j] == LINEAR, is_needed = needed[j];
         const bool is_cell = is_needed && (uses[j] == USED || uses[j] == CHOSEN) && !column->codes;
         design->places[j] = is_cell ? design->place_count++ : -1;
         if (is_needed && !column->is_declared)

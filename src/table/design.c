@@ -1,5 +1,6 @@
 #include "table/design.h"
 
+#include "table/cleaning.h"
 #include "table/columns.h"
 #include "table/factors.h"
 #include "table/rows.h"
@@ -110,8 +111,10 @@ static planted_status check_target(const Job *job, Design *design) {
 planted_status design_build(const Job *job, const planted_table *table,
                             const DesignRequest *request, Design *design) {
     if (!table) return BAD_CALL(job->error, "the table is NULL");
-    TRY(declare_factors(job, request->factors, &table));
-    *design = (Design){.table = table};
+    planted_table *view = NULL;
+    TRY(table_view(job, table, request->missing, &view));
+    TRY(declare_factors(job, request->factors, view));
+    *design = (Design){.table = table = view};
     TRY(table_find(table, request->target, &design->target, job->error));
     Column *groups = NEW(job->scratch, Column, 1);
     Use *uses = NEW(job->scratch, Use, table->count);
@@ -119,7 +122,7 @@ planted_status design_build(const Job *job, const planted_table *table,
     result_list(job->result, &design_keys.set_aside);
     result_list(job->result, &design_keys.set_aside_reasons);
     TRY(job_memory(job));
-    TRY(choose_columns(job, request, design, uses));
+    TRY(choose_columns(job, request, view, design, uses));
     TRY(choose_rows(job, table, uses, design));
     TRY(check_target(job, design));
     TRY(refuse_duplicate_names(job, table, uses));

@@ -31,6 +31,8 @@ typedef struct {
 /* Names of columns, and lists with commas between them. Only the target must be given. */
 typedef struct {
     const char *target, *columns, *ignore, *linear, *factors, *weights, *offset, *groups;
+    const char *missing; /* marks and codes */
+    bool seeks_codes;
 } DesignRequest;
 
 planted_status design_build(const Job *job, const planted_table *table,

@@ -9,7 +9,14 @@
 planted_status as_factor(const Job *job, const planted_table *table, const Column *column,
                          Column *factor);
 
-/* Replaces `*table` by a view of it in which the listed columns are factors. */
-planted_status declare_factors(const Job *job, const char *list, const planted_table **table);
+/* Makes a factor of each column in a list, which may be NULL. */
+planted_status declare_factors(const Job *job, const char *list, planted_table *view);
+
+/* Level k becomes number places[k] of `count`, or missing if that is -1. */
+planted_status recode_levels(const Job *job, const planted_table *table, const int32_t *places,
+                             int32_t count, Column *column);
+
+/* Joins the levels that differ only in letter case or Unicode form, with a warning. */
+planted_status merge_spellings(const Job *job, const planted_table *table, Column *column);
 
 #endif

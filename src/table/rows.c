@@ -1,6 +1,7 @@
 #include "table/rows.h"
 
 #include "table/schemas.h"
+#include "table/sparse_columns.h"
 
 /* Eight rows leave six in each fold of a cross-validation, which is three for each parameter of a
  * line. */
@@ -22,21 +23,21 @@ static bool are_finite(const Column *run, int64_t count, int64_t first, int64_t 
 }
 
 static planted_status mark_cells(const Job *job, const planted_table *table, const Column *column,
-                                 int64_t first, int64_t end, bool *dropped, double *count) {
+                                 int64_t first, int64_t end, int32_t *gaps, double *count) {
     for (int64_t i = first; i < end; i++) {
         const double cell = column_cell(column, i);
         if (isinf(cell))
             return BAD_DATA(job->error, "column '%s' is infinite in %s", column->name,
                             table_row_name(table, i).text);
-        dropped[i] |= isnan(cell) != 0;
+        gaps[i] += isnan(cell) != 0;
         *count += isnan(cell) != 0;
     }
     return PLANTED_OK;
 }
 
-/* Counts the missing cells of each needed column, and marks their rows. */
+/* Counts the missing cells of each needed column, and of each row. */
 static planted_status mark_missing(const Job *job, const planted_table *table, const Use *uses,
-                                   const Column *target, bool *dropped, double *counts) {
+                                   const Column *target, int32_t *gaps, double *counts) {
     const Column *columns = table->columns;
     double *row = NEW(job->scratch, double, table->count);
     TRY(job_memory(job));
@@ -48,7 +49,7 @@ static planted_status mark_missing(const Job *job, const planted_table *table, c
             if (are_finite(&columns[left], right - left, first, end, row)) continue;
             for (int64_t j = left; j < right; j++)
                 if (uses[j] != UNUSED || &columns[j] == target)
-                    TRY(mark_cells(job, table, &columns[j], first, end, dropped, &counts[j]));
+                    TRY(mark_cells(job, table, &columns[j], first, end, gaps, &counts[j]));
         }
     return PLANTED_OK;
 }
@@ -71,16 +72,17 @@ static planted_status drop_weightless(const Job *job, Design *design) {
     return PLANTED_OK;
 }
 
-planted_status choose_rows(const Job *job, const planted_table *table, const Use *uses,
+planted_status choose_rows(const Job *job, const planted_table *table, Use *uses,
                            Design *design) {
-    bool *dropped = NEW(job->scratch, bool, table->rows);
+    int32_t *gaps = NEW(job->scratch, int32_t, table->rows);
     double *counts = NEW(job->scratch, double, table->count + 1);
     design->table_rows = NEW(job->scratch, int64_t, table->rows);
     TRY(job_memory(job));
     int64_t listed = 0;
     const char *tally = "";
     result_list(job->result, &design_keys.missing_columns);
-    TRY(mark_missing(job, table, uses, design->target, dropped, counts));
+    TRY(mark_missing(job, table, uses, design->target, gaps, counts));
+    TRY(set_aside_sparse_columns(job, design, uses, gaps, counts));
     for (const Column *column = table->columns; column < table->columns + table->count; column++) {
         counts[listed] = counts[column - table->columns];
         if (counts[listed] == 0) continue;
@@ -92,7 +94,7 @@ planted_status choose_rows(const Job *job, const planted_table *table, const Use
         listed++;
     }
     for (int64_t i = 0; i < table->rows; i++)
-        if (!dropped[i]) design->table_rows[design->rows++] = i;
+        if (gaps[i] == 0) design->table_rows[design->rows++] = i;
     result_vector(job->result, &design_keys.missing_counts, counts, listed);
     const int64_t incomplete = table->rows - design->rows;
     if (design->weights) TRY(drop_weightless(job, design));

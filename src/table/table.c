@@ -85,20 +85,42 @@ RowName table_row_name(const planted_table *table, int64_t row) {
     return name;
 }
 
+double cell_number(const char *text, bool *is_limit) {
+    static const char *const signs[] = {"<=", "<", "\u2264", ">=", ">", "\u2265"};
+    enum { FIRST_ABOVE = 3, LIMIT_LENGTH_MAX = 32 };
+    char digits[LIMIT_LENGTH_MAX] = "";
+    int sign = 0;
+    while (sign < COUNT_OF(signs) && strncmp(text, signs[sign], strlen(signs[sign])) != 0)
+        sign++;
+    const bool has_sign = is_limit && sign < COUNT_OF(signs) && strlen(text) < sizeof digits;
+    if (has_sign) {
+        snprintf(digits, sizeof digits, "%s", text + strlen(signs[sign]));
+        char *comma = strchr(digits, ',');
+        /* Three digits after a comma may be thousands, as in >1,000. */
+        if (comma && (strlen(comma) != 4 || digits[strspn(digits, " ")] == '0')) *comma = '.';
+        text = digits;
+    }
+    const char *end = NULL;
+    const double number = text_number(text, &end);
+    const bool is_whole = end > text && !*end;
+    if (is_limit) *is_limit = has_sign && is_whole;
+    return !is_whole ? NAN : has_sign && sign < FIRST_ABOVE && number > 0 ? number / 2 : number;
+}
+
 planted_status column_refuse_words(const planted_table *table, const Column *column, double share,
                                    planted_error *error) {
     int64_t words = 0, filled = 0, first = 0;
     for (int64_t i = 0; column->codes && i < table->rows; i++) {
         if (column->codes[i] < 0) continue;
-        const char *level = column->levels[column->codes[i]], *end = NULL;
-        text_number(level, &end);
+        bool is_limit = false;
         filled++;
-        if ((end == level || *end) && words++ == 0) first = i;
+        if (isnan(cell_number(column->levels[column->codes[i]], &is_limit)) && words++ == 0)
+            first = i;
     }
     if (words == 0 || (double)words >= share * (double)filled) return PLANTED_OK;
     return BAD_DATA(
         error,
-        "column '%s' should hold numbers, but %s holds '%.60s'; correct the cell, or write NA",
+        "column '%s' should hold numbers, but %s holds '%.60s'; correct the cell, or if it marks a missing value, name the mark in " OPTION("missing"),
         column->name, table_row_name(table, first).text, column->levels[column->codes[first]]);
 }
 

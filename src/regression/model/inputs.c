@@ -1,14 +1,10 @@
 #include "regression/model/inputs.h"
 
+#include "base/missing_codes.h"
+
 /* How far past the fitted range, as a share of it, an input may lie without a warning. It is a
  * convention: new rows often pass the old extremes a little. */
 static const double input_slack = 0.05;
-
-static double number_of(const char *text) {
-    const char *end = NULL;
-    const double number = text_number(text, &end);
-    return end > text && !*end ? number : NAN;
-}
 
 /* Prefers the same text, then one that differs in letter case or spacing, then the same number. */
 static double level_of(const ModelInput *input, const double *numbers, const char *text) {
@@ -16,7 +12,7 @@ static double level_of(const ModelInput *input, const double *numbers, const cha
         if (text_is(text, input->levels[k])) return k;
     for (int32_t k = 0; k < input->level_count; k++)
         if (text_alike(text, input->levels[k])) return k;
-    const double number = number_of(text);
+    const double number = cell_number(text, NULL);
     for (int32_t k = 0; k < input->level_count; k++)
         if (number == numbers[k]) return k;
     return NAN;
@@ -31,12 +27,30 @@ planted_status bind_input(const Job *job, const planted_table *table, const Mode
            *numbers = of_code + column->level_count;
     TRY(job_memory(job));
     for (int32_t k = 0; k < input->level_count; k++)
-        numbers[k] = number_of(input->levels[k]);
+        numbers[k] = cell_number(input->levels[k], NULL);
+    bool is_limit = false;
     for (int32_t code = 0; code < column->level_count; code++)
         of_code[code] = input->level_count ? level_of(input, numbers, column->levels[code])
-                                           : number_of(column->levels[code]);
+                                           : cell_number(column->levels[code], &is_limit);
     *binding = (Binding){input, column, column->codes ? of_code : NULL, numbers};
     return PLANTED_OK;
+}
+
+planted_status claim_column(const Job *job, const Binding *binding, const char *target,
+                            const char **claim) {
+    const char *name = binding->input->name, *found = binding->column->name,
+               *rival = *claim ? *claim : text_is(target, found) ? target : name;
+    *claim = name;
+    if (text_is(rival, name)) return PLANTED_OK;
+    return BAD_DATA(job->error,
+                    "the model tells '%.60s' from '%.60s', but the table has only '%.60s'", rival,
+                    name, found);
+}
+
+/* A usual code for a missing value, far from all that the model was fitted to. */
+static bool is_code(const ModelInput *input, double cell) {
+    return (cell < input->low || cell > input->high) && is_usual_code(cell) &&
+           stands_apart(cell, input->low, input->high);
 }
 
 double bound_cell(const Binding *b, int64_t row) {
@@ -52,17 +66,28 @@ static planted_status add_numbers(const Job *job, const planted_table *table, co
                                   double *sums, double *extrapolated) {
     const ModelInput *input = b->input;
     const double slack = input_slack * (input->high - input->low);
-    int64_t outside = 0;
+    int64_t outside = 0, coded = 0;
+    double code = 0;
     for (int64_t i = 0; i < table->rows; i++) {
         const double cell = bound_cell(b, i);
         if (isinf(cell))
             return BAD_DATA(job->error, "column '%s' is infinite in %s", b->column->name,
                             table_row_name(table, i).text);
+        if (is_code(input, cell)) {
+            sums[i] = NAN;
+            code = cell;
+            coded++;
+            continue;
+        }
         sums[i] += input->slope * input_gap(input, cell);
         if (!(cell < input->low - slack || cell > input->high + slack)) continue;
         extrapolated[i] = 1;
         outside++;
     }
+    if (coded)
+        result_warn(job->result,
+                    "in %" PRId64 " of the rows, '%s' holds %.9g, which is taken as a missing value",
+                    coded, input->name, code);
     if (outside)
         result_warn(job->result,
                     "extrapolation: in %" PRId64

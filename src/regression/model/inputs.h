@@ -16,6 +16,11 @@ typedef struct {
 planted_status bind_input(const Job *job, const planted_table *table, const ModelInput *input,
                           Binding *binding);
 
+/* Names match whatever their case, so a table that lacks `T` would give `t` in its place. This
+ * refuses that. `claim` starts as NULL for each column, and keeps the name of its input. */
+planted_status claim_column(const Job *job, const Binding *binding, const char *target,
+                            const char **claim);
+
 /* The row's number, or for a factor the position of its level. NaN if it is missing or unknown. */
 double bound_cell(const Binding *binding, int64_t row);
 

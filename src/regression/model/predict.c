@@ -3,7 +3,7 @@
 #include "regression/model/inputs.h"
 #include "regression/schemas.h"
 #include "special/tails.h"
-#include "table/table.h"
+#include "table/cleaning.h"
 
 planted_options *planted_predict_options_create(void) {
     return options_create(&predict_schema);
@@ -100,10 +100,12 @@ static planted_status sum_inputs(const Job *job, const planted_table *table, Sco
     s->sums = NEW(job->scratch, double, model->term_count * s->rows);
     s->derivatives = NEW(job->scratch, double, s->size);
     s->places = NEW(job->scratch, int64_t, s->size);
+    const char **claims = NEW(job->scratch, const char *, table->count);
     TRY(job_memory(job));
     for (int64_t t = 0; t < model->term_count; t++)
         for (int64_t j = 0; j < model->terms[t].input_count; j++, binding++) {
             TRY(bind_input(job, table, model->terms[t].inputs + j, binding));
+            TRY(claim_column(job, binding, model->target, claims + (binding->column - table->columns)));
             TRY(add_input(job, table, binding, s->sums + t * s->rows, extrapolated));
         }
     return PLANTED_OK;
@@ -143,7 +145,9 @@ static planted_status predict(const Job *job, const planted_model *model,
            *index = result_new_vector(job->result, &predict_keys.index, n),
            *extrapolated = result_new_vector(job->result, &predict_keys.extrapolated, n);
     Scoring s = {model, n, .size = model_size(model)};
-    TRY(sum_inputs(job, table, &s, extrapolated));
+    planted_table *view = NULL;
+    TRY(table_view(job, table, predict_options(job->options)->missing, &view));
+    TRY(sum_inputs(job, view, &s, extrapolated));
     COPY(index, s.sums, n);
     const double quantile =
         student_quantile((1 - predict_options(job->options)->level) / 2, model->freedom);
