@@ -14,7 +14,16 @@ static const Flag csv_flags[] = {
     {"decimal", FLAG_VALUE, "point|comma",
      "Decimal mark of CSV input (default: as its numbers show)"},
     {"header", FLAG_VALUE, "yes|no",
-     "Whether CSV input starts with column names (default: if it has words there)"},
+     "Whether CSV input starts with column names (default: if it has words or an axis there)"},
+    {"missing", FLAG_VALUE, "LIST", "Further marks or codes that mean a missing value, as in -999,n.d."},
+    {0},
+};
+
+static const Flag sample_flags[] = {
+    {"transpose", FLAG_SWITCH, NULL, "The samples are the columns, or lie along an array's last axis"},
+    {"sample-axis", FLAG_VALUE, "N", "The samples lie along this axis of an array (default: 1)"},
+    {"columns", FLAG_VALUE, "LIST", "Use only these columns: names, numbers from 1, or ranges such as 400:700"},
+    {"ignore", FLAG_VALUE, "LIST", "Leave these columns out"},
     {0},
 };
 
@@ -92,7 +101,7 @@ static planted_status read_words(Call *call, poptContext parser) {
 
 static planted_status check_output(const Call *call, const Setting *output) {
     const char *name = output->flag.name, *path = output->value;
-    if (!listed(output->flag.placeholder, ending_of(path)))
+    if (!listed(output->flag.placeholder, ending_of(path)) && !is_stream(path))
         return WRONG_CALL("--%s needs a file that ends in %s, not '%s'", name,
                           output->flag.placeholder, path);
     for (int i = 0; i < ARGUMENTS_MAX; i++)
@@ -101,7 +110,7 @@ static planted_status check_output(const Call *call, const Setting *output) {
     for (const Setting *other = call->settings; other < call->settings + call->setting_count;
          other++)
         if (other != output && other->value && other->flag.kind >= FLAG_INPUT &&
-            same_file(path, other->value))
+            same_file(path, other->value) && !same(path, "/dev/null"))
             return WRONG_CALL("--%s and --%s name the same file, %s", name, other->flag.name, path);
     return output_check(path);
 }
@@ -131,6 +140,7 @@ planted_status call_parse(const Command *command, int count, const char **words,
     if (command->streams)
         call->array_options = add_options(call, planted_array_load_options_create());
     if (command->create_options) call->options = add_options(call, command->create_options());
+    if (command->reads_samples) add_flags(call, sample_flags);
     if (command->reads_csv) add_flags(call, csv_flags);
     add_flags(call, common_flags);
 

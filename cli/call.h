@@ -20,7 +20,7 @@ typedef struct {
 #define PLOT_ENDINGS ".png|.svg|.pdf"
 
 typedef struct Call Call;
-enum { ARGUMENTS_MAX = 2, SETTINGS_MAX = 64 };
+enum { ARGUMENTS_MAX = 2, SETTINGS_MAX = 96 };
 
 typedef struct {
     const char *name;
@@ -28,7 +28,7 @@ typedef struct {
     const char *summary, *details, *example; /* `details` may be NULL */
     const Flag *flags;                       /* ends with a NULL name */
     planted_options *(*create_options)(void);
-    bool reads_prior, reads_csv, streams;
+    bool reads_prior, reads_csv, reads_samples, streams;
     bool uses_team; /* otherwise only the first rank runs it */
     planted_status (*run)(Call *call);
     void (*print)(const Call *call);

@@ -3,34 +3,17 @@
 #define PLANTED_CLI_INPUTS_H
 
 #include "call.h"
+#include "numbers.h"
+#include "tables/matrix.h"
+#include "tables/csv.h"
 
-enum { SHAPE_AXES_MAX = 8 };
+CsvOptions csv_options(const Call *call);
 
-typedef struct {
-    int axes;
-    int64_t extent[SHAPE_AXES_MAX];
-} SignalShape;
+/* In any of the formats of formats/formats.h. Only a sheet heeds the request. */
+planted_status read_matrix(const Call *call, const char *path, MatrixRequest request, Numbers *numbers);
 
-typedef struct {
-    planted_matrix matrix;
-    SignalShape shape;        /* of the whole array */
-    const char *const *names; /* of the matrix's columns, or NULL */
-} Numbers;
-
-/* In any of the formats of input_formats.h. */
+/* All of a file's numbers, of which none may be missing. */
 planted_status read_numbers(const Call *call, const char *path, Numbers *numbers);
-
-/* The same, but a missing cell of a CSV file becomes NaN. */
-planted_status read_samples(const Call *call, const char *path, Numbers *numbers);
-
-/* Further samples like `data`. Where both files name their columns, they are matched by name. */
-planted_status read_samples_like(const Call *call, const char *path, const Numbers *data,
-                                 Numbers *numbers);
-
-/* Also a number for each row's group. `labels` is a file of them, or else a column of the CSV file,
- * which is then no part of `numbers`. */
-planted_status read_grouped(const Call *call, const char *path, const char *labels,
-                            Numbers *numbers, planted_matrix *groups);
 
 /* The whole array as one signal if `count` is 1, and otherwise a signal in each of its rows. The
  * shape is then one signal's. */
@@ -53,9 +36,6 @@ planted_status draw_network(const Call *call, planted_prior **prior);
 
 /* Whole numbers between commas or letters x. */
 planted_status parse_extents(const char *name, const char *text, SignalShape *shape);
-
-/* As in "28x28". */
-const char *shape_words(SignalShape shape);
 
 SignalShape shape_of_row(const Numbers *numbers);
 SignalShape shape_of_prior(const planted_prior *prior);

@@ -3,6 +3,7 @@
 #include "outputs.h"
 #include "report.h"
 #include "team.h"
+#include "terminal.h"
 
 #include <signal.h>
 
@@ -79,6 +80,7 @@ int main(int count, const char **words) {
     signal(SIGXFSZ, SIG_IGN);
     outputs_guard();
     team_begin();
+    escape_controls();
     planted_status status = dispatch(count, words);
     if (status == PLANTED_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = FAIL(PLANTED_IO_FAILED, "cannot write to standard output");

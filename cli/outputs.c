@@ -1,7 +1,6 @@
 #include "outputs.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,12 +9,15 @@
 
 enum { OUTPUTS_MAX = 8 };
 
-static struct { const char *path, *draft; } outputs[OUTPUTS_MAX];
+static struct {
+    const char *path;
+    planted_draft draft;
+} outputs[OUTPUTS_MAX];
 static volatile sig_atomic_t output_count;
 
 static void remove_drafts(void) {
     for (int i = 0; i < output_count; i++)
-        unlink(outputs[i].draft);
+        unlink(outputs[i].draft.path);
 }
 
 static void end_by(int signal_number) {
@@ -37,25 +39,35 @@ static planted_status cannot_write(const char *path) {
 
 bool same_file(const char *a, const char *b) {
     struct stat first, second;
-    return same(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                          first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    planted_draft left, right;
+    return same(a, b) || (planted_draft_check(a, &left, NULL) == PLANTED_OK &&
+                          planted_draft_check(b, &right, NULL) == PLANTED_OK && same(left.target, right.target));
+}
+
+bool is_stream(const char *path) {
+    planted_draft draft;
+    return planted_draft_check(path, &draft, NULL) == PLANTED_OK && draft.is_stream;
 }
 
 planted_status output_check(const char *path) {
-    struct stat about;
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        return FAIL(PLANTED_IO_FAILED, "cannot write %s: it is not a regular file", path);
-    return access(dirname(formatted("%s", path)), W_OK) == 0 ? PLANTED_OK : cannot_write(path);
+    planted_draft draft;
+    return planted_draft_check(path, &draft, &failure);
 }
 
-const char *output_draft(const char *path) {
+planted_status output_draft(const char *path, const char **draft) {
+    /* It is counted first, so that a signal never leaves one behind. */
     outputs[output_count].path = path;
-    outputs[output_count].draft = formatted("%s.%d.part", path, (int)getpid());
-    return outputs[output_count++].draft;
+    planted_draft *made = &outputs[output_count++].draft;
+    *draft = made->path;
+    return planted_draft_create(path, made, &failure);
 }
 
 planted_status output_open(const char *path, FILE **stream) {
-    *stream = fopen(output_draft(path), "wb");
+    const char *draft = NULL;
+    TRY(output_draft(path, &draft));
+    *stream = fopen(draft, "wb");
     return *stream ? PLANTED_OK : cannot_write(path);
 }
 
@@ -67,12 +79,11 @@ planted_status output_close(const char *path, FILE *stream) {
 planted_status outputs_settle(planted_status status) {
     for (int i = 0; i < output_count; i++) {
         /* The library knows an output only by its draft's name. */
-        if (status == PLANTED_IO_FAILED && strstr(failure.message, outputs[i].draft)) {
+        if (status == PLANTED_IO_FAILED && *outputs[i].draft.path && strstr(failure.message, outputs[i].draft.path)) {
             errno = failure.system_code;
             cannot_write(outputs[i].path);
         }
-        if (status == PLANTED_OK && rename(outputs[i].draft, outputs[i].path) != 0)
-            status = cannot_write(outputs[i].path);
+        if (status == PLANTED_OK) status = planted_draft_commit(&outputs[i].draft, &failure);
     }
     if (status != PLANTED_OK) remove_drafts();
     output_count = 0;
@@ -92,8 +103,11 @@ void print_csv(FILE *stream, planted_matrix matrix, const char *header) {
 
 planted_status write_matrix(const char *path, planted_matrix matrix, const int64_t *shape, int axes,
                             const char *header) {
-    if (listed(".npy", ending_of(path)))
-        return planted_array_save(output_draft(path), &matrix, shape, axes, &failure);
+    if (listed(".npy", ending_of(path))) {
+        const char *draft = NULL;
+        TRY(output_draft(path, &draft));
+        return planted_array_save(draft, &matrix, shape, axes, &failure);
+    }
     FILE *stream = NULL;
     TRY(output_open(path, &stream));
     print_csv(stream, matrix, header);
@@ -134,6 +148,12 @@ const char *named_header(const char *const *names, int64_t count) {
         print_name(stream, names[j]);
     }
     return keep(KEPT_MEMORY, fclose(stream) == 0 ? header : NULL);
+}
+
+planted_status write_prior(const char *path, const planted_prior *prior) {
+    const char *draft = NULL;
+    TRY(output_draft(path, &draft));
+    return planted_prior_save(prior, draft, &failure);
 }
 
 planted_status write_vector(const char *path, planted_matrix row) {

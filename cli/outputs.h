@@ -10,13 +10,17 @@
 /* Has the drafts removed if the process is interrupted or runs out of memory. */
 void outputs_guard(void);
 
+/* Whether two names lead to one file, which need not exist yet. */
 bool same_file(const char *a, const char *b);
+
+/* A pipe or a device. Without an ending, it gets CSV or PNG. */
+bool is_stream(const char *path);
 
 /* Fails early if `path` could not be written. */
 planted_status output_check(const char *path);
 
 /* Where to write what will become `path`. */
-const char *output_draft(const char *path);
+planted_status output_draft(const char *path, const char **draft);
 
 planted_status output_open(const char *path, FILE **stream);
 planted_status output_close(const char *path, FILE *stream);
@@ -40,6 +44,8 @@ const char *numbered_header(const char *before, const char *name, int64_t count,
 
 /* The names as one line of CSV, in which each stays text. NULL for NULL. */
 const char *named_header(const char *const *names, int64_t count);
+
+planted_status write_prior(const char *path, const planted_prior *prior);
 
 /* A vector becomes a 1-D array, or a single column. */
 planted_status write_vector(const char *path, planted_matrix row);

@@ -26,6 +26,11 @@ static void print_time_left(double seconds) {
         fprintf(stderr, ", %.1f h left", seconds / 3600);
 }
 
+/* Standard error would escape these controls, so they go round it. */
+static void clear_line(void) {
+    dprintf(STDERR_FILENO, "\r\033[K");
+}
+
 int progress_show(void *unused, const char *stage, double fraction) {
     static const char bar[] = "##############################";
     const int width = sizeof bar - 1;
@@ -42,8 +47,9 @@ int progress_show(void *unused, const char *stage, double fraction) {
     const double elapsed = now - stage_start;
     next_drawing = now + (on_terminal ? 0.1 : fmax(5, elapsed / 4));
     shown = on_terminal;
+    if (on_terminal) clear_line();
     if (on_terminal)
-        fprintf(stderr, "\r\033[K%s [%-*.*s] %3.0f%%", stage, width, (int)(fraction * width), bar,
+        fprintf(stderr, "%s [%-*.*s] %3.0f%%", stage, width, (int)(fraction * width), bar,
                 100 * fraction);
     else
         fprintf(stderr, "%s: %.0f%%", stage, 100 * fraction);
@@ -56,6 +62,6 @@ int progress_show(void *unused, const char *stage, double fraction) {
 }
 
 void progress_clear(void) {
-    if (shown) fputs("\r\033[K", stderr);
+    if (shown) clear_line();
     shown = false;
 }

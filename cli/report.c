@@ -11,7 +11,7 @@ json_t *json_from_number(double value) {
                                                             : json_real(value));
 }
 
-void add_number(Call *call, const char *key, double value) {
+void add_number(const Call *call, const char *key, double value) {
     json_object_set_new(call->extra, key, json_from_number(value));
 }
 
@@ -55,6 +55,9 @@ static void print_json(const Call *call) {
         if (!planted_result_describe(call->result, key)->is_bulk)
             json_object_set_new(report, key, json_from_entry(call->result, key));
     json_object_update(report, call->extra);
+    for (int64_t i = 0; i < reading_warning_count; i++)
+        json_array_insert_new(json_object_get(report, "warnings"), (size_t)i,
+                              json_from_text(reading_warnings[i]));
     json_dumpf(report, stdout, 0);
     putchar('\n');
     json_decref(report);
@@ -64,15 +67,18 @@ void print_report(const Call *call) {
     int64_t count = 0;
     const char *const *warnings =
         call->result ? planted_result_texts(call->result, "warnings", &count) : NULL;
+    for (int64_t i = 0; !flag(call, "quiet") && i < reading_warning_count; i++)
+        fprintf(stderr, "warning: %s\n", reading_warnings[i]);
     for (int64_t i = 0; !flag(call, "quiet") && i < count; i++)
         fprintf(stderr, "warning: %s\n", warnings[i]);
     const json_t *added = json_object_get(call->extra, "warnings");
     for (size_t i = 0; !flag(call, "quiet") && i < json_array_size(added); i++)
         fprintf(stderr, "warning: %s\n", json_string_value(json_array_get(added, i)));
-    if (flag(call, "json"))
-        print_json(call);
-    else if (!flag(call, "quiet"))
-        call->command->print(call);
+    if (flag(call, "json")) print_json(call);
+    if (flag(call, "json") || flag(call, "quiet")) return;
+    call->command->print(call);
+    if (added_number(call, "sample_axis") > 0)
+        print_line("samples", "along axis %.0f of the file's array", added_number(call, "sample_axis"));
 }
 
 void print_line(const char *label, const char *format, ...) {

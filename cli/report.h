@@ -27,7 +27,7 @@ void print_line(const char *label, const char *format, ...) PRINTF_LIKE(2);
 int largest_first(const double *values, int64_t count, int64_t *order, int most);
 
 /* Numbers among the call's extra keys. */
-void add_number(Call *call, const char *key, double value);
+void add_number(const Call *call, const char *key, double value);
 double added_number(const Call *call, const char *key);
 
 /* JSON has no NaN, so it gets null; whole numbers stay whole. */

@@ -24,6 +24,19 @@ planted_status blame(const char *path, planted_status status) {
     return status;
 }
 
+const char **reading_warnings;
+int64_t reading_warning_count;
+
+void warn(const char *format, ...) {
+    char *text = TAKE(char, sizeof failure.message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof failure.message, format, arguments);
+    va_end(arguments);
+    reading_warnings = grown(reading_warnings, reading_warning_count, sizeof text);
+    reading_warnings[reading_warning_count++] = text;
+}
+
 void *must(void *memory) {
     if (memory) return memory;
     fputs("planted: out of memory\n", stderr);
@@ -75,7 +88,10 @@ void release_all(void) {
         }
     }
     free(kept);
+    free(reading_warnings);
     kept = NULL;
+    reading_warnings = NULL;
+    reading_warning_count = 0;
 }
 
 void *take(int64_t count, size_t size) {
@@ -98,6 +114,12 @@ bool listed(const char *list, const char *word) {
         list += span;
         if (!*list) return false;
     }
+}
+
+bool ends_in(const char *list, const char *text) {
+    for (const char *dot = strchr(text, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (listed(list, dot)) return true;
+    return false;
 }
 
 const char *ending_of(const char *path) {

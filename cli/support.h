@@ -23,6 +23,11 @@ void describe_failure(const char *format, ...) PRINTF_LIKE(1);
 /* Puts the file's name before the message of a failure that its content caused. */
 planted_status blame(const char *path, planted_status status);
 
+/* What a reader did that the user should know. The report repeats these among its warnings. */
+void warn(const char *format, ...) PRINTF_LIKE(1);
+extern const char **reading_warnings;
+extern int64_t reading_warning_count;
+
 #define TRY(call)                              \
     do {                                       \
         planted_status tried = (call);         \
@@ -60,12 +65,19 @@ static inline void *grown(void *array, int64_t count, size_t size) {
     return is_full ? resized(array, count ? 2 * (size_t)count : 1, size) : array;
 }
 
+static inline int64_t least_of(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
 static inline bool same(const char *a, const char *b) {
     return a && b && strcmp(a, b) == 0;
 }
 
 /* Whether `word` is in a list such as "a|b|c", whatever its letter case. */
 bool listed(const char *list, const char *word);
+
+/* Whether the text ends in one of a list such as ".a|.b.c", whatever its letter case. */
+bool ends_in(const char *list, const char *text);
 
 /* From the last dot of a path on, or "". */
 const char *ending_of(const char *path);

@@ -1,5 +1,5 @@
 # The command line, and its MPI twin where MPI is present.
-pkg_check_modules(CLI_NEEDS REQUIRED IMPORTED_TARGET cairo jansson popt)
+pkg_check_modules(CLI_NEEDS REQUIRED IMPORTED_TARGET cairo jansson popt zlib)
 
 # `planted reproduce` carries its specs inside it, as strings of bytes.
 set(shipped_specs "")
@@ -14,21 +14,31 @@ endforeach()
 file(CONFIGURE OUTPUT ${generated}/shipped_specs.h CONTENT "@shipped_specs@" @ONLY)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
-list(FILTER cli_sources EXCLUDE REGEX "/cli/team/")
+list(FILTER cli_sources EXCLUDE REGEX "/cli/(team/|formats/(matlab|hdf5|tiff|statistics)\\.c)")
 add_library(cli_core OBJECT ${cli_sources})
 target_include_directories(cli_core PUBLIC cli)
 target_include_directories(cli_core SYSTEM PRIVATE ${generated})
 target_link_libraries(cli_core PUBLIC planted_static PkgConfig::CLI_NEEDS)
 
-# matio is loaded only when a .mat file is read: with HDF5 it would double every command's start.
-pkg_check_modules(MATIO QUIET matio)
-if(MATIO_FOUND)
-  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${pkgcfg_lib_MATIO_matio} OUTPUT_VARIABLE headers)
-  string(REGEX MATCH "libmatio\\.so\\.[0-9]+" soname "${headers}")
-  target_compile_definitions(cli_core PRIVATE MATIO_SONAME="${soname}")
-  target_include_directories(cli_core SYSTEM PRIVATE ${MATIO_INCLUDE_DIRS})
-  target_link_libraries(cli_core PUBLIC ${CMAKE_DL_LIBS})
-endif()
+# A format's library is loaded only when such a file is read: HDF5 alone would double every start.
+function(add_optional_reader name source module library header)
+  pkg_check_modules(${name} QUIET ${module})
+  find_library(${name}_FILE ${library} HINTS ${${name}_LIBRARY_DIRS})
+  find_path(${name}_HEADERS ${header} HINTS ${${name}_INCLUDE_DIRS})
+  set(soname "")
+  if(${name}_FILE AND ${name}_HEADERS)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${name}_FILE} OUTPUT_VARIABLE headers)
+    string(REGEX REPLACE ".*SONAME +([^\n]+).*" "\\1" soname "${headers}")
+    target_sources(cli_core PRIVATE cli/formats/${source}.c)
+    target_include_directories(cli_core SYSTEM PRIVATE ${${name}_HEADERS} ${${name}_INCLUDE_DIRS})
+  endif()
+  target_compile_definitions(cli_core PRIVATE ${name}_SONAME="${soname}")
+endfunction()
+add_optional_reader(MATIO matlab matio matio matio.h)
+add_optional_reader(HDF5 hdf5 hdf5 hdf5 hdf5.h)
+add_optional_reader(TIFF tiff libtiff-4 tiff tiffio.h)
+add_optional_reader(READSTAT statistics readstat readstat readstat.h)
+target_link_libraries(cli_core PUBLIC ${CMAKE_DL_LIBS})
 
 add_executable(planted_cli cli/team/alone.c)
 set_target_properties(planted_cli PROPERTIES OUTPUT_NAME planted)

@@ -47,7 +47,8 @@ endif()
 
 # The readers as a fuzzer drives them. `replay` runs its findings in every build.
 file(GLOB table_sources ${PROJECT_SOURCE_DIR}/cli/tables/*.c)
-add_library(readers OBJECT fuzz/readers.c fuzz/sheet.c ${table_sources} ../cli/support.c)
+add_library(readers OBJECT fuzz/readers.c fuzz/sheet.c ${table_sources} ../cli/support.c
+                           ../cli/numbers.c)
 target_include_directories(readers PRIVATE ../cli)
 target_link_libraries(readers PUBLIC planted_internals)
 add_test_program(replay fuzz/replay.c readers)

@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 #include "commands/denoising.h"
 #include "report.h"
+#include "samples.h"
 
 #include <stdio.h>
 
@@ -89,6 +90,7 @@ const Command apply_command = {
     .flags = flags,
     .create_options = planted_recovery_apply_options_create,
     .reads_csv = true,
+    .reads_samples = true,
     .streams = true,
     .run = run,
     .print = print,

@@ -29,7 +29,9 @@ planted_status write_samples(const Call *call, const Numbers *data) {
 static planted_status save(const char *path, const Numbers *data, planted_recovery *recovery) {
     if (data->names)
         TRY(planted_recovery_set_names(recovery, data->names, data->matrix.columns, &failure));
-    return planted_recovery_save(recovery, output_draft(path), &failure);
+    const char *draft = NULL;
+    TRY(output_draft(path, &draft));
+    return planted_recovery_save(recovery, draft, &failure);
 }
 
 planted_status recover_and_save(Call *call, const Numbers *data, const planted_matrix *rows,

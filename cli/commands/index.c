@@ -39,8 +39,9 @@ static planted_status run(Call *call) {
               finished(call, planted_index_fit_with_prior(table, prior, call->options, &model,
                                                           &call->result, &failure))));
     keep(KEPT_MODEL, model);
-    if (flag(call, "out"))
-        TRY(planted_model_save(model, output_draft(flag(call, "out")), &failure));
+    const char *draft = NULL;
+    if (flag(call, "out")) TRY(output_draft(flag(call, "out"), &draft));
+    if (draft) TRY(planted_model_save(model, draft, &failure));
     return flag(call, "plot") ? plot_index_fit(call, flag(call, "plot"), text(call, "finding"))
                               : PLANTED_OK;
 }

@@ -2,6 +2,7 @@
 #include "outputs.h"
 #include "plots/signals.h"
 #include "report.h"
+#include "samples.h"
 
 #include <math.h>
 
@@ -22,7 +23,7 @@ static planted_status run_fit(Call *call) {
     if (!flag(call, "out")) return WRONG_CALL("--out is required");
     const char *labels = flag(call, "groups");
     TRY(labels ? read_grouped(call, call->arguments[0], labels, &examples, &groups)
-               : read_numbers(call, call->arguments[0], &examples));
+               : read_examples(call, call->arguments[0], &examples));
     if (labels) TRY(planted_options_set_input(call->options, "groups", &groups, &failure));
     if (!flag(call, "shape"))
         TRY(planted_options_set(call->options, "shape", shape_words(shape_of_row(&examples)),
@@ -30,7 +31,7 @@ static planted_status run_fit(Call *call) {
     TRY(blame(call->arguments[0],
               finished(call, planted_prior_fit(&examples.matrix, call->options, &prior,
                                                &call->result, &failure))));
-    return planted_prior_save(keep(KEPT_PRIOR, prior), output_draft(flag(call, "out")), &failure);
+    return write_prior(flag(call, "out"), keep(KEPT_PRIOR, prior));
 }
 
 static planted_status run_info(Call *call) {
@@ -90,6 +91,7 @@ const Command prior_fit_command = {
     .flags = fit_flags,
     .create_options = planted_prior_fit_options_create,
     .reads_csv = true,
+    .reads_samples = true,
     .run = run_fit,
     .print = print_fit,
 };

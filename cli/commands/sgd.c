@@ -1,9 +1,9 @@
 #include "commands/commands.h"
 #include "commands/learning.h"
-#include "inputs.h"
 #include "outputs.h"
 #include "plots/trajectories.h"
 #include "report.h"
+#include "samples.h"
 
 static const Flag flags[] = {
     {"out", FLAG_OUTPUT, ARRAY_ENDINGS,
@@ -28,7 +28,7 @@ static planted_status plot_trajectories(const Call *call) {
 static planted_status run(Call *call) {
     Numbers data;
     if (flag(call, "data")) {
-        TRY(read_numbers(call, flag(call, "data"), &data));
+        TRY(read_examples(call, flag(call, "data"), &data));
         TRY(planted_options_set_input(call->options, "data", &data.matrix, &failure));
     }
     if ((flag(call, "out") || flag(call, "plot")) && !flag(call, "records"))
@@ -70,6 +70,7 @@ const Command sgd_command = {
     .flags = flags,
     .create_options = planted_sgd_options_create,
     .reads_csv = true,
+    .reads_samples = true,
     .run = run,
     .print = print,
 };

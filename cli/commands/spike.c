@@ -5,6 +5,7 @@
 #include "plots/recovery.h"
 #include "plots/signals.h"
 #include "report.h"
+#include "samples.h"
 #include "team.h"
 
 #include <stdlib.h>
@@ -109,6 +110,7 @@ const Command spike_command = {
     .create_options = planted_spike_options_create,
     .reads_prior = true,
     .reads_csv = true,
+    .reads_samples = true,
     .streams = true,
     .uses_team = true,
     .run = run,

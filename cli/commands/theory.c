@@ -1,8 +1,8 @@
 #include "commands/commands.h"
 #include "commands/learning.h"
-#include "inputs.h"
 #include "plots/landscapes.h"
 #include "report.h"
+#include "samples.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@ static const Flag index_flags[] = {
 
 static planted_status run_index(Call *call) {
     Numbers inputs;
-    if (flag(call, "data")) TRY(read_numbers(call, flag(call, "data"), &inputs));
+    if (flag(call, "data")) TRY(read_examples(call, flag(call, "data"), &inputs));
     TRY(finished(call, planted_index_landscape(flag(call, "data") ? &inputs.matrix : NULL,
                                                call->options, &call->result, &failure)));
     return flag(call, "plot")
@@ -186,6 +186,7 @@ const Command landscape_index_command = {
     .flags = index_flags,
     .create_options = planted_index_landscape_options_create,
     .reads_csv = true,
+    .reads_samples = true,
     .run = run_index,
     .print = print_index,
 };

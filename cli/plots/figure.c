@@ -19,7 +19,7 @@ static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsi
 }
 
 static bool is_png(const Figure *figure) {
-    return listed(".png", ending_of(figure->path));
+    return !listed(".svg|.pdf", ending_of(figure->path));
 }
 
 planted_status figure_open(const char *path, double width, double height, Figure *figure) {

@@ -88,6 +88,12 @@ Cell cell_read(const char *text) {
                   .value = NAN};
 }
 
+bool cell_is_limit(const char *word) {
+    if (!skip(&word, "<=|>=|<|>|\xE2\x89\xA4|\xE2\x89\xA5")) return false;
+    skip(&word, SPACES);
+    return cell_read(word).kind == CELL_NUMBER;
+}
+
 bool cell_may_be_missing(const char *word) {
     return listed(
         "none|nil|missing|n.a.|.|?|-|--|\xE2\x80\x93|\xE2\x80\x94|#DIV/0!|#NULL!|#NUM!|#VALUE!",

@@ -31,6 +31,9 @@ static inline char *cell_trim(char *text, size_t length) {
  * sign or a percent sign. */
 Cell cell_read(const char *text);
 
+/* A detection limit, such as <0.4. */
+bool cell_is_limit(const char *word);
+
 /* Words such as "None" or "?", which mean missing among numbers but may be a level among words. */
 bool cell_may_be_missing(const char *word);
 

@@ -2,11 +2,15 @@
 
 #include "tables/cell.h"
 
-enum { SAMPLE_RECORDS = 60, SAMPLE_BYTES = 8 << 20 };
+#include <ctype.h>
+
+/* The sample must reach well past an instrument's preamble, whose lines are short. */
+enum { SAMPLE_RECORDS_MIN = 60, SAMPLE_RECORDS = 400, SAMPLE_FIELDS = 10000, SAMPLE_BYTES = 8 << 20 };
 
 typedef struct {
     int64_t line, fields, filled, numbers;
     bool is_comment, ends_empty;
+    bool has_lone_mark; /* its first field is just the comment's mark */
 } Outline;
 
 typedef struct {
@@ -24,13 +28,15 @@ static planted_status outline(void *context, const Record *record) {
                       record->filled,
                       0,
                       record->fields[0][0] == '#',
-                      !*record->fields[record->count - 1]};
+                      !*record->fields[record->count - 1],
+ same(record->fields[0], "#")};
     for (int64_t i = 0; i < record->count; i++)
         next->numbers += cell_read(record->fields[i]).kind == CELL_NUMBER;
     /* A line that the separator does not split is no evidence for that separator. */
     sample->numbers += record->count > 1 ? next->numbers : 0;
     sample->fields += record->count;
-    return sample->count < SAMPLE_RECORDS ? PLANTED_OK : PLANTED_CANCELLED;
+    const int wanted = sample->fields < SAMPLE_FIELDS ? SAMPLE_RECORDS : SAMPLE_RECORDS_MIN;
+    return sample->count < wanted ? PLANTED_OK : PLANTED_CANCELLED;
 }
 
 static const Outline *typical_record(const Sample *sample) {
@@ -48,7 +54,9 @@ static const Outline *typical_record(const Sample *sample) {
 }
 
 /* A title or a note fills fewer cells than the table does. */
-static bool is_title(const Outline *record, const Outline *typical) {
+static bool is_title(const Outline *record, const Outline *typical, char separator) {
+    if (record->is_comment && record->fields - (separator == ' ' && record->has_lone_mark) != typical->fields)
+        return true;
     const Outline *next = record + 1;
     bool names_follow =
         next->numbers == 0 && next->filled >= typical->filled && typical->numbers > 0;
@@ -58,11 +66,37 @@ static bool is_title(const Outline *record, const Outline *typical) {
                               : 2 * record->filled <= typical->filled;
 }
 
+/* Passes the comments at the top, whatever quotes and separators they hold. The last one with any
+ * words stays, because numpy.savetxt writes the header so. */
+static void pass_comments(Text text, Layout *layout) {
+    Layout passed = *layout;
+    for (size_t at = 0, line = 0; at < text.size; line++) {
+        const char *start = text.data + at;
+        const size_t length = strcspn(start, "\r\n");
+        const bool is_hash = *start == '#' && strncmp(start, "#N/A", strlen("#N/A")) != 0,
+                   is_other = strncmp(start, "//", 2) == 0 || strncmp(start, "% ", 2) == 0 || (*start == '%' && length == 1);
+        if (length > 0 && !is_hash && !is_other) {
+            *layout = passed;
+            return;
+        }
+        bool has_words = false;
+        for (size_t i = 0; i < length; i++)
+            has_words |= !isascii(start[i]) || isalnum(start[i]);
+        if (has_words) {
+            passed.start = at;
+            passed.start_line = (int64_t)line;
+        }
+        at += length + (strncmp(start + length, "\r\n", 2) == 0 ? 2 : 1);
+    }
+}
+
 /* The separator is the one that gives the most numeric fields, or in a table of words the most
  * fields. Commas come late because they may be decimal marks, and spaces may be thousands. */
 Layout find_layout(Text text) {
-    if (text.size > SAMPLE_BYTES) text.size = SAMPLE_BYTES;
     Layout layout = {.separator = '\t', .first_line = 1};
+    pass_comments(text, &layout);
+    text = (Text){text.data + layout.start, text.size - layout.start};
+    if (text.size > SAMPLE_BYTES) text.size = SAMPLE_BYTES;
     Sample best = {0};
     for (const char *separator = "\t;,| "; *separator; separator++) {
         Sample sample = {0};
@@ -77,7 +111,7 @@ Layout find_layout(Text text) {
     }
     if (best.count == 0) return layout;
     const Outline *typical = typical_record(&best), *first = best.records;
-    while (first < typical && is_title(first, typical))
+    while (first < typical && is_title(first, typical, layout.separator))
         first++;
     layout.first_line = first->line;
     layout.width = typical->fields;

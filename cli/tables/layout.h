@@ -6,7 +6,9 @@
 
 typedef struct {
     char separator;
-    int64_t first_line; /* of the header or the data, below any title */
+    size_t start;       /* the bytes of comments that need not be read */
+    int64_t start_line; /* how many lines they hold */
+    int64_t first_line; /* of the header or the data, below any title; counted from `start` */
     int64_t width;      /* fields in most records */
     bool ends_empty;    /* whether most records end in an empty field */
 } Layout;

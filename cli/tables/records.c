@@ -2,50 +2,9 @@
 
 #include "tables/cell.h"
 
-#include <errno.h>
-#include <iconv.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { FIELDS_MAX = 1 << 24 };
-
-static planted_status convert(const char *encoding, Text *text) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return WRONG_CALL("--encoding '%s' is unknown; iconv -l lists the names", encoding);
-    size_t left = text->size, room = 4 * text->size + 4;
-    char *from = (char *)text->data, *converted = TAKE(char, (int64_t)room + SLACK),
-         *to = converted;
-    bool whole = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
-    size_t position = text->size - left + 1;
-    iconv_close(converter);
-    release(text->data);
-    *text = (Text){converted, (size_t)(to - converted)};
-    return whole ? PLANTED_OK : WRONG_DATA("byte %zu is not valid %s", position, encoding);
-}
-
-planted_status text_load(const char *path, const char *encoding, Text *text) {
-    *text = (Text){0};
-    FILE *stream = fopen(path, "rb");
-    if (!stream) return FAIL(PLANTED_IO_FAILED, "%s: cannot open it: %s", path, strerror(errno));
-    struct stat about = {0};
-    fstat(fileno(stream), &about);
-    char *data = NULL;
-    size_t capacity = (size_t)about.st_size + 4096; /* a pipe has no size */
-    do {
-        data = resized(data, capacity + SLACK, 1);
-        text->size += fread(data + text->size, 1, capacity - text->size, stream);
-        capacity *= 2;
-    } while (!feof(stream) && !ferror(stream));
-    memset(data + text->size, 0, SLACK);
-    text->data = keep(KEPT_MEMORY, data);
-    planted_status status =
-        ferror(stream) ? FAIL(PLANTED_IO_FAILED, "%s: cannot read it: %s", path, strerror(errno))
-                       : PLANTED_OK;
-    fclose(stream);
-    return status == PLANTED_OK && encoding ? convert(encoding, text) : status;
-}
 
 typedef struct {
     const char *at, *end;
@@ -132,6 +91,7 @@ planted_status records_read(Text text, char separator, RecordHandler handle, voi
         record = (Record){.fields = record.fields, .line = reader.line};
         reader.out = fields;
         reader.at = past_blanks(&reader, reader.at);
+        record.starts_quoted = reader.at < reader.end && *reader.at == '"';
         if (reader.at < reader.end && *reader.at != '\n' && *reader.at != '\r')
             status = read_fields(&reader, &record, &capacity);
         if (status == PLANTED_OK && record.count > 0) status = handle(context, &record);

@@ -1,68 +1,7 @@
-/* A sheet as the library takes it: a matrix, or a table. */
-#include "tables/cell.h"
-#include "tables/sheet.h"
+#include "tables/views.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
-
-static bool is_unnamed(const Sheet *sheet, int64_t column) {
-    return sheet->names && sheet->names[column] && listed("|Unnamed: 0", sheet->names[column]);
-}
-
-/* What a separator at the end of each line leaves behind. */
-static bool is_void(const Sheet *sheet, int64_t column) {
-    if (sheet->word_counts[column] > 0 || (sheet->names && !is_unnamed(sheet, column)))
-        return false;
-    for (int64_t i = 0; i < sheet->rows; i++)
-        if (!isnan(sheet->cells[i * sheet->columns + column])) return false;
-    return true;
-}
-
-planted_status sheet_matrix(const Sheet *sheet, planted_matrix *matrix) {
-    int64_t first = sheet->columns > 1 &&
-                    (is_unnamed(sheet, 0) || sheet->word_counts[0] == sheet->rows),
-            end = sheet->columns;
-    while (end > first + 1 && is_void(sheet, end - 1))
-        end--;
-    if (first && sheet->names && !is_unnamed(sheet, 0) &&
-        cell_read(sheet->names[1]).kind == CELL_NUMBER)
-        return WRONG_DATA("the first row, which starts with '%.40s', may be names or data; say "
-                          "which with --header yes or --header no",
-                          sheet->names[0]);
-
-    for (int64_t i = 0; i < sheet->rows; i++)
-        for (int64_t j = first; j < end; j++) {
-            double cell = sheet->cells[i * sheet->columns + j];
-            if (isfinite(cell)) continue;
-            const Word *word = sheet_word(sheet, i, j);
-            if (sheet->may_have_gaps && (word ? word->may_be_missing : isnan(cell))) continue;
-            if (word)
-                return WRONG_DATA("line %" PRId64 ", column %" PRId64
-                                  " holds '%.40s', which is not a number",
-                                  sheet->lines[i], j + 1, word->text);
-            return WRONG_DATA("line %" PRId64 ", column %" PRId64 " is %s", sheet->lines[i], j + 1,
-                              isnan(cell) ? "missing (empty, NA or NaN)" : "infinite");
-        }
-    *matrix = (planted_matrix){
-        sheet->cells + first, PLANTED_FLOAT64, sheet->rows, end - first, sheet->columns, 1, false};
-    return PLANTED_OK;
-}
-
-planted_status sheet_matrix_without(Sheet *sheet, int64_t column, planted_matrix *matrix) {
-    /* It is blanked first and removed last, so that messages count the file's own columns. */
-    sheet->word_counts[column] = 0;
-    for (int64_t i = 0; i < sheet->rows; i++)
-        sheet->cells[i * sheet->columns + column] = 0;
-    TRY(sheet_matrix(sheet, matrix));
-    if (sheet->cells + column < (const double *)matrix->data) return PLANTED_OK; /* the row names */
-    for (int64_t i = 0; i < sheet->rows; i++) {
-        double *cell = sheet->cells + i * sheet->columns + column;
-        memmove(cell, cell + 1, (size_t)(sheet->columns - column - 1) * sizeof *cell);
-    }
-    matrix->columns--;
-    return PLANTED_OK;
-}
 
 static int32_t code_of(json_t *codes, const char *level, const char **levels) {
     json_t *known = json_object_get(codes, level);
@@ -101,11 +40,12 @@ static planted_status add_text_column(const Sheet *sheet, int64_t column, Seen *
     int32_t *codes = TAKE(int32_t, sheet->rows);
     const char **levels = TAKE(const char *, sheet->rows);
     json_t *known = must(json_object());
+    const bool is_numeric = column_is_numeric(sheet, column);
     for (int64_t i = 0; i < sheet->rows; i++) {
         const Word *word = sheet_word(sheet, i, column);
         const double cell = sheet->cells[i * sheet->columns + column];
         char digits[32];
-        if (word) {
+        if (word && !(is_numeric && word->may_be_missing)) {
             Seen *earlier = &seen[word - sheet->words];
             if (earlier->column_after != column + 1)
                 *earlier = (Seen){column + 1, code_of(known, word->text, levels)};
@@ -131,7 +71,7 @@ planted_status sheet_table(const Sheet *sheet, planted_table **table) {
             sheet->cells + j, PLANTED_FLOAT64, sheet->rows, 1, sheet->columns, 1, false};
         if (sheet->word_counts[j] > 0)
             TRY(add_text_column(sheet, j, seen, *table));
-        else if (!is_void(sheet, j))
+        else if (!column_is_void(sheet, j))
             TRY(planted_table_add_numbers(*table, sheet->names ? &sheet->names[j] : NULL, &numbers,
                                           &failure));
     }

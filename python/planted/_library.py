@@ -46,6 +46,10 @@ class NamedBytes(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("data", c_char_p), ("size", c_int64))
 
 
+class Draft(ctypes.Structure):
+    _fields_ = (("target", ctypes.c_char * 4096), ("path", ctypes.c_char * 4096), ("is_stream", c_int))
+
+
 def _declare(name: str, result: Any, *arguments: Any) -> None:
     function = getattr(library, f"planted_{name}")
     function.restype, function.argtypes = result, arguments
@@ -55,6 +59,8 @@ _HANDLE, _OUT, _MATRIX, _TEXTS = c_void_p, POINTER(c_void_p), POINTER(Matrix), P
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "options_set": (_HANDLE, c_char_p, c_char_p),
     "options_set_input": (_HANDLE, c_char_p, _MATRIX),
+    "draft_create": (c_char_p, POINTER(Draft)),
+    "draft_commit": (POINTER(Draft),),
     "prior_load": (c_char_p, _HANDLE, _OUT),
     "prior_fit": (_MATRIX, _HANDLE, _OUT, _OUT),
     "prior_random": (POINTER(c_int64), c_int, c_uint64, _OUT),

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ._calls import call, create_options, lists_options, run, set_input, to_bytes
-from ._library import Handle, NamedBytes, view
+from ._library import Draft, Handle, NamedBytes, view
 from ._results import Result, read_result
 
 FilePath = str | os.PathLike[str]
@@ -149,11 +149,10 @@ class Prior:
         for target, content in files.items():
             if target.exists() and target.read_bytes() != content:
                 raise FileExistsError(f"{target} holds other weights; choose another folder")
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-            for target, content in {**files, file: model}.items():
-                Path(folder, "draft").write_bytes(content)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, "draft").replace(target)
+        for target, content in files.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _replace(target, content)
+        _replace(file, model)
 
     def sample(
         self, count: int | None = None, *, latents: ArrayLike | None = None, seed: int = 0
@@ -192,6 +191,16 @@ class Prior:
         Prior.__init__(self, handle)
         if _is_onnx(name):
             self._onnx = files
+
+
+def _replace(file: Path, content: bytes) -> None:
+    call("draft_create", os.fsencode(file), draft := Draft())
+    written = Path(os.fsdecode(draft.path))
+    try:
+        written.write_bytes(content)
+        call("draft_commit", draft)
+    finally:
+        written.unlink(missing_ok=True)
 
 
 def _is_onnx(path: FilePath) -> bool:

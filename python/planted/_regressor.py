@@ -59,6 +59,8 @@ class SingleIndexRegressor(
         Only "auto" gives a verdict and standard errors. "sgd" takes `link` exactly as given.
     family : {"auto", "gaussian", "binomial", "poisson", "gamma"}, default "auto"
         "auto" is binomial for a 0/1 or two-valued text target, whose chance is then predicted.
+    missing : sequence, optional
+        Further marks or codes that mean a missing value, such as ``[-999, "n.d."]``.
     screen : bool, default True
         Leave out rows with a cell that looks like a typing error.
     columns : sequence of str, optional
@@ -123,6 +125,7 @@ class SingleIndexRegressor(
         method: str = "auto",
         family: str = "auto",
         screen: bool = True,
+        missing: Any = None,
         columns: Sequence[str] | None = None,
         factors: Sequence[str] | None = None,
         linear: Sequence[str] | None = None,
@@ -144,6 +147,7 @@ class SingleIndexRegressor(
         self.method = method
         self.family = family
         self.screen = screen
+        self.missing = missing
         self.columns = columns
         self.factors = factors
         self.linear = linear
@@ -248,7 +252,7 @@ class SingleIndexRegressor(
         if not names or (hasattr(self, "n_features_in_") and not fitted_names):
             _conventions.check_feature_count(self, data.shape[1])
             names = fitted_names or _numbered(data.shape[1])
-        options = create_options("predict", {"level": level})
+        options = create_options("predict", {"level": level, "missing": self.missing})
         return run("predict", self._model, create_table(data, names), options=options)
 
     def predict(self, X: ArrayLike) -> NDArray[np.float64]:

@@ -188,9 +188,8 @@ static planted_status read_spec(Sweep *sweep, json_t *spec) {
     json_object_foreach (json_object_get(spec, "plot"), key, value)
         TRY(set_option(job, sweep->plot, key, value));
     TRY(sweep_choose_view(sweep));
-    const uint64_t seed_given = seed;
-    TRY(write_identity(sweep, seed_given, false, &sweep->first_identity));
-    return write_identity(sweep, seed_given, true, &sweep->identity);
+    TRY(write_identity(sweep, seed, false, &sweep->first_identity));
+    return write_identity(sweep, seed, true, &sweep->identity);
 }
 
 planted_status sweep_read(const Job *job, const char *text, const char *spec_folder, Sweep *sweep) {

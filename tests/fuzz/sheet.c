@@ -1,5 +1,7 @@
 /* The CSV reader, and a fit of any small table that it gives. */
-#include "tables/sheet.h"
+#include "tables/csv.h"
+#include "tables/matrix.h"
+#include "tables/views.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,10 +21,13 @@ static void fit(const planted_table *table, const char *target) {
 
 static planted_status use_sheet(const char *path) {
     Sheet sheet;
-    planted_matrix matrix;
+    Numbers numbers;
     planted_table *table = NULL;
-    TRY(sheet_read(path, (SheetOptions){0}, &sheet));
-    sheet_matrix(&sheet, &matrix);
+    TRY(csv_read(path, (CsvOptions){.missing = "-7,void"}, &sheet));
+    const Selection selections[] = {{0}, {0}, {"1:3,b", NULL}, {NULL, "2"}};
+    for (int i = 0; i < COUNT_OF(selections); i++)
+        if (sheet_matrix(&sheet, (MatrixRequest){true, true, i % 2, .selection = selections[i]}, &numbers) == PLANTED_OK)
+            planted_missing_code(&numbers.matrix);
     TRY(sheet_table(&sheet, &table));
     if (sheet.rows * sheet.columns <= 60)
         fit(table, sheet.names ? sheet.names[sheet.columns - 1] : "x1");
