@@ -37,8 +37,9 @@ static void start_without_blas_threads(int count, char **words, char **environme
     execve("/proc/self/exe", words, extended);
 }
 
-__attribute__((section(".preinit_array"), used)) static void (*const before_libraries)(int, char **, char **) =
-    start_without_blas_threads;
+__attribute__((section(".preinit_array"),
+               used)) static void (*const before_libraries)(int, char **,
+                                                            char **) = start_without_blas_threads;
 
 #else
 

@@ -15,14 +15,17 @@ static const Flag csv_flags[] = {
      "Decimal mark of CSV input (default: as its numbers show)"},
     {"header", FLAG_VALUE, "yes|no",
      "Whether CSV input starts with column names (default: if it has words or an axis there)"},
-    {"missing", FLAG_VALUE, "LIST", "Further marks or codes that mean a missing value, as in -999,n.d."},
+    {"missing", FLAG_VALUE, "LIST",
+     "Further marks or codes that mean a missing value, as in -999,n.d."},
     {0},
 };
 
 static const Flag sample_flags[] = {
-    {"transpose", FLAG_SWITCH, NULL, "The samples are the columns, or lie along an array's last axis"},
+    {"transpose", FLAG_SWITCH, NULL,
+     "The samples are the columns, or lie along an array's last axis"},
     {"sample-axis", FLAG_VALUE, "N", "The samples lie along this axis of an array (default: 1)"},
-    {"columns", FLAG_VALUE, "LIST", "Use only these columns: names, numbers from 1, or ranges such as 400:700"},
+    {"columns", FLAG_VALUE, "LIST",
+     "Use only these columns: names, numbers from 1, or ranges such as 400:700"},
     {"ignore", FLAG_VALUE, "LIST", "Leave these columns out"},
     {0},
 };

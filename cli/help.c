@@ -22,7 +22,10 @@ void print_help(const Call *call) {
         printf(" %s", command->arguments[i]);
     printf(" [flags]\n\n%s.\n", command->summary);
     if (command->details) puts(command->details);
-    if (command->reads_csv) printf("Data may be a %s file.\nFILE:NAME is an array inside a file, and - is CSV on standard input.\n", data_format_names());
+    if (command->reads_csv)
+        printf("Data may be a %s file.\nFILE:NAME is an array inside a file, and - is CSV on "
+               "standard input.\n",
+               data_format_names());
     if (command->reads_prior) printf("A prior may be a %s file.\n", prior_format_names());
     printf("\nExample:\n  planted %s %s\n\nFlags:\n", command->name, command->example);
     for (const Setting *setting = call->settings; setting < call->settings + call->setting_count;

@@ -20,12 +20,14 @@ static SignalShape shape_from(const int64_t *extent, int axes) {
     return shape;
 }
 
-planted_status read_matrix(const Call *call, const char *path, MatrixRequest request, Numbers *numbers) {
+planted_status read_matrix(const Call *call, const char *path, MatrixRequest request,
+                           Numbers *numbers) {
     if (holds_array(path)) return read_array(path, call->array_options, numbers);
     Sheet sheet;
     CsvOptions options = csv_options(call);
     /* These outputs have a row for each of the file's. */
-    options.keep_empty_rows = request.may_have_gaps && (flag(call, "scores") || flag(call, "denoised"));
+    options.keep_empty_rows =
+        request.may_have_gaps && (flag(call, "scores") || flag(call, "denoised"));
     TRY(read_sheet(path, options, NULL, &sheet));
     return blame(path, sheet_matrix(&sheet, request, numbers));
 }
@@ -97,7 +99,8 @@ planted_status read_prior(const Call *call, const char *path, planted_prior **pr
     *prior = NULL;
     const planted_option_info *option = NULL;
     for (int i = 0; !path && (option = planted_options_describe(call->prior_options, i)); i++)
-        if (flag(call, option->name)) return WRONG_CALL("--%s applies only with --prior", option->name);
+        if (flag(call, option->name))
+            return WRONG_CALL("--%s applies only with --prior", option->name);
     if (!path) return PLANTED_OK;
     TRY(planted_prior_load(path, call->prior_options, prior, &failure));
     keep(KEPT_PRIOR, *prior);

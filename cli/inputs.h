@@ -4,13 +4,14 @@
 
 #include "call.h"
 #include "numbers.h"
-#include "tables/matrix.h"
 #include "tables/csv.h"
+#include "tables/matrix.h"
 
 CsvOptions csv_options(const Call *call);
 
 /* In any of the formats of formats/formats.h. Only a sheet heeds the request. */
-planted_status read_matrix(const Call *call, const char *path, MatrixRequest request, Numbers *numbers);
+planted_status read_matrix(const Call *call, const char *path, MatrixRequest request,
+                           Numbers *numbers);
 
 /* All of a file's numbers, of which none may be missing. */
 planted_status read_numbers(const Call *call, const char *path, Numbers *numbers);

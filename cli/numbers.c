@@ -36,8 +36,10 @@ void move_axis_first(Numbers *numbers, int axis) {
     const planted_matrix given = numbers->matrix;
     if (axis == 0) return;
     if (numbers->shape.axes == 2) {
-        *numbers = numbers_of_matrix((planted_matrix){given.data, given.type, given.columns, given.rows,
-                                      given.column_stride, given.row_stride, given.streamed}, NULL);
+        *numbers = numbers_of_matrix((planted_matrix){given.data, given.type, given.columns,
+                                                      given.rows, given.column_stride,
+                                                      given.row_stride, given.streamed},
+                                     NULL);
         return;
     }
     SignalShape shape = numbers->shape;

@@ -45,7 +45,8 @@ int64_t blank_cells(Numbers *numbers, double code);
 static inline double unpacked_bytes_max(int64_t file_size) {
     return 0x1p26 + 100 * (double)file_size;
 }
-#define UNPACKS_TOO_FAR \
-    WRONG_DATA("it is truncated, or unpacks to more than 100 times its size; save it without compression")
+#define UNPACKS_TOO_FAR                                                                        \
+    WRONG_DATA("it is truncated, or unpacks to more than 100 times its size; save it without " \
+               "compression")
 
 #endif

@@ -42,8 +42,9 @@ bool same_file(const char *a, const char *b) {
     if (stat(a, &first) == 0 && stat(b, &second) == 0)
         return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
     planted_draft left, right;
-    return same(a, b) || (planted_draft_check(a, &left, NULL) == PLANTED_OK &&
-                          planted_draft_check(b, &right, NULL) == PLANTED_OK && same(left.target, right.target));
+    return same(a, b) ||
+           (planted_draft_check(a, &left, NULL) == PLANTED_OK &&
+            planted_draft_check(b, &right, NULL) == PLANTED_OK && same(left.target, right.target));
 }
 
 bool is_stream(const char *path) {
@@ -79,7 +80,8 @@ planted_status output_close(const char *path, FILE *stream) {
 planted_status outputs_settle(planted_status status) {
     for (int i = 0; i < output_count; i++) {
         /* The library knows an output only by its draft's name. */
-        if (status == PLANTED_IO_FAILED && *outputs[i].draft.path && strstr(failure.message, outputs[i].draft.path)) {
+        if (status == PLANTED_IO_FAILED && *outputs[i].draft.path &&
+            strstr(failure.message, outputs[i].draft.path)) {
             errno = failure.system_code;
             cannot_write(outputs[i].path);
         }

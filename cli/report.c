@@ -78,7 +78,8 @@ void print_report(const Call *call) {
     if (flag(call, "json") || flag(call, "quiet")) return;
     call->command->print(call);
     if (added_number(call, "sample_axis") > 0)
-        print_line("samples", "along axis %.0f of the file's array", added_number(call, "sample_axis"));
+        print_line("samples", "along axis %.0f of the file's array",
+                   added_number(call, "sample_axis"));
 }
 
 void print_line(const char *label, const char *format, ...) {

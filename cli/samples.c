@@ -13,7 +13,8 @@ static planted_status sample_axis(const Call *call, int axes, int *axis) {
     const char *given = flag(call, "sample-axis");
     char *end = NULL;
     const long number = given ? strtol(given, &end, 10) : flag(call, "transpose") ? axes : 1;
-    if (given && flag(call, "transpose")) return WRONG_CALL("give --transpose or --sample-axis, not both");
+    if (given && flag(call, "transpose"))
+        return WRONG_CALL("give --transpose or --sample-axis, not both");
     if (given && (*end || number < 1 || number > axes))
         return WRONG_CALL("--sample-axis takes a number from 1 to %d here, not '%s'", axes, given);
     *axis = (int)number - 1;
@@ -38,10 +39,12 @@ static void say_axis(const Call *call, const char *path, SignalShape shape, int 
         !(is_column_major(path) || (extent[0] == extent[1] && extent[1] != extent[2])))
         return;
     warn("%s is %s, and its first axis is taken to hold the %" PRId64 " samples; if the last does, "
-         "give --transpose", path, shape_words(shape), extent[0]);
+         "give --transpose",
+         path, shape_words(shape), extent[0]);
 }
 
-static planted_status arrange_array(const Call *call, const char *path, int64_t width, Numbers *numbers) {
+static planted_status arrange_array(const Call *call, const char *path, int64_t width,
+                                    Numbers *numbers) {
     int axis = 0;
     TRY(sample_axis(call, numbers->shape.axes, &axis));
     say_axis(call, path, numbers->shape, axis);
@@ -60,7 +63,8 @@ static planted_status arrange_array(const Call *call, const char *path, int64_t 
 enum { SEARCHED_CELLS = 1 << 16, SEARCHED_ROWS_MIN = 8, CODES_MAX = 3 };
 
 static void blank_codes(const Call *call, const char *path, bool may_have_gaps, Numbers *numbers) {
-    for (char *rest = flag(call, "missing") ? formatted("%s", flag(call, "missing")) : NULL; rest;) {
+    for (char *rest = flag(call, "missing") ? formatted("%s", flag(call, "missing")) : NULL;
+         rest;) {
         char *mark = strsep(&rest, ","), *end = NULL;
         const double code = strtod(mark, &end);
         if (end > mark && !*end) blank_cells(numbers, code);
@@ -68,13 +72,15 @@ static void blank_codes(const Call *call, const char *path, bool may_have_gaps, 
     for (int turn = 0; turn < CODES_MAX && !flag(call, "keep-outliers"); turn++) {
         planted_matrix some = numbers->matrix;
         const int64_t step =
-            holds_array(path) ? 1 + some.rows / (SEARCHED_ROWS_MIN + SEARCHED_CELLS / some.columns) : 1;
+            holds_array(path) ? 1 + some.rows / (SEARCHED_ROWS_MIN + SEARCHED_CELLS / some.columns)
+                              : 1;
         some.rows = (some.rows + step - 1) / step;
         some.row_stride *= step;
         const double code = planted_missing_code(&some);
         if (isnan(code)) return;
         if (!may_have_gaps) {
-            warn("%s holds %.9g, which looks like a code for a missing value; it is used as a number",
+            warn("%s holds %.9g, which looks like a code for a missing value; it is used as a "
+                 "number",
                  path, code);
             return;
         }
@@ -83,7 +89,8 @@ static void blank_codes(const Call *call, const char *path, bool may_have_gaps, 
     }
 }
 
-static planted_status read_rows(const Call *call, const char *path, MatrixRequest request, Numbers *numbers) {
+static planted_status read_rows(const Call *call, const char *path, MatrixRequest request,
+                                Numbers *numbers) {
     if (!holds_array(path)) TRY(sample_request(call, &request));
     TRY(read_matrix(call, path, request, numbers));
     if (holds_array(path)) TRY(arrange_array(call, path, request.width, numbers));
@@ -116,7 +123,8 @@ static int64_t *match_names(const Numbers *data, const Numbers *other) {
 
 planted_status read_samples_like(const Call *call, const char *path, const Numbers *data,
                                  Numbers *numbers) {
-    TRY(read_rows(call, path, (MatrixRequest){.may_have_gaps = true, .width = data->matrix.columns}, numbers));
+    TRY(read_rows(call, path, (MatrixRequest){.may_have_gaps = true, .width = data->matrix.columns},
+                  numbers));
     if (!data->names || !numbers->names) return PLANTED_OK;
     const int64_t rows = numbers->matrix.rows, n = data->matrix.columns;
     const int64_t *source = match_names(data, numbers);
@@ -195,10 +203,10 @@ static planted_status read_with_label_column(const Call *call, const char *path,
 planted_status read_grouped(const Call *call, const char *path, const char *labels,
                             Numbers *numbers, planted_matrix *groups) {
     struct stat file;
-    const bool is_file = holds_array(labels) || (stat(labels, &file) == 0 && !S_ISDIR(file.st_mode));
+    const bool is_file =
+        holds_array(labels) || (stat(labels, &file) == 0 && !S_ISDIR(file.st_mode));
     if (!is_file && !holds_array(path))
         return read_with_label_column(call, path, labels, numbers, groups);
     TRY(read_examples(call, path, numbers));
     return read_labels(call, labels, numbers->matrix.rows, groups);
 }
-

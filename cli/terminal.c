@@ -14,8 +14,9 @@ typedef struct {
 
 /* ASCII's and Unicode's controls, and the marks that reverse the direction of text. */
 static bool is_control(uint32_t letter) {
-    return (letter < 0x20 && letter != '\n' && letter != '\t') || (letter >= 0x7F && letter < 0xA0) ||
-           (letter >= 0x202A && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069);
+    return (letter < 0x20 && letter != '\n' && letter != '\t') ||
+           (letter >= 0x7F && letter < 0xA0) || (letter >= 0x202A && letter <= 0x202E) ||
+           (letter >= 0x2066 && letter <= 0x2069);
 }
 
 static void pass_held(Filter *f) {

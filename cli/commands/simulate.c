@@ -80,8 +80,7 @@ static planted_status run_spike(Call *call) {
     TRY(plan_background(call));
     TRY(read_prior(call, flag(call, "prior"), &prior));
     if (flag(call, "network")) TRY(draw_network(call, &prior));
-    if (flag(call, "save-prior"))
-        TRY(write_prior(flag(call, "save-prior"), prior));
+    if (flag(call, "save-prior")) TRY(write_prior(flag(call, "save-prior"), prior));
     if (!prior) TRY(read_signals(call, flag(call, "spike"), spike_count(call), &spike));
     SignalShape shape = prior ? shape_of_prior(prior) : spike.shape;
     if (flag(call, "shape"))

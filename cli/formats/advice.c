@@ -10,7 +10,8 @@
 static const struct {
     const char *endings, *what, *command;
 } conversions[] = {
-    {".xlsx|.xlsm|.xls|.xlsb|.ods", "a workbook. Save its sheet as CSV UTF-8, or run", BY_PANDAS("read_excel")},
+    {".xlsx|.xlsm|.xls|.xlsb|.ods", "a workbook. Save its sheet as CSV UTF-8, or run",
+     BY_PANDAS("read_excel")},
     {".parquet|.pq", "a Parquet file. Convert it with", BY_PANDAS("read_parquet")},
     {".feather|.arrow", "an Arrow file. Convert it with", BY_PANDAS("read_feather")},
     {".fits|.fit|.fts|.fits.gz|.fz", "a FITS file. Convert an image or a cube with",
@@ -18,7 +19,8 @@ static const struct {
     {".edf|.bdf|.fif|.set", "a recording. Convert it, with a row for each time, by",
      BY_PYTHON("numpy, mne", "numpy.save('data.npy', mne.io.read_raw(sys.argv[1]).get_data().T)")},
     {".nii|.nii.gz", "a NIfTI image. Convert it, with the volumes first, by",
-     BY_PYTHON("numpy, nibabel", "numpy.save('data.npy', nibabel.load(sys.argv[1]).get_fdata().T)")},
+     BY_PYTHON("numpy, nibabel",
+               "numpy.save('data.npy', nibabel.load(sys.argv[1]).get_fdata().T)")},
     {".rds", "an R object. Convert it with",
      "Rscript -e \"write.csv(readRDS(commandArgs(TRUE)), 'table.csv', row.names = FALSE)\""},
     {".rda|.rdata", "an R workspace. Convert its first object with",
@@ -32,7 +34,8 @@ static const char *shell_word(const char *text) {
     const char *word = *text == '-' ? "./" : "";
     for (size_t span = 0; *text; text += span) {
         span = *text == '\'' ? 1 : strcspn(text, "'");
-        word = *text == '\'' ? formatted("%s'\\''", word) : formatted("%s%.*s", word, (int)span, text);
+        word =
+            *text == '\'' ? formatted("%s'\\''", word) : formatted("%s%.*s", word, (int)span, text);
     }
     return formatted("'%s'", word);
 }

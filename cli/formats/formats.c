@@ -15,7 +15,8 @@ typedef struct {
 
 static const OwnFormat own_formats[] = {
     {".mat", ".mat", "matio", MATIO_SONAME, .read_array = read_matlab},
-    {"HDF5", ".h5|.hdf5|.hdf|.he5|.h5ad|.nwb|.nxs|.nc", "HDF5", HDF5_SONAME, .read_array = read_hdf5},
+    {"HDF5", ".h5|.hdf5|.hdf|.he5|.h5ad|.nwb|.nxs|.nc", "HDF5", HDF5_SONAME,
+     .read_array = read_hdf5},
     {"TIFF", ".tif|.tiff", "libtiff", TIFF_SONAME, .read_array = read_tiff},
     {"Stata", ".dta", "ReadStat", READSTAT_SONAME, .read_sheet = read_statistics},
     {"SPSS", ".sav|.zsav|.por", "ReadStat", READSTAT_SONAME, .read_sheet = read_statistics},
@@ -30,7 +31,8 @@ static const OwnFormat own_formats[] = {
 static const OwnFormat *own_format(const char *path, InputFile *file) {
     for (const char *end = path; *end++;) {
         if (*end && *end != ':') continue;
-        *file = (InputFile){formatted("%.*s", (int)(end - path), path), .member = end + (*end == ':')};
+        *file =
+            (InputFile){formatted("%.*s", (int)(end - path), path), .member = end + (*end == ':')};
         for (int i = 0; i < COUNT_OF(own_formats); i++)
             if (ends_in(own_formats[i].endings, file->name)) return &own_formats[i];
     }
@@ -47,7 +49,8 @@ static planted_status open_with(const OwnFormat *format, InputFile *file) {
         return WRONG_DATA("this build cannot read %s files; install %s, and build again",
                           format->name, format->library);
     file->library = dlopen(format->soname, RTLD_LAZY);
-    return file->library ? PLANTED_OK : WRONG_DATA("reading it needs %s: %s", format->library, dlerror());
+    return file->library ? PLANTED_OK
+                         : WRONG_DATA("reading it needs %s: %s", format->library, dlerror());
 }
 
 planted_status check_extents(const InputFile *file, SignalShape shape, size_t stored_size) {
@@ -55,8 +58,10 @@ planted_status check_extents(const InputFile *file, SignalShape shape, size_t st
     for (int axis = 0; axis < shape.axes && axis < SHAPE_AXES_MAX; axis++)
         size *= shape.extent[axis] > 0 ? (double)shape.extent[axis] : 0;
     if (size < 2 || shape.axes > SHAPE_AXES_MAX)
-        return WRONG_DATA("it is empty or a single number, or has more than %d axes", SHAPE_AXES_MAX);
-    return size * (double)stored_size > unpacked_bytes_max(file->size) ? UNPACKS_TOO_FAR : PLANTED_OK;
+        return WRONG_DATA("it is empty or a single number, or has more than %d axes",
+                          SHAPE_AXES_MAX);
+    return size * (double)stored_size > unpacked_bytes_max(file->size) ? UNPACKS_TOO_FAR
+                                                                       : PLANTED_OK;
 }
 
 bool holds_array(const char *path) {
@@ -120,7 +125,8 @@ const char *data_format_names(void) {
     for (int i = 0; (format = planted_format_describe(i)); i++)
         if (format->holds_array) add_name(&list, format->name);
     for (int i = 0; i < COUNT_OF(own_formats); i++)
-        if (own_formats[i].read_array || own_formats[i].read_sheet) add_name(&list, own_formats[i].name);
+        if (own_formats[i].read_array || own_formats[i].read_sheet)
+            add_name(&list, own_formats[i].name);
     add_name(&list, "CSV");
     return joined(list);
 }

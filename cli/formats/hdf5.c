@@ -25,7 +25,8 @@ static int rank_of(const InputFile *file, hid_t dataset, hsize_t *extents) {
 static herr_t list_dataset(hid_t group, const char *name, const H5L_info_t *link, void *context) {
     Listing *listing = context;
     const InputFile *file = listing->file;
-    const hid_t dataset = link->type == H5L_TYPE_HARD ? HDF5(H5Dopen2)(group, name, H5P_DEFAULT) : -1;
+    const hid_t dataset =
+        link->type == H5L_TYPE_HARD ? HDF5(H5Dopen2)(group, name, H5P_DEFAULT) : -1;
     if (dataset < 0) return 0;
     hsize_t extents[H5S_MAX_RANK] = {0};
     const int rank = rank_of(file, dataset, extents);
@@ -62,7 +63,8 @@ static double attribute(const InputFile *file, hid_t dataset, const char *name, 
 }
 
 /* The attributes by which netCDF's conventions pack numbers and mark the missing ones. */
-static void unpack(const InputFile *file, hid_t dataset, const planted_matrix *matrix, void *cells) {
+static void unpack(const InputFile *file, hid_t dataset, const planted_matrix *matrix,
+                   void *cells) {
     const double fill = attribute(file, dataset, "_FillValue", NAN),
                  missing = attribute(file, dataset, "missing_value", NAN),
                  scale = attribute(file, dataset, "scale_factor", 1),
@@ -92,7 +94,8 @@ static planted_status read_dataset(const InputFile *file, hid_t dataset, Numbers
                                   ? PLANTED_FLOAT64
                                   : type_for(kind == H5T_FLOAT, size);
     void *cells = numbers_create(shape, type, numbers);
-    const hid_t native = type == PLANTED_FLOAT32 ? *HDF5(H5T_NATIVE_FLOAT_g) : *HDF5(H5T_NATIVE_DOUBLE_g);
+    const hid_t native =
+        type == PLANTED_FLOAT32 ? *HDF5(H5T_NATIVE_FLOAT_g) : *HDF5(H5T_NATIVE_DOUBLE_g);
     if (HDF5(H5Dread)(dataset, native, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) < 0)
         return WRONG_DATA("it is damaged, or compressed by a filter that HDF5 lacks here; "
                           "h5repack -f GZIP=1, where it can be read, makes a plain copy");
@@ -106,7 +109,8 @@ planted_status read_hdf5(const InputFile *file, Numbers *numbers) {
     const hid_t root = HDF5(H5Fopen)(file->name, READ_ONLY, H5P_DEFAULT);
     if (root < 0)
         return WRONG_DATA("it is not an HDF5 file, or it is truncated or being written%s",
-                          ends_in(".nc", file->name) ? "; nccopy -k nc4 converts classic netCDF" : "");
+                          ends_in(".nc", file->name) ? "; nccopy -k nc4 converts classic netCDF"
+                                                     : "");
     hid_t dataset = -1;
     planted_status status = open_dataset(file, root, &dataset);
     if (status == PLANTED_OK) status = read_dataset(file, dataset, numbers);

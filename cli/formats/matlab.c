@@ -43,15 +43,18 @@ static double entry_count(const matvar_t *variable) {
 
 /* From MATLAB's column-major order to row-major. */
 static planted_status by_rows(const InputFile *file, const matvar_t *variable, Numbers *numbers) {
-    if (variable->class_type == MAT_C_SPARSE) return WRONG_DATA("it is sparse; save full(...) of it");
+    if (variable->class_type == MAT_C_SPARSE)
+        return WRONG_DATA("it is sparse; save full(...) of it");
     if (!is_numeric(variable) || variable->isComplex)
-        return WRONG_DATA("it is not an array of real numbers; for a table, use writetable or table2array");
+        return WRONG_DATA(
+            "it is not an array of real numbers; for a table, use writetable or table2array");
     SignalShape shape = {.axes = variable->rank};
     for (int axis = 0; axis < variable->rank && axis < SHAPE_AXES_MAX; axis++)
         shape.extent[axis] = (int64_t)variable->dims[axis];
     const size_t size = MATIO(Mat_SizeOfClass)((int)variable->class_type);
     TRY(check_extents(file, shape, size));
-    if (!variable->data || variable->rank < 2 || (double)variable->nbytes < entry_count(variable) * (double)size)
+    if (!variable->data || variable->rank < 2 ||
+        (double)variable->nbytes < entry_count(variable) * (double)size)
         return WRONG_DATA("it is damaged or truncated");
     const planted_type type = type_for(variable->class_type == MAT_C_SINGLE, size);
     void *cells = numbers_create(shape, type, numbers);
@@ -61,7 +64,8 @@ static planted_status by_rows(const InputFile *file, const matvar_t *variable, N
         for (int axis = variable->rank - 1; axis > 0; rest /= variable->dims[axis--])
             source = source * variable->dims[axis] + rest % variable->dims[axis];
         for (int64_t i = 0; i < rows; i++)
-            set_cell(cells, type, i * columns + j, entry_at(variable, source * (size_t)rows + (size_t)i));
+            set_cell(cells, type, i * columns + j,
+                     entry_at(variable, source * (size_t)rows + (size_t)i));
     }
     return PLANTED_OK;
 }
@@ -84,7 +88,8 @@ static void add_contents(const InputFile *file, const matvar_t *variable, Conten
         add_contents(file, ((matvar_t **)variable->data)[i], contents);
 }
 
-static planted_status enter_field(const InputFile *file, const char **path, size_t index, matvar_t **part) {
+static planted_status enter_field(const InputFile *file, const char **path, size_t index,
+                                  matvar_t **part) {
     const size_t length = **path == '.' ? strcspn(++*path, ".({") : 0;
     const unsigned count = MATIO(Mat_VarGetNumberOfFields)(*part);
     char *const *names = MATIO(Mat_VarGetStructFieldnames)(*part);
@@ -110,7 +115,8 @@ static planted_status find_part(const InputFile *file, const char *path, matvar_
             path = end + (*end == ')' || *end == '}');
         }
         if (number < 1 || (double)number > count || number > INT32_MAX)
-            return WRONG_DATA("it has %.0f elements; name one, as in %s", count, is_cell ? "{1}" : "(1)");
+            return WRONG_DATA("it has %.0f elements; name one, as in %s", count,
+                              is_cell ? "{1}" : "(1)");
         if (is_cell)
             *part = MATIO(Mat_VarGetCell)(*part, (int)number - 1);
         else
@@ -128,7 +134,8 @@ static planted_status read_variable(const InputFile *file, mat_t *mat, matvar_t 
     matvar_t *part = variable;
     TRY(find_part(file, path, &part));
     damaged = false; /* what other variables hold does not matter */
-    const bool failed = is_numeric(part) && (MATIO(Mat_VarReadDataAll)(mat, variable) != 0 || damaged);
+    const bool failed =
+        is_numeric(part) && (MATIO(Mat_VarReadDataAll)(mat, variable) != 0 || damaged);
     if (failed && !contents.has_code) return WRONG_DATA("it is damaged or truncated");
     /* Reading may have replaced the parts. */
     part = variable;
@@ -160,8 +167,10 @@ planted_status read_matlab(const InputFile *file, Numbers *numbers) {
     if (!mat) return WRONG_DATA("it is not a .mat file; in Octave, save with -v7");
     const size_t length = strcspn(file->member, ".({");
     matvar_t *variable = NULL;
-    planted_status status = find_variable(file, mat, formatted("%.*s", (int)length, file->member), &variable);
-    if (status == PLANTED_OK) status = read_variable(file, mat, variable, file->member + length, numbers);
+    planted_status status =
+        find_variable(file, mat, formatted("%.*s", (int)length, file->member), &variable);
+    if (status == PLANTED_OK)
+        status = read_variable(file, mat, variable, file->member + length, numbers);
     MATIO(Mat_VarFree)(variable);
     MATIO(Mat_Close)(mat);
     return status;

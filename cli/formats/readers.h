@@ -29,7 +29,8 @@ __attribute__((weak)) SheetReader read_statistics;
 /* Adds a name to a list for a message, while there is room. */
 static inline const char *with_name(const char *list, const char *name) {
     enum { LIST_LENGTH_MAX = 250 };
-    return strlen(list) > LIST_LENGTH_MAX ? list : formatted("%s%s%.60s", list, *list ? ", " : "", name);
+    return strlen(list) > LIST_LENGTH_MAX ? list
+                                          : formatted("%s%s%.60s", list, *list ? ", " : "", name);
 }
 
 /* Checks the extents of an array that takes `stored_size` bytes for each number. */
@@ -37,7 +38,8 @@ planted_status check_extents(const InputFile *file, SignalShape shape, size_t st
 
 /* The narrower type that holds such numbers exactly, or else float64. */
 static inline planted_type type_for(bool is_real, size_t stored_size) {
-    return stored_size <= (is_real ? sizeof(float) : sizeof(int16_t)) ? PLANTED_FLOAT32 : PLANTED_FLOAT64;
+    return stored_size <= (is_real ? sizeof(float) : sizeof(int16_t)) ? PLANTED_FLOAT32
+                                                                      : PLANTED_FLOAT64;
 }
 
 #endif

@@ -38,9 +38,11 @@ static int begin_table(readstat_metadata_t *metadata, void *context) {
     return READSTAT_HANDLER_OK;
 }
 
-static int add_variable(int index, readstat_variable_t *variable, const char *labels, void *context) {
+static int add_variable(int index, readstat_variable_t *variable, const char *labels,
+                        void *context) {
     Reading *reading = context;
-    if (index < 0 || index >= reading->sheet->columns) return stop(reading, WRONG_DATA("it is damaged"));
+    if (index < 0 || index >= reading->sheet->columns)
+        return stop(reading, WRONG_DATA("it is damaged"));
     reading->sheet->names[index] = valid_text(variable->name);
     if (labels) reading->label_sets[index] = formatted("%s", labels);
     return READSTAT_HANDLER_OK;
@@ -66,7 +68,8 @@ static int add_cell(int row, readstat_variable_t *variable, readstat_value_t val
     if (!sheet->columns || variable->index != reading->cells % sheet->columns)
         return stop(reading, WRONG_DATA("it is damaged"));
     if (variable->index == 0) {
-        if ((double)(reading->cells + sheet->columns) > unpacked_bytes_max(reading->file->size) / sizeof(double))
+        if ((double)(reading->cells + sheet->columns) >
+            unpacked_bytes_max(reading->file->size) / sizeof(double))
             return stop(reading, UNPACKS_TOO_FAR);
         sheet->cells = grown(sheet->cells, sheet->rows++, (size_t)sheet->columns * sizeof(double));
     }
@@ -94,12 +97,13 @@ static int add_label(const char *set, readstat_value_t value, const char *label,
     if (!set || !label || is_text(value)) return READSTAT_HANDLER_OK;
     if (!json_object_get(reading->labels, set))
         json_object_set_new_nocheck(reading->labels, set, json_object());
-    json_object_set_new(json_object_get(reading->labels, set), key_of(reading->number_of(value)).text,
-                        json_string(label));
+    json_object_set_new(json_object_get(reading->labels, set),
+                        key_of(reading->number_of(value)).text, json_string(label));
     return READSTAT_HANDLER_OK;
 }
 
-/* A column whose values all have labels is a factor. One with a few, such as 0 for "never", is not. */
+/* A column whose values all have labels is a factor. One with a few, such as 0 for "never", is not.
+ */
 static planted_status apply_labels(const Reading *reading, int64_t column, const char **factors) {
     Sheet *sheet = reading->sheet;
     const json_t *labels = json_object_get(reading->labels, reading->label_sets[column]);

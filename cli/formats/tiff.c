@@ -70,12 +70,14 @@ static void place_chunk(const Page *page, const void *chunk, int64_t top, int64_
         for (int64_t j = 0; j < width; j++)
             for (int64_t k = 0; k < together; k++)
                 set_cell(to.cells, to.type,
-                         to.first + ((top + i) * page->width + left + j) * page->channels + plane + k,
+                         to.first + ((top + i) * page->width + left + j) * page->channels + plane +
+                             k,
                          pixel_at(page, chunk, (i * page->chunk_width + j) * together + k));
 }
 
 static planted_status read_page(const InputFile *file, TIFF *tiff, const Page *page, Target to) {
-    const double line_bytes = (double)page->chunk_width * (page->is_planar ? 1 : page->channels) * page->bits / 8;
+    const double line_bytes =
+        (double)page->chunk_width * (page->is_planar ? 1 : page->channels) * page->bits / 8;
     if (line_bytes * page->chunk_height > unpacked_bytes_max(file->size)) return UNPACKS_TOO_FAR;
     void *chunk = must(calloc(page->chunk_height, (size_t)line_bytes));
     __typeof__(TIFFReadEncodedStrip) *read =
@@ -85,45 +87,55 @@ static planted_status read_page(const InputFile *file, TIFF *tiff, const Page *p
     for (int64_t plane = 0; plane < (page->is_planar ? page->channels : 1); plane++)
         for (int64_t top = 0; whole && top < page->height; top += page->chunk_height)
             for (int64_t left = 0; whole && left < page->width; left += page->chunk_width) {
-                const int64_t lines = page->is_tiled ? page->chunk_height
-                                                     : least_of(page->chunk_height, page->height - top);
+                const int64_t lines = page->is_tiled
+                                          ? page->chunk_height
+                                          : least_of(page->chunk_height, page->height - top);
                 const tmsize_t size = lines * (tmsize_t)line_bytes;
                 whole = read(tiff, number++, chunk, size) == size;
                 place_chunk(page, chunk, top, left, plane, to);
             }
     free(chunk);
-    return whole ? PLANTED_OK : WRONG_DATA("it is damaged or truncated, or libtiff lacks its compression");
+    return whole ? PLANTED_OK
+                 : WRONG_DATA("it is damaged or truncated, or libtiff lacks its compression");
 }
 
 /* ImageJ describes a stack in lines such as images=50. */
 static int64_t described(const InputFile *file, TIFF *tiff, const char *key) {
     const char *text = NULL;
     LIBTIFF(TIFFGetField)(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
-    const char *line = text && strncmp(text, "ImageJ", strlen("ImageJ")) == 0 ? strstr(text, key) : NULL;
+    const char *line =
+        text && strncmp(text, "ImageJ", strlen("ImageJ")) == 0 ? strstr(text, key) : NULL;
     return line ? strtoll(line + strlen(key), NULL, 10) : 0;
 }
 
 static planted_status count_pages(const InputFile *file, TIFF *tiff, Page *first, int64_t *count) {
-    const int64_t promised = described(file, tiff, "\nimages="), channels = described(file, tiff, "\nchannels=");
+    const int64_t promised = described(file, tiff, "\nimages="),
+                  channels = described(file, tiff, "\nchannels=");
     *count = 0;
     for (bool more = true; more;) {
         const Page page = page_of(file, tiff);
         if (!page.is_thumbnail && (*count)++ == 0) *first = page;
         if (!page.is_thumbnail && !is_readable(&page))
-            return WRONG_DATA("its pixels must be grey or RGB, in integers of 8, 16 or 32 bits, or floats");
+            return WRONG_DATA(
+                "its pixels must be grey or RGB, in integers of 8, 16 or 32 bits, or floats");
         if (!page.is_thumbnail && (page.height != first->height || page.width != first->width ||
                                    page.channels != first->channels || page.bits != first->bits ||
                                    page.format != first->format))
-            return WRONG_DATA("page %" PRId64 " differs from the first in its size or type", *count);
+            return WRONG_DATA("page %" PRId64 " differs from the first in its size or type",
+                              *count);
         more = !LIBTIFF(TIFFLastDirectory)(tiff);
-        if (more && !LIBTIFF(TIFFReadDirectory)(tiff)) return WRONG_DATA("it is damaged or truncated");
+        if (more && !LIBTIFF(TIFFReadDirectory)(tiff))
+            return WRONG_DATA("it is damaged or truncated");
     }
     if (promised > *count)
-        return WRONG_DATA("it lists %" PRId64 " of its %" PRId64 " images, as ImageJ does above 4 GB; "
-                          "save it as BigTIFF", *count, promised);
+        return WRONG_DATA("it lists %" PRId64 " of its %" PRId64
+                          " images, as ImageJ does above 4 GB; "
+                          "save it as BigTIFF",
+                          *count, promised);
     if (channels > 1 && channels < *count)
         warn("%s: its pages take turns among %" PRId64 " channels, and each is taken as a sample; "
-             "split the channels first", file->name, channels);
+             "split the channels first",
+             file->name, channels);
     return PLANTED_OK;
 }
 

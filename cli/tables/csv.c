@@ -51,7 +51,8 @@ static planted_status read_first(Builder *b, const Record *given, bool *is_heade
     const Record record = rule == HEADER_ABSENT ? *given : without_comment_mark(b, *given);
     *is_header = rule == HEADER_IF_EVIDENT ? looks_like_names(&record) : rule == HEADER_PRESENT;
     /* R leaves the row names' column without a name. Rows may also just end in a separator. */
-    const int64_t unnamed = *is_header && record.count + 1 == b->layout.width && !b->layout.ends_empty;
+    const int64_t unnamed =
+        *is_header && record.count + 1 == b->layout.width && !b->layout.ends_empty;
     sheet->columns = record.count + unnamed;
     b->names_are_shifted = unnamed;
     b->first_line = given->line;
@@ -59,7 +60,8 @@ static planted_status read_first(Builder *b, const Record *given, bool *is_heade
     b->first = TAKE(const char *, sheet->columns);
     b->first[0] = valid_text("");
     for (int64_t i = 0; i < record.count; i++)
-        if (!(b->first[i + unnamed] = valid_text(record.fields[i]))) return not_utf8(given->line, i);
+        if (!(b->first[i + unnamed] = valid_text(record.fields[i])))
+            return not_utf8(given->line, i);
     if (*is_header) sheet->names = b->first;
     return PLANTED_OK;
 }
@@ -108,7 +110,8 @@ static planted_status read_cell(Builder *b, const Record *record, int64_t column
 static bool is_comment(const Builder *b, const Record *record, bool is_ragged) {
     if (b->options.separator || record->fields[0][0] != '#') return false;
     for (int64_t i = 0; !is_ragged && i < record->count; i++)
-        if (cell_read(record->fields[i]).kind != CELL_WORD || cell_may_be_missing(record->fields[i]))
+        if (cell_read(record->fields[i]).kind != CELL_WORD ||
+            cell_may_be_missing(record->fields[i]))
             return strncmp(record->fields[0], "# ", 2) == 0 && record->filled == 1;
     return true;
 }
@@ -220,8 +223,10 @@ static planted_status tidy(const Builder *b) {
     if (is_first_row_header) {
         sheet->names = b->first;
         b->forms[0].repeats_header = true;
-        warn("%s: line %" PRId64 " rises or falls like an axis, so it is taken as the header; if it "
-             "is data, give --header no", sheet->path, b->first_line);
+        warn("%s: line %" PRId64
+             " rises or falls like an axis, so it is taken as the header; if it "
+             "is data, give --header no",
+             sheet->path, b->first_line);
     }
     if (b->layout.start_line > 0 || b->layout.first_line > 1)
         warn("%s: the table starts on line %" PRId64 ", and what is above it is skipped",
@@ -241,9 +246,11 @@ static planted_status read_text(Text text, Builder *b) {
     if (memchr(text.data, 0, text.size)) return WRONG_DATA("it " NOT_UTF8);
     if (strncmp(text.data, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text = (Text){text.data + strlen(BYTE_ORDER_MARK), text.size - strlen(BYTE_ORDER_MARK)};
-    b->layout = options.separator ? (Layout){options.separator, .first_line = 1} : find_layout(text);
+    b->layout =
+        options.separator ? (Layout){options.separator, .first_line = 1} : find_layout(text);
     TRY(read_rows(text, b));
-    const FirstLine first = options.header == HEADER_IF_EVIDENT ? judge_first_line(sheet) : FIRST_AS_READ;
+    const FirstLine first =
+        options.header == HEADER_IF_EVIDENT ? judge_first_line(sheet) : FIRST_AS_READ;
     if (first == FIRST_IN_DOUBT) sheet->doubtful_line = b->first_line;
     if (first == FIRST_IS_DATA) {
         builder_release(b);

@@ -156,11 +156,13 @@ static bool names_a_label(const char *name) {
 planted_status check_row_names(const Sheet *sheet, bool are_quoted) {
     if (!column_labels_rows(sheet, 0) ||
         (!are_quoted && names_a_label(sheet->names[1]) && !column_labels_rows(sheet, 1)))
-        return WRONG_DATA("its rows have %" PRId64 " fields, but the header has %" PRId64
-                          " names, and the first field is no row name; add the name that is missing",
-                          sheet->columns, sheet->columns - 1);
+        return WRONG_DATA(
+            "its rows have %" PRId64 " fields, but the header has %" PRId64
+            " names, and the first field is no row name; add the name that is missing",
+            sheet->columns, sheet->columns - 1);
     if (!are_quoted)
         warn("%s: its rows have one more field than the header, so the first is taken as a row "
-             "name, as R writes it; if the extra field is the last, give it a name", sheet->path);
+             "name, as R writes it; if the extra field is the last, give it a name",
+             sheet->path);
     return PLANTED_OK;
 }

@@ -5,7 +5,12 @@
 #include <ctype.h>
 
 /* The sample must reach well past an instrument's preamble, whose lines are short. */
-enum { SAMPLE_RECORDS_MIN = 60, SAMPLE_RECORDS = 400, SAMPLE_FIELDS = 10000, SAMPLE_BYTES = 8 << 20 };
+enum {
+    SAMPLE_RECORDS_MIN = 60,
+    SAMPLE_RECORDS = 400,
+    SAMPLE_FIELDS = 10000,
+    SAMPLE_BYTES = 8 << 20
+};
 
 typedef struct {
     int64_t line, fields, filled, numbers;
@@ -29,7 +34,7 @@ static planted_status outline(void *context, const Record *record) {
                       0,
                       record->fields[0][0] == '#',
                       !*record->fields[record->count - 1],
- same(record->fields[0], "#")};
+                      same(record->fields[0], "#")};
     for (int64_t i = 0; i < record->count; i++)
         next->numbers += cell_read(record->fields[i]).kind == CELL_NUMBER;
     /* A line that the separator does not split is no evidence for that separator. */
@@ -55,7 +60,8 @@ static const Outline *typical_record(const Sample *sample) {
 
 /* A title or a note fills fewer cells than the table does. */
 static bool is_title(const Outline *record, const Outline *typical, char separator) {
-    if (record->is_comment && record->fields - (separator == ' ' && record->has_lone_mark) != typical->fields)
+    if (record->is_comment &&
+        record->fields - (separator == ' ' && record->has_lone_mark) != typical->fields)
         return true;
     const Outline *next = record + 1;
     bool names_follow =
@@ -74,7 +80,8 @@ static void pass_comments(Text text, Layout *layout) {
         const char *start = text.data + at;
         const size_t length = strcspn(start, "\r\n");
         const bool is_hash = *start == '#' && strncmp(start, "#N/A", strlen("#N/A")) != 0,
-                   is_other = strncmp(start, "//", 2) == 0 || strncmp(start, "% ", 2) == 0 || (*start == '%' && length == 1);
+                   is_other = strncmp(start, "//", 2) == 0 || strncmp(start, "% ", 2) == 0 ||
+                              (*start == '%' && length == 1);
         if (length > 0 && !is_hash && !is_other) {
             *layout = passed;
             return;

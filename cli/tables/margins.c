@@ -17,9 +17,9 @@ typedef struct {
 } Trimming;
 
 typedef struct {
-    int64_t numbers; /* in numeric columns, limits included */
-    int64_t strays;  /* words in numeric columns */
-    int64_t dashes;  /* words that may mean "missing" */
+    int64_t numbers;   /* in numeric columns, limits included */
+    int64_t strays;    /* words in numeric columns */
+    int64_t dashes;    /* words that may mean "missing" */
     const char *label; /* the first filled cell, if it is a word */
     bool label_is_stray;
 } Profile;
@@ -49,8 +49,9 @@ static void drop(Trimming *t, int64_t first, int64_t end, const char *what) {
     if (!what || t->warnings++ >= WARNINGS_MAX) return;
     const int64_t *lines = t->sheet->lines;
     warn("%s: skipped %s as %s", t->sheet->path,
-         end - first == 1 ? sheet_place(t->sheet, first)
-                          : formatted("lines %" PRId64 " to %" PRId64, lines[first], lines[end - 1]),
+         end - first == 1
+             ? sheet_place(t->sheet, first)
+             : formatted("lines %" PRId64 " to %" PRId64, lines[first], lines[end - 1]),
          what);
 }
 
@@ -62,7 +63,8 @@ static bool holds_units(const Trimming *t, int64_t row) {
 
 static bool is_note(const Trimming *t, int64_t row, Profile p) {
     const RowForm form = t->forms[row];
-    if (form.odd_fields) return p.label && (p.numbers == 0 || form.follows_gap || strpbrk(p.label, " :"));
+    if (form.odd_fields)
+        return p.label && (p.numbers == 0 || form.follows_gap || strpbrk(p.label, " :"));
     return p.numbers == 0 && p.label && (p.label_is_stray || form.follows_gap);
 }
 
@@ -116,14 +118,16 @@ static int64_t footer_start(const Trimming *t, int64_t first, int64_t end) {
     for (int64_t row = end - 1; row > first; row--) {
         const Profile p = profile_of(t, row);
         /* The second list could also be names, so those count only beside the first. */
-        const bool is_sure = p.label && starts_with_word("total|totals|grand|subtotal|sum|mean|average|"
-                                                         "avg|median|std|stdev|stddev|count", p.label),
+        const bool is_sure =
+                       p.label && starts_with_word("total|totals|grand|subtotal|sum|mean|average|"
+                                                   "avg|median|std|stdev|stddev|count",
+                                                   p.label),
                    is_likely = p.label && starts_with_word("min|max|minimum|maximum|sd|se|sem|st|"
-                                                           "standard|var|variance|n|all", p.label);
-        const bool is_summary =
-            ((is_sure || (is_likely && (has_summary || p.label_is_stray))) &&
-             is_unique(t, first, row, p.label)) ||
-            (p.numbers > 0 && !is_likely && adds_up(t, first, row));
+                                                           "standard|var|variance|n|all",
+                                                           p.label);
+        const bool is_summary = ((is_sure || (is_likely && (has_summary || p.label_is_stray))) &&
+                                 is_unique(t, first, row, p.label)) ||
+                                (p.numbers > 0 && !is_likely && adds_up(t, first, row));
         has_summary |= is_summary;
         if (is_summary || is_note(t, row, p))
             start = row;
@@ -136,7 +140,8 @@ static int64_t footer_start(const Trimming *t, int64_t first, int64_t end) {
 /* A block runs from one header to the next. */
 static void trim_block(Trimming *t, int64_t first, int64_t end) {
     int64_t data = first;
-    while (t->sheet->names && data + 1 < end && data < first + UNIT_ROWS_MAX && holds_units(t, data))
+    while (t->sheet->names && data + 1 < end && data < first + UNIT_ROWS_MAX &&
+           holds_units(t, data))
         data++;
     drop(t, first, data, "a row of units");
     Sheet rest = *t->sheet;
@@ -161,11 +166,13 @@ static planted_status refuse_rest(const Trimming *t) {
         const RowForm form = t->forms[i];
         if (t->dropped[i] || !(form.odd_fields || has_strays)) continue;
         const Profile p = profile_of(t, i);
-        const bool is_heading = p.numbers == 0 && p.label && i + 1 < sheet->rows &&
-                                (form.follows_gap || (p.strays > 1 && p.strays == t->numeric_count));
+        const bool is_heading =
+            p.numbers == 0 && p.label && i + 1 < sheet->rows &&
+            (form.follows_gap || (p.strays > 1 && p.strays == t->numeric_count));
         if (is_heading)
-            return WRONG_DATA("%s, which starts with '%.40s', seems to begin a second table" ONE_TABLE,
-                              sheet_place(sheet, i), p.label);
+            return WRONG_DATA(
+                "%s, which starts with '%.40s', seems to begin a second table" ONE_TABLE,
+                sheet_place(sheet, i), p.label);
         if (form.odd_fields)
             return WRONG_DATA("%s has %d field%s, but the %s has %" PRId64, sheet_place(sheet, i),
                               form.odd_fields, form.odd_fields == 1 ? "" : "s",
@@ -175,7 +182,8 @@ static planted_status refuse_rest(const Trimming *t) {
 }
 
 planted_status trim_margins(Sheet *sheet, const RowForm *forms, bool is_data, bool keeps_empty) {
-    Trimming t = {sheet, forms, TAKE(bool, sheet->columns), TAKE(bool, sheet->rows), .keeps_empty = keeps_empty};
+    Trimming t = {sheet, forms, TAKE(bool, sheet->columns), TAKE(bool, sheet->rows),
+                  .keeps_empty = keeps_empty};
     for (int64_t j = 0; j < sheet->columns && !is_data; j++)
         t.numeric_count += t.numeric[j] = column_is_numeric(sheet, j) && !column_is_void(sheet, j);
     for (int64_t first = 0, end = 0; !is_data && first < sheet->rows; first = ++end) {
@@ -184,7 +192,8 @@ planted_status trim_margins(Sheet *sheet, const RowForm *forms, bool is_data, bo
         trim_block(&t, first, end);
         if (end < sheet->rows)
             drop(&t, end, end + 1,
-                 end ? "a repeat of the header; the second table below it is joined to the first" : NULL);
+                 end ? "a repeat of the header; the second table below it is joined to the first"
+                     : NULL);
     }
     TRY(refuse_rest(&t));
     sheet_drop_rows(sheet, t.dropped);

@@ -11,7 +11,8 @@ typedef struct {
 } RowForm;
 
 /* Drops them with a warning, unless every row `is_data`. It refuses what is then left of a second
- * table, or of rows with the wrong number of fields. `keeps_empty` spares rows of missing values. */
+ * table, or of rows with the wrong number of fields. `keeps_empty` spares rows of missing values.
+ */
 planted_status trim_margins(Sheet *sheet, const RowForm *forms, bool is_data, bool keeps_empty);
 
 #endif

@@ -11,12 +11,15 @@ static planted_status refuse_cell(const Sheet *sheet, int64_t row, int64_t colum
     const char *place = formatted("%s, column %" PRId64, sheet_place(sheet, row), column + 1);
     if (word && word->is_limit)
         return WRONG_DATA("%s holds the detection limit '%.40s'; write a number for it, or name it "
-                          "in --missing", place, word->text);
+                          "in --missing",
+                          place, word->text);
     if (word && !word->may_be_missing)
         return WRONG_DATA("%s holds '%.40s', which is not a number; if it marks a missing value, "
-                          "name it in --missing", place, word->text);
+                          "name it in --missing",
+                          place, word->text);
     return WRONG_DATA("%s is %s", place,
-                      isnan(sheet_cell(sheet, row, column)) ? "missing (empty, NA or NaN)" : "infinite");
+                      isnan(sheet_cell(sheet, row, column)) ? "missing (empty, NA or NaN)"
+                                                            : "infinite");
 }
 
 static planted_status check_cells(const Sheet *sheet, const bool *kept, bool may_have_gaps) {
@@ -52,7 +55,7 @@ static int64_t find_numbers(const Sheet *sheet, const Numbers *whole, MatrixRequ
 static const char *const *row_labels(const Sheet *sheet) {
     enum { DIGITS = 32 };
     const char **labels = TAKE(const char *, sheet->rows);
-    char *texts = TAKE(char, sheet->rows * (DIGITS + SLACK));
+    char *texts = TAKE(char, sheet->rows *(DIGITS + SLACK));
     for (int64_t i = 0; i < sheet->rows; i++, texts += DIGITS + SLACK) {
         const Word *word = sheet_word(sheet, i, 0);
         snprintf(texts, DIGITS, "%.15g", sheet_cell(sheet, i, 0));
@@ -62,7 +65,8 @@ static const char *const *row_labels(const Sheet *sheet) {
 }
 
 /* The first column, if it is an axis or names, becomes the header. */
-static planted_status turn(const Sheet *sheet, MatrixRequest request, bool *kept, Numbers *numbers) {
+static planted_status turn(const Sheet *sheet, MatrixRequest request, bool *kept,
+                           Numbers *numbers) {
     kept[0] &= !starts_with_axis(numbers);
     TRY(check_cells(sheet, kept, request.may_have_gaps));
     keep_columns(numbers, kept);
@@ -78,7 +82,8 @@ static planted_status turn(const Sheet *sheet, MatrixRequest request, bool *kept
 planted_status sheet_matrix(const Sheet *sheet, MatrixRequest request, Numbers *numbers) {
     if (sheet->doubtful_line)
         return WRONG_DATA("line %" PRId64 " may be names or data; say which with --header yes or "
-                          "--header no", sheet->doubtful_line);
+                          "--header no",
+                          sheet->doubtful_line);
     *numbers = numbers_of_matrix(planted_matrix_f64(sheet->cells, sheet->rows, sheet->columns),
                                  sheet->names);
     bool *kept = TAKE(bool, sheet->columns);

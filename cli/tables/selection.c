@@ -27,9 +27,11 @@ static planted_status find_column(const Numbers *numbers, const char *name, int6
     if (*column < 0 && number == floor(number) && number >= 1 &&
         number <= (double)numbers->matrix.columns)
         *column = (int64_t)number - 1;
-    return *column >= 0 ? PLANTED_OK
-                        : WRONG_DATA("there is no column '%.60s'; give a name, or a number from 1 to %" PRId64,
-                                     name, numbers->matrix.columns);
+    return *column >= 0
+               ? PLANTED_OK
+               : WRONG_DATA(
+                     "there is no column '%.60s'; give a name, or a number from 1 to %" PRId64,
+                     name, numbers->matrix.columns);
 }
 
 static bool mark_values(const Numbers *numbers, double a, double b, bool *marked) {

@@ -20,8 +20,13 @@ void warn_of_column(const char *path, const Numbers *numbers, int64_t column, co
 }
 
 static planted_matrix column_as_row(const planted_matrix *m, int64_t column) {
-    return (planted_matrix){(const double *)m->data + column * m->column_stride, m->type, 1, m->rows,
-                            1, m->row_stride, false};
+    return (planted_matrix){(const double *)m->data + column * m->column_stride,
+                            m->type,
+                            1,
+                            m->rows,
+                            1,
+                            m->row_stride,
+                            false};
 }
 
 /* In a steady drift every channel rises, and none is an axis. */
@@ -35,22 +40,27 @@ bool starts_with_axis(const Numbers *numbers) {
 }
 
 static bool names_a_spectral_axis(const char *name) {
-    static const char *const stems[] = {"wave", "lambda", "freq", "energy", "shift", "ppm", "m/z", "theta",
-                                        "nm",   "cm-1",   "cm^-1", "1/cm",  "channel", "pixel", "band"};
+    static const char *const stems[] = {"wave",  "lambda", "freq",    "energy", "shift",
+                                        "ppm",   "m/z",    "theta",   "nm",     "cm-1",
+                                        "cm^-1", "1/cm",   "channel", "pixel",  "band"};
     for (int i = 0; i < COUNT_OF(stems); i++)
         if (strcasestr(name, stems[i])) return true;
     return listed("wl|wn|mz|hz|ev|kev", name);
 }
 
-static planted_status check_axis(const char *path, const Numbers *numbers, int64_t column, bool *kept) {
+static planted_status check_axis(const char *path, const Numbers *numbers, int64_t column,
+                                 bool *kept) {
     const planted_matrix *m = &numbers->matrix;
     if (!is_axis(m, column)) return PLANTED_OK;
-    const double first = planted_matrix_at(m, 0, column), last = planted_matrix_at(m, m->rows - 1, column);
+    const double first = planted_matrix_at(m, 0, column),
+                 last = planted_matrix_at(m, m->rows - 1, column);
     const bool counts_rows = last - first == (double)(m->rows - 1) && (first == 0 || first == 1);
-    if (kept[column] && (numbers->names ? names_a_spectral_axis(numbers->names[column]) : !counts_rows))
-        return WRONG_DATA("%s runs from %g to %g like an axis, so each column may be a sample; if so "
-                          "give --transpose, and if each row is, --ignore %" PRId64,
-                          column_words(numbers, column), first, last, column + 1);
+    if (kept[column] &&
+        (numbers->names ? names_a_spectral_axis(numbers->names[column]) : !counts_rows))
+        return WRONG_DATA(
+            "%s runs from %g to %g like an axis, so each column may be a sample; if so "
+            "give --transpose, and if each row is, --ignore %" PRId64,
+            column_words(numbers, column), first, last, column + 1);
     if (kept[column] || !counts_rows)
         warn_of_column(path, numbers, column,
                        "it runs like an axis. Each row is taken as a sample; if each column is, "
@@ -109,7 +119,8 @@ static const char *why_strange(const Numbers *numbers, const char *series, int64
                                int64_t channels) {
     const char *name = numbers->names ? numbers->names[column] : "";
     if (series && !are_in_series(name, series))
-        return formatted("its name is not in the series of '%.40s', so it seems to be no channel", series);
+        return formatted("its name is not in the series of '%.40s', so it seems to be no channel",
+                         series);
     if (listed("id|label|class|target|response|outcome|group|subject|trial|condition", name))
         return "its name is that of a label, not of a channel";
     return holds_classes(&numbers->matrix, column, channels)
@@ -130,7 +141,8 @@ planted_status set_aside_strangers(const char *path, const Numbers *numbers, boo
             TRY(check_axis(path, numbers, j, kept));
     const char *series = series_of(numbers);
     for (int64_t step = 1; is_wide && step >= -1; step -= 2)
-        for (int64_t j = step > 0 ? 0 : n - 1, seen = 0; seen <= n / COLUMNS_PER_STRANGER; j += step, seen++) {
+        for (int64_t j = step > 0 ? 0 : n - 1, seen = 0; seen <= n / COLUMNS_PER_STRANGER;
+             j += step, seen++) {
             if (!kept[j]) continue;
             const char *reason = why_strange(numbers, series, j, count - 1);
             if (!reason) break;

@@ -15,8 +15,9 @@ typedef struct planted_array planted_array;
 PLANTED_API planted_options *planted_array_load_options_create(void);
 
 /* Reads a .npy file of any real dtype, byte order and memory order, an IDX file, plain or
- * gzipped, or FILE.npz:NAME. The first bytes say which. Native float32 and float64 files are mapped, not copied, and
- * must not shrink while the array lives. A large one gives a streamed matrix. */
+ * gzipped, or FILE.npz:NAME. The first bytes say which. Native float32 and float64 files are
+ * mapped, not copied, and must not shrink while the array lives. A large one gives a streamed
+ * matrix. */
 PLANTED_API planted_status planted_array_load(const char *path, const planted_options *options,
                                               planted_array **array, planted_error *error);
 

@@ -17,7 +17,8 @@ typedef struct {
 /* Format number `position`, from 0; NULL past the last. */
 PLANTED_API const planted_format_info *planted_format_describe(int position);
 
-/* Whether the name marks a file for `planted_array_load`, which reads it. A front end with readers of its own, as for CSV, takes the other names. */
+/* Whether the name marks a file for `planted_array_load`, which reads it. A front end with readers
+ * of its own, as for CSV, takes the other names. */
 PLANTED_API int planted_array_claims(const char *path);
 
 PLANTED_END_DECLARATIONS

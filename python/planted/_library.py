@@ -47,7 +47,11 @@ class NamedBytes(ctypes.Structure):
 
 
 class Draft(ctypes.Structure):
-    _fields_ = (("target", ctypes.c_char * 4096), ("path", ctypes.c_char * 4096), ("is_stream", c_int))
+    _fields_ = (
+        ("target", ctypes.c_char * 4096),
+        ("path", ctypes.c_char * 4096),
+        ("is_stream", c_int),
+    )
 
 
 def _declare(name: str, result: Any, *arguments: Any) -> None:

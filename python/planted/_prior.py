@@ -42,8 +42,13 @@ class Prior:
         self.shape: tuple[int, ...] = tuple(map(int, self.info["shape"]))
 
     @classmethod
-    def load(cls, path: FilePath, activations: str | Sequence[str] | None = None, *,
-        decoder_output: str | int | None = None, fixed_inputs: Mapping[str, ArrayLike] | None = None,
+    def load(
+        cls,
+        path: FilePath,
+        activations: str | Sequence[str] | None = None,
+        *,
+        decoder_output: str | int | None = None,
+        fixed_inputs: Mapping[str, ArrayLike] | None = None,
     ) -> "Prior":
         """Read a saved prior, an ONNX decoder, or a state dict (.npz, .safetensors).
 
@@ -62,7 +67,14 @@ class Prior:
             f"{name}={','.join(map(repr, np.asarray(values, float).ravel().tolist()))}"
             for name, values in (fixed_inputs or {}).items()
         )
-        options = create_options("prior_load", {"activations": activations, "decoder_output": decoder_output, "fixed_inputs": fixed or None})
+        options = create_options(
+            "prior_load",
+            {
+                "activations": activations,
+                "decoder_output": decoder_output,
+                "fixed_inputs": fixed or None,
+            },
+        )
         call("prior_load", os.fsencode(file), options, handle.slot)
         prior = cls(handle)
         # The files alone would not give back a prior that needed choices to load.

@@ -33,8 +33,10 @@ static bool follow_links(planted_draft *draft, char *folder) {
         if (!realpath(dirname(memcpy(copy, draft->target, sizeof copy)), folder)) return false;
         /* A link from there, such as /dev/stdout, names an open file. */
         draft->is_stream = strncmp(folder, "/proc/", strlen("/proc/")) == 0;
-        const ssize_t length = draft->is_stream ? -1 : readlink(draft->target, name, sizeof name - 1);
-        if (length < 0) return join(draft->target, folder, basename(memcpy(copy, draft->target, sizeof copy)));
+        const ssize_t length =
+            draft->is_stream ? -1 : readlink(draft->target, name, sizeof name - 1);
+        if (length < 0)
+            return join(draft->target, folder, basename(memcpy(copy, draft->target, sizeof copy)));
         name[length] = 0;
         if (!join(draft->target, *name == '/' ? "" : folder, name)) return false;
     }
@@ -52,7 +54,8 @@ planted_status planted_draft_check(const char *path, planted_draft *draft, plant
     if (stat(draft->target, &about) == 0) {
         draft->is_stream |= !S_ISREG(about.st_mode);
         /* The mode is tested too, since nothing is closed to root. */
-        const bool is_locked = !draft->is_stream && !(about.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+        const bool is_locked =
+            !draft->is_stream && !(about.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
         errno = S_ISDIR(about.st_mode) ? EISDIR : EACCES;
         if (S_ISDIR(about.st_mode)) return cannot_write(path, error);
         if (is_locked || access(draft->target, W_OK) != 0)
@@ -105,7 +108,8 @@ planted_status planted_draft_commit(const planted_draft *draft, planted_error *e
     if (done && draft->is_stream)
         done = pour(file, draft->target);
     else if (done) /* EINVAL means a file system that cannot sync */
-        done = (fsync(fileno(file)) == 0 || errno == EINVAL) && rename(draft->path, draft->target) == 0;
+        done = (fsync(fileno(file)) == 0 || errno == EINVAL) &&
+               rename(draft->path, draft->target) == 0;
     const planted_status status = done ? PLANTED_OK : cannot_write(draft->target, error);
     if (file) fclose(file);
     if (!done || draft->is_stream) unlink(draft->path);

@@ -54,8 +54,9 @@ static const double wide_range = 10;
 
 MissingCode find_missing_code(const planted_matrix *matrix) {
     const Range all = range_without(matrix, NAN, NAN);
-    const double ends[] = {all.low < 0 && (is_usual_code(all.low) || all.low == floor(all.low)) ? all.low : NAN,
-                           all.high > 0 && is_usual_code(all.high) ? all.high : NAN};
+    const double ends[] = {
+        all.low < 0 && (is_usual_code(all.low) || all.low == floor(all.low)) ? all.low : NAN,
+        all.high > 0 && is_usual_code(all.high) ? all.high : NAN};
     const MissingCode none = {NAN, 0};
     if (isnan(ends[0]) && isnan(ends[1])) return none;
     const Range rest = range_without(matrix, ends[0], ends[1]);

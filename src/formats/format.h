@@ -12,7 +12,7 @@ typedef struct {
     Bytes bytes;
     const planted_named_bytes *external; /* for a buffer, the files that it may refer to */
     int external_count;
-    const char *member; /* of an archive, or NULL */
+    const char *member;                                      /* of an archive, or NULL */
     const char *activations, *decoder_output, *fixed_inputs; /* the options, or NULL */
 } Source;
 

@@ -51,7 +51,8 @@ static planted_status read_member(Archive *archive, int64_t index, Stored *store
     if (zip_stat_index(archive->zip, (zip_uint64_t)index, 0, &member) != 0)
         return BAD_DATA(error, "the archive is damaged");
     if (member.size > archive->allowance)
-        return BAD_DATA(error, "it unpacks to more than %d times its size; save it with numpy.savez",
+        return BAD_DATA(error,
+                        "it unpacks to more than %d times its size; save it with numpy.savez",
                         EXPANSION_MAX);
     archive->allowance -= member.size;
     unsigned char *data = NEW(archive->arena, unsigned char, (int64_t)member.size + 1);
@@ -103,8 +104,9 @@ static planted_status read_named(Archive *archive, const char *wanted, Stored *a
             list = arena_print(archive->arena, "%s%s%s", list, i ? ", " : "", name);
         TRY(arena_check(archive->arena, archive->error));
     }
-    return archive->count ? BAD_DATA(archive->error, "name one of its arrays after a colon: %s", list)
-                          : BAD_DATA(archive->error, "it holds no arrays");
+    return archive->count
+               ? BAD_DATA(archive->error, "name one of its arrays after a colon: %s", list)
+               : BAD_DATA(archive->error, "it holds no arrays");
 }
 
 static planted_status read_array(const Source *source, Stored *array, Arena *scratch,

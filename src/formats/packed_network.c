@@ -42,7 +42,14 @@ static const NamedValue node_kinds[] = {{"input", NODE_INPUT},
                                         {"add", NODE_ADD},
                                         {"multiply", NODE_MULTIPLY},
                                         {"convolution", NODE_CONVOLUTION},
-                                        {"resample", NODE_RESAMPLE},{"constant", NODE_CONSTANT},{"select", NODE_SELECT},{"sum", NODE_SUM},{"largest", NODE_LARGEST},{"repeat", NODE_REPEAT},{"standardise", NODE_STANDARDISE},{"product", NODE_PRODUCT},
+                                        {"resample", NODE_RESAMPLE},
+                                        {"constant", NODE_CONSTANT},
+                                        {"select", NODE_SELECT},
+                                        {"sum", NODE_SUM},
+                                        {"largest", NODE_LARGEST},
+                                        {"repeat", NODE_REPEAT},
+                                        {"standardise", NODE_STANDARDISE},
+                                        {"product", NODE_PRODUCT},
                                         {NULL, 0}};
 
 static const NamedValue function_kinds[] = {
@@ -94,7 +101,8 @@ static void write_node(FILE *file, const Network *network, const Node *node) {
     snprintf(record.kind, NAME_SIZE, "%s", choice_name(node_kinds, node->kind));
     snprintf(record.function, NAME_SIZE, "%s", choice_name(function_kinds, node->function.kind));
     fwrite(&record, sizeof record, 1, file);
-    fwrite((int64_t[]){node->blocks.outer, node->blocks.count, node->blocks.inner}, sizeof(int64_t), 3, file);
+    fwrite((int64_t[]){node->blocks.outer, node->blocks.count, node->blocks.inner}, sizeof(int64_t),
+           3, file);
     if (node->kind == NODE_CONVOLUTION) write_convolution(file, node->convolution);
     const size_t weights = (size_t)node_weight_count(network, node);
     if (weights > 0) fwrite(node->weights, sizeof(float), weights, file);
@@ -175,7 +183,8 @@ static bool convolution_is_valid(const ConvolutionRecord *c, int64_t inputs, int
 static planted_status read_convolution(Reader *reader, const Node *node, Convolution **out) {
     ConvolutionRecord record;
     TRY(read_record(reader, &record, sizeof record));
-    if (!convolution_is_valid(&record, reader->network->nodes[node->in].size / node->blocks.outer, node->size / node->blocks.outer))
+    if (!convolution_is_valid(&record, reader->network->nodes[node->in].size / node->blocks.outer,
+                              node->size / node->blocks.outer))
         return BAD_DATA(reader->error, "a convolution's geometry is damaged");
     Convolution *c = *out = NEW(reader->kept, Convolution, 1);
     if (!c) return NO_MEMORY(reader->error);
@@ -250,7 +259,8 @@ static planted_status read_node(Reader *reader) {
     const Blocks blocks = {extents[0], extents[1], extents[2]};
     const int kind = named_value(node_kinds, record.kind),
               function = named_value(function_kinds, record.function);
-    if (kind < 0 || function < 0 || !node_is_valid(reader->network, (NodeKind)kind, &record, blocks))
+    if (kind < 0 || function < 0 ||
+        !node_is_valid(reader->network, (NodeKind)kind, &record, blocks))
         return BAD_DATA(reader->error, "node %d is damaged", reader->network->count + 1);
     Node node = {
         (NodeKind)kind,           (int)record.in,

@@ -81,11 +81,12 @@ planted_status source_read_prior(const Source *source, planted_prior *prior, Are
                                  planted_error *error) {
     for (int i = 0; i < COUNT_OF(formats); i++) {
         const Format *format = formats[i];
-        if (!reads_prior(format) ||
-            !(source->path ? fits_name(format, source->path) : format->has_signature(source->bytes)))
+        if (!reads_prior(format) || !(source->path ? fits_name(format, source->path)
+                                                   : format->has_signature(source->bytes)))
             continue;
         if (!format->is_graph && (source->decoder_output || source->fixed_inputs))
-            return BAD_CALL(error, OPTION("decoder-output") " and " OPTION("fixed-inputs") " apply only to ONNX");
+            return BAD_CALL(error, OPTION("decoder-output") " and " OPTION(
+                                       "fixed-inputs") " apply only to ONNX");
         return format->read_prior(source, prior, scratch, error);
     }
     return refuse("a prior", reads_prior, scratch, error);

@@ -48,7 +48,8 @@ static void claim_buffers(void) {
         claimed = ENOUGH_BUFFERS;
         return;
     }
-    /* Buffers for all processors may take a quarter of what is left. Otherwise callers take turns. */
+    /* Buffers for all processors may take a quarter of what is left. Otherwise callers take turns.
+     */
     const int wanted = (int)smaller(omp_get_num_procs(), BUFFERS_MAX),
               count = has_room(4 * wanted) ? wanted : has_room(1);
     void *buffers[BUFFERS_MAX] = {0};

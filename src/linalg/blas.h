@@ -38,8 +38,8 @@ void dsyevd_(const char *jobz, const char *uplo, const int *n, double *a, const 
              size_t jobz_length, size_t uplo_length);
 
 /* Every call above goes between these two. With PLANTED_OPENBLAS_THREADS they hold OpenBLAS to one
- * thread, and otherwise they do nothing. False means that there is no memory for OpenBLAS's buffer: the call is then
- * left out, and the job fails. Only dstevx needs no buffer. */
+ * thread, and otherwise they do nothing. False means that there is no memory for OpenBLAS's buffer:
+ * the call is then left out, and the job fails. Only dstevx needs no buffer. */
 bool blas_enter(bool needs_buffer);
 void blas_leave(void);
 

@@ -12,8 +12,13 @@ static void describe_network(const Network *network, planted_result *result) {
                                         [NODE_MULTIPLY] = "product",
                                         [NODE_CONVOLUTION] = "convolution",
                                         [NODE_RESAMPLE] = "resampling",
-[NODE_CONSTANT] = "constant", [NODE_SELECT] = "selection", [NODE_SUM] = "total", [NODE_LARGEST] = "largest",
-[NODE_REPEAT] = "repetition", [NODE_STANDARDISE] = "normalisation", [NODE_PRODUCT] = "matrix product"};
+                                        [NODE_CONSTANT] = "constant",
+                                        [NODE_SELECT] = "selection",
+                                        [NODE_SUM] = "total",
+                                        [NODE_LARGEST] = "largest",
+                                        [NODE_REPEAT] = "repetition",
+                                        [NODE_STANDARDISE] = "normalisation",
+                                        [NODE_PRODUCT] = "matrix product"};
     int64_t weights = 0;
     for (const Node *node = network->nodes; node < network->nodes + network->count; node++) {
         const char *activation =

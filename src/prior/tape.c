@@ -94,8 +94,9 @@ static void add_dense_back(Tape *tape, const Node *node, const float *in, int64_
 
 static void add_convolution(Tape *tape, const Node *node, bool adjoint, const float *from,
                             float *to) {
-    convolution_add(node->convolution, node->convolution->transposed != adjoint, from, batch_blocks(tape, node).outer,
-                    to, (ConvolutionScratch){tape->scratch, tape->active});
+    convolution_add(node->convolution, node->convolution->transposed != adjoint, from,
+                    batch_blocks(tape, node).outer, to,
+                    (ConvolutionScratch){tape->scratch, tape->active});
 }
 
 /* A branch that is not taken may hold NaN, which a mask of 0 must stop. */

@@ -29,7 +29,8 @@ static planted_status fit(const Job *job, const planted_table *data, const plant
     TRY(design_build(job, data,
                      &(DesignRequest){options->target, options->columns, options->ignore,
                                       options->linear, options->factors, options->weights,
-                                      options->offset, options->groups, options->missing, options->screen},
+                                      options->offset, options->groups, options->missing,
+                                      options->screen},
                      &design));
     TRY(find_field_shape(job, &design, prior, &shape));
     if (options->method != INDEX_AUTO)

@@ -102,7 +102,8 @@ static planted_status load_prior(const Sweep *sweep, const Cell *cell, const cha
     planted_status status = options ? PLANTED_OK : NO_MEMORY(error);
     for (const OptionSpec *spec = prior_load_schema.options; spec->info.name; spec++) {
         const char *value = cell_value(sweep, cell, spec->info.name);
-        if (value && status == PLANTED_OK) status = option_set(options, spec->value_at, value, error);
+        if (value && status == PLANTED_OK)
+            status = option_set(options, spec->value_at, value, error);
     }
     if (status == PLANTED_OK) status = planted_prior_load(path, options, prior, error);
     planted_options_free(options);
@@ -149,9 +150,10 @@ planted_status cell_file(Sweep *sweep, const Cell *cell, const char *key, const 
     file->checksum_with_weights = file->checksum;
     const char *slash = strrchr(path, '/');
     for (const Sidecar *data = is_prior ? file->prior->sidecars : NULL; data; data = data->next)
-        TRY(add_checksum(
-            job, arena_print(job->scratch, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, data->name),
-            &file->checksum_with_weights));
+        TRY(add_checksum(job,
+                         arena_print(job->scratch, "%.*s%s", slash ? (int)(slash + 1 - path) : 0,
+                                     path, data->name),
+                         &file->checksum_with_weights));
     return PLANTED_OK;
 }
 

@@ -66,7 +66,7 @@ uint64_t derived_seed(uint64_t seed, int64_t number);
 struct InputFile {
     InputFile *next;
     const char *name;
-    const Cell *cell; /* the first to name it */
+    const Cell *cell;                         /* the first to name it */
     uint32_t checksum, checksum_with_weights; /* the second covers an ONNX model's external data */
     planted_prior *prior;
     planted_array *array;

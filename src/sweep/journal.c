@@ -63,7 +63,8 @@ static const char *identity_in(const Sweep *sweep, int version) {
 }
 
 static const char *manifest_text(const Sweep *sweep, int version) {
-    return arena_print(sweep->job->scratch, MANIFEST_START "%d, \"sweep\": %s}\n", version, identity_in(sweep, version));
+    return arena_print(sweep->job->scratch, MANIFEST_START "%d, \"sweep\": %s}\n", version,
+                       identity_in(sweep, version));
 }
 
 static planted_status claim(const Journal *journal, int *version) {
@@ -94,8 +95,8 @@ static planted_status claim(const Journal *journal, int *version) {
         return BAD_DATA(job->error, "%s is in a later format; upgrade planted", journal->folder);
     return same ? PLANTED_OK
                 : BAD_DATA(job->error,
-                           "%s holds a sweep of a different spec, or of files that have since changed, which " MANIFEST
-                           " there describes; choose another folder",
+                           "%s holds a sweep of a different spec, or of files that have since "
+                           "changed, which " MANIFEST " there describes; choose another folder",
                            journal->folder);
 }
 
@@ -170,7 +171,8 @@ static planted_status take_turn(Journal *journal) {
     const struct timespec pause = {.tv_nsec = 20000000};
     const int kind = sweep_options(job->options)->given.shard ? LOCK_SH : LOCK_EX;
     journal->turn = open(journal->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    while (journal->turn >= 0 && flock(journal->turn, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    while (journal->turn >= 0 && flock(journal->turn, kind | LOCK_NB) != 0 &&
+           errno == EWOULDBLOCK) {
         TRY(job_progress(job, "waiting for another run in this folder", 0));
         nanosleep(&pause, NULL);
     }
@@ -189,7 +191,8 @@ planted_status journal_open(Sweep *sweep, const char *folder, Journal *journal) 
     TRY(take_turn(journal));
     TRY(claim(journal, &sweep->version));
     const char *identity = identity_in(sweep, sweep->version);
-    journal->salt = (uint32_t)crc32_z((uLong)sweep->version - 1, (const Bytef *)identity, strlen(identity));
+    journal->salt =
+        (uint32_t)crc32_z((uLong)sweep->version - 1, (const Bytef *)identity, strlen(identity));
     return for_each_file(journal, read_file);
 }
 

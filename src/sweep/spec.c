@@ -135,7 +135,8 @@ static planted_status fill_cell(const Sweep *sweep, json_t *spec, int64_t number
 
 /* The cells' settings as texts, so that spacing, the order of "fixed" and the spelling of a number
  * do not make a spec another one. */
-static planted_status write_identity(const Sweep *sweep, uint64_t seed, bool with_weights, const char **out) {
+static planted_status write_identity(const Sweep *sweep, uint64_t seed, bool with_weights,
+                                     const char **out) {
     json_t *settings = json_object(), *files = json_object();
     int failures = 0;
     for (int k = 0; k < sweep->key_count; k++) {
@@ -147,7 +148,9 @@ static planted_status write_identity(const Sweep *sweep, uint64_t seed, bool wit
         failures |= json_object_set_new(settings, sweep->keys[k], values);
     }
     for (const InputFile *file = sweep->files; file; file = file->next)
-        failures |= json_object_set_new(files, file->name, json_integer(with_weights ? file->checksum_with_weights : file->checksum));
+        failures |= json_object_set_new(
+            files, file->name,
+            json_integer(with_weights ? file->checksum_with_weights : file->checksum));
     json_t *identity = json_pack("{s:s, s:I, s:I, s:o, s:o}", "experiment", sweep->experiment->name,
                                  "trials", (json_int_t)sweep->trials, "seed", (json_int_t)seed,
                                  "settings", settings, "files", files);

@@ -1,7 +1,7 @@
 /* Spike recoveries on simulated data. A "network" is drawn afresh for each trial. */
-#include "formats/schemas.h"
 #include "base/matrix.h"
 #include "base/text.h"
+#include "formats/schemas.h"
 #include "prior/prior.h"
 #include "spike/settings.h"
 #include "spike/simulation/bartlett.h"
@@ -287,14 +287,15 @@ static planted_status predict(Batch *batch) {
     return PLANTED_OK;
 }
 
-const Experiment spike_experiment = {"spike",
-                                     "network|prior|activations|decoder-output|fixed-inputs|spike|theta",
-                                     {&spike_simulate_schema, &spike_schema},
-                                     measures,
-                                     COUNT_OF(measures),
-                                     "cosine",
-                                     "cosine",
-                                     prepare,
-                                     run,
-                                     predict,
-                                     NULL};
+const Experiment spike_experiment = {
+    "spike",
+    "network|prior|activations|decoder-output|fixed-inputs|spike|theta",
+    {&spike_simulate_schema, &spike_schema},
+    measures,
+    COUNT_OF(measures),
+    "cosine",
+    "cosine",
+    prepare,
+    run,
+    predict,
+    NULL};

@@ -43,9 +43,9 @@ typedef struct {
     Cell *cells;
     planted_options *header, *plot;
     InputFile *files;
-    const char *identity; /* JSON of all that decides the trials */
+    const char *identity;       /* JSON of all that decides the trials */
     const char *first_identity; /* the same as version 1 had it, blind to external weights */
-    int version;          /* of the folder's format, once it is open */
+    int version;                /* of the folder's format, once it is open */
     int64_t warned_cells;
     int measure_count;
     int64_t records; /* values over time, which follow a trial's measures */

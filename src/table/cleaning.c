@@ -105,13 +105,15 @@ static planted_status blank_codes(const Job *job, const planted_table *table, Co
         if (code.count == 0) break;
         if (!is_usual_code(code.value)) {
             result_warn(job->result,
-                        "column '%s' holds %g in %" PRId64 " rows, and nothing else below 0; if that "
+                        "column '%s' holds %g in %" PRId64
+                        " rows, and nothing else below 0; if that "
                         "means a missing value, give " OPTION("missing %g"),
                         column->name, code.value, code.count, code.value);
             break;
         }
         result_warn(job->result,
-                    "column '%s' holds %.9g in %" PRId64 " of its rows, which is taken as a missing "
+                    "column '%s' holds %.9g in %" PRId64
+                    " of its rows, which is taken as a missing "
                     "value; " OPTION("screen false") " keeps it as a number",
                     column->name, code.value, code.count);
         TRY(blank_number(job, table, code.value, column));
@@ -119,7 +121,8 @@ static planted_status blank_codes(const Job *job, const planted_table *table, Co
     return PLANTED_OK;
 }
 
-/* Each column's lowest and highest cell, or 0. Only a column with an odd one needs a closer look. */
+/* Each column's lowest and highest cell, or 0. Only a column with an odd one needs a closer look.
+ */
 static void find_ends(const planted_table *table, double *lows, double *highs, double *row) {
     const Column *columns = table->columns;
     for (int64_t left = 0, right = 1; left < table->count; left = right++) {

@@ -92,8 +92,9 @@ static bool is_numeric_identifier(const Column *column, int64_t rows, double *sc
 }
 
 static bool starts_with_date(const char *text) {
-    static const char *const layouts[] = {"%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y",
-                                          "%d-%m-%Y", "%d-%b-%Y", "%d %b %Y", "%b %d, %Y", "%H:%M"};
+    static const char *const layouts[] = {"%Y-%m-%d",  "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y",
+                                          "%d.%m.%Y",  "%d-%m-%Y", "%d-%b-%Y", "%d %b %Y",
+                                          "%b %d, %Y", "%H:%M"};
     struct tm parts = {0};
     for (int i = 0; i < COUNT_OF(layouts); i++)
         if (strptime(text, layouts[i], &parts)) return true;
@@ -134,9 +135,11 @@ static const char *reason_to_set_aside(const Column *column, int64_t rows, bool 
         return !trusted && is_numeric_identifier(column, rows, scratch) ? "it is an identifier"
                                                                         : NULL;
     const bool all_differ = column->level_count > filled * FREE_TEXT_PERCENT / 100,
-        few_levels = column->level_count <= larger(2, smaller(LEVELS_MAX, filled / ROWS_PER_LEVEL_MIN));
+               few_levels = column->level_count <=
+                            larger(2, smaller(LEVELS_MAX, filled / ROWS_PER_LEVEL_MIN));
     if ((all_differ || !(trusted || few_levels)) && holds_dates(column))
-        return "it holds dates or times; to use them, give them as numbers, such as days since the first";
+        return "it holds dates or times; to use them, give them as numbers, such as days since the "
+               "first";
     if (all_differ) return "it is an identifier, or free text";
     return trusted || few_levels ? NULL
                                  : "it is text with too many different values for a factor; name "
@@ -152,7 +155,8 @@ planted_status choose_columns(const Job *job, const DesignRequest *request, plan
     TRY(job_memory(job));
     TRY(assign_uses(job, request, design, uses));
     for (int64_t j = 0; j < table->count; j++)
-        needed[j] = uses[j] == CHOSEN || uses[j] == LINEAR || table->columns + j == design->target ||
+        needed[j] = uses[j] == CHOSEN || uses[j] == LINEAR ||
+                    table->columns + j == design->target ||
                     (uses[j] == USED && !has_identifier_name(table->columns[j].name));
     TRY(clean_columns(job, view, needed, request->seeks_codes));
     const bool alone = is_only_input(uses, table->count);

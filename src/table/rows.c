@@ -72,8 +72,7 @@ static planted_status drop_weightless(const Job *job, Design *design) {
     return PLANTED_OK;
 }
 
-planted_status choose_rows(const Job *job, const planted_table *table, Use *uses,
-                           Design *design) {
+planted_status choose_rows(const Job *job, const planted_table *table, Use *uses, Design *design) {
     int32_t *gaps = NEW(job->scratch, int32_t, table->rows);
     double *counts = NEW(job->scratch, double, table->count + 1);
     design->table_rows = NEW(job->scratch, int64_t, table->rows);

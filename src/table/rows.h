@@ -6,7 +6,6 @@
 
 /* Sets the design's rows to those with no value missing from the target or a used column, and
  * reports what is missing. */
-planted_status choose_rows(const Job *job, const planted_table *table, Use *uses,
-                           Design *design);
+planted_status choose_rows(const Job *job, const planted_table *table, Use *uses, Design *design);
 
 #endif

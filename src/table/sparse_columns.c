@@ -59,12 +59,12 @@ planted_status set_aside_sparse_columns(const Job *job, const Design *design, Us
                                 (double)t.lacking >= lacking_share_min * (double)t.usable;
         if (!hides_target && 2 * t.complete >= t.usable) break;
         if (t.lacking == 0 || !(hides_target || costs_most)) continue;
-        const char *reason = arena_print(
-            job->scratch,
-            "it is empty in %" PRId64 " of %" PRId64 " rows, and with it %s; name it in " OPTION(
-                "columns") " to use it",
-            t.lacking, t.usable,
-            costs_most ? "most rows would be lost" : "the target would be constant");
+        const char *reason =
+            arena_print(job->scratch,
+                        "it is empty in %" PRId64 " of %" PRId64
+                        " rows, and with it %s; name it in " OPTION("columns") " to use it",
+                        t.lacking, t.usable,
+                        costs_most ? "most rows would be lost" : "the target would be constant");
         TRY(job_memory(job));
         design_set_aside(job, column->name, reason);
         uses[next->column] = UNUSED;

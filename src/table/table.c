@@ -118,10 +118,11 @@ planted_status column_refuse_words(const planted_table *table, const Column *col
             first = i;
     }
     if (words == 0 || (double)words >= share * (double)filled) return PLANTED_OK;
-    return BAD_DATA(
-        error,
-        "column '%s' should hold numbers, but %s holds '%.60s'; correct the cell, or if it marks a missing value, name the mark in " OPTION("missing"),
-        column->name, table_row_name(table, first).text, column->levels[column->codes[first]]);
+    return BAD_DATA(error,
+                    "column '%s' should hold numbers, but %s holds '%.60s'; correct the cell, or "
+                    "if it marks a missing value, name the mark in " OPTION("missing"),
+                    column->name, table_row_name(table, first).text,
+                    column->levels[column->codes[first]]);
 }
 
 planted_status table_find(const planted_table *table, const char *name, const Column **column,

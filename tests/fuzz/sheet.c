@@ -26,7 +26,8 @@ static planted_status use_sheet(const char *path) {
     TRY(csv_read(path, (CsvOptions){.missing = "-7,void"}, &sheet));
     const Selection selections[] = {{0}, {0}, {"1:3,b", NULL}, {NULL, "2"}};
     for (int i = 0; i < COUNT_OF(selections); i++)
-        if (sheet_matrix(&sheet, (MatrixRequest){true, true, i % 2, .selection = selections[i]}, &numbers) == PLANTED_OK)
+        if (sheet_matrix(&sheet, (MatrixRequest){true, true, i % 2, .selection = selections[i]},
+                         &numbers) == PLANTED_OK)
             planted_missing_code(&numbers.matrix);
     TRY(sheet_table(&sheet, &table));
     if (sheet.rows * sheet.columns <= 60)

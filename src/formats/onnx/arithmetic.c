@@ -195,8 +195,8 @@ planted_status binary(Importer *importer, char operation, const Value *a, const 
     if (!a->numbers || !b->numbers) return varying_binary(importer, operation, *a, *b, &shape, out);
     TRY(broadcast(importer, a, &shape, &left));
     TRY(broadcast(importer, b, &shape, &right));
-    TRY(new_constant(importer, shape,
-                     (left.integral && right.integral) || strchr("<>=", operation), out));
+    TRY(new_constant(importer, shape, (left.integral && right.integral) || strchr("<>=", operation),
+                     out));
     for (int64_t i = 0, size = shape_size(&shape); i < size; i++)
         out->numbers[i] = fold(operation, left.numbers[i], right.numbers[i], out->integral);
     return PLANTED_OK;

@@ -141,9 +141,15 @@ static planted_status import_one_hot(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_constants[] = {
-    {"Constant", 0, 0, import_constant}, {"Floor", 1, 0, import_floor}, {"Ceil", 1, 0, import_ceil},
-    {"Cast", 1, 0, import_cast}, {"CastLike", 2, 0, import_cast},
-    {"Shape", 1, 0, import_shape}, {"Size", 1, 0, import_size},
-    {"ConstantOfShape", 1, 0, import_constant_of_shape}, {"Range", 3, 0, import_range},
-    {"OneHot", 3, 0, import_one_hot}, {0},
+    {"Constant", 0, 0, import_constant},
+    {"Floor", 1, 0, import_floor},
+    {"Ceil", 1, 0, import_ceil},
+    {"Cast", 1, 0, import_cast},
+    {"CastLike", 2, 0, import_cast},
+    {"Shape", 1, 0, import_shape},
+    {"Size", 1, 0, import_size},
+    {"ConstantOfShape", 1, 0, import_constant_of_shape},
+    {"Range", 3, 0, import_range},
+    {"OneHot", 3, 0, import_one_hot},
+    {0},
 };

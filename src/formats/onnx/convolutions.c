@@ -15,7 +15,8 @@ static planted_status plan_convolution(Importer *importer, const Shape *in, cons
     if (c->groups < 1 || c->feature_channels % c->groups != 0 ||
         in->extent[1] != (c->transposed ? c->feature_channels : c->image_channels))
         return REFUSE(importer, "its weights do not match its input's channels");
-    *out = (Shape){in->axes, {in->extent[0], c->transposed ? c->image_channels : c->feature_channels}};
+    *out =
+        (Shape){in->axes, {in->extent[0], c->transposed ? c->image_channels : c->feature_channels}};
     c->axes[0] = (ConvolutionAxis){1, 1, 1, 1, 1, 0};
     for (int i = 0; i < geometry.axes; i++) {
         ConvolutionAxis *axis = &c->axes[2 - geometry.axes + i];
@@ -25,7 +26,8 @@ static planted_status plan_convolution(Importer *importer, const Shape *in, cons
     }
     TRY(reserve(importer, ACTIVATIONS, out));
     /* Its workspace counts against the limits too. The cap only keeps the conversion defined. */
-    return reserve(importer, ACTIVATIONS, &(Shape){1, {(int64_t)fmin(convolution_planes(c), 0x1p50)}});
+    return reserve(importer, ACTIVATIONS,
+                   &(Shape){1, {(int64_t)fmin(convolution_planes(c), 0x1p50)}});
 }
 
 /* A transposed convolution of a 1 x 1 input, as in a DCGAN's first layer, is a dense layer. */
@@ -50,10 +52,12 @@ static planted_status import_convolution(Importer *importer, Value *out) {
     narrow(weights, filter->numbers, shape_size(&filter->shape));
     Shape shape;
     TRY(plan_convolution(importer, &in.shape, &filter->shape, convolution, &shape));
-    Node node = {NODE_DENSE, in.node, .weights = weights, .blocks = blocks_around(&shape, 1, shape.axes)};
+    Node node = {NODE_DENSE, in.node, .weights = weights,
+                 .blocks = blocks_around(&shape, 1, shape.axes)};
     if (!is_dense(convolution)) {
         TRY(convolution_prepare(convolution, weights, importer->kept, importer->error));
-        node = (Node){NODE_CONVOLUTION, in.node, .weights = weights, .convolution = convolution, .blocks = blocks_around(&shape, 1, 2)};
+        node = (Node){NODE_CONVOLUTION, in.node, .weights = weights, .convolution = convolution,
+                      .blocks = blocks_around(&shape, 1, 2)};
     }
     TRY(new_node(importer, shape, node, out));
     if (!input(importer, 2)) return PLANTED_OK;

@@ -81,7 +81,8 @@ planted_status repeat(Importer *importer, const Value *value, Blocks blocks, con
 Shape with_axes(const Shape *shape, int axes) {
     Shape longer = {.axes = axes};
     for (int axis = 0; axis < axes; axis++)
-        longer.extent[axis] = axis < axes - shape->axes ? 1 : shape->extent[axis - axes + shape->axes];
+        longer.extent[axis] =
+            axis < axes - shape->axes ? 1 : shape->extent[axis - axes + shape->axes];
     return longer;
 }
 

@@ -15,7 +15,7 @@ planted_status read_geometry(const Importer *importer, Geometry *g) {
 }
 
 planted_status plan_axis(const Importer *importer, const Geometry *g, int i, bool transposed,
-                                int64_t extent, int64_t taps, ConvolutionAxis *axis) {
+                         int64_t extent, int64_t taps, ConvolutionAxis *axis) {
     const int64_t stride = g->strides.count ? g->strides.at[i] : 1,
                   dilation = g->dilations.count ? g->dilations.at[i] : 1;
     if (stride < 1 || dilation < 1 || taps < 1)

@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     Importer importer;
     GraphRequest *request;
-    void *names, *needed; /* search trees of Named: those with values, and all that the output needs */
+    void *names,
+        *needed; /* search trees of Named: those with values, and all that the output needs */
 } Walk;
 
 static int by_name(const void *a, const void *b) {
@@ -98,7 +99,8 @@ static planted_status define_inputs(Walk *walk) {
     for (size_t i = 0; i < graph->n_inputs; i++) {
         Value value;
         if (!fixed[i]) continue;
-        TRY(fixed_input(importer, graph->inputs[i], fixed[i], walk->request->exported_batch, &value));
+        TRY(fixed_input(importer, graph->inputs[i], fixed[i], walk->request->exported_batch,
+                        &value));
         TRY(define(walk, graph->inputs[i]->name, value));
     }
     return PLANTED_OK;
@@ -110,8 +112,9 @@ bool is_standard_domain(const char *domain) {
 
 static const OnnxOperator *operator_for(const Onnx__Node *node) {
     static const OnnxOperator *const lists[] = {
-        onnx_products, onnx_convolutions, onnx_elementwise, onnx_logic, onnx_shapes, onnx_constants,
-        onnx_selections, onnx_resizes, onnx_reductions, onnx_normalisations, onnx_pools, onnx_attention};
+        onnx_products,   onnx_convolutions,   onnx_elementwise, onnx_logic,
+        onnx_shapes,     onnx_constants,      onnx_selections,  onnx_resizes,
+        onnx_reductions, onnx_normalisations, onnx_pools,       onnx_attention};
     if (!is_standard_domain(node->domain)) return NULL;
     for (int i = 0; i < COUNT_OF(lists); i++)
         for (const OnnxOperator *known = lists[i]; known->name; known++)

@@ -112,8 +112,7 @@ planted_status resolve_axis(const Importer *importer, int64_t given, int axes, i
     return PLANTED_OK;
 }
 
-planted_status mark_axes(const Importer *importer, const Integers *list, int axes,
-                                bool *marked) {
+planted_status mark_axes(const Importer *importer, const Integers *list, int axes, bool *marked) {
     if (axes > AXES_MAX) return REFUSE(importer, "a tensor has more than %d axes", AXES_MAX);
     for (int i = 0, axis = 0; i < list->count; i++) {
         TRY(resolve_axis(importer, list->at[i], axes, &axis));
@@ -133,8 +132,7 @@ planted_status shape_input(const Importer *importer, int position, Shape *shape)
     return PLANTED_OK;
 }
 
-planted_status per_channel(const Importer *importer, int position, const Shape *shape,
-                                  Value *out) {
+planted_status per_channel(const Importer *importer, int position, const Shape *shape, Value *out) {
     const Value *given = NULL;
     TRY(constant_input(importer, position, &given));
     if (shape->axes < 2 || shape_size(&given->shape) != shape->extent[1])

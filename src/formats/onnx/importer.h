@@ -19,9 +19,11 @@ typedef enum {
     ALLOWANCE_COUNT
 } Allowance;
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-#define ALLOWANCES_FREE {1 << 18, 1 << 18, 1 << 20}
+#define ALLOWANCES_FREE \
+    { 1 << 18, 1 << 18, 1 << 20 }
 #else
-#define ALLOWANCES_FREE {1 << 25, 1 << 27, 1 << 29}
+#define ALLOWANCES_FREE \
+    { 1 << 25, 1 << 27, 1 << 29 }
 #endif
 enum { ALLOWANCE_PER_WEIGHT = 32 };
 
@@ -43,7 +45,8 @@ enum {
 };
 
 static inline bool is_real_type(int64_t type) {
-    return type == ONNX_FLOAT || type == ONNX_FLOAT16 || type == ONNX_DOUBLE || type == ONNX_BFLOAT16;
+    return type == ONNX_FLOAT || type == ONNX_FLOAT16 || type == ONNX_DOUBLE ||
+           type == ONNX_BFLOAT16;
 }
 
 /* A tensor of the graph. */

@@ -34,7 +34,8 @@ static const double agreement = 1e-6;
 static planted_status agree(const planted_prior *a, const planted_prior *b, Arena *scratch,
                             planted_error *error, bool *same) {
     const int64_t n = a->length;
-    float *latent = NEW(scratch, float, a->latent_dim), *signals = NEW(scratch, float, n + b->length);
+    float *latent = NEW(scratch, float, a->latent_dim),
+          *signals = NEW(scratch, float, n + b->length);
     TRY(arena_check(scratch, error));
     for (int64_t i = 0; i < a->latent_dim; i++)
         latent[i] = (float)sin((double)(i * i + 1));

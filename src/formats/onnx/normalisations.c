@@ -19,8 +19,7 @@ static planted_status import_batch_norm(Importer *importer, Value *out) {
     TRY(new_constant(importer, gain.shape, false, &scale));
     TRY(new_constant(importer, gain.shape, false, &shift));
     for (int64_t c = 0; c < in->shape.extent[1]; c++) {
-        scale.numbers[c] =
-            gain.numbers[c] / sqrt(variance.numbers[c] + epsilon(importer));
+        scale.numbers[c] = gain.numbers[c] / sqrt(variance.numbers[c] + epsilon(importer));
         shift.numbers[c] = bias.numbers[c] - scale.numbers[c] * mean.numbers[c];
     }
     TRY(binary(importer, '*', in, &scale, out));

@@ -11,7 +11,8 @@ static int64_t list_window(const ConvolutionAxis *axis, int64_t window, bool is_
     int64_t counted = 0, inside = -1;
     for (int64_t tap = 0; tap < axis->taps; tap++) {
         const int64_t at = window * axis->stride - axis->padding + tap * axis->dilation;
-        picks[tap] = at >= 0 && at < axis->image ? inside = at : -1;
+        picks[tap] = at < 0 || at >= axis->image ? -1 : at;
+        inside = larger(inside, picks[tap]);
         counted += at >= low && at < high;
     }
     for (int64_t tap = 0; is_max && tap < axis->taps; tap++)

@@ -19,8 +19,7 @@ planted_status choose_output(const Importer *importer, const Onnx__Graph *graph,
         if (text_is(graph->outputs[i]->name, wanted)) number = (int)i + 1;
     *name = number > 0 ? graph->outputs[number - 1]->name : NULL;
     if (*name) return PLANTED_OK;
-    return REFUSE(importer,
-                  "choose one of its %zu outputs with " OPTION("decoder-output") ": %s",
+    return REFUSE(importer, "choose one of its %zu outputs with " OPTION("decoder-output") ": %s",
                   graph->n_outputs, port_names(importer, graph->outputs, graph->n_outputs));
 }
 
@@ -48,9 +47,10 @@ planted_status find_fixed_inputs(const Importer *importer, const Onnx__Graph *gr
         while (i < graph->n_inputs && !text_is(graph->inputs[i]->name, name))
             i++;
         if (!sign || i == graph->n_inputs)
-            return BAD_CALL(importer->error,
-                            OPTION("fixed-inputs") " takes NAME=NUMBERS, not '%.40s'; the inputs are %s",
-                            name, port_names(importer, graph->inputs, graph->n_inputs));
+            return BAD_CALL(
+                importer->error,
+                OPTION("fixed-inputs") " takes NAME=NUMBERS, not '%.40s'; the inputs are %s", name,
+                port_names(importer, graph->inputs, graph->n_inputs));
         values[i] = sign + 1;
     }
     return PLANTED_OK;
@@ -66,7 +66,8 @@ planted_status fixed_input(Importer *importer, const Onnx__Port *port, const cha
     if (shape.extent[0] == importer->exported_batch) shape.extent[0] = 1;
     const int64_t rows = shape.extent[0] == batch ? batch : 1;
     for (int axis = 0; axis < shape.axes; axis++)
-        if (shape.extent[axis] == 0) shape.extent[axis] = axis > 0 && axis == shape.axes - 1 ? count : 1;
+        if (shape.extent[axis] == 0)
+            shape.extent[axis] = axis > 0 && axis == shape.axes - 1 ? count : 1;
     const int type = port->type->tensor->type;
     TRY(new_constant(importer, shape, !is_real_type(type), out));
     const int64_t size = shape_size(&shape);
@@ -76,7 +77,8 @@ planted_status fixed_input(Importer *importer, const Onnx__Port *port, const cha
     for (int i = 0; i < count; i++) {
         const char *end = NULL;
         const double number = out->numbers[i] = text_number(words[i], &end);
-        if (end == words[i] || *end || !isfinite(number) || (out->integral && number != floor(number)))
+        if (end == words[i] || *end || !isfinite(number) ||
+            (out->integral && number != floor(number)))
             return BAD_CALL(importer->error, "the input '%s' takes %snumbers, not '%.40s'",
                             port->name, out->integral ? "whole " : "", words[i]);
     }

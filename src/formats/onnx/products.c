@@ -153,8 +153,9 @@ static Letters joined(const Roles *roles, int second, int third) {
 
 static planted_status as_stack(Importer *importer, const Roles *roles, const char *letters,
                                int rows, int columns, Value *value) {
-    const Shape shape = {3, {shape_size(&roles->shapes[STACK]), shape_size(&roles->shapes[rows]),
-                             shape_size(&roles->shapes[columns])}};
+    const Shape shape = {3,
+                         {shape_size(&roles->shapes[STACK]), shape_size(&roles->shapes[rows]),
+                          shape_size(&roles->shapes[columns])}};
     if (shape_size(&shape) != shape_size(&value->shape))
         return REFUSE(importer, "a letter has two extents");
     TRY(reorder(importer, letters, joined(roles, rows, columns).text, value));

@@ -14,16 +14,18 @@ static planted_status reduce_run(Importer *importer, Reduction reduction, int fi
     if (!in.numbers && reduction == REDUCE_PRODUCT)
         return REFUSE(importer, "its input must not depend on the latents");
     if (!in.numbers)
-        return new_node(importer, shape,
-                        (Node){reduction == REDUCE_SUM ? NODE_SUM : NODE_LARGEST, in.node, .blocks = b},
-                        value);
+        return new_node(
+            importer, shape,
+            (Node){reduction == REDUCE_SUM ? NODE_SUM : NODE_LARGEST, in.node, .blocks = b}, value);
     TRY(reserve(importer, ACTIVATIONS, &in.shape));
     TRY(new_constant(importer, shape, in.integral, value));
     for (int64_t i = 0; i < b.outer * b.inner; i++) {
         double all = reduction == REDUCE_MAX ? -INFINITY : (double)(reduction == REDUCE_PRODUCT);
         for (int64_t k = 0; k < b.count; k++) {
             const double x = in.numbers[(i / b.inner * b.count + k) * b.inner + i % b.inner];
-            all = reduction == REDUCE_SUM ? all + x : reduction == REDUCE_MAX ? fmax(all, x) : all * x;
+            all = reduction == REDUCE_SUM   ? all + x
+                  : reduction == REDUCE_MAX ? fmax(all, x)
+                                            : all * x;
         }
         value->numbers[i] = all;
     }

@@ -5,8 +5,16 @@
 #include "formats/onnx/importer.h"
 
 typedef enum {
-    REDUCE_SUM, REDUCE_MEAN, REDUCE_MAX, REDUCE_MIN, REDUCE_PRODUCT, REDUCE_SQUARES, REDUCE_L1,
-    REDUCE_L2, REDUCE_LOG_SUM, REDUCE_LOG_SUM_EXP
+    REDUCE_SUM,
+    REDUCE_MEAN,
+    REDUCE_MAX,
+    REDUCE_MIN,
+    REDUCE_PRODUCT,
+    REDUCE_SQUARES,
+    REDUCE_L1,
+    REDUCE_L2,
+    REDUCE_LOG_SUM,
+    REDUCE_LOG_SUM_EXP
 } Reduction;
 
 /* `marked` has a flag for each axis. */

@@ -126,7 +126,8 @@ static planted_status read_method(const Importer *importer, bool early_opset, Me
     if (integer_attribute(importer, "antialias", 0) ||
         !text_is(text_attribute(importer, "keep_aspect_ratio_policy", "stretch"), "stretch"))
         return REFUSE(importer, "antialiasing and keeping the aspect ratio are not supported");
-    *method = (Method){interpolation == LINEAR, (Transform)coordinates, (Rounding)rounding, early_opset};
+    *method =
+        (Method){interpolation == LINEAR, (Transform)coordinates, (Rounding)rounding, early_opset};
     return PLANTED_OK;
 }
 

@@ -108,9 +108,11 @@ static planted_status import_pad(Importer *importer, Value *out) {
     for (int i = 0, axis = 0, half = pads.count / 2; i < half; i++) {
         TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &axis));
         TRY(pad_axis(importer, axis, pads.at[i], pads.at[half + i], (Padding)padding, out));
-        if (level != 0) TRY(pad_axis(importer, axis, pads.at[i], pads.at[half + i], PAD_ZEROS, &inside));
+        if (level != 0)
+            TRY(pad_axis(importer, axis, pads.at[i], pads.at[half + i], PAD_ZEROS, &inside));
     }
-    return level == 0 ? PLANTED_OK : choose_between(importer, inside, *out, (Value){.numbers = &level}, out);
+    return level == 0 ? PLANTED_OK
+                      : choose_between(importer, inside, *out, (Value){.numbers = &level}, out);
 }
 
 /* The sum of the parts, each padded with zeros to the full length. */

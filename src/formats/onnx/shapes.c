@@ -87,8 +87,8 @@ static planted_status import_unsqueeze(Importer *importer, Value *out) {
 }
 
 const OnnxOperator onnx_shapes[] = {
-    {"Identity", 1, 0, import_identity}, {"Dropout", 1, 0, import_dropout},
-    {"Expand", 2, 0, import_expand}, {"Reshape", 2, 0, import_reshape},
-    {"Flatten", 1, 0, import_flatten}, {"Squeeze", 1, 0, import_squeeze},
+    {"Identity", 1, 0, import_identity},   {"Dropout", 1, 0, import_dropout},
+    {"Expand", 2, 0, import_expand},       {"Reshape", 2, 0, import_reshape},
+    {"Flatten", 1, 0, import_flatten},     {"Squeeze", 1, 0, import_squeeze},
     {"Unsqueeze", 1, 0, import_unsqueeze}, {0},
 };

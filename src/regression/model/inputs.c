@@ -39,7 +39,9 @@ planted_status bind_input(const Job *job, const planted_table *table, const Mode
 planted_status claim_column(const Job *job, const Binding *binding, const char *target,
                             const char **claim) {
     const char *name = binding->input->name, *found = binding->column->name,
-               *rival = *claim ? *claim : text_is(target, found) ? target : name;
+               *rival = *claim                   ? *claim
+                        : text_is(target, found) ? target
+                                                 : name;
     *claim = name;
     if (text_is(rival, name)) return PLANTED_OK;
     return BAD_DATA(job->error,
@@ -86,7 +88,8 @@ static planted_status add_numbers(const Job *job, const planted_table *table, co
     }
     if (coded)
         result_warn(job->result,
-                    "in %" PRId64 " of the rows, '%s' holds %.9g, which is taken as a missing value",
+                    "in %" PRId64
+                    " of the rows, '%s' holds %.9g, which is taken as a missing value",
                     coded, input->name, code);
     if (outside)
         result_warn(job->result,

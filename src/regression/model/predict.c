@@ -105,7 +105,8 @@ static planted_status sum_inputs(const Job *job, const planted_table *table, Sco
     for (int64_t t = 0; t < model->term_count; t++)
         for (int64_t j = 0; j < model->terms[t].input_count; j++, binding++) {
             TRY(bind_input(job, table, model->terms[t].inputs + j, binding));
-            TRY(claim_column(job, binding, model->target, claims + (binding->column - table->columns)));
+            TRY(claim_column(job, binding, model->target,
+                             claims + (binding->column - table->columns)));
             TRY(add_input(job, table, binding, s->sums + t * s->rows, extrapolated));
         }
     return PLANTED_OK;

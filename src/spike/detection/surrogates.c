@@ -31,11 +31,11 @@ Surrogates surrogates_for(Observation *o, Part part) {
     return (Surrogates){&o->samples, &o->noise_model, &o->noise_model.whitener, null, .part = part};
 }
 
-Blocks blocks_of(const Samples *s, int64_t least_rows, int64_t units_max) {
+RowBlocks blocks_of(const Samples *s, int64_t least_rows, int64_t units_max) {
     const int64_t data_rows = s->sets[DATA].all_rows,
                   fewer = s->set_count > 1 ? smaller(data_rows, s->sets[BACKGROUND].all_rows)
                                            : data_rows;
-    Blocks blocks = {.rows_each = least_rows};
+    RowBlocks blocks = {.rows_each = least_rows};
     while (fewer > blocks.rows_each * larger(units_max, 2 * SET_UNITS_MIN))
         blocks.rows_each *= 2;
     for (int set = 0; set < s->set_count; set++)
@@ -48,7 +48,7 @@ typedef struct {
     const Surrogates *surrogates;
     PackedTemplates templates;
     Units *units;
-    Blocks blocks;
+    RowBlocks blocks;
     int64_t versions;
     bool shifts; /* with a background they serve too, to measure each row's own level */
     bool weighs_rows;

@@ -34,8 +34,8 @@ enum { UNITS_MAX = 256 };
  * set keeps enough blocks, and the larger may lose its last rows. */
 typedef struct {
     int64_t rows_each, count[SETS_MAX];
-} Blocks;
+} RowBlocks;
 
-Blocks blocks_of(const Samples *samples, int64_t least_rows, int64_t units_max);
+RowBlocks blocks_of(const Samples *samples, int64_t least_rows, int64_t units_max);
 
 #endif

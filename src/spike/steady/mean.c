@@ -67,7 +67,7 @@ planted_status whitened_mean(const Observation *o, const float *mean, float **wh
 planted_status sum_blocks(Samples *s, const float *mean, Sums *sums) {
     const Job *job = s->job;
     const int64_t n = s->length;
-    const Blocks blocks = blocks_of(s, 1, smaller(UNITS_MAX, UNIT_CELLS_MAX / n));
+    const RowBlocks blocks = blocks_of(s, 1, smaller(UNITS_MAX, UNIT_CELLS_MAX / n));
     const int64_t data_units = blocks.count[DATA], units = data_units + blocks.count[BACKGROUND];
     float *offset = NEW(job->scratch, float, n);
     *sums = (Sums){s,

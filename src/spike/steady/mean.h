@@ -7,7 +7,7 @@
 /* Weighted sums of the rows, block by block, in multiples of the samples' unit. */
 typedef struct {
     Samples *samples;
-    Blocks blocks;
+    RowBlocks blocks;
     int set;
     const float *offset; /* the set's mean, less what the mean would be without a signal */
     Units about_null;    /* centred as if there were no signal, for the tests */
