@@ -33,7 +33,7 @@ static planted_status read_as_numbers(const Job *job, const planted_table *table
     int64_t limits = 0, first = 0, numbers = 0;
     for (int32_t level = 0; level < column->level_count; level++) {
         bool is_limit = false;
-        if (isnan(cell_number(column->levels[level], &is_limit))) return PLANTED_OK;
+        if (isnan(level_number(column->levels[level], &is_limit))) return PLANTED_OK;
         numbers += !is_limit;
     }
     /* Levels such as <50 and >=50, or 1, 2 and >2, are classes. */
@@ -43,7 +43,7 @@ static planted_status read_as_numbers(const Job *job, const planted_table *table
     bool *are_limits = NEW(job->scratch, bool, column->level_count);
     TRY(job_memory(job));
     for (int32_t level = 0; level < column->level_count; level++)
-        values[level] = cell_number(column->levels[level], &are_limits[level]);
+        values[level] = level_number(column->levels[level], &are_limits[level]);
     for (int64_t i = 0; i < table->rows; i++) {
         const int32_t level = column->codes[i];
         cells[i] = level < 0 ? NAN : values[level];
@@ -63,19 +63,19 @@ static planted_status read_as_numbers(const Job *job, const planted_table *table
 static bool has_limit(const Column *column) {
     bool is_limit = false;
     for (int32_t level = 0; level < column->level_count && !is_limit; level++)
-        cell_number(column->levels[level], &is_limit);
+        level_number(column->levels[level], &is_limit);
     return is_limit;
 }
 
 static planted_status blank_mark(const Job *job, const planted_table *table, const char *mark,
                                  Column *column) {
-    const double code = cell_number(mark, NULL);
+    const double code = level_number(mark, NULL);
     if (!column->codes) return isnan(code) ? PLANTED_OK : blank_number(job, table, code, column);
     int32_t *places = NEW(job->scratch, int32_t, column->level_count), kept = 0;
     TRY(job_memory(job));
     for (int32_t level = 0; level < column->level_count; level++) {
         const char *text = column->levels[level];
-        places[level] = text_is(text, mark) || cell_number(text, NULL) == code ? -1 : kept++;
+        places[level] = text_is(text, mark) || level_number(text, NULL) == code ? -1 : kept++;
     }
     if (kept == column->level_count) return PLANTED_OK;
     TRY(recode_levels(job, table, places, kept, column));

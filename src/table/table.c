@@ -85,7 +85,7 @@ RowName table_row_name(const planted_table *table, int64_t row) {
     return name;
 }
 
-double cell_number(const char *text, bool *is_limit) {
+double level_number(const char *text, bool *is_limit) {
     static const char *const signs[] = {"<=", "<", "\u2264", ">=", ">", "\u2265"};
     enum { FIRST_ABOVE = 3, LIMIT_LENGTH_MAX = 32 };
     char digits[LIMIT_LENGTH_MAX] = "";
@@ -114,7 +114,7 @@ planted_status column_refuse_words(const planted_table *table, const Column *col
         if (column->codes[i] < 0) continue;
         bool is_limit = false;
         filled++;
-        if (isnan(cell_number(column->levels[column->codes[i]], &is_limit)) && words++ == 0)
+        if (isnan(level_number(column->levels[column->codes[i]], &is_limit)) && words++ == 0)
             first = i;
     }
     if (words == 0 || (double)words >= share * (double)filled) return PLANTED_OK;

@@ -67,7 +67,7 @@ RowName table_row_name(const planted_table *table, int64_t row);
 
 /* The number that a text cell holds, or NaN. With `is_limit`, a detection limit counts too: <0.4
  * gives half of it, and >100 the limit. */
-double cell_number(const char *text, bool *is_limit);
+double level_number(const char *text, bool *is_limit);
 
 /* Catches a numeric column with a few words in it. Fails, and points to the first word, if some of
  * a text column's cells are not numbers, but fewer than `share` of them. */

@@ -12,7 +12,7 @@ static double level_of(const ModelInput *input, const double *numbers, const cha
         if (text_is(text, input->levels[k])) return k;
     for (int32_t k = 0; k < input->level_count; k++)
         if (text_alike(text, input->levels[k])) return k;
-    const double number = cell_number(text, NULL);
+    const double number = level_number(text, NULL);
     for (int32_t k = 0; k < input->level_count; k++)
         if (number == numbers[k]) return k;
     return NAN;
@@ -27,11 +27,11 @@ planted_status bind_input(const Job *job, const planted_table *table, const Mode
            *numbers = of_code + column->level_count;
     TRY(job_memory(job));
     for (int32_t k = 0; k < input->level_count; k++)
-        numbers[k] = cell_number(input->levels[k], NULL);
+        numbers[k] = level_number(input->levels[k], NULL);
     bool is_limit = false;
     for (int32_t code = 0; code < column->level_count; code++)
         of_code[code] = input->level_count ? level_of(input, numbers, column->levels[code])
-                                           : cell_number(column->levels[code], &is_limit);
+                                           : level_number(column->levels[code], &is_limit);
     *binding = (Binding){input, column, column->codes ? of_code : NULL, numbers};
     return PLANTED_OK;
 }
