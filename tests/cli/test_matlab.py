@@ -1,5 +1,6 @@
 """MATLAB's files, as SciPy writes them."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,7 @@ def test_images_give_the_result_of_the_same_npy(dtype, compressed):
     data = (50 * wishart(np.random.default_rng(0), 4 * garments()[0], 60)).astype(dtype)
     savemat("a:b.mat", {"note": "hello", "Y": data.reshape(60, 49, 16)}, do_compression=compressed)
     planted("spike a:b.mat:Y --out matlab.npy")
-    assert np.load("matlab.npy") == pytest.approx(
-        recover(data.astype(float), "--shape 49x16")[0], rel=1e-9
-    )
+    assert np.load("matlab.npy") == pytest.approx(recover(data, "--shape 49x16")[0], rel=1e-9)
 
 
 def test_a_table_and_its_response():
@@ -35,7 +34,8 @@ def test_a_table_and_its_response():
         ("all.mat:Z", "z, words, thin, record"),
         ("all.mat:z", "real numbers"),
         ("all.mat:words", "real numbers"),
-        ("all.mat:record", "real numbers"),
+        ("all.mat:record", "fields after a dot: a"),
+        ("all.mat:record.a.b", "no part"),
         ("all.mat:thin", "sparse"),
         ("none.mat:Y", "cannot open"),
     ],
@@ -58,3 +58,42 @@ def test_a_truncated_file_is_refused(share, compressed):
     content = Path("a.mat").read_bytes()
     Path("a.mat").write_bytes(content[: int(share * len(content))])
     assert "a.mat:Y: it is" in refusal(1, "spike a.mat:Y")
+
+
+NUMBERS = np.random.default_rng(0).standard_normal((30, 6))
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("part", ["s.inner.x", "s.trials{2}", "s(1).inner(1).x"])
+def test_fields_and_cells(part, compressed):
+    trials = np.empty(2, object)
+    trials[:] = [np.eye(3), NUMBERS]
+    savemat(
+        "a.mat",
+        {"s": {"rate": 250, "inner": {"x": NUMBERS}, "trials": trials}},
+        do_compression=compressed,
+    )
+    assert planted(f"spike a.mat:{part}") == recover(NUMBERS)[1]
+
+
+def element(kind, content):
+    return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+
+@pytest.mark.parametrize("kind", [16, 17])
+def test_a_function_handle_or_an_object_beside_the_array(kind):
+    savemat("a.mat", {"Y": NUMBERS})
+    content = Path("a.mat").read_bytes()
+    head = element(6, struct.pack("<II", kind, 0)) + element(5, struct.pack("<ii", 1, 1)) * (
+        kind == 16
+    )
+    code = element(14, head + element(1, b"handle") + element(14, b""))
+    Path("a.mat").write_bytes(content[:128] + code + content[128:])
+    assert planted("spike a.mat:Y") == recover(NUMBERS)[1]
+
+
+def test_the_limit_counts_the_bytes_of_the_class():
+    events = np.zeros((100, 10**5), "u1")
+    events[:, :10] = np.random.default_rng(0).integers(0, 9, (100, 10))
+    savemat("a.mat", {"Y": events}, do_compression=True)
+    assert planted("spike a.mat --columns 1:10")["samples"] == 100

@@ -3,13 +3,14 @@
 import json
 import os
 import signal
+import stat
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from helpers import BUILD, DECODER, ROOT, execute, planted, with_small_disk, words
+from helpers import BUILD, DECODER, ROOT, execute, planted, refusal, with_small_disk, words
 
 AIR = ROOT / "examples/data/airquality_raw.csv"
 FIT = f"index {AIR} --target Ozone"
@@ -82,3 +83,50 @@ def test_names_stay_text():
     assert planted("predict model.json table.csv")["prediction"] == pytest.approx(
         x.sum(1), abs=1e-3
     )
+
+
+SAMPLE = f"prior sample {DECODER} --count 1 --out"
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [(SAMPLE, "a.csv"), (SAMPLE, "a.npy"), (f"{FIT} --out", "a.json")]
+)
+def test_a_replaced_output_keeps_its_link_and_its_mode(command, name):
+    Path("store").mkdir()
+    real = Path("store", name)
+    Path(name).symlink_to(real)
+    planted(command, name)
+    real.write_text("earlier")
+    real.chmod(0o640)
+    planted(command, name)
+    assert Path(name).is_symlink() and real.read_bytes() != b"earlier"
+    assert stat.S_IMODE(real.stat().st_mode) == 0o640 and list(Path("store").iterdir()) == [real]
+    real.write_text("earlier")
+    real.chmod(0o444)
+    assert "read-only" in refusal(1, command, name) and real.read_text() == "earlier"
+
+
+def test_a_pipe_is_written_to():
+    os.mkfifo("pipe.csv")
+    with subprocess.Popen(["cat", "pipe.csv"], stdout=subprocess.PIPE) as reader:
+        planted(SAMPLE, "pipe.csv")
+        piped = reader.stdout.read()
+    planted(SAMPLE, "file.csv")
+    assert piped == Path("file.csv").read_bytes() and Path("pipe.csv").is_fifo()
+    assert execute(SAMPLE, "/dev/stdout --quiet").stdout == piped.decode()
+
+
+@pytest.mark.parametrize("other", ["./a.npy", "here/a.npy", "link.npy"])
+def test_two_names_for_one_new_output_are_refused_first(other):
+    Path("here").symlink_to(".")
+    Path("link.npy").symlink_to("a.npy")
+    assert "the same file" in refusal(2, "spike absent.npy --out a.npy --scores", other)
+
+
+def test_control_characters_do_not_reach_the_terminal():
+    name = "a\x1b[2J\x07\x9b\u202e\u00e9"
+    x = np.random.default_rng(0).standard_normal((30, 3))
+    np.savetxt("t.csv", x, delimiter=",", header=f"{name},b,y", comments="", encoding="utf-8")
+    shown = execute("index t.csv --target y").stdout + execute("index t.csv --target z").stderr
+    assert shown.count("a\\u001b[2J\\u0007\\u009b\\u202e\u00e9") >= 2 and "\x1b" not in shown
+    assert planted("index t.csv --target y")["columns"][0] == name

@@ -8,10 +8,14 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import h5py
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import BUILD, DATA, IS_SANITISED, words
-from test_onnx import random, save
+import tifffile
+from graphs import random, save
+from helpers import BUILD, DATA, IS_SANITISED, ROOT, words
+from scipy.io import savemat
 
 
 def confine():
@@ -79,13 +83,73 @@ def test_a_zip_bomb():
         for _ in range(300):
             member.write(bytes(2**22))
     assert "50 times its size" in refusal("prior info bomb.npz")
+    assert "50 times its size" in refusal("spike bomb.npz:w")
+
+
+def huge_hdf5(name):
+    with h5py.File(name, "w") as file:
+        file.create_dataset("x", (10**6, 10**6), "f4", chunks=True)
+
+
+def huge_tiff(name):
+    tifffile.imwrite(name, np.zeros((4, 4), "u1"))
+    with tifffile.TiffFile(name, mode="r+b") as file:
+        for tag in ("ImageWidth", "ImageLength", "RowsPerStrip"):
+            file.pages[0].tags[tag].overwrite(10**6)
+
+
+def huge_matlab(name):
+    savemat(name, {"s": {"x": np.zeros((3000, 4000))}}, do_compression=True)
+
+
+def huge_csv(name):
+    Path(name).write_bytes(gzip.compress(b"1,2\n" * 2**20) * 500)
+
+
+def huge_spss(name):
+    pd.DataFrame(np.zeros((2**14, 640), "i1")).add_prefix("v").to_stata(
+        "plain.dta", write_index=False
+    )
+    subprocess.run(["readstat", "plain.dta", name], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.h5", huge_hdf5),
+        ("a.tif", huge_tiff),
+        ("a.mat:s.x", huge_matlab),
+        ("a.csv.gz", huge_csv),
+        ("a.zsav", huge_spss),
+    ],
+)
+def test_a_file_that_unpacks_too_far(name, write):
+    write(name.split(":")[0])
+    assert "100 times its size" in refusal("spike", name)
+
+
+@pytest.mark.skipif(IS_SANITISED, reason="AddressSanitizer needs terabytes of addresses")
+@pytest.mark.parametrize(("kilobytes", "fits"), [(150_000, False), (400_000, True)])
+def test_a_fit_under_a_limit_on_addresses_ends(kilobytes, fits):
+    table = ROOT / "examples/data/airquality_raw.csv"
+    script = f"ulimit -v {kilobytes}; exec {BUILD}/planted index {table} --target Ozone --threads 2"
+    done = subprocess.run(["sh", "-c", script], capture_output=True, text=True, timeout=20)
+    assert (done.returncode, "out of memory" in done.stderr) == (0 if fits else 1, not fits)
 
 
 @pytest.mark.parametrize(
     ("steps", "cause"),
     [
         ([("Expand", [0, [10**6, 10**6, 4]], {})], "limit of 2^28"),
-        ([("Expand", [0, [1, 10**7, 4]], {})], "far larger than its weights"),
+        (
+            [("Expand", [0, [1, 2**25, 4]], {}), *(("Relu", [i], {}) for i in range(1, 5))],
+            "far larger than its weights",
+        ),
+        ([("Expand", [random(1), [10**4, 10**4]], {})], "far larger than its weights"),
+        (
+            [("Expand", [0, [1, 2**26, 4]], {}), ("Transpose", [1], {})],
+            "far larger than its weights",
+        ),
         (
             [("Conv", [0, random(1, 1, 2)], {"dilations": [10**9], "pads": [10**9, 0]})],
             "limit of 2^28",

@@ -20,7 +20,10 @@ PINNED = dict(line.split() for line in (DATA / "onnx/conformance.txt").read_text
 OPERATORS = """Gemm MatMul Conv ConvTranspose BatchNormalization Resize Upsample DepthToSpace Relu
 LeakyRelu PRelu Elu Selu Sigmoid HardSigmoid HardSwish Tanh Softplus Clip Add Sub Mul Div Pow Neg
 Abs Sqrt Exp Log Erf Sin Cos Less Greater Reshape Flatten Squeeze Unsqueeze Transpose Concat Slice
-Gather Pad Expand Identity Dropout"""
+Gather Pad Expand Identity Dropout InstanceNormalization LayerNormalization ReduceSum ReduceMean
+ReduceMax ReduceMin ReduceSumSquare ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp GlobalAveragePool
+GlobalMaxPool AveragePool MaxPool Softmax LogSoftmax Tile Split Max Min Sum Mean Reciprocal
+LessOrEqual GreaterOrEqual IsNaN Sign Softsign Celu"""
 
 
 def as_decoder(model, inputs):
@@ -42,9 +45,6 @@ def as_decoder(model, inputs):
 
 def agrees(model, inputs, expected):
     """False if the model is refused."""
-    if model.graph.node[0].op_type in ("Gemm", "MatMul"):  # a decoder's layer sees one row
-        inputs = [inputs[0][:1], inputs[1], *(np.atleast_2d(bias)[:1] for bias in inputs[2:])]
-        expected = expected[:1]
     onnx.save(as_decoder(model, inputs), "model.onnx")
     np.save("z.npy", inputs[0].reshape(1, -1))
     done = execute("prior sample model.onnx --latents z.npy --out g.npy")

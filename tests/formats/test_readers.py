@@ -39,6 +39,8 @@ CONTENTS = {
         ("all-ubyte/images", "idx"),
         ("images-ubyte.csv", "csv"),
         ("a.txt", "csv"),
+        ("all-ubyte/a.txt", "csv"),
+        ("a.xls", "csv"),
         ("npy", "csv"),
         ("a.onnx", "csv"),
     ],
@@ -52,10 +54,13 @@ def test_the_same_numbers_under_any_name(name, content):
 
 
 def test_refusals_and_help_list_the_formats():
-    np.savez("both.npz", NUMBERS)
+    np.savez("both.npz", NUMBERS, labels=NUMBERS[0])
     Path("text.npy").write_bytes(CONTENTS["csv"])
-    assert "save the one array" in refusal(1, "spike both.npz")
-    assert "an array must be a .npy or IDX file" in refusal(1, "spike text.npy")
+    assert "after a colon: labels, arr_0" in refusal(1, "spike both.npz")
+    assert "an array must be a .npy, IDX or .npz file" in refusal(1, "spike text.npy")
     assert "must be a .onnx, .safetensors or .npz file" in refusal(1, "prior info text.npy")
     shown = execute("spike --help").stdout
-    assert ".npy, IDX, .mat or CSV" in shown and ".onnx, .safetensors or .npz" in shown
+    assert (
+        ".npy, IDX, .npz, .mat, HDF5, TIFF, Stata, SPSS, SAS or CSV" in shown
+        and ".onnx, .safetensors or .npz" in shown
+    )

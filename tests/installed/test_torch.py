@@ -23,7 +23,24 @@ def convolutional():
     return nn.Sequential(*stem, nn.ConvTranspose2d(2, 1, 4, 2, 1), nn.Tanh()).double()
 
 
-@pytest.mark.parametrize(("build", "ending"), [(dense, "safetensors"), (convolutional, "onnx")])
+class OfOneClass(nn.Module):
+    """Its label is sized by the batch."""
+
+    def __init__(self):
+        super().__init__()
+        self.embed, self.layers = (
+            nn.Embedding(10, 3),
+            nn.Sequential(nn.Linear(8, 12), nn.LayerNorm(12)),
+        )
+
+    def forward(self, z):
+        labels = torch.full((len(z),), 7, dtype=torch.long)
+        return self.layers(torch.cat([z, self.embed(labels)], 1))
+
+
+@pytest.mark.parametrize(
+    ("build", "ending"), [(dense, "safetensors"), (convolutional, "onnx"), (OfOneClass, "onnx")]
+)
 def test_a_module_becomes_a_prior_that_can_be_stored(build, ending, tmp_path):
     torch.manual_seed(0)
     module, latents = build(), np.random.default_rng(0).standard_normal((3, 5))
