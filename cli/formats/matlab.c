@@ -8,10 +8,10 @@
 #define MATIO(name) LOADED(file, name)
 
 /* matio reports damage only in its log, and then carries on. */
-static bool damaged;
+static bool damaged, truncated;
 
 static void note_damage(int level, char *message) { // NOLINT(readability-non-const-parameter)
-    (void)message;
+    truncated |= strstr(message, "end-of-file") != NULL;
     damaged |= level <= MATIO_LOG_LEVEL_WARNING;
 }
 
@@ -136,7 +136,8 @@ static planted_status read_variable(const InputFile *file, mat_t *mat, matvar_t 
     damaged = false; /* what other variables hold does not matter */
     const bool failed =
         is_numeric(part) && (MATIO(Mat_VarReadDataAll)(mat, variable) != 0 || damaged);
-    if (failed && !contents.has_code) return WRONG_DATA("it is damaged or truncated");
+    if (truncated || (failed && !contents.has_code))
+        return WRONG_DATA("it is damaged or truncated");
     /* Reading may have replaced the parts. */
     part = variable;
     TRY(find_part(file, path, &part));

@@ -49,7 +49,8 @@ static planted_status read_first(Builder *b, const Record *given, bool *is_heade
     Sheet *sheet = b->sheet;
     const HeaderRule rule = b->options.header;
     const Record record = rule == HEADER_ABSENT ? *given : without_comment_mark(b, *given);
-    *is_header = rule == HEADER_IF_EVIDENT ? looks_like_names(&record) : rule == HEADER_PRESENT;
+    *is_header =
+        rule == HEADER_IF_EVIDENT ? looks_like_names(sheet, &record) : rule == HEADER_PRESENT;
     /* R leaves the row names' column without a name. Rows may also just end in a separator. */
     const int64_t unnamed =
         *is_header && record.count + 1 == b->layout.width && !b->layout.ends_empty;

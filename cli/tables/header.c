@@ -4,16 +4,18 @@
 #include <math.h>
 #include <strings.h>
 
-static bool is_name(const char *text) {
+static bool is_name(const Sheet *sheet, const char *text) {
+    const Word *known = sheet_known_word(sheet, text);
+    if (known && known->may_be_missing) return false;
     return cell_read(text).kind == CELL_WORD && !cell_may_be_missing(text) && !cell_is_limit(text);
 }
 
-bool looks_like_names(const Record *record) {
+bool looks_like_names(const Sheet *sheet, const Record *record) {
     const int64_t blank = record->fields[0][0] == 0;
     bool counts_up = record->count - blank > 2;
     for (int64_t i = blank; i < record->count; i++) {
         const char *field = record->fields[i];
-        if (is_name(field)) return true;
+        if (is_name(sheet, field)) return true;
         counts_up &= cell_read(field).value == (double)(i - blank) &&
                      strspn(field, "0123456789") == strlen(field);
     }
@@ -130,18 +132,23 @@ FirstLine judge_first_line(const Sheet *sheet) {
         return isnan(sheet->cells[0]) && !sheet_word(sheet, 0, 0) && !first_row_is_axis(sheet)
                    ? FIRST_IN_DOUBT
                    : FIRST_AS_READ;
-    int64_t numbers = 0, words = 0, resembling = 0;
+    int64_t numbers = 0, words = 0, above_numbers = 0, resembling = 0;
     for (int64_t j = 0; j < sheet->columns; j++) {
         numbers += cell_read(sheet->names[j]).kind == CELL_NUMBER;
-        if (!is_name(sheet->names[j])) continue;
-        if (column_is_numeric(sheet, j)) return FIRST_AS_READ;
+        if (!is_name(sheet, sheet->names[j])) continue;
         words++;
-        resembling += resembles_column(sheet, j);
+        if (column_is_numeric(sheet, j))
+            above_numbers++;
+        else
+            resembling += resembles_column(sheet, j);
     }
     if (numbers == 0 || words == 0) return FIRST_AS_READ;
-    if (resembling > 0) return FIRST_IS_DATA;
     const Trend names = trend_of_texts(sheet->names, sheet->columns),
                 row = trend_of(planted_matrix_f64(sheet->cells, 1, sheet->columns));
+    /* A word among many numbers in no order may just be a bad cell. */
+    if (above_numbers > 0)
+        return numbers > 2 * words && names.is_disordered ? FIRST_IN_DOUBT : FIRST_AS_READ;
+    if (resembling > 0) return FIRST_IS_DATA;
     const bool is_axis = is_ordered(names) && names.count >= AXIS_LENGTH_SURE &&
                          (row.is_disordered || (is_smooth(names) && row.is_rough));
     return is_axis ? FIRST_AS_READ : FIRST_IN_DOUBT;

@@ -6,7 +6,7 @@
 #include "tables/sheet.h"
 
 /* Words, or the 0, 1, 2, ... that pandas writes in their place. */
-bool looks_like_names(const Record *record);
+bool looks_like_names(const Sheet *sheet, const Record *record);
 
 /* Whether its numbers only rise or only fall, as wavelengths do. */
 bool may_be_axis(const Record *record);

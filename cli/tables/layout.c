@@ -64,6 +64,8 @@ static bool is_title(const Outline *record, const Outline *typical, char separat
         record->fields - (separator == ' ' && record->has_lone_mark) != typical->fields)
         return true;
     const Outline *next = record + 1;
+    while (next->is_comment && next < typical)
+        next++;
     bool names_follow =
         next->numbers == 0 && next->filled >= typical->filled && typical->numbers > 0;
     if (names_follow && (record->is_comment || record->filled < next->filled)) return true;

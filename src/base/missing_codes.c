@@ -66,9 +66,10 @@ MissingCode find_missing_code(const planted_matrix *matrix) {
         if (is_usual_code(ends[end]) && stands_apart(ends[end], rest.low, rest.high) &&
             (rest.counts[end] > 1 || (end == 0 && rest.low >= 0)))
             return (MissingCode){ends[end], rest.counts[end]};
-    return rest.counts[0] > 2 && rest.low >= 0 && rest.high - rest.low > wide_range
-               ? (MissingCode){ends[0], rest.counts[0]}
-               : none;
+    const double range = rest.high - rest.low;
+    const bool is_odd =
+        rest.low >= 0 && (range > wide_range || rest.low - ends[0] >= gap_above * range);
+    return rest.counts[0] > 2 && is_odd ? (MissingCode){ends[0], rest.counts[0]} : none;
 }
 
 double planted_missing_code(const planted_matrix *matrix) {

@@ -18,7 +18,8 @@ typedef struct {
 } MissingCode;
 
 /* The smallest or the largest cell, if it is a usual code that stands apart. Failing that, the
- * smallest if it is a repeated negative whole number below a wide range of positive ones. */
+ * smallest if it is a repeated negative whole number below positive ones that are far off, or range
+ * widely. */
 MissingCode find_missing_code(const planted_matrix *matrix);
 
 #endif

@@ -13,8 +13,7 @@ static void put(const char *path, const char *text) {
     fclose(file);
 }
 
-static void the_tightest_group_gives_the_quota(void **state) {
-    (void)state;
+TEST(the_tightest_group_gives_the_quota) {
     static const char *const made[] = {"own",
                                        "a/b/cpu.max",
                                        "a/cpu.max",
@@ -47,7 +46,4 @@ static void the_tightest_group_gives_the_quota(void **state) {
     remove(root);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tightest_group_gives_the_quota)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(CASE(the_tightest_group_gives_the_quota))

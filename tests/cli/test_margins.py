@@ -159,8 +159,8 @@ def test_spectra_in_columns_are_not_taken_for_rows(text):
 
 def test_rising_rows_and_drifting_columns_are_data():
     rising = SPECTRA / 100 + np.arange(20) + np.arange(40)[:, None]
-    report = run(lines(rising), "spike")
-    assert (report["samples"], report["length"]) == (40, 20)
+    report = run(lines(rising), "spike", "--out a.npy")
+    assert (report["samples"], np.load("a.npy").size) == (40, 20)
 
 
 def test_a_recovery_of_all_columns_still_takes_them_all():

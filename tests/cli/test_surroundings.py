@@ -126,6 +126,7 @@ def test_two_names_for_one_new_output_are_refused_first(other):
 def test_control_characters_do_not_reach_the_terminal():
     name = "a\x1b[2J\x07\x9b\u202e\u00e9"
     x = np.random.default_rng(0).standard_normal((30, 3))
+    x[:, 2] += 5 * x[:, 0]
     np.savetxt("t.csv", x, delimiter=",", header=f"{name},b,y", comments="", encoding="utf-8")
     shown = execute("index t.csv --target y").stdout + execute("index t.csv --target z").stderr
     assert shown.count("a\\u001b[2J\\u0007\\u009b\\u202e\u00e9") >= 2 and "\x1b" not in shown

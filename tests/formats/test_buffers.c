@@ -93,6 +93,8 @@ TEST(stored_files_open_from_memory) {
     assert_same_priors(prior, prior_in(DATA "onnx/dcgan.legacy.onnx"));
     assert_ok(read_prior(content_of(DATA "packed_network_v1.bytes"), &prior));
     assert_same_priors(prior, prior_in(DATA "onnx/upsample.legacy.onnx"));
+    assert_ok(read_prior(content_of(DATA "packed_network_v2.bytes"), &prior));
+    assert_same_priors(prior, prior_in(DATA "onnx/torch_attention.onnx"));
 }
 
 TEST(a_state_dict_takes_its_activations) {
@@ -194,18 +196,19 @@ TEST(a_prior_of_the_wrong_length_is_refused) {
 }
 
 /* The sizes, indices and names of the records lie within this many bytes after a node's kind. */
-enum { RECORDS_SIZE = 208 };
+enum { RECORDS_SIZE = 232 };
 
 static bool starts_record(const unsigned char *at) {
-    static const char *const kinds[] = {"\x89planted", "input",       "dense",   "function",
-                                        "affine",      "convolution", "resample"};
+    static const char *const kinds[] = {"\x89planted", "input",       "dense",    "function",
+                                        "affine",      "convolution", "resample", "sum",
+                                        "largest",     "repeat",      "product"};
     for (int i = 0; i < COUNT_OF(kinds); i++)
         if (strncmp((const char *)at, kinds[i], strlen(kinds[i])) == 0) return true;
     return false;
 }
 
-TEST(a_damaged_network_is_refused_or_safe_to_run) {
-    const Bytes bytes = content_of(DATA "packed_network_v1.bytes");
+static void damage_each_record(const char *path) {
+    const Bytes bytes = content_of(path);
     unsigned char *data = (unsigned char *)bytes.data;
     int refused = 0, run = 0;
     for (int64_t at = 0, end = 0; at < bytes.size; at++) {
@@ -223,6 +226,11 @@ TEST(a_damaged_network_is_refused_or_safe_to_run) {
         }
     }
     assert_true(refused > 1000 && run > 0);
+}
+
+TEST(a_damaged_network_is_refused_or_safe_to_run) {
+    damage_each_record(DATA "packed_network_v1.bytes");
+    damage_each_record(DATA "packed_network_v2.bytes");
 }
 
 RUN_TESTS(CASE(every_kind_of_prior_comes_back_exactly), CASE(stored_files_open_from_memory),

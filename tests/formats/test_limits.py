@@ -145,7 +145,10 @@ def test_a_fit_under_a_limit_on_addresses_ends(kilobytes, fits):
             [("Expand", [0, [1, 2**25, 4]], {}), *(("Relu", [i], {}) for i in range(1, 5))],
             "far larger than its weights",
         ),
-        ([("Expand", [random(1), [10**4, 10**4]], {})], "far larger than its weights"),
+        (
+            [("Expand", [random(1), [10**7, 4]], {}), ("Add", [0, 1], {})],
+            "far larger than its weights",
+        ),
         (
             [("Expand", [0, [1, 2**26, 4]], {}), ("Transpose", [1], {})],
             "far larger than its weights",

@@ -21,9 +21,9 @@ OPERATORS = """Gemm MatMul Conv ConvTranspose BatchNormalization Resize Upsample
 LeakyRelu PRelu Elu Selu Sigmoid HardSigmoid HardSwish Tanh Softplus Clip Add Sub Mul Div Pow Neg
 Abs Sqrt Exp Log Erf Sin Cos Less Greater Reshape Flatten Squeeze Unsqueeze Transpose Concat Slice
 Gather Pad Expand Identity Dropout InstanceNormalization LayerNormalization ReduceSum ReduceMean
-ReduceMax ReduceMin ReduceSumSquare ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp GlobalAveragePool
+ReduceMax ReduceMin ReduceSumSquare ReduceL1 ReduceL2 ReduceLogSum GlobalAveragePool
 GlobalMaxPool AveragePool MaxPool Softmax LogSoftmax Tile Split Max Min Sum Mean Reciprocal
-LessOrEqual GreaterOrEqual IsNaN Sign Softsign Celu"""
+LessOrEqual GreaterOrEqual Sign Softsign Celu"""
 
 
 def as_decoder(model, inputs):

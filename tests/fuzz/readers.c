@@ -175,6 +175,8 @@ static planted_status use_link(const char *text, planted_error *error) {
 static planted_status use_file(const char *path, Arena *arena, planted_error *error) {
     const char *ending = strrchr(path, '.') + 1;
     if (text_choice("npy|idx", ending) >= 0) return use_array(path, error);
+    /* An archive may be an array or a prior. */
+    if (text_is(ending, "npz") && use_array(path, error) == PLANTED_OK) return PLANTED_OK;
     if (text_choice("npz|safetensors|onnx|bytes", ending) >= 0)
         return use_prior(path, arena, error);
     if (text_is(ending, "csv")) return read_and_use_csv(path, error);

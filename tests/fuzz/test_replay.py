@@ -19,6 +19,7 @@ def replay(*paths):
         (DATA / "mixture_v1.safetensors", "safetensors"),
         (DATA / "onnx/upsample.legacy.onnx", "onnx"),
         (DATA / "packed_network_v1.bytes", "bytes"),
+        (DATA / "packed_network_v2.bytes", "bytes"),
         (DATA / "model_v1.json", "model"),
         (DATA / "model_v2.json", "model"),
         (DATA / "model_v2_gamma.json", "model"),

@@ -119,3 +119,26 @@ def test_an_unfinished_version_1_sweep_keeps_its_rules():
     )
     assert resumed["final_overlap"] == pytest.approx(stored["final_overlap"], abs=1e-4)
     assert min(fresh["final_overlap"]) > 0.99 > np.median(stored["final_overlap"])
+
+
+def test_two_processes_may_share_a_folder():
+    whole = reference("sgd")
+    command = [
+        BUILD / "planted",
+        *["sweep", "spec.json", "--out", "both", "--threads", "1", "--json"],
+    ]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    counts = sorted(json.loads(run.communicate()[0])["trials_run"] for run in runs)
+    assert counts == [0, 420] and files("both") == whole
+
+
+def test_changed_external_weights_are_another_sweep():
+    for ending in ("", ".data"):
+        shutil.copyfile(DATA / f"onnx/dcgan.dynamo.onnx{ending}", f"dcgan.dynamo.onnx{ending}")
+    fixed = {"prior": "dcgan.dynamo.onnx", "samples": 20, "method": "pca"}
+    Path("spec.json").write_text(json.dumps({"experiment": "spike", "trials": 1, "fixed": fixed}))
+    planted("sweep spec.json --out study")
+    assert planted("sweep spec.json --out study")["trials_run"] == 0
+    weights = Path("dcgan.dynamo.onnx.data")
+    weights.write_bytes(bytes(4) + weights.read_bytes()[4:])
+    assert "changed" in refusal(1, "sweep spec.json --out study")
