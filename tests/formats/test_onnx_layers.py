@@ -168,6 +168,7 @@ def test_attention_in_two_heads(causal):
     [
         (4 / 3, 18, [0, 0, 1, 2, 3, 3, 4, 5]),
         (0.6, 10, [0, 2, 4]),
+        (1.1, 18, np.arange(6)),
         (3, 10, np.arange(18) // 3),
         (2, 18, np.arange(12) // 2),
     ],

@@ -140,21 +140,29 @@ static planted_status import_resize(Importer *importer, Value *out) {
     TRY(constant_input(importer, early_opset ? 1 : 2, &scales));
     TRY(integer_list(importer, "sizes", 3, &sizes));
     TRY(integer_list(importer, "axes", ATTRIBUTE_ONLY, &axes));
+    TRY(mark_axes(importer, &axes, input(importer, 0)->shape.axes, (bool[AXES_MAX]){0}));
     TRY(as_node(importer, input(importer, 0), out));
     const int count = axes.count ? axes.count : out->shape.axes,
               first_node = importer->network->count;
     if (sizes.count ? sizes.count != count : !scales || shape_size(&scales->shape) != count)
         return REFUSE(importer, "it needs a scale or a size for each axis");
-    /* The last axis is the slowest to stretch, so it goes first, while the tensor is small. */
-    for (int i = count - 1; i >= 0; i--) {
-        Stretch s;
-        TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &s.axis));
-        s.before = out->shape.extent[s.axis];
-        s.scale = sizes.count ? (double)sizes.at[i] / (double)s.before : scales->numbers[i];
-        if (!(s.scale > 0 && s.scale < TENSOR_MAX))
+    Stretch stretches[COUNT_OF(axes.at)] = {0};
+    bool changes_shape = false;
+    for (int i = 0; i < count; i++) {
+        Stretch *s = &stretches[i];
+        TRY(resolve_axis(importer, axes.count ? axes.at[i] : i, out->shape.axes, &s->axis));
+        s->before = out->shape.extent[s->axis];
+        s->scale = sizes.count ? (double)sizes.at[i] / (double)s->before : scales->numbers[i];
+        if (!(s->scale > 0 && s->scale < TENSOR_MAX))
             return REFUSE(importer, "a scale is out of range");
-        s.after = sizes.count ? sizes.at[i] : (int64_t)((float)s.before * (float)s.scale);
-        bool is_batch = s.axis == 0 && s.after == importer->exported_batch;
+        s->after = sizes.count ? sizes.at[i] : (int64_t)((float)s->before * (float)s->scale);
+        changes_shape |= s->after != s->before;
+    }
+    /* PyTorch and ONNX Runtime both copy an input whose shape stays, whatever the scales. The last
+     * axis is the slowest to stretch, so it goes first, while the tensor is small. */
+    for (int i = count - 1; i >= 0 && changes_shape; i--) {
+        const Stretch s = stretches[i];
+        const bool is_batch = s.axis == 0 && s.after == importer->exported_batch;
         if (s.scale != 1 && !is_batch) TRY(stretch_axis(importer, method, s, first_node, out));
     }
     return PLANTED_OK;
