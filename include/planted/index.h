@@ -44,8 +44,9 @@ typedef struct planted_model planted_model;
  *                         link exactly as given (auto|sir|save|phd|sgd; default: auto)
  *   family                The likelihood; auto is binomial for a 0/1 target, and gaussian
  *                         otherwise (auto|gaussian|binomial|poisson|gamma; default: auto)
- *   screen                Leave out rows with a cell that looks like a typing error (true|false;
- *                         default: true)
+ *   missing               Further marks or codes that mean a missing value, as in -999,n.d.
+ *   screen                Leave out rows with a missing code such as -999, or except under sgd a
+ *                         typing error (true|false; default: true)
  *   step                  The first step of sgd (default: an eighth of the critical step)
  *   seed                  Seed of the random numbers (default: 0)
  *   threads               Threads to use (default: all); results do not depend on it
@@ -198,6 +199,7 @@ PLANTED_API planted_status planted_index_fit_with_prior(
  * Options:
  *   level                 The share of new responses that the intervals should hold (default:
  *                         0.95)
+ *   missing               Further marks or codes that mean a missing value, as in -999,n.d.
  * Keys:
  *   target                The column that the model explains (text)
  *   rows                  The table's rows (integer)

@@ -11,7 +11,11 @@ typedef struct planted_prior planted_prior;
 
 /* From the schema, by `make docs`.
  * Options:
- *   activations           A state dict's activations, one a layer, as in relu,sigmoid */
+ *   activations           A state dict's activations, one a layer, as in relu,sigmoid
+ *   decoder-output        Which output of an ONNX decoder is the signal, by name or by number
+ *                         from 1
+ *   fixed-inputs          Values for an ONNX decoder's other inputs, as in label=3 or
+ *                         style=0,1;gain=0.5 */
 PLANTED_API planted_options *planted_prior_load_options_create(void);
 
 /* Reads a decoder (.onnx), or a state dict of dense layers (.npz, .safetensors), or a saved prior.
