@@ -97,3 +97,14 @@ int64_t blank_cells(Numbers *numbers, double code) {
         }
     return count;
 }
+
+planted_status check_extents(int64_t file_size, SignalShape shape, size_t stored_size) {
+    double size = 1;
+    for (int axis = 0; axis < shape.axes && axis < SHAPE_AXES_MAX; axis++)
+        size *= shape.extent[axis] > 0 ? (double)shape.extent[axis] : 0;
+    if (size < 2 || shape.axes > SHAPE_AXES_MAX)
+        return WRONG_DATA("it is empty or a single number, or has more than %d axes",
+                          SHAPE_AXES_MAX);
+    return size * (double)stored_size > unpacked_bytes_max(file_size) ? UNPACKS_TOO_FAR
+                                                                      : PLANTED_OK;
+}

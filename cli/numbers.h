@@ -49,4 +49,7 @@ static inline double unpacked_bytes_max(int64_t file_size) {
     WRONG_DATA("it is truncated, or unpacks to more than 100 times its size; save it without " \
                "compression")
 
+/* Checks the extents of an array whose file gives `stored_size` bytes to each number. */
+planted_status check_extents(int64_t file_size, SignalShape shape, size_t stored_size);
+
 #endif

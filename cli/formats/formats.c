@@ -53,17 +53,6 @@ static planted_status open_with(const OwnFormat *format, InputFile *file) {
                          : WRONG_DATA("reading it needs %s: %s", format->library, dlerror());
 }
 
-planted_status check_extents(const InputFile *file, SignalShape shape, size_t stored_size) {
-    double size = 1;
-    for (int axis = 0; axis < shape.axes && axis < SHAPE_AXES_MAX; axis++)
-        size *= shape.extent[axis] > 0 ? (double)shape.extent[axis] : 0;
-    if (size < 2 || shape.axes > SHAPE_AXES_MAX)
-        return WRONG_DATA("it is empty or a single number, or has more than %d axes",
-                          SHAPE_AXES_MAX);
-    return size * (double)stored_size > unpacked_bytes_max(file->size) ? UNPACKS_TOO_FAR
-                                                                       : PLANTED_OK;
-}
-
 bool holds_array(const char *path) {
     InputFile file;
     const OwnFormat *format = own_format(path, &file);

@@ -89,7 +89,7 @@ static planted_status read_dataset(const InputFile *file, hid_t dataset, Numbers
     SignalShape shape = {.axes = rank_of(file, dataset, extents)};
     for (int axis = 0; axis < SHAPE_AXES_MAX; axis++)
         shape.extent[axis] = (int64_t)extents[axis];
-    TRY(check_extents(file, shape, size));
+    TRY(check_extents(file->size, shape, size));
     const planted_type type = attribute(file, dataset, "add_offset", 0) != 0
                                   ? PLANTED_FLOAT64
                                   : type_for(kind == H5T_FLOAT, size);

@@ -52,7 +52,7 @@ static planted_status by_rows(const InputFile *file, const matvar_t *variable, N
     for (int axis = 0; axis < variable->rank && axis < SHAPE_AXES_MAX; axis++)
         shape.extent[axis] = (int64_t)variable->dims[axis];
     const size_t size = MATIO(Mat_SizeOfClass)((int)variable->class_type);
-    TRY(check_extents(file, shape, size));
+    TRY(check_extents(file->size, shape, size));
     if (!variable->data || variable->rank < 2 ||
         (double)variable->nbytes < entry_count(variable) * (double)size)
         return WRONG_DATA("it is damaged or truncated");

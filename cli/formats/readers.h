@@ -33,9 +33,6 @@ static inline const char *with_name(const char *list, const char *name) {
                                           : formatted("%s%s%.60s", list, *list ? ", " : "", name);
 }
 
-/* Checks the extents of an array that takes `stored_size` bytes for each number. */
-planted_status check_extents(const InputFile *file, SignalShape shape, size_t stored_size);
-
 /* The narrower type that holds such numbers exactly, or else float64. */
 static inline planted_type type_for(bool is_real, size_t stored_size) {
     return stored_size <= (is_real ? sizeof(float) : sizeof(int16_t)) ? PLANTED_FLOAT32

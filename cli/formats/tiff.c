@@ -148,7 +148,7 @@ static planted_status read_pages(const InputFile *file, TIFF *tiff, Numbers *num
     shape.extent[shape.axes++] = first.height;
     shape.extent[shape.axes++] = first.width;
     if (first.channels != 1) shape.extent[shape.axes++] = first.channels;
-    TRY(check_extents(file, shape, first.bits / 8));
+    TRY(check_extents(file->size, shape, first.bits / 8));
     Target to = {.type = type_for(first.format == SAMPLEFORMAT_IEEEFP, first.bits / 8)};
     to.cells = numbers_create(shape, to.type, numbers);
     for (int more = LIBTIFF(TIFFSetDirectory)(tiff, 0); more && count > 0;

@@ -10,14 +10,17 @@ static const double fill_min = 1e20, fill_ratio = 1e10;
 bool is_usual_code(double number) {
     static const double others[] = {-9, -999.25, -888, -8888, -7777, -32767, -32768, 32767, 65535};
     static const double endings[] = {0, 0.9, 0.99, 0.999};
-    const float size = (float)fmin(fabs(number), fill_min);
+    const double size = fabs(number);
     if (!isfinite(number)) return false;
     for (int i = 0; i < COUNT_OF(others); i++)
         if (number == others[i]) return true;
     for (int64_t nines = 99; nines < INT32_MAX; nines = 10 * nines + 9)
-        for (int i = 0; i < COUNT_OF(endings); i++)
-            if (size == (float)((double)nines + endings[i])) return true;
-    return fabs(number) >= fill_min;
+        for (int i = 0; i < COUNT_OF(endings); i++) {
+            /* In float32, a long run of nines rounds to a power of ten, which is no code. */
+            const double code = (double)nines + endings[i];
+            if (size == code || (size == (float)code && size < (double)nines + 1)) return true;
+        }
+    return size >= fill_min;
 }
 
 /* A true value is seldom exactly -999, so a modest gap will do below. Prices and top-coded incomes

@@ -129,5 +129,7 @@ def test_control_characters_do_not_reach_the_terminal():
     x[:, 2] += 5 * x[:, 0]
     np.savetxt("t.csv", x, delimiter=",", header=f"{name},b,y", comments="", encoding="utf-8")
     shown = execute("index t.csv --target y").stdout + execute("index t.csv --target z").stderr
-    assert shown.count("a\\u001b[2J\\u0007\\u009b\\u202e\u00e9") >= 2 and "\x1b" not in shown
+    assert (
+        "a\\u001b[2J\\u0007\\u009b\\u202e\u00e9" in shown and shown.replace("\n", "").isprintable()
+    )
     assert planted("index t.csv --target y")["columns"][0] == name

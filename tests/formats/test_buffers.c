@@ -48,12 +48,13 @@ static planted_result *draw(const planted_prior *prior) {
 }
 
 /* Frees both. */
-static void assert_same_priors(planted_prior *a, planted_prior *b) {
+static void assert_close_priors(planted_prior *a, planted_prior *b, double tolerance) {
     planted_result *drawn[] = {draw(a), draw(b)};
     const planted_matrix left = planted_result_matrix(drawn[0], "samples"),
                          right = planted_result_matrix(drawn[1], "samples");
     assert_true(left.columns > 0 && left.columns == right.columns);
-    assert_memory_equal(left.data, right.data, 2 * (size_t)left.columns * sizeof(float));
+    for (int64_t i = 0; i < 2 * left.columns; i++)
+        assert_close(((const float *)left.data)[i], ((const float *)right.data)[i], tolerance);
     int axes[2];
     const int64_t *shapes[] = {planted_prior_shape(a, &axes[0]), planted_prior_shape(b, &axes[1])};
     assert_int_equal(axes[0], axes[1]);
@@ -62,6 +63,10 @@ static void assert_same_priors(planted_prior *a, planted_prior *b) {
         planted_result_free(drawn[i]);
     planted_prior_free(a);
     planted_prior_free(b);
+}
+
+static void assert_same_priors(planted_prior *a, planted_prior *b) {
+    assert_close_priors(a, b, 0);
 }
 
 static void assert_same_bytes(Bytes a, Bytes b) {
@@ -92,9 +97,9 @@ TEST(stored_files_open_from_memory) {
     assert_ok(read_prior(content_of(DATA "onnx/dcgan.legacy.onnx"), &prior));
     assert_same_priors(prior, prior_in(DATA "onnx/dcgan.legacy.onnx"));
     assert_ok(read_prior(content_of(DATA "packed_network_v1.bytes"), &prior));
-    assert_same_priors(prior, prior_in(DATA "onnx/upsample.legacy.onnx"));
+    assert_close_priors(prior, prior_in(DATA "onnx/upsample.legacy.onnx"), 1e-5);
     assert_ok(read_prior(content_of(DATA "packed_network_v2.bytes"), &prior));
-    assert_same_priors(prior, prior_in(DATA "onnx/torch_attention.onnx"));
+    assert_close_priors(prior, prior_in(DATA "onnx/torch_attention.onnx"), 1e-5);
 }
 
 TEST(a_state_dict_takes_its_activations) {

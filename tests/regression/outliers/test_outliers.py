@@ -20,10 +20,10 @@ def test_an_outlying_cell_is_named_and_does_no_harm(column, value, name):
 
 def test_every_outlier_is_listed_but_only_the_first_few_are_warned_of():
     x, y, _ = draw(6, 300, 5, np.tanh)
-    x[:8, 1] = -9999
+    x[:8, 1] = -7531
     report = fit(x, y)
     assert len(report["stray_cells"]) == 8
-    assert ["holds -9999" in warning for warning in report["warnings"]] == [True] * 5 + [False]
+    assert ["holds -7531" in warning for warning in report["warnings"]] == [True] * 5 + [False]
 
 
 def test_real_extremes_stay():
