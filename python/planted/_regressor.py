@@ -115,6 +115,7 @@ class SingleIndexRegressor(
     groups: str | None = None
     monotone, shrinkage, input_transform, structure = False, "auto", "none", "none"
     indices: int | str = 1
+    missing: Any = None
     prior: Prior | FilePath | None = None
     shape: Sequence[int] | None = None
 
