@@ -168,7 +168,8 @@ static planted_status refuse_rest(const Trimming *t) {
         const Profile p = profile_of(t, i);
         const bool is_heading =
             p.numbers == 0 && p.label && i + 1 < sheet->rows &&
-            (form.follows_gap || (p.strays > 1 && p.strays == t->numeric_count));
+            (form.follows_gap ||
+             (p.strays > 1 && p.strays == t->numeric_count && 3 * p.strays > 2 * sheet->columns));
         if (is_heading)
             return WRONG_DATA(
                 "%s, which starts with '%.40s', seems to begin a second table" ONE_TABLE,

@@ -34,6 +34,16 @@ static planted_status check_cells(const Sheet *sheet, const bool *kept, bool may
     return PLANTED_OK;
 }
 
+/* A channel whose negative numbers are in brackets is half words, and must be refused, not lost. */
+static bool holds_text(const Sheet *sheet, int64_t column) {
+    enum { WORDS_PER_NUMBER = 9 };
+    if (column_is_numeric(sheet, column)) return false;
+    int64_t numbers = 0;
+    for (int64_t i = 0; i < sheet->rows; i++)
+        numbers += !isnan(sheet_cell(sheet, i, column));
+    return numbers * WORDS_PER_NUMBER <= sheet->word_counts[column];
+}
+
 /* Flags all but the row names, and the columns that separators at the lines' ends leave behind.
  * Among samples, columns of text go too. Returns how many stay. */
 static int64_t find_numbers(const Sheet *sheet, const Numbers *whole, MatrixRequest request,
@@ -42,7 +52,7 @@ static int64_t find_numbers(const Sheet *sheet, const Numbers *whole, MatrixRequ
     while (end > 1 && column_is_void(sheet, end - 1))
         end--;
     for (int64_t j = 0; j < end; j++) {
-        const bool is_text = !column_is_numeric(sheet, j),
+        const bool is_text = holds_text(sheet, j),
                    is_label = (sheet->names && same(sheet->names[j], request.label)) ||
                               (j == 0 && end > 1 && (is_text || column_is_unnamed(sheet, 0)));
         count += kept[j] = !is_label && !(is_text && request.holds_samples && end > 1);

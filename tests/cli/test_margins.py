@@ -1,5 +1,6 @@
 """What people put around a table, and around a matrix's channels."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -155,6 +156,11 @@ def test_a_matrix_gives_its_channels(name):
 def test_spectra_in_columns_are_not_taken_for_rows(text):
     Path("a.csv").write_text("\n".join(text))
     assert "--transpose" in refusal(1, "spike a.csv")
+
+
+def test_numbers_that_cannot_be_read_are_not_set_aside_as_text():
+    Path("a.csv").write_text("\n".join(re.sub(r"-([\d.]+)", r"(\1)", line) for line in beside()))
+    assert "which is not a number" in refusal(1, "spike a.csv")
 
 
 def test_rising_rows_and_drifting_columns_are_data():
