@@ -194,7 +194,7 @@ static void apply_marks(const Builder *b, CellKind kind) {
     for (char *rest = b->options.missing ? formatted("%s", b->options.missing) : NULL; rest;) {
         char *field = strsep(&rest, ",");
         const char *mark = valid_text(cell_trim(field, strlen(field)));
-        const Cell cell = mark ? cell_read(mark) : (Cell){CELL_MISSING};
+        const Cell cell = mark ? cell_read(mark) : (Cell){.kind = CELL_MISSING};
         if (cell.kind != kind) continue;
         if (kind == CELL_WORD) sheet_learn_word(sheet, mark, CELL_MISSING);
         for (int64_t i = 0; kind == CELL_NUMBER && i < sheet->rows * sheet->columns; i++)

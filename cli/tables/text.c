@@ -40,11 +40,11 @@ static size_t read_packed(void *file, char *bytes, size_t count) {
 static Text read_all(ReadBytes *read, void *source, int64_t expected, double most) {
     char *data = NULL;
     size_t size = 0, capacity = (size_t)expected + 4096; /* a pipe has no size */
-    for (bool is_full = true; is_full && (double)size <= most; capacity *= 2) {
+    for (;; capacity *= 2) {
         if ((double)capacity > most) capacity = (size_t)most + 1;
         data = resized(data, capacity + SLACK, 1);
         size += read(source, data + size, capacity - size);
-        is_full = size == capacity;
+        if (size < capacity || (double)size > most) break;
     }
     memset(data + size, 0, SLACK);
     return (Text){keep(KEPT_MEMORY, data), size};

@@ -64,7 +64,7 @@ planted_status fixed_input(Importer *importer, const Onnx__Port *port, const cha
     char **words = text_split(importer->scratch, values, &count);
     TRY(arena_check(importer->scratch, importer->error));
     if (shape.extent[0] == importer->exported_batch) shape.extent[0] = 1;
-    const int64_t rows = shape.extent[0] == batch ? batch : 1;
+    const int64_t rows = batch > 1 && shape.extent[0] == batch ? batch : 1;
     for (int axis = 0; axis < shape.axes; axis++)
         if (shape.extent[axis] == 0)
             shape.extent[axis] = axis > 0 && axis == shape.axes - 1 ? count : 1;
