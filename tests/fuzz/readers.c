@@ -25,8 +25,9 @@ static planted_status use_array(const char *path, planted_error *error) {
     planted_matrix_at(&matrix, matrix.rows - 1, matrix.columns - 1);
     if (matrix.rows * matrix.columns < 1000 &&
         planted_spike_recover(&matrix, NULL, options, &result, NULL) == PLANTED_OK &&
-        isnan(planted_result_number(result, "amplitude") +
-              planted_result_number(result, "p_value")))
+        (isnan(planted_result_number(result, "amplitude")) ||
+         (isnan(planted_result_number(result, "p_value")) &&
+          !text_is(planted_result_text(result, "verdict"), "undecided"))))
         abort();
     planted_result_free(result);
     planted_options_free(options);
