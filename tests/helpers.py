@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import resource
 import shlex
 import subprocess
@@ -65,8 +66,10 @@ def planted(*arguments, **environment):
 def refusal(status, *arguments):
     done = execute(*arguments)
     assert (done.returncode, done.stdout) == (status, ""), done.stderr
-    assert done.stderr.startswith("planted") and "Sanitizer" not in done.stderr
-    return done.stderr
+    # On a busy machine, lines of progress may come first.
+    message = re.sub(r"\A([a-z ]+: \d+%.*\n)*", "", done.stderr)
+    assert message.startswith("planted") and "Sanitizer" not in message
+    return message
 
 
 def cosine(a, b):
