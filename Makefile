@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 # Debian's own Python is the one that sees Debian's NumPy and pytest.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all deps demo test sanitize fuzz lint wheel bench docs golden clean
+.PHONY: all deps demo test sanitize fuzz lint wheel r bench docs golden clean
 
 all:
 	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja -DPLANTED_PYTHON=$(PYTHON) $(CMAKE_FLAGS)
@@ -38,6 +38,11 @@ lint: deps
 wheel: deps
 	@scripts/install-packages wheel
 	@scripts/build-wheel $(BUILD)/wheel
+
+r: deps
+	@scripts/install-packages r
+	@scripts/build-r $(BUILD)/r
+	@R CMD INSTALL $(BUILD)/r/planted_*.tar.gz
 
 bench: deps
 	@scripts/install-packages bench

@@ -57,6 +57,9 @@ PLANTED_API double planted_matrix_at(const planted_matrix *matrix, int64_t row, 
 
 PLANTED_API const char *planted_version(void);
 
+/* How many threads a job on the calling thread would use, if its options did not say. */
+PLANTED_API int planted_default_threads(void);
+
 /* The kernels in use: "avx512", "avx2", "neon" or "portable". They are the best that the processor
  * runs, or a lesser set named by the environment variable PLANTED_KERNELS. */
 PLANTED_API const char *planted_kernels(void);

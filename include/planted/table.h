@@ -23,6 +23,11 @@ PLANTED_API planted_status planted_table_add_text(planted_table *table, const ch
                                                   const int32_t *codes, const char *const *levels,
                                                   int32_t level_count, planted_error *error);
 
+/* The same, but the levels keep their order, so that the first is the baseline. */
+PLANTED_API planted_status planted_table_add_factor(planted_table *table, const char *name,
+                                                    const int32_t *codes, const char *const *levels,
+                                                    int32_t level_count, planted_error *error);
+
 /* Lets messages name each row's line in the file that it came from. `lines` is borrowed. */
 PLANTED_API void planted_table_set_lines(planted_table *table, const int64_t *lines);
 

@@ -1,11 +1,12 @@
 """Finds the hidden direction in high-dimensional data.
 
 `SpikeRecovery` finds a rank-one signal under noise, with the help of a `Prior`.
-`SingleIndexRegressor` fits y = link(x . theta) to a table. `sgd`, `two_layer`, `landscape`,
-`plan`, `simulate` and `sweep` are the commands of the same names.
+`SingleIndexRegressor` and `SingleIndexClassifier` fit y = link(x . theta) to a table. `sgd`,
+`two_layer`, `landscape`, `plan`, `simulate` and `sweep` are the commands of the same names.
 """
 
 from ._calls import PlantedWarning
+from ._classifier import SingleIndexClassifier
 from ._experiments import landscape, plan, sgd, simulate, sweep, two_layer
 from ._library import library as _library
 from ._prior import Prior
@@ -18,6 +19,7 @@ __all__ = [
     "PlantedWarning",
     "Prior",
     "Result",
+    "SingleIndexClassifier",
     "SingleIndexRegressor",
     "SpikeRecovery",
     "landscape",

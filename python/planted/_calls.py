@@ -67,6 +67,9 @@ def create_options(job: str, keywords: Mapping[str, Any]) -> Handle:
         raise MemoryError
     library.planted_options_set_spelling(options, _SPELL_PYTHON)
     known = [info.name.decode().replace("-", "_") for info in _describe(options)]
+    # A job runs on a thread of its own, which would not see a limit that threadpoolctl set on this.
+    if "threads" in known and keywords.get("threads") is None:
+        keywords = {**keywords, "threads": library.planted_default_threads()}
     for keyword, value in keywords.items():
         if keyword not in known:
             raise TypeError(f"unexpected keyword '{keyword}'; the options are {', '.join(known)}")

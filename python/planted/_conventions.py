@@ -7,24 +7,33 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state
 
+from ._frames import as_pandas, is_from
+from ._library import unmasked
+
 # Renamed in scikit-learn 1.6.
 _FINITE = next(name for name in inspect.signature(check_array).parameters if "all_finite" in name)
 
 
 def as_floats(values: Any, finite: bool = False, **rules: Any) -> NDArray[Any]:
     """The library finds NaN and infinity in its own first pass, so by default none is made here."""
-    if np.ma.isMaskedArray(values):
-        values = np.ma.filled(values.astype(np.promote_types(values.dtype, np.float32)), np.nan)
+    values = unmasked(values) if np.ma.isMaskedArray(values) else as_pandas(values)
     return check_array(values, dtype=[np.float64, np.float32], **{_FINITE: finite}, **rules)
 
 
+def _labels(data: Any) -> list[Any]:
+    """An Arrow table's `columns` are its contents."""
+    return list(data.column_names if is_from(data, "pyarrow") else getattr(data, "columns", []))
+
+
 def column_names(data: Any) -> list[str] | None:
-    names = list(getattr(data, "columns", []))
+    names = _labels(data)
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
-def remember_features(estimator: Any, names: list[str] | None, count: int) -> None:
+def remember_features(estimator: Any, names: list[str] | None, count: int, data: Any = None) -> None:
     estimator.n_features_in_ = count
+    # scikit-learn forgets labels that are not texts, such as wavelengths or years.
+    estimator._other_labels = [] if names else _labels(data)
     vars(estimator).pop("feature_names_in_", None)
     if names:
         estimator.feature_names_in_ = np.array(names, object)
@@ -40,6 +49,10 @@ def check_feature_count(estimator: Any, count: int) -> None:
 
 def in_fitted_order(estimator: Any, data: Any) -> Any:
     """A frame's columns are found by name, if the estimator was fitted with names."""
+    data = as_pandas(data)
+    labels, fitted = _labels(data), getattr(estimator, "_other_labels", [])
+    if labels != fitted and len(labels) == len(set(fitted)) and set(labels) == set(fitted):
+        return data[fitted]
     if not column_names(data) or not hasattr(estimator, "feature_names_in_"):
         return data
     wanted = list(estimator.feature_names_in_)

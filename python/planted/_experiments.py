@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ._calls import create_options, lists_options, run, set_input
-from ._library import view
+from ._library import unmasked, view
 from ._prior import FilePath, Prior, as_prior
 from ._results import Result
 
@@ -133,7 +133,7 @@ def _as_spikes(spike: ArrayLike, options: Mapping[str, Any]) -> tuple[ArrayLike,
     """A row for each spike, and the shape of one. The options say whether there are several."""
     listed = options.get("amplitudes", 1)
     amplitudes = listed.split(",") if isinstance(listed, str) else listed
-    array = np.asarray(spike)
+    array = unmasked(spike)
     if float(options.get("components") or np.size(amplitudes)) > 1 and array.ndim > 1:
         return array.reshape(len(array), -1), array.shape[1:]
     return array.ravel(), array.shape
@@ -172,7 +172,7 @@ def simulate(
             options["shape"] = shape
     settings = create_options(f"{subject}_simulate", options)
     if subject == "spike":
-        source, given = as_prior(prior), None if spike is None else view(np.asarray(spike))
+        source, given = as_prior(prior), None if spike is None else view(unmasked(spike))
         result = run("spike_simulate", source, given, options=settings)
         if result["model"] == "wishart":
             shape = np.squeeze(result["truth"].reshape(result["shape"].astype(int))).shape

@@ -25,8 +25,8 @@ def _draw_link(ax: Axes, report: Report, colour: str) -> None:
     [y] = _sampled(report, "adjusted_target") if "adjusted_target" in report else [fitted + misses]
     grid, mean, lower, upper = report["curve"]
     ax.scatter(index, y, s=8, color="0.45", alpha=0.5, lw=0)
+    ax.set_ylim(ax.get_ylim())  # an exponential and its band can be vast
     ax.plot(grid, mean, color=colour)
-    ax.set_ylim(ax.get_ylim())  # the band of an exponential can be vast
     ax.fill_between(grid, lower, upper, color=colour, alpha=0.25, lw=0)
     ax.set(title="Link", xlabel="index", ylabel=literal(report["target"]))
 
@@ -66,6 +66,10 @@ def _draw_effects(ax: Axes, report: Report, colour: str) -> None:
 def _draw_calibration(ax: Axes, report: Report, colour: str) -> None:
     predicted, observed, lower, upper = report["calibration"]
     ax.axline((predicted[0], predicted[0]), slope=1, color="0.45", ls="--", lw=0.8)
+    # One wild prediction for a held-out row can make its tenth's mean vast.
+    edge = 2 * np.nanmax(upper)
+    ax.scatter([edge] * np.sum(predicted > edge), observed[predicted > edge], marker=">", color=colour)
+    predicted = np.where(predicted > edge, np.nan, predicted)
     ax.vlines(predicted, lower, upper, color=colour)
     ax.scatter(predicted, observed, color=colour)
     title = "Calibration" + ", held out" * ("verdict" in report)

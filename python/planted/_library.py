@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 library = ctypes.CDLL(str(Path(__file__).with_name("libplanted.so")))
 
@@ -88,6 +88,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "table_create": (c_int64, _OUT),
     "table_add_numbers": (_HANDLE, _TEXTS, _MATRIX),
     "table_add_text": (_HANDLE, c_char_p, c_void_p, _TEXTS, c_int32),
+    "table_add_factor": (_HANDLE, c_char_p, c_void_p, _TEXTS, c_int32),
     "index_fit_with_prior": (_HANDLE, _HANDLE, _HANDLE, _OUT, _OUT),
     "index_simulate": (_HANDLE, _OUT),
     "index_landscape": (_MATRIX, _HANDLE, _OUT),
@@ -112,6 +113,7 @@ for _name, _arguments in _FALLIBLE.items():
 for _name in ("options", "prior", "table", "model", "recovery", "stream", "result"):
     _declare(f"{_name}_free", None, _HANDLE)
 _declare("version", c_char_p)
+_declare("default_threads", c_int)
 _declare("options_cancel", None, _HANDLE)
 _declare("options_describe", POINTER(OptionInfo), _HANDLE, c_int)
 _declare("options_set_spelling", None, _HANDLE, c_int)
@@ -139,9 +141,20 @@ def texts(items: list[str]) -> Any:
     return (c_char_p * len(items))(*(item.encode() for item in items))
 
 
+def unmasked(values: ArrayLike) -> NDArray[Any]:
+    """A masked cell becomes missing: NaN among numbers, and otherwise None."""
+    if not np.ma.is_masked(values):
+        return np.asarray(values)
+    array = np.asarray(values)
+    is_numeric = array.dtype.kind in "biufc"
+    copy = array.astype(np.promote_types(array.dtype, np.float32) if is_numeric else object)
+    copy[np.ma.getmaskarray(values)] = np.nan if is_numeric else None
+    return copy
+
+
 def view(values: ArrayLike) -> Matrix:
     """Axes after the first are flattened. Native float32 and float64 numbers are not copied."""
-    array = np.asarray(values)
+    array = unmasked(values)
     if array.dtype.kind == "c":
         raise ValueError("Complex data not supported")
     if array.dtype not in (np.float32, np.float64) or not array.flags.aligned:

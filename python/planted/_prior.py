@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ._calls import call, create_options, lists_options, run, set_input, to_bytes
-from ._library import Draft, Handle, NamedBytes, view
+from ._library import Draft, Handle, NamedBytes, unmasked, view
 from ._results import Result, read_result
 
 FilePath = str | os.PathLike[str]
@@ -98,7 +98,7 @@ class Prior:
             A label for each example's source, such as a person. The fit is then judged on sources
             that it has not seen.
         """
-        handle, examples = Handle("prior"), np.asarray(examples)
+        handle, examples = Handle("prior"), unmasked(examples)
         settings = create_options("prior_fit", {"shape": examples.shape[1:] or None, **options})
         if groups is not None:
             set_input(settings, "groups", _group_codes(groups))
@@ -221,7 +221,7 @@ def _is_onnx(path: FilePath) -> bool:
 
 def _group_codes(groups: ArrayLike) -> NDArray[np.float64]:
     """Numbers for labels of any type; NaN where one is missing."""
-    labels = np.asarray(groups, dtype=object)
+    labels = np.asarray(unmasked(groups), dtype=object)
     codes, _ = pd.factorize(labels.ravel())
     return np.where(codes < 0, np.nan, codes).reshape(labels.shape)
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _conventions
 from ._calls import create_options, run, set_input
-from ._library import view
+from ._library import unmasked, view
 from ._prior import FilePath, Prior, as_prior
 from ._recovery import Recovery
 from ._results import Result
@@ -211,13 +211,13 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             shape = prior.shape if prior and data.ndim == 2 else data.shape[1:]
         if data.ndim > 2:
             options["shape"] = shape
-        _conventions.remember_features(self, names, data[0].size)
+        _conventions.remember_features(self, names, data[0].size, X)
         settings = create_options("spike", options | wanted)
         if background is not None:
             set_input(settings, "background", self._as_samples(background))
         if truth is not None:
             whole = np.size(truth) % data[0].size == 0
-            set_input(settings, "truth", np.reshape(truth, (-1, data[0].size) if whole else -1))
+            set_input(settings, "truth", np.reshape(unmasked(truth), (-1, data[0].size) if whole else -1))
         recovery = None if self.model == "wigner" else Recovery()
         job = "spike_fit" if recovery else "spike_recover"
         report = run(job, view(data), prior, options=settings, makes=recovery)
@@ -354,8 +354,12 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _like(self, X: Any, rows: NDArray[Any]) -> Any:
         if not isinstance(X, pd.DataFrame):
             return rows.reshape(np.shape(X))
-        by_name = _conventions.column_names(X) and hasattr(self, "feature_names_in_")
-        return pd.DataFrame(rows, X.index, self.feature_names_in_ if by_name else X.columns)
+        return pd.DataFrame(rows, X.index, _conventions.in_fitted_order(self, X).columns)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
+        """Name the columns that `transform` gives."""
+        check_is_fitted(self)
+        return super().get_feature_names_out(input_features)
 
     @property
     def _n_features_out(self) -> int:

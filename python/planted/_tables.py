@@ -25,10 +25,11 @@ def add_column(table: Handle, name: str, column: pd.Series) -> None:
         values = column.to_numpy() if plain else column.to_numpy(float, na_value=np.nan)
         _add_numbers(table, [name], values[:, None])
         return
-    codes, levels = pd.factorize(column)
+    is_factor = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, levels = pd.factorize(column, sort=is_factor)
     table.borrowed.append(codes := codes.astype(np.int32))
     words = texts([str(level) for level in levels])
-    call("table_add_text", table, name.encode(), codes.ctypes.data, words, len(words))
+    call("table_add_factor" if is_factor else "table_add_text", table, name.encode(), codes.ctypes.data, words, len(words))
 
 
 def create_table(data: pd.DataFrame | NDArray[Any], names: list[str]) -> Handle:

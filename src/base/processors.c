@@ -1,5 +1,7 @@
 #include "base/processors.h"
 
+#include "planted/core.h"
+
 #include <limits.h>
 #include <math.h>
 #include <omp.h>
@@ -57,7 +59,7 @@ static void find_own_quota(void) {
         getenv("OMP_NUM_THREADS") ? INFINITY : cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
-int default_threads(void) {
+int planted_default_threads(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_own_quota);
     return (int)fmin(omp_get_max_threads(), ceil(own_quota));

@@ -82,7 +82,7 @@ enum { SPELLINGS_MAX = 4096 };
 
 planted_status merge_spellings(const Job *job, const planted_table *table, Column *column) {
     const int32_t given = column->level_count;
-    if (given > SPELLINGS_MAX) return PLANTED_OK;
+    if (given > SPELLINGS_MAX || column->is_ordered) return PLANTED_OK;
     Spelling *all = NEW(job->scratch, Spelling, given);
     int32_t *places = NEW(job->scratch, int32_t, given), count = 0, repeated = 0;
     for (int32_t level = 0; all && level < given; level++)

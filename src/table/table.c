@@ -70,6 +70,13 @@ planted_status planted_table_add_text(planted_table *table, const char *name, co
         error);
 }
 
+planted_status planted_table_add_factor(planted_table *table, const char *name, const int32_t *codes,
+                                        const char *const *levels, int32_t level_count, planted_error *error) {
+    TRY(planted_table_add_text(table, name, codes, levels, level_count, error));
+    table->columns[table->count - 1].is_ordered = true;
+    return PLANTED_OK;
+}
+
 void planted_table_set_lines(planted_table *table, const int64_t *lines) {
     table->lines = lines;
 }

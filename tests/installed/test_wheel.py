@@ -40,3 +40,12 @@ assert planted.SingleIndexRegressor().fit(x, numpy.tanh(x @ x[0])).r2_ > 0.99
     ours = [pair for pair in bindings if b"libplanted" in b"".join(pair)]
     assert done.returncode == 0 and ours
     assert not [pair for pair in ours if b"blas" in b"".join(pair)]
+
+
+def test_each_embedded_library_has_its_licence():
+    site = LIBRARY.parents[1]
+    [folder] = site.glob("planted-*.dist-info/licenses")
+    index = dict(line.split() for line in (folder / "INDEX").read_text().splitlines()[1:])
+    assert set(index) == {path.name for path in (site / "planted.libs").iterdir()}
+    for name in (*index.values(), "libopenblas-pthread-dev", "librandom123-dev", "GPL-3"):
+        assert "copyright" in (folder / name).read_text(errors="replace").lower()

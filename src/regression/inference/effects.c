@@ -37,6 +37,32 @@ planted_status unit_direction(const Inference *f, bool per_sd, double *direction
     return PLANTED_OK;
 }
 
+planted_status joint_covariance(const Inference *f, double *out) {
+    const Job *job = f->estimate->sample.job;
+    const Covariance *c = f->covariance;
+    const int64_t width = f->design->width, q = f->design->linear_width;
+    double *direction = NEW(job->scratch, double, width), *units = NEW(job->scratch, double, width),
+           *pulls = NEW(job->scratch, double, width);
+    TRY(job_memory(job));
+    const double norm = to_unit_direction(f->estimate->coefficients + q, f->data->scales + q,
+                                          width - q, direction + q);
+    for (int64_t j = 0; j < width; j++)
+        units[j] = (j < q ? f->data->y_scale : 1 / norm) / f->data->scales[j];
+    for (int64_t j = 0; j < width; j++) {
+        for (int64_t k = 0; k < width; k++)
+            out[j * width + k] =
+                units[j] * c->matrix[(c->curve_size + j) * c->size + c->curve_size + k] * units[k];
+        pulls[j] = dot(out + j * width, direction, width);
+    }
+    /* A unit vector has no error along itself, so that part is projected out on both sides. */
+    const double along = dot(pulls, direction, width);
+    for (int64_t j = 0; j < width; j++) {
+        add_scaled(out + j * width, -direction[j], pulls, width);
+        add_scaled(out + j * width, along * direction[j] - pulls[j], direction, width);
+    }
+    return PLANTED_OK;
+}
+
 planted_status linear_coefficients(const Inference *f, double *coefficients, double *errors) {
     const Curve *curve = &smooth_of(f->estimate)->curve;
     const Standardised *data = f->data;

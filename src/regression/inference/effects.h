@@ -24,6 +24,10 @@ double to_unit_direction(const double *coefficients, const double *scales, int64
 /* The unit direction, for standardised columns or in their own units. */
 planted_status unit_direction(const Inference *f, bool per_sd, double *direction, double *errors);
 
+/* The covariance of the linear terms' coefficients and then the unit direction, in the columns' own
+ * units. It has a row for each of the design's terms. */
+planted_status joint_covariance(const Inference *f, double *out);
+
 /* For each of the design's terms, the mean change in the response for a change of 1 in the term. A
  * term of two values goes from one to the other, and a factor's level from the baseline. `steps`
  * gets that gap, or else the standard deviation. The rows count by their weights, and as fixed. */

@@ -100,23 +100,27 @@ static planted_status add_numbers(const Job *job, const planted_table *table, co
 }
 
 planted_status add_input(const Job *job, const planted_table *table, const Binding *b, double *sums,
-                         double *extrapolated) {
+                         double *extrapolated, bool *unseen) {
     const Column *column = b->column;
     int64_t unknown = 0, first = 0;
     if (b->input->level_count == 0) return add_numbers(job, table, b, sums, extrapolated);
     for (int64_t i = 0; i < table->rows; i++) {
         const double level = bound_cell(b, i);
-        if (isnan(level) && !isnan(column_cell(column, i)) && unknown++ == 0) first = i;
-        sums[i] += isnan(level) ? level : b->input->effects[(int32_t)level];
+        const bool is_unknown = isnan(level) && !isnan(column_cell(column, i));
+        if (is_unknown && unknown++ == 0) first = i;
+        if (is_unknown && unseen)
+            unseen[i] = true;
+        else
+            sums[i] += isnan(level) ? level : b->input->effects[(int32_t)level];
     }
     if (unknown)
         result_warn(
             job->result,
             "in %" PRId64
-            " of the rows, '%s' has a level that the model has not seen, such as '%.60s' in %s",
+            " of the rows, '%s' has a level that the model has not seen, such as '%.60s' in %s%s",
             unknown, b->input->name,
             column->codes ? column->levels[column->codes[first]]
                           : number_text(column_cell(column, first)).text,
-            table_row_name(table, first).text);
+            table_row_name(table, first).text, unseen ? "; it is given the average effect" : "");
     return PLANTED_OK;
 }

@@ -21,6 +21,7 @@ typedef struct {
     /* The nonzero derivatives of one row's predictor, and their places in the covariance. */
     double *derivatives;
     int64_t *places, size;
+    bool *unseen; /* the rows whose unknown levels were averaged; NULL unless that is asked for */
 } Scoring;
 
 static double row_error(const Scoring *s, int64_t row) {
@@ -73,7 +74,7 @@ static void find_interval(const Scoring *s, int64_t row, double value, double qu
     const FamilyTraits traits = family_traits(family);
     const double index = s->sums[row], mean = family_mean(family, value);
     *lower = *upper = NAN;
-    if (isnan(value) || model->has_no_intervals) return;
+    if (isnan(value) || model->has_no_intervals || (s->unseen && s->unseen[row])) return;
     const double error = model->covariance ? row_error(s, row)
                                            : model_interpolate(model, model->curve_error, index),
                  noise = model_interpolate(model, model->spread, index) *
@@ -100,6 +101,7 @@ static planted_status sum_inputs(const Job *job, const planted_table *table, Sco
     s->sums = NEW(job->scratch, double, model->term_count * s->rows);
     s->derivatives = NEW(job->scratch, double, s->size);
     s->places = NEW(job->scratch, int64_t, s->size);
+    if (predict_options(job->options)->average_unseen) s->unseen = NEW(job->scratch, bool, s->rows);
     const char **claims = NEW(job->scratch, const char *, table->count);
     TRY(job_memory(job));
     for (int64_t t = 0; t < model->term_count; t++)
@@ -107,7 +109,7 @@ static planted_status sum_inputs(const Job *job, const planted_table *table, Sco
             TRY(bind_input(job, table, model->terms[t].inputs + j, binding));
             TRY(claim_column(job, binding, model->target,
                              claims + (binding->column - table->columns)));
-            TRY(add_input(job, table, binding, s->sums + t * s->rows, extrapolated));
+            TRY(add_input(job, table, binding, s->sums + t * s->rows, extrapolated, s->unseen));
         }
     return PLANTED_OK;
 }

@@ -200,6 +200,18 @@ static void explain_withheld(const Regression *r, const Assessment *a) {
                                                          : "a level of the column has one row");
 }
 
+static planted_status report_covariance(const Reporter *p) {
+    const Regression *r = p->regression;
+    const Inference f = inference_unless(p, NULL);
+    result_number(r->job->result, &index_keys.error_freedom, p->assessment->freedom);
+    if (!index_options(r->job->options)->with_covariance || r->sum || !f.covariance->matrix)
+        return PLANTED_OK;
+    double *matrix = result_new_matrix(r->job->result, &index_keys.covariance, PLANTED_FLOAT64,
+                                       r->design->width, r->design->width);
+    TRY(job_memory(r->job));
+    return joint_covariance(&f, matrix);
+}
+
 planted_status report_coefficients(const Regression *r, const Assessment *a) {
     const int64_t count = r->design->width + 1;
     const Reporter p = {r,
@@ -210,6 +222,7 @@ planted_status report_coefficients(const Regression *r, const Assessment *a) {
                         NEW(r->job->scratch, double, count)};
     TRY(job_memory(r->job));
     if (a) explain_withheld(r, a);
+    if (a) TRY(report_covariance(&p));
     TRY(report_marginal(&p, a ? a->marginal_withheld : NULL));
     TRY(report_slopes(&p, a ? a->linear_withheld : NULL));
     return report_direction(&p, a ? a->direction_withheld : NULL);

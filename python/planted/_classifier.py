@@ -1,0 +1,106 @@
+"""A single-index model of two classes, as a scikit-learn estimator."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._calls import to_bytes
+from ._index import IndexEstimator, as_series
+from ._prior import FilePath
+
+
+class SingleIndexClassifier(ClassifierMixin, IndexEstimator):
+    """Fit the log odds of one of two classes as link(x . theta).
+
+    It has the parameters and attributes of `SingleIndexRegressor`, with the binomial family. For
+    more classes, wrap it in ``OneVsRestClassifier``.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        Sorted, as scikit-learn's metrics need. The direction and the effects are for the second.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "SingleIndexClassifier":
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            An array's columns are called x1, x2, ... A frame may be of pandas, polars or Arrow.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+            Precisions or sampling weights. A row still counts once towards the errors and folds.
+
+        Returns
+        -------
+        self
+        """
+        if self.family not in ("auto", "binomial") or self.method == "sgd":
+            raise ValueError("a classifier has the binomial family, which method='sgd' lacks")
+        labels = as_series(y)
+        known = np.asarray(labels.dropna())
+        if known.dtype.kind == "f" and np.isinf(known).any():
+            raise ValueError("y contains infinity")
+        check_classification_targets(known)
+        classes = np.unique(known)
+        if len(classes) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. y has {len(classes)} classes; "
+                "wrap the classifier in OneVsRestClassifier"
+            )
+        if len(classes) < 2:
+            raise ValueError(f"y has {len(classes)} class, and a classifier needs two")
+        target = pd.Series(pd.Categorical(np.asarray(labels), classes), name=labels.name)
+        self._fit(X, target, sample_weight, family="binomial")
+        self.classes_ = classes
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Give each class's chance, or NaN for a row with a missing value.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+        """
+        chances = self._score_rows(X)["prediction"]
+        return np.column_stack([1 - chances, chances])
+
+    def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Give the log odds of the second class, for each row of X."""
+        logarithms = np.log(np.maximum(self.predict_proba(X), np.finfo(float).tiny))
+        return logarithms[:, 1] - logarithms[:, 0]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Give the likelier class of each row of X, which may have no missing value."""
+        chances = self.predict_proba(X)[:, 1]
+        if np.isnan(chances).any():
+            row = np.flatnonzero(np.isnan(chances))[0] + 1
+            raise ValueError(f"row {row} has a missing value or NaN; impute it, or use predict_proba")
+        return self.classes_[(chances > 0.5).astype(int)]
+
+    @classmethod
+    def load(cls, path: FilePath) -> "SingleIndexClassifier":
+        """Read a binomial model. Its file does not name both classes, so they become 0 and 1."""
+        estimator = super().load(path)
+        if json.loads(to_bytes("model", estimator._model))["family"] != "binomial":
+            raise ValueError("this is no model of two classes; load it as a SingleIndexRegressor")
+        estimator.classes_ = np.arange(2)
+        return estimator
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def _more_tags(self) -> dict[str, bool]:
+        return {"binary_only": True}

@@ -1,0 +1,4 @@
+library(testthat)
+library(planted)
+
+test_check("planted")
