@@ -26,7 +26,9 @@ def main(wheel: Path) -> None:
             if (COMMON / name).exists():
                 shutil.copyfile(COMMON / name, folder / name)
     lines = [f"{library} {package}\n" for library, package in packages.items()]
-    heading = "# Each embedded library, and the Debian package that has its source and its licence.\n"
+    heading = (
+        "# Each embedded library, and the Debian package that has its source and its licence.\n"
+    )
     (folder / "INDEX").write_text(heading + "".join(lines))
 
 

@@ -26,7 +26,9 @@ class SingleIndexClassifier(ClassifierMixin, IndexEstimator):
         Sorted, as scikit-learn's metrics need. The direction and the effects are for the second.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "SingleIndexClassifier":
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "SingleIndexClassifier":
         """Fit the model.
 
         Parameters
@@ -85,7 +87,9 @@ class SingleIndexClassifier(ClassifierMixin, IndexEstimator):
         chances = self.predict_proba(X)[:, 1]
         if np.isnan(chances).any():
             row = np.flatnonzero(np.isnan(chances))[0] + 1
-            raise ValueError(f"row {row} has a missing value or NaN; impute it, or use predict_proba")
+            raise ValueError(
+                f"row {row} has a missing value or NaN; impute it, or use predict_proba"
+            )
         return self.classes_[(chances > 0.5).astype(int)]
 
     @classmethod

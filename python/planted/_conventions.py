@@ -30,7 +30,9 @@ def column_names(data: Any) -> list[str] | None:
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
-def remember_features(estimator: Any, names: list[str] | None, count: int, data: Any = None) -> None:
+def remember_features(
+    estimator: Any, names: list[str] | None, count: int, data: Any = None
+) -> None:
     estimator.n_features_in_ = count
     # scikit-learn forgets labels that are not texts, such as wavelengths or years.
     estimator._other_labels = [] if names else _labels(data)

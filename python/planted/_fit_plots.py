@@ -68,7 +68,9 @@ def _draw_calibration(ax: Axes, report: Report, colour: str) -> None:
     ax.axline((predicted[0], predicted[0]), slope=1, color="0.45", ls="--", lw=0.8)
     # One wild prediction for a held-out row can make its tenth's mean vast.
     edge = 2 * np.nanmax(upper)
-    ax.scatter([edge] * np.sum(predicted > edge), observed[predicted > edge], marker=">", color=colour)
+    ax.scatter(
+        [edge] * np.sum(predicted > edge), observed[predicted > edge], marker=">", color=colour
+    )
     predicted = np.where(predicted > edge, np.nan, predicted)
     ax.vlines(predicted, lower, upper, color=colour)
     ax.scatter(predicted, observed, color=colour)

@@ -57,7 +57,9 @@ def as_series(y: Any) -> pd.Series:
 def named_target(y: pd.Series, taken: list[str]) -> pd.Series:
     if isinstance(y.name, str) and y.name in taken:
         raise ValueError(f"the target '{y.name}' is also a column of X")
-    return pd.Series(y, name=y.name if isinstance(y.name, str) else _free_name("y", taken), copy=False)
+    return pd.Series(
+        y, name=y.name if isinstance(y.name, str) else _free_name("y", taken), copy=False
+    )
 
 
 class IndexEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -126,7 +128,9 @@ class IndexEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.random_state = random_state
         self.threads = threads
 
-    def _fit(self, X: ArrayLike, y: pd.Series, sample_weight: ArrayLike | None, **settings: Any) -> None:
+    def _fit(
+        self, X: ArrayLike, y: pd.Series, sample_weight: ArrayLike | None, **settings: Any
+    ) -> None:
         data, given = _as_table(X, ensure_min_samples=2), _conventions.column_names(X)
         names = given or numbered(data.shape[1])
         target = named_target(y, names)
@@ -140,7 +144,9 @@ class IndexEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             settings["weights"] = _free_name("sample_weight", [*names, target.name])
             add_column(table, settings["weights"], _as_weights(sample_weight, len(data)))
         options = create_options("index", {"target": target.name, **settings})
-        report = run("index_fit_with_prior", table, as_prior(self.prior), options=options, makes=model)
+        report = run(
+            "index_fit_with_prior", table, as_prior(self.prior), options=options, makes=model
+        )
         _conventions.remember_features(self, given, len(names), X)
         self._adopt(model, report)
 
@@ -162,7 +168,9 @@ class IndexEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if not names or (hasattr(self, "n_features_in_") and not fitted_names):
             _conventions.check_feature_count(self, data.shape[1])
             names = fitted_names or numbered(data.shape[1])
-        options = create_options("predict", {"level": level, "missing": self.missing, "average_unseen": True})
+        options = create_options(
+            "predict", {"level": level, "missing": self.missing, "average_unseen": True}
+        )
         return run("predict", self._model, create_table(data, names), options=options)
 
     def predict_interval(self, X: ArrayLike, level: float = 0.95) -> NDArray[np.float64]:

@@ -76,7 +76,9 @@ class SingleIndexRegressor(RegressorMixin, IndexEstimator):
         Everything that ``planted index`` reports.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "SingleIndexRegressor":
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "SingleIndexRegressor":
         """Fit the model.
 
         Parameters

@@ -217,7 +217,9 @@ class SpikeRecovery(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             set_input(settings, "background", self._as_samples(background))
         if truth is not None:
             whole = np.size(truth) % data[0].size == 0
-            set_input(settings, "truth", np.reshape(unmasked(truth), (-1, data[0].size) if whole else -1))
+            set_input(
+                settings, "truth", np.reshape(unmasked(truth), (-1, data[0].size) if whole else -1)
+            )
         recovery = None if self.model == "wigner" else Recovery()
         job = "spike_fit" if recovery else "spike_recover"
         report = run(job, view(data), prior, options=settings, makes=recovery)

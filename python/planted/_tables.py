@@ -29,7 +29,14 @@ def add_column(table: Handle, name: str, column: pd.Series) -> None:
     codes, levels = pd.factorize(column, sort=is_factor)
     table.borrowed.append(codes := codes.astype(np.int32))
     words = texts([str(level) for level in levels])
-    call("table_add_factor" if is_factor else "table_add_text", table, name.encode(), codes.ctypes.data, words, len(words))
+    call(
+        "table_add_factor" if is_factor else "table_add_text",
+        table,
+        name.encode(),
+        codes.ctypes.data,
+        words,
+        len(words),
+    )
 
 
 def create_table(data: pd.DataFrame | NDArray[Any], names: list[str]) -> Handle:

@@ -28,8 +28,13 @@ static const char **as_texts(SEXP texts) {
 /* A vector is one column. NA is a NaN, and so a missing cell. */
 static const planted_matrix *as_matrix(SEXP numbers) {
     planted_matrix *matrix = (planted_matrix *)R_alloc(1, sizeof *matrix);
-    *matrix = (planted_matrix){REAL(numbers), PLANTED_FLOAT64, Rf_nrows(numbers), Rf_ncols(numbers),
-                               1, Rf_nrows(numbers), 0};
+    *matrix = (planted_matrix){REAL(numbers),
+                               PLANTED_FLOAT64,
+                               Rf_nrows(numbers),
+                               Rf_ncols(numbers),
+                               1,
+                               Rf_nrows(numbers),
+                               0};
     return matrix;
 }
 
@@ -51,7 +56,8 @@ static void read_table(Call *call, SEXP columns) {
     check(call, planted_table_create(rows, &call->given.table, &call->error));
     for (R_xlen_t j = 0; j < Rf_xlength(columns); j++) {
         if (Rf_xlength(VECTOR_ELT(columns, j)) != rows)
-            Rf_errorcall(R_NilValue, "column '%s' has another length than the first", name_at(columns, j));
+            Rf_errorcall(R_NilValue, "column '%s' has another length than the first",
+                         name_at(columns, j));
         check(call, add_column(call, name_at(columns, j), VECTOR_ELT(columns, j)));
     }
 }
@@ -62,11 +68,14 @@ void read_arguments(Call *call, SEXP arguments) {
          recovery = element(arguments, "recovery"), data = element(arguments, "data"),
          table = element(arguments, "table"), texts = element(arguments, "texts");
     if (!Rf_isNull(prior))
-        check(call, planted_prior_from_bytes(RAW(prior), Rf_xlength(prior), NULL, 0, NULL, &given->prior, &call->error));
+        check(call, planted_prior_from_bytes(RAW(prior), Rf_xlength(prior), NULL, 0, NULL,
+                                             &given->prior, &call->error));
     if (!Rf_isNull(model))
-        check(call, planted_model_from_bytes(RAW(model), Rf_xlength(model), &given->model, &call->error));
+        check(call,
+              planted_model_from_bytes(RAW(model), Rf_xlength(model), &given->model, &call->error));
     if (!Rf_isNull(recovery))
-        check(call, planted_recovery_from_bytes(RAW(recovery), Rf_xlength(recovery), &given->recovery, &call->error));
+        check(call, planted_recovery_from_bytes(RAW(recovery), Rf_xlength(recovery),
+                                                &given->recovery, &call->error));
     if (!Rf_isNull(data)) call->data = as_matrix(data);
     if (!Rf_isNull(table)) read_table(call, table);
     call->texts = as_texts(texts);
@@ -79,8 +88,9 @@ void read_options(Call *call, SEXP options) {
     planted_options_set_spelling(own, PLANTED_SPELL_R);
     for (R_xlen_t i = 0; i < Rf_xlength(options); i++) {
         SEXP value = VECTOR_ELT(options, i);
-        check(call, Rf_isString(value)
-                        ? planted_options_set(own, name_at(options, i), *as_texts(value), &call->error)
-                        : planted_options_set_input(own, name_at(options, i), as_matrix(value), &call->error));
+        check(call, Rf_isString(value) ? planted_options_set(own, name_at(options, i),
+                                                             *as_texts(value), &call->error)
+                                       : planted_options_set_input(own, name_at(options, i),
+                                                                   as_matrix(value), &call->error));
     }
 }

@@ -11,7 +11,8 @@ static planted_status fit_spike(Call *call) {
     const planted_status status =
         planted_spike_fit(call->data, call->given.prior, OPTIONS, &call->made.recovery, OUTCOME);
     if (status != PLANTED_OK || call->text_count == 0) return status;
-    return planted_recovery_set_names(call->made.recovery, call->texts, call->text_count, &call->error);
+    return planted_recovery_set_names(call->made.recovery, call->texts, call->text_count,
+                                      &call->error);
 }
 
 /* The data's one column holds the seed, and then the widths. */

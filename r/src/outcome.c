@@ -18,7 +18,8 @@ static SEXP entry(const planted_result *result, const char *key) {
     int64_t count = 0;
     const char *const *texts = planted_result_texts(result, key, &count);
     if (kind == PLANTED_NUMBER) return Rf_ScalarReal(with_na(planted_result_number(result, key)));
-    if (kind == PLANTED_TEXT) return as_strings((const char *[]){planted_result_text(result, key)}, 1);
+    if (kind == PLANTED_TEXT)
+        return as_strings((const char *[]){planted_result_text(result, key)}, 1);
     if (kind == PLANTED_TEXTS) return as_strings(texts, count);
     const planted_matrix m = planted_result_matrix(result, key);
     SEXP numbers = kind == PLANTED_VECTOR ? Rf_allocVector(REALSXP, m.rows * m.columns)
@@ -32,8 +33,10 @@ static SEXP entry(const planted_result *result, const char *key) {
 
 static planted_status write_made(Call *call, void *buffer, int64_t capacity, int64_t *size) {
     const Handles *made = &call->made;
-    if (made->prior) return planted_prior_to_bytes(made->prior, buffer, capacity, size, &call->error);
-    if (made->model) return planted_model_to_bytes(made->model, buffer, capacity, size, &call->error);
+    if (made->prior)
+        return planted_prior_to_bytes(made->prior, buffer, capacity, size, &call->error);
+    if (made->model)
+        return planted_model_to_bytes(made->model, buffer, capacity, size, &call->error);
     return planted_recovery_to_bytes(made->recovery, buffer, capacity, size, &call->error);
 }
 

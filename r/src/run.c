@@ -87,7 +87,8 @@ static SEXP run_job(SEXP name, SEXP arguments, SEXP options) {
 void R_init_planted(DllInfo *library);
 
 void R_init_planted(DllInfo *library) {
-    static const R_CallMethodDef methods[] = {{"run_job", (DL_FUNC)(void (*)(void))run_job, 3}, {0}};
+    static const R_CallMethodDef methods[] = {{"run_job", (DL_FUNC)(void (*)(void))run_job, 3},
+                                              {0}};
     R_registerRoutines(library, NULL, methods, NULL, NULL);
     R_useDynamicSymbols(library, FALSE);
 }

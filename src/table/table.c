@@ -70,8 +70,9 @@ planted_status planted_table_add_text(planted_table *table, const char *name, co
         error);
 }
 
-planted_status planted_table_add_factor(planted_table *table, const char *name, const int32_t *codes,
-                                        const char *const *levels, int32_t level_count, planted_error *error) {
+planted_status planted_table_add_factor(planted_table *table, const char *name,
+                                        const int32_t *codes, const char *const *levels,
+                                        int32_t level_count, planted_error *error) {
     TRY(planted_table_add_text(table, name, codes, levels, level_count, error));
     table->columns[table->count - 1].is_ordered = true;
     return PLANTED_OK;

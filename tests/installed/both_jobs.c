@@ -15,7 +15,8 @@ int main(int count, char **words) {
     planted_result *fit = NULL, *recovery = NULL;
     if (count != 3 || planted_array_load(words[1], NULL, &array, NULL) != PLANTED_OK) return 1;
     const planted_matrix data = planted_array_matrix(array);
-    planted_options *index = planted_index_options_create(), *spike = planted_spike_options_create();
+    planted_options *index = planted_index_options_create(),
+                    *spike = planted_spike_options_create();
     char target[32] = "";
     snprintf(target, sizeof target, "x%d", (int)data.columns);
     const int failed = planted_options_set(index, "target", target, NULL) ||

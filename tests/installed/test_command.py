@@ -18,6 +18,11 @@ def test_both_main_jobs_give_the_packages_numbers():
     drawn = planted.simulate("index", link="tanh", dim=4, samples=300, label_noise=0.1)
     np.save("table.npy", table := np.c_[drawn.X, drawn.y])
     report = command("index", "table.npy", "--target", "y", "--plot", "fit.png")
-    assert report["direction"] == planted.SingleIndexRegressor().fit(drawn.X, drawn.y).direction_.tolist()
-    assert command("spike", "table.npy")["amplitude"] == planted.SpikeRecovery().fit(table).amplitude_
+    assert (
+        report["direction"]
+        == planted.SingleIndexRegressor().fit(drawn.X, drawn.y).direction_.tolist()
+    )
+    assert (
+        command("spike", "table.npy")["amplitude"] == planted.SpikeRecovery().fit(table).amplitude_
+    )
     assert Path("fit.png").stat().st_size > 10_000

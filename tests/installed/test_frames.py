@@ -21,7 +21,10 @@ Y = np.tanh(FRAME.dose + (FRAME.site == "south")) + (FRAME.stage == "high") + RN
 @pytest.mark.parametrize(
     ("frame", "y"),
     [
-        (pl.DataFrame(COLUMNS, schema_overrides={"stage": pl.Enum(["low", "high"])}), pl.Series(Y.to_numpy())),
+        (
+            pl.DataFrame(COLUMNS, schema_overrides={"stage": pl.Enum(["low", "high"])}),
+            pl.Series(Y.to_numpy()),
+        ),
         (pa.Table.from_pandas(FRAME), pa.array(Y)),
     ],
 )

@@ -29,7 +29,10 @@ def test_one_seed_gives_the_same_numbers_in_c_the_command_python_and_r():
         *planted.SpikeRecovery(random_state=3).fit(table).estimate_,
     ]
     helpers.planted("spike table.npy --seed 3 --out spike.npy")
-    command = [*helpers.planted("index table.npy --target y --seed 3")["direction"], *np.load("spike.npy")]
+    command = [
+        *helpers.planted("index table.npy --target y --seed 3")["direction"],
+        *np.load("spike.npy"),
+    ]
     source, link = ROOT / "tests/installed/both_jobs.c", f"-Wl,-rpath,{BUILD}"
     subprocess.run(["cc", source, f"-I{ROOT}/include", f"-L{BUILD}", "-lplanted", link], check=True)
     c = numbers(subprocess.check_output(["./a.out", "table.npy", "3"], text=True))
@@ -42,14 +45,23 @@ def test_one_seed_gives_the_same_numbers_in_c_the_command_python_and_r():
 
 def test_r_and_the_command_read_each_others_models():
     cohort = ROOT / "examples/data/cohort.csv"
-    flags = "--target admissions --family poisson --offset log_years --linear treated --factors stage"
+    flags = (
+        "--target admissions --family poisson --offset log_years --linear treated --factors stage"
+    )
     helpers.planted("index", cohort, flags, "--groups clinic --out command.json")
-    ours, theirs = np.split(np.array(numbers(in_r(f"""
+    ours, theirs = np.split(
+        np.array(
+            numbers(
+                in_r(f"""
         cohort <- transform(read.csv("{cohort}"), stage = factor(stage))
         fit <- single_index(admissions ~ . - log_years - clinic, cohort, poisson,
                             offset = log_years, linear = ~treated, groups = clinic)
         write_model(fit, "r.json")
-        cat(sprintf("%.17g", c(fitted(fit), predict(read_model("command.json"), cohort))))"""))), 2)
+        cat(sprintf("%.17g", c(fitted(fit), predict(read_model("command.json"), cohort))))""")
+            )
+        ),
+        2,
+    )
     assert helpers.planted("predict r.json", cohort)["prediction"] == pytest.approx(ours, rel=1e-12)
     assert theirs == pytest.approx(ours, rel=1e-12)
 

@@ -16,7 +16,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 
 @pytest.mark.filterwarnings("ignore::planted.PlantedWarning")
-@parametrize_with_checks([planted.SingleIndexRegressor(), planted.SingleIndexClassifier(), planted.SpikeRecovery(), planted.SpikeRecovery(n_components=2)])
+@parametrize_with_checks(
+    [
+        planted.SingleIndexRegressor(),
+        planted.SingleIndexClassifier(),
+        planted.SpikeRecovery(),
+        planted.SpikeRecovery(n_components=2),
+    ]
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

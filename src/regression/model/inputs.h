@@ -25,8 +25,8 @@ planted_status claim_column(const Job *job, const Binding *binding, const char *
 double bound_cell(const Binding *binding, int64_t row);
 
 /* Adds each row's part to `sums`, marks those outside the fitted range, and warns of both these and
- * unknown levels. Those give NaN, or with `unseen` add nothing, which is the average effect, and are
- * flagged there. */
+ * unknown levels. Those give NaN, or with `unseen` add nothing, which is the average effect, and
+ * are flagged there. */
 planted_status add_input(const Job *job, const planted_table *table, const Binding *binding,
                          double *sums, double *extrapolated, bool *unseen);
 
