@@ -48,6 +48,8 @@ typedef struct planted_model planted_model;
  *   screen                Leave out rows with a missing code such as -999, or except under sgd a
  *                         typing error (true|false; default: true)
  *   step                  The first step of sgd (default: an eighth of the critical step)
+ *   with-covariance       Also find the covariance of the direction and the linear effects
+ *                         (true|false; default: false)
  *   seed                  Seed of the random numbers (default: 0)
  *   threads               Threads to use (default: all); results do not depend on it
  * Keys:
@@ -118,6 +120,10 @@ typedef struct planted_model planted_model;
  *   lower_per_sd          The lower ends of its 95% intervals (vector)
  *   upper_per_sd          The upper ends (vector)
  *   std_error_withheld    Why the direction has no standard errors (text)
+ *   error_freedom         With auto: the degrees of freedom of the intervals' t law (number)
+ *   covariance            With with-covariance, for one index: that of the linear effects and
+ *                         then the direction; it holds only for those that have standard errors
+ *                         (matrix)
  *   indices               Unless sgd: the directions that were fitted (integer)
  *   directions            One in each row, from the largest share on; direction is the first
  *                         (matrix)
@@ -199,6 +205,8 @@ PLANTED_API planted_status planted_index_fit_with_prior(
  * Options:
  *   level                 The share of new responses that the intervals should hold (default:
  *                         0.95)
+ *   average-unseen        Give a level that the model has not seen the average effect, and its
+ *                         row no interval (true|false; default: false)
  *   missing               Further marks or codes that mean a missing value, as in -999,n.d.
  * Keys:
  *   target                The column that the model explains (text)

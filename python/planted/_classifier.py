@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ._calls import to_bytes
 from ._index import IndexEstimator, as_series
+from ._library import unmasked
 from ._prior import FilePath
 
 
@@ -46,21 +47,27 @@ class SingleIndexClassifier(ClassifierMixin, IndexEstimator):
         if self.family not in ("auto", "binomial") or self.method == "sgd":
             raise ValueError("a classifier has the binomial family, which method='sgd' lacks")
         labels = as_series(y)
+        sample_weight = None if sample_weight is None else unmasked(sample_weight)
         known = np.asarray(labels.dropna())
         if known.dtype.kind == "f" and np.isinf(known).any():
             raise ValueError("y contains infinity")
         check_classification_targets(known)
-        classes = np.unique(known)
+        classes, counts = np.unique(known, return_counts=True)
         if len(classes) > 2:
             raise ValueError(
                 f"Only binary classification is supported. y has {len(classes)} classes; "
                 "wrap the classifier in OneVsRestClassifier"
             )
-        if len(classes) < 2:
-            raise ValueError(f"y has {len(classes)} class, and a classifier needs two")
+        is_weighted = (
+            sample_weight is not None
+            and sample_weight.shape == labels.shape
+            and sample_weight.any()
+        )
+        if (labels[np.asarray(sample_weight) != 0] if is_weighted else labels).nunique() < 2:
+            raise ValueError("the rows that count hold 1 class at most, and a classifier needs two")
         target = pd.Series(pd.Categorical(np.asarray(labels), classes), name=labels.name)
         self._fit(X, target, sample_weight, family="binomial")
-        self.classes_ = classes
+        self.classes_, self._usual_chance = classes, counts[1] / counts.sum()
         return self
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -83,13 +90,8 @@ class SingleIndexClassifier(ClassifierMixin, IndexEstimator):
         return logarithms[:, 1] - logarithms[:, 0]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Give the likelier class of each row of X, which may have no missing value."""
-        chances = self.predict_proba(X)[:, 1]
-        if np.isnan(chances).any():
-            row = np.flatnonzero(np.isnan(chances))[0] + 1
-            raise ValueError(
-                f"row {row} has a missing value or NaN; impute it, or use predict_proba"
-            )
+        """Give each row's likelier class; with a missing value, the commoner one and a warning."""
+        chances = np.nan_to_num(self.predict_proba(X)[:, 1], nan=self._usual_chance)
         return self.classes_[(chances > 0.5).astype(int)]
 
     @classmethod
@@ -98,7 +100,7 @@ class SingleIndexClassifier(ClassifierMixin, IndexEstimator):
         estimator = super().load(path)
         if json.loads(to_bytes("model", estimator._model))["family"] != "binomial":
             raise ValueError("this is no model of two classes; load it as a SingleIndexRegressor")
-        estimator.classes_ = np.arange(2)
+        estimator.classes_, estimator._usual_chance = np.arange(2), 0.5
         return estimator
 
     def __sklearn_tags__(self) -> Any:

@@ -54,21 +54,27 @@ static planted_status mark_missing(const Job *job, const planted_table *table, c
     return PLANTED_OK;
 }
 
-/* As in R, a row with a weight of 0 takes no part. */
+/* As in R, a row with a weight of 0 takes no part. If all others are 1 there are no weights, unless
+ * the target may be a share, which needs them. */
 static planted_status drop_weightless(const Job *job, Design *design) {
     int64_t kept = 0;
+    bool are_needed = false;
     for (int64_t i = 0; i < design->rows; i++) {
         const double weight = column_cell(design->weights, design->table_rows[i]);
         if (weight < 0)
             return BAD_DATA(job->error, "a weight cannot be negative, but %s of '%s' holds %g",
                             table_row_name(design->table, design->table_rows[i]).text,
                             design->weights->name, weight);
-        if (weight > 0) design->table_rows[kept++] = design->table_rows[i];
+        if (weight == 0) continue;
+        const double y = column_cell(design->target, design->table_rows[i]);
+        are_needed |= weight != 1 || y != floor(y);
+        design->table_rows[kept++] = design->table_rows[i];
     }
     if (kept < design->rows)
         result_warn(job->result, "%" PRId64 " rows have a weight of 0, and take no part",
                     design->rows - kept);
     design->rows = kept;
+    if (!are_needed) design->weights = NULL;
     return PLANTED_OK;
 }
 

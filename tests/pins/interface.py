@@ -78,7 +78,7 @@ def python_names(package):
         item = getattr(package, name)
         if inspect.isfunction(item):
             names[name] = parameters(item)
-        for member in vars(item) if inspect.isclass(item) else ():
+        for member in dir(item) if inspect.isclass(item) else ():
             method = getattr(item, member, None)
             is_public = member == "__init__" or not member.startswith("_")
             if is_public and getattr(method, "__module__", "").startswith("planted"):

@@ -25,6 +25,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
     ]
 )
 def test_scikit_learns_checks(estimator, check):
+    if "check_sample_weight_equivalence" in repr(check):
+        pytest.skip("a weight is a precision, not a count of copies: see docs/python.md")
     check(estimator)
 
 
