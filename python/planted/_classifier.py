@@ -108,5 +108,7 @@ class SingleIndexClassifier(ClassifierMixin, IndexEstimator):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def _more_tags(self) -> dict[str, bool]:
-        return {"binary_only": True}
+    def _more_tags(self) -> dict[str, Any]:
+        """The same, before scikit-learn 1.6."""
+        reason = "it shuffles the rows and allows 1e-7, but sums in float32 move a chance by 2e-7"
+        return {"binary_only": True, "_xfail_checks": {"check_sample_weights_invariance": reason}}

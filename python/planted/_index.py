@@ -258,6 +258,6 @@ class IndexEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         tags.input_tags.allow_nan = True
         return tags
 
-    def _more_tags(self) -> dict[str, bool]:
+    def _more_tags(self) -> dict[str, Any]:
         """The same, before scikit-learn 1.6."""
         return {"allow_nan": True}

@@ -81,7 +81,7 @@ def python_names(package):
         for member in dir(item) if inspect.isclass(item) else ():
             method = getattr(item, member, None)
             is_public = member == "__init__" or not member.startswith("_")
-            if is_public and getattr(method, "__module__", "").startswith("planted"):
+            if is_public and str(getattr(method, "__module__", "")).startswith("planted"):
                 names[f"{name}.{member}"] = parameters(method)
     return names
 
