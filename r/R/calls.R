@@ -14,7 +14,7 @@ run <- function(job, arguments = list(), options = list(), inputs = list(), quie
   options <- c(lapply(Filter(length, options), spell), Filter(length, inputs))
   if (length(options)) names(options) <- gsub("_", "-", names(options), fixed = TRUE)
   outcome <- .Call(C_run_job, job, arguments, options)
-  for (message in outcome$report[["warnings"]][!quiet]) {
+  for (message in if (!quiet) outcome$report[["warnings"]]) {
     warning(warningCondition(message, class = "planted_warning"))
   }
   outcome

@@ -12,7 +12,7 @@ panels <- function(count) {
 
 draw_link <- function(report, colour) {
   curve <- report[["curve"]]
-  plot(report[["index"]], report[["adjusted_target"]], pch = 16, cex = 0.6, col = faint("grey20"),
+  plot(report[["index"]], report[["adjusted_target"]], pch = 16, col = faint("grey20"),
        xlab = "index", ylab = report[["target"]], main = "Link")
   # The band of an exponential can be vast.
   limits <- graphics::par("usr")[3:4]
@@ -27,7 +27,7 @@ draw_term <- function(report, term, colour) {
   points <- t(report[["term_points"]][rows, ])
   # Only Gaussian working residuals are on the curve's scale.
   if (report[["family"]] != "gaussian") points[, 2] <- min(curve[, 2])
-  plot(points, pch = 16, cex = 0.6, col = faint("grey20"), ylim = range(points[, 2], curve[, 2]),
+  plot(points, pch = 16, col = faint("grey20"), ylim = range(points[, 2], curve[, 2]),
        xlab = report[["terms"]][term], ylab = "part of the predictor", main = paste("Term", term))
   graphics::lines(curve, col = colour, lwd = 2)
 }
@@ -47,7 +47,7 @@ draw_effects <- function(report, colour, most = 20) {
 draw_check <- function(report, colour) {
   tenths <- report[["calibration"]]
   if (is.null(tenths)) {
-    plot(report[["fitted"]], report[["residuals"]], pch = 16, cex = 0.6, col = faint("grey20"),
+    plot(report[["fitted"]], report[["residuals"]], pch = 16, col = faint("grey20"),
          xlab = "fitted value", ylab = "residual", main = "Residuals")
     return(graphics::abline(h = 0, lty = 2, col = "grey50"))
   }

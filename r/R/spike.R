@@ -23,10 +23,23 @@ spike <- function(x, components = 1, prior = NULL, background = NULL, center = T
   if (!isFALSE(scale) && !isFALSE(fit$center)) fit$center <- fit$center * scale
   fit$scale <- scale
   fit$shape <- options[["shape"]]
-  if (!is_wigner) fit$x <- as_scores(fit, report[["scores"]], rownames(x))
+  if (!is_wigner) {
+    fit$x <- as_scores(fit, report[["scores"]], rownames(x))
+    fit$total_variance <- total_variance(rows, fit)
+  }
   if (!is.null(report[["denoised"]])) fit$denoised <- like_samples(fit, report[["denoised"]], x)
   fit$report <- report[setdiff(names(report), c("scores", "denoised"))]
   fit
+}
+
+# A column at a time, so that the data are not copied.
+total_variance <- function(rows, fit) {
+  centers <- rep_len(fit$center, ncol(rows))
+  squares <- vapply(seq_len(ncol(rows)), function(j) {
+    mean((rows[, j] - centers[j])^2, na.rm = TRUE)
+  }, 0)
+  if (!isFALSE(fit$scale)) squares <- squares / fit$scale^2
+  sum(squares, na.rm = TRUE) * nrow(rows) / (nrow(rows) - 1)
 }
 
 column_scales <- function(rows, scale) {
@@ -99,9 +112,7 @@ denoise <- function(object, newdata, ...) {
 summary.spike <- function(object, ...) {
   report <- object[["report"]]
   components <- colnames(object$rotation)
-  noise <- (report[["columns"]] - report[["constant_columns"]]) * report[["noise"]]^2
-  if (is.null(object[["x"]])) noise <- NA
-  shares <- object$sdev^2 / sum(object$sdev^2, noise)
+  shares <- object$sdev^2 / c(object[["total_variance"]], NA)[1]
   object$importance <- rbind(
     "Standard deviation" = stats::setNames(object$sdev, components),
     "Proportion of Variance" = shares, "Cumulative Proportion" = cumsum(shares),
@@ -112,8 +123,13 @@ summary.spike <- function(object, ...) {
 }
 
 print.summary.spike <- function(x, digits = 4, ...) {
-  writeLines(strwrap(c(x[["report"]][["finding"]], x[["report"]][["noise_summary"]])))
-  if (ncol(x$importance)) print(t(x$importance), digits = digits)
+  report <- x[["report"]]
+  writeLines(strwrap(c(report[["finding"]], sprintf("Noise: %s", report[["noise_summary"]]))))
+  shown <- as.data.frame(t(x$importance))
+  # The tests are calibrated down to this level.
+  shown[["p-value"]] <- format.pval(shown[["p-value"]], 2, eps = 0.002)
+  names(shown) <- c("SD", "Proportion", "Cumulative", "p-value", "Predicted cosine")
+  if (nrow(shown)) print(shown, digits = digits)
   invisible(x)
 }
 

@@ -69,7 +69,7 @@ test_that("na.exclude keeps the rows in place", {
 })
 
 test_that("a fit survives saveRDS and a model file", {
-  fit <- single_index(y ~ a + b + dose, rows)
+  expect_silent(fit <- single_index(y ~ a + b + dose, rows))
   saveRDS(fit, file <- tempfile())
   expect_identical(predict(readRDS(file), rows), predict(fit, rows))
   expect_identical(predict(read_model(write_model(fit, tempfile())), rows), predict(fit, rows))
