@@ -43,4 +43,9 @@ static inline planted_status job_memory(const Job *job) {
 /* Reports progress; fails if the caller cancels. Call it from the job's own thread only. */
 planted_status job_progress(const Job *job, const char *stage, double fraction);
 
+/* Fails after planted_options_cancel. It reports nothing, so it suits inner loops. */
+static inline planted_status job_poll(const Job *job) {
+    return job->options->cancelled ? FAIL(job->error, PLANTED_CANCELLED, "cancelled") : PLANTED_OK;
+}
+
 #endif

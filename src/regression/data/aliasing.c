@@ -181,6 +181,7 @@ planted_status find_aliases(const Job *job, const Design *design, const double *
                            aliases};
     TRY(job_memory(job));
     TRY(find_gram(job, design, work, products));
+    TRY(job_poll(job));
     for (int64_t j = 0; j < width; j++)
         e.roundings[j] = NAN;
     const int64_t near = find_combinations(&e, false);

@@ -61,10 +61,14 @@ static planted_status find_axes(const Block *b, Whitened *s) {
     else if (dataset->gram && is_whole(b))
         COPY(gram, dataset->gram, p * p);
     else
-        for (int64_t first = 0; first < n; first += TILE)
+        for (int64_t first = 0; first < n; first += TILE) {
             add_gram(tile_of(b, first, smaller(TILE, n - first)), smaller(TILE, n - first), p,
                      gram);
+            TRY(job_poll(dataset->job));
+        }
+    TRY(job_poll(dataset->job));
     TRY(symmetric_eigen(gram, size, values, dataset->job->error));
+    TRY(job_poll(dataset->job));
     s->rank = 1;
     while (s->rank < size && values[s->rank] > rank_tolerance * values[0])
         s->rank++;

@@ -67,7 +67,7 @@ static planted_status fit_rough_index(Newton *newton, Candidate *best) {
     if (s->response.rows <= DESCENT_ROWS_PER_COMPONENT * s->x.rank) descent.max_steps = 0;
     for (int i = 0; i <= HESSIAN_STARTS; i++) {
         Candidate candidate = {starts + i * s->x.rank, smooth_begin_rough(), 0};
-        newton_descend(newton, &candidate, descent);
+        TRY(newton_descend(newton, &candidate, descent));
         if (i == 0 || candidate.smooth.objective < best->smooth.objective) *best = candidate;
     }
     newton_fit_curve(newton, best, true);

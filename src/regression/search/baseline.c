@@ -41,7 +41,7 @@ planted_status fit_baseline(const Sample *s, Baseline *b) {
     TRY(newton_create(&without_index, &newton));
     Candidate fitted = b->candidate;
     fitted.direction += s->x.rank;
-    newton_descend(&newton, &fitted, descent);
+    TRY(newton_descend(&newton, &fitted, descent));
     b->candidate.smooth = fitted.smooth;
     for (int64_t i = 0; i < n; i++) {
         fits[i] = newton_row(&newton, &fitted.smooth.curve, i);

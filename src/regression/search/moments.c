@@ -21,6 +21,7 @@ planted_status second_moment(const Sample *s, const double *weights, double cap,
         multiply((Product){r, r, count, transposed(tile, r), by_rows(z, r), .out = sums,
                            .out_stride = r, .accumulate = first > 0, .lower = true},
                  1);
+        TRY(job_poll(s->job));
     }
     widen(out, sums, r * r);
     mirror_lower(out, r);
@@ -34,6 +35,7 @@ planted_status extreme_eigenvectors(const Sample *s, double *matrix, double *vec
     double *values = NEW(s->job->scratch, double, r);
     TRY(job_memory(s->job));
     TRY(symmetric_eigen(matrix, r, values, s->job->error));
+    TRY(job_poll(s->job));
     COPY(vectors, matrix, r);
     COPY(vectors + r, matrix + (r - 1) * r, r);
     extremes[0] = values[0];

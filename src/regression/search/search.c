@@ -86,7 +86,7 @@ static planted_status run_trials(Multistart *m, double *starts, Candidate *trial
         trials[i] = new_trial(starts + i * s->x.rank);
         const bool is_nonzero = normalise(trials[i].direction, s->x.rank) > 0;
         if (is_nonzero && !is_duplicate(earlier, i, &trials[i], s->x.rank))
-            newton_descend(&m->newton, &trials[i], trial_descent);
+            TRY(newton_descend(&m->newton, &trials[i], trial_descent));
         earlier[i] = &trials[i];
         TRY(job_progress(s->job, "searching", (i + 1.0) / *count));
         if (is_conclusive(m, &trials[i])) *count = i + 1;
@@ -96,15 +96,16 @@ static planted_status run_trials(Multistart *m, double *starts, Candidate *trial
 
 /* Runs a trial to convergence with a tuned spline, and keeps it if it is the best so far. Its
  * direction is still rough, so a curve is not yet charged for it, or a weak one would flatten. */
-static void finish_trial(Multistart *m, Candidate *trial) {
+static planted_status finish_trial(Multistart *m, Candidate *trial) {
     const Sample *s = m->newton.sample;
     trial->smooth = (Smooth){.curve.segments = segments_for(s->response.rows)};
-    newton_descend(&m->newton, trial, finalist_descent);
+    TRY(newton_descend(&m->newton, trial, finalist_descent));
     const double score = trial->smooth.criterion;
-    if (score >= m->best_score && isfinite(m->best_score)) return;
+    if (score >= m->best_score && isfinite(m->best_score)) return PLANTED_OK;
     m->best_score = score;
     m->best->smooth = trial->smooth;
     COPY(m->best->direction, trial->direction, s->x.rank);
+    return PLANTED_OK;
 }
 
 static planted_status try_starts(Multistart *m, double *starts, int count) {
@@ -121,7 +122,7 @@ static planted_status try_starts(Multistart *m, double *starts, int count) {
         merits[next] = -INFINITY;
         if (is_duplicate(finalists, chosen, &trials[next], m->newton.sample->x.rank)) continue;
         finalists[chosen++] = &trials[next];
-        finish_trial(m, &trials[next]);
+        TRY(finish_trial(m, &trials[next]));
     }
     return PLANTED_OK;
 }
@@ -133,7 +134,7 @@ static planted_status try_moment_starts(Multistart *m, double *starts) {
     Candidate linear = new_trial(starts);
     sample_moment(s, m->scores.response.y, 0, starts);
     if (square(normalise(starts, s->x.rank)) > promising_linear_r2 * (double)n * m->total)
-        newton_descend(&m->newton, &linear, trial_descent);
+        TRY(newton_descend(&m->newton, &linear, trial_descent));
     if (is_conclusive(m, &linear)) return try_starts(m, starts, 1);
     TRY(moment_starts(&m->scores, starts));
     return try_starts(m, starts, STARTS_MAX);

@@ -45,6 +45,7 @@ planted_status column_starts(const Sample *s, double *starts) {
         column_direction(s, j, direction);
         newton_fit_curve(&newton, &column, false);
         merits[j] = -column.smooth.objective;
+        TRY(job_poll(s->job));
     }
     for (int64_t i = 0; i < smaller(p, COLUMN_STARTS); i++) {
         const int64_t best = largest_at(merits, p);

@@ -54,7 +54,7 @@ static planted_status refit(const Selector *s, Selection *selection) {
     TRY(newton_create(&sample, &newton));
     scatter_coefficients(selection, s->coefficients, s->dataset.width);
     direction_of(&sample.x, s->coefficients, direction);
-    newton_descend(&newton, &candidate, refit_descent);
+    TRY(newton_descend(&newton, &candidate, refit_descent));
     add_coefficients(&sample.x, direction, ZERO(s->coefficients, s->dataset.width));
     for (int64_t i = 0; i < selection->count; i++)
         selection->coefficients[i] = s->coefficients[selection->columns[i]];

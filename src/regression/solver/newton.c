@@ -217,7 +217,7 @@ double newton_step(Newton *newton, Candidate *candidate, double tolerance) {
     return 0;
 }
 
-void newton_descend(Newton *newton, Candidate *candidate, NewtonControl control) {
+planted_status newton_descend(Newton *newton, Candidate *candidate, NewtonControl control) {
     /* The best penalty moves most in the first steps, and is chosen less often after them. */
     enum { TUNING_PERIOD = 5 };
     newton->damping = first_damping;
@@ -229,7 +229,9 @@ void newton_descend(Newton *newton, Candidate *candidate, NewtonControl control)
         if (control.tune && gain > 0 && (step < TUNING_PERIOD || step % TUNING_PERIOD == 0))
             newton_fit_curve(newton, candidate, true);
         if (gain < control.tolerance) break;
+        TRY(job_poll(newton->sample->job));
     }
+    return PLANTED_OK;
 }
 
 /* Each tangent direction counts 1, less the ridge's share of its precision. */

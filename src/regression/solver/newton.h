@@ -68,7 +68,7 @@ typedef struct {
 } NewtonControl;
 
 /* Fits the candidate's curve, improves its parameters, and leaves `index` at the result. */
-void newton_descend(Newton *newton, Candidate *candidate, NewtonControl control);
+planted_status newton_descend(Newton *newton, Candidate *candidate, NewtonControl control);
 
 /* Sets `information`, `gradient` and `coupling`, for a candidate whose curve was just fitted. */
 void newton_linearise(Newton *newton, const Candidate *candidate);

@@ -95,7 +95,7 @@ static void lower_freedom(const Newton *newton, TunedFit *fit) {
 planted_status reml_fit(Newton *newton, RemlControl control, TunedFit *fit) {
     Candidate *candidate = &fit->candidate;
     const Smooth *smooth = &candidate->smooth;
-    newton_descend(newton, candidate, (NewtonControl){0});
+    TRY(newton_descend(newton, candidate, (NewtonControl){0}));
     if (!control.tunes_ridge) fit->freedom = (double)(newton->sample->x.rank - 1);
     if (control.tunes_ridge && fit->freedom_is_bound && isfinite(smooth->objective))
         lower_freedom(newton, fit);
