@@ -143,12 +143,12 @@ def texts(items: list[str]) -> Any:
 
 def unmasked(values: ArrayLike) -> NDArray[Any]:
     """A masked cell becomes missing: NaN among numbers, and otherwise None."""
-    if not np.ma.is_masked(values):
+    if not isinstance(values, np.ma.MaskedArray) or not np.ma.is_masked(values):
         return np.asarray(values)
     array = np.asarray(values)
     is_numeric = array.dtype.kind in "biufc"
     copy = array.astype(np.promote_types(array.dtype, np.float32) if is_numeric else object)
-    copy[np.ma.getmaskarray(values)] = np.nan if is_numeric else None
+    copy[values.mask] = np.nan if is_numeric else None
     return copy
 
 

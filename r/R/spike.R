@@ -11,11 +11,13 @@ spike <- function(x, components = 1, prior = NULL, background = NULL, center = T
   if (!isTRUE(center)) options$center <- center
   is_wigner <- identical(options[["model"]], "wigner")
   if (!is_wigner) options$with_scores <- TRUE
-  if (length(truth) == ncol(rows) && length(dim(truth)) > 1) truth <- array(truth, c(1, dim(truth)))
   outcome <- run(
     if (is_wigner) "wigner" else "spike",
     list(data = rescaled(rows, scale), prior = prior_bytes(prior), texts = colnames(rows)), options,
-    list(background = rescaled(in_order(background, colnames(rows)), scale), truth = as_rows(truth))
+    list(
+      background = rescaled(in_order(background, colnames(rows)), scale),
+      truth = truth_rows(truth, ncol(rows))
+    )
   )
   report <- outcome$report
   fit <- as_spike(report, colnames(rows), report[["column_means"]], outcome$bytes)
@@ -30,6 +32,12 @@ spike <- function(x, components = 1, prior = NULL, background = NULL, center = T
   if (!is.null(report[["denoised"]])) fit$denoised <- like_samples(fit, report[["denoised"]], x)
   fit$report <- report[setdiff(names(report), c("scores", "denoised"))]
   fit
+}
+
+# A lone image is one signal, not a row for each of its lines.
+truth_rows <- function(truth, width) {
+  if (length(truth) == width && length(dim(truth)) > 1) truth <- array(truth, c(1, dim(truth)))
+  as_rows(truth)
 }
 
 # A column at a time, so that the data are not copied.

@@ -76,7 +76,10 @@ def test_it_stands_for_pca_in_a_pipeline():
     [planted.SingleIndexRegressor, planted.SingleIndexClassifier, planted.SpikeRecovery],
 )
 def test_nothing_works_before_a_fit(estimator):
-    with_rows = "predict predict_proba decision_function predict_interval transform inverse_transform denoise"
+    with_rows = (
+        "predict predict_proba decision_function predict_interval "
+        "transform inverse_transform denoise"
+    )
     calls = (
         dict.fromkeys(with_rows.split(), (X,))
         | dict.fromkeys(["plot", "summary", "get_feature_names_out"], ())
