@@ -45,6 +45,7 @@ ENDLESS = {"link": "tanh", "dim": 500, "inputs": "cube", "steps": 1e14}
 )
 def test_ctrl_c_ends_a_job_that_would_never_end(job):
     """The timer needs the GIL to send the signal."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
     before = set(threading.enumerate())
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
