@@ -12,8 +12,9 @@ import pytest
 LIBRARY = Path(planted.__file__).with_name("libplanted.so")
 
 
-def test_it_needs_only_the_base_system():
-    found = re.findall(r"(\S+) => (\S+)", subprocess.check_output(["ldd", LIBRARY], text=True))
+@pytest.mark.parametrize("program", [LIBRARY, LIBRARY.parents[1] / "planted.scripts" / "planted"])
+def test_it_needs_only_the_base_system(program):
+    found = re.findall(r"(\S+) => (\S+)", subprocess.check_output(["ldd", program], text=True))
     outside = {name.split(".")[0] for name, path in found if "planted.libs" not in path}
     assert outside <= {"libc", "libm", "libz", "libgcc_s"}
 
