@@ -79,7 +79,10 @@ INLINE void dot_group(const Rows *rows, const int32_t *picks, int64_t first, con
             sums[r] += load_some(row[r] + at, some) * entries;
     });
     UNROLL
-    for (int r = 0; r < count; r++)
+    for (int r = 0; r + 4 <= count; r += 4)
+        store_totals(out + first + r, sums + r);
+    UNROLL
+    for (int r = count / 4 * 4; r < count; r++)
         out[first + r] = total(sums[r]);
 }
 

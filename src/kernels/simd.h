@@ -128,8 +128,18 @@ INLINE Floats load_part(const float *from, int64_t count) {
     return _mm256_maskload_ps(from, (__m256i)first_lanes(count));
 }
 
+/* AMD's processors take some forty operations over a masked store. */
 INLINE void store_part(float *to, Floats v, int64_t count) {
-    _mm256_maskstore_ps(to, (__m256i)first_lanes(count), v);
+    __m128 rest = _mm256_castps256_ps128(v);
+    if (count & 4) {
+        _mm_storeu_ps(to, rest);
+        rest = _mm256_extractf128_ps(v, 1);
+    }
+    if (count & 2) {
+        _mm_storeu_si64(to + (count & 4), _mm_castps_si128(rest));
+        rest = _mm_movehl_ps(rest, rest);
+    }
+    if (count & 1) to[count - 1] = rest[0];
 }
 
 INLINE Floats root(Floats v) {
@@ -189,6 +199,22 @@ INLINE float total(Floats v) {
 #endif
 
 #endif
+
+/* Writes the totals of four vectors, with the bits that `total` gives. */
+INLINE void store_totals(float *to, const Floats *v) {
+#if defined(KERNEL_AVX2)
+    const Floats first = _mm256_permute2f128_ps(v[0], v[2], 0x20) +
+                         _mm256_permute2f128_ps(v[0], v[2], 0x31),
+                 second = _mm256_permute2f128_ps(v[1], v[3], 0x20) +
+                          _mm256_permute2f128_ps(v[1], v[3], 0x31),
+                 pairs = _mm256_shuffle_ps(first, second, 0x44) +
+                         _mm256_shuffle_ps(first, second, 0xee);
+    _mm_storeu_ps(to, _mm_hadd_ps(_mm256_castps256_ps128(pairs), _mm256_extractf128_ps(pairs, 1)));
+#else
+    for (int k = 0; k < 4; k++)
+        to[k] = total(v[k]);
+#endif
+}
 
 /* Up to a whole vector. With a constant count the test disappears. */
 INLINE Floats load_some(const float *from, int64_t count) {

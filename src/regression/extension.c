@@ -100,11 +100,11 @@ static TermSummary summarise_term(const Regression *r, int m) {
     const Extension *e = r->extension;
     const Sum *sum = r->sum;
     const bool is_ridge = m < sum->ridge_count,
-               is_plain = is_ridge && sum->columns.dataset == &r->data.dataset;
-    const Standardised *data = is_plain ? &r->data : &e->symmetrised.data;
+               is_unlogged = is_ridge && sum->columns.dataset == &r->data.dataset;
+    const Standardised *data = is_unlogged ? &r->data : &e->symmetrised.data;
     const int64_t width = r->design->width;
     double *slopes = NEW(r->job->scratch, double, width);
-    TermSummary term = {slopes, data->centers, is_plain ? NULL : e->symmetrised.logarithms,
+    TermSummary term = {slopes, data->centers, is_unlogged ? NULL : e->symmetrised.logarithms,
                         sum->terms[m].curve};
     curve_rescale(&term.curve, m == 0 ? data->y_center : 0, data->y_scale);
     for (int64_t j = 0; slopes && j < width; j++)

@@ -20,16 +20,25 @@ static const double serial_errors = 3.7, serial_correlation_min = 0.1;
  * There are always two runs for each fold. */
 enum { TIMES_PER_RUN = 10, RUNS_MIN = 10 };
 
-static uint64_t hash_cells(const double *row, int64_t first, int64_t width, int64_t step) {
+static uint64_t absorb(uint64_t hash, uint64_t bits) {
     const uint64_t golden = 0x9E3779B97F4A7C15;
-    uint64_t hash = 0;
+    return (hash ^ hash >> 32 ^ bits) * golden + 1;
+}
+
+/* The cells are dealt in turn to four hashes, whose multiplications overlap. */
+static uint64_t hash_cells(const double *row, int64_t first, int64_t width, int64_t step) {
+    uint64_t a = 0, b = 0, c = 0, d = 0;
     for (int64_t j = first; j < width; j += step) {
         const double cell = row[j] + 0.0; /* never a negative zero */
         uint64_t bits = 0;
         memcpy(&bits, &cell, sizeof bits);
-        hash = (hash ^ hash >> 32 ^ bits) * golden + 1;
+        const uint64_t next = absorb(a, bits);
+        a = b;
+        b = c;
+        c = d;
+        d = next;
     }
-    return (hash ^ hash >> 32) * golden;
+    return absorb(absorb(absorb(absorb(absorb(0, a), b), c), d), 0);
 }
 
 /* Labels each row by the first that agrees with it in every `step`th column from `first`, and

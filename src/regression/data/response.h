@@ -31,6 +31,16 @@ static inline double offset_of(const Response *response, int64_t row) {
     return response->offsets ? response->offsets[row] : 0;
 }
 
+/* Unweighted least squares, the common case. A loop that is inlined for `as_plain` loses its
+ * branches. */
+static inline bool is_plain(const Response *response) {
+    return response->family == FAMILY_GAUSSIAN && !response->weights && !response->offsets;
+}
+
+static inline Response as_plain(const Response *response) {
+    return (Response){response->y, response->rows, .family = FAMILY_GAUSSIAN};
+}
+
 /* A row under a fit. Its weight is in the score and in the information. */
 typedef struct {
     double mean, score, information;

@@ -193,8 +193,10 @@ void add_coefficients(const Whitened *w, const double *combination, double *coef
     const int64_t p = w->columns.count;
     for (int64_t k = 0; k < w->rank; k++) {
         const double share = combination[k] / sqrt(w->variances[k]);
-        for (int64_t j = 0; j < p; j++)
-            coefficients[subset_at(&w->columns, j)] += share * w->axes[k * p + j];
+        if (!w->columns.listed)
+            add_scaled(coefficients + w->columns.first, share, w->axes + k * p, p);
+        for (int64_t j = 0; w->columns.listed && j < p; j++)
+            coefficients[w->columns.listed[j]] += share * w->axes[k * p + j];
     }
 }
 

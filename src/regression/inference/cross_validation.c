@@ -10,9 +10,13 @@
  * 0.01. Under a discrete family, a row with the rarer outcome is worth ten of the others. */
 enum { ENOUGH_ROWS = 5000, ROWS_PER_EVENT = 10 };
 
+/* A curve needs a lead over all folds. One that trails by this many standard errors in the first is
+ * the better about once in a thousand times. */
+static const double hopeless_errors = 3;
+
 typedef struct {
     const Task *task;
-    const ValidationPlan *plan;
+    ValidationPlan *plan;
     const int *folds;
     int fold;
     double *means[STRATEGY_COUNT], *coefficients[STRATEGY_COUNT], *baseline_means;
@@ -89,7 +93,9 @@ static planted_status repeat_fold(const Validator *v, Subset training) {
     }
     if (repeats[STRATEGY_SEARCH]) {
         Start start;
-        TRY(find_start(&baseline, v->task->link, v->plan->random_rounds, &start));
+        TRY(v->plan->searches_near_line
+                ? search_near_line(&baseline.working, &start)
+                : find_start(&baseline, v->task->link, v->plan->random_rounds, &start));
         TRY(estimate_from(&baseline, &start.candidate, true, &curve));
         TRY(record_curve(v, &curve));
     }
@@ -111,6 +117,17 @@ static bool has_enough(const Validator *v) {
            (!traits.is_discrete || events * ROWS_PER_EVENT >= ENOUGH_ROWS);
 }
 
+static void drop_hopeless(Validator *v) {
+    const Response *response = &v->task->dataset->response;
+    for (Strategy s = STRATEGY_SEARCH; s < STRATEGY_COUNT; s++) {
+        if (!v->means[s] ||
+            !(lead_in_errors(response, v->means[STRATEGY_BENT], v->means[s]) > hopeless_errors))
+            continue;
+        v->plan->repeats[s] = false;
+        v->means[s] = NULL;
+    }
+}
+
 static planted_status run_folds(Validator *v) {
     const Job *job = v->task->dataset->job;
     const int64_t n = v->task->dataset->response.rows;
@@ -123,6 +140,7 @@ static planted_status run_folds(Validator *v) {
             if (v->folds[i] != v->fold) training[rows.count++] = i;
         TRY((v->plan->curve ? refit_fold : repeat_fold)(v, rows));
         arena_rewind(job->scratch, mark);
+        if (v->fold == 0 && v->plan->drops_hopeless) drop_hopeless(v);
     }
     return PLANTED_OK;
 }

@@ -12,6 +12,9 @@ typedef struct {
     /* Each fold repeats these from nothing, search included. The line is always among them. */
     bool repeats[STRATEGY_COUNT];
     int random_rounds;
+    /* Shortcuts, for folds that only choose among curves, because the line's signal is clear. */
+    bool searches_near_line; /* from least squares alone */
+    bool drops_hopeless;     /* a curve that is far behind the bent line in the first fold */
 
     /* Otherwise each fold refits these two, from where the whole table left them. That is much
      * quicker, and fair only if the held-out rows cannot have chosen the optimum. */

@@ -44,6 +44,9 @@ enum { RANKED_ROWS_PER_COMPONENT = 20 };
 /* A search that ends within 11 degrees of the line has found the same optimum. */
 static const double same_optimum_cosine = 0.98;
 
+/* One that shares half of its variance with the line was within reach of least squares. */
+static const double near_line_share = 0.5;
+
 /* What the whole table's curves have shown. */
 typedef struct {
     Estimate *of[STRATEGY_COUNT]; /* NULL until it is fitted */
@@ -157,6 +160,27 @@ static bool others_show_nothing(const Validation *outcomes) {
     return true;
 }
 
+/* The signal is clear, and the rows are too many for a choice of columns to be owed a trial. */
+static bool is_clear(const Evidence *e) {
+    const Task *task = e->line->task;
+    return e->p_value < clear_p_value && task->shrinkage != SHRINKAGE_SELECTION &&
+           task->dataset->response.rows >= CLEAR_ROWS_PER_COLUMN * task->dataset->width;
+}
+
+static planted_status allow_shortcuts(const Evidence *e, const Curves *curves,
+                                      ValidationPlan *plan) {
+    const Estimate *line = e->line;
+    double linear = 1;
+    if (!is_clear(e) || !curves->has_rivals || line->task->prior) return PLANTED_OK;
+    TRY(test_linear_trend(&e->baseline, &linear));
+    plan->drops_hopeless = 2 * linear < clear_p_value;
+    plan->searches_near_line =
+        plan->drops_hopeless &&
+        square(dot(curves->start.candidate.direction, line->fit.candidate.direction,
+                   line->sample.x.rank)) > near_line_share;
+    return PLANTED_OK;
+}
+
 static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sample,
                                       Validation *outcomes) {
     const Task *task = e->line->task;
@@ -165,14 +189,15 @@ static planted_status repeat_in_folds(Evidence *e, Curves *curves, double in_sam
                    curves->start.needed_random_starts && in_sample < hopeless_p_value,
                is_searched = curves->has_rivals || e->curve->strategy == STRATEGY_SEARCH ||
                              !(e->p_value < clear_p_value);
-    const ValidationPlan plan = {
+    ValidationPlan plan = {
         .repeats = {[STRATEGY_BENT] = is_free && curves->of[STRATEGY_BENT],
                     [STRATEGY_SEARCH] = is_free && is_searched && !task->is_monotone,
                     [STRATEGY_STEPWISE] = tries_stepwise(task)},
         .random_rounds = needs_random_starts ? RANDOM_ROUNDS / 2 : 0};
+    TRY(allow_shortcuts(e, curves, &plan));
     TRY(cross_validate(task, plan, outcomes));
     const bool keeps_search =
-        curves->has_rivals && plan.repeats[STRATEGY_SEARCH] && others_show_nothing(outcomes);
+        curves->has_rivals && outcomes[STRATEGY_SEARCH].means && others_show_nothing(outcomes);
     const Strategy best =
         keeps_search ? STRATEGY_SEARCH : best_curve(&task->dataset->response, outcomes);
     TRY(fit_curve(e, best, curves));
@@ -193,7 +218,6 @@ static bool curve_helps(const Evidence *e, const Validation *outcomes) {
 }
 
 planted_status gather_evidence(const Task *task, const Sample *sample, Evidence *e) {
-    const Dataset *dataset = task->dataset;
     Validation outcomes[STRATEGY_COUNT];
     Curves curves = {0};
     double in_sample = 1, linear = 1;
@@ -206,9 +230,7 @@ planted_status gather_evidence(const Task *task, const Sample *sample, Evidence 
     if (!(in_sample < clear_p_value)) TRY(test_linear_trend(&e->baseline, &linear));
     e->p_value = fmin(1, fmin(in_sample < clear_p_value ? in_sample : 1, 2 * linear));
 
-    const bool is_settled = e->p_value < clear_p_value && !curves.has_rivals &&
-                            task->shrinkage != SHRINKAGE_SELECTION &&
-                            dataset->response.rows >= CLEAR_ROWS_PER_COLUMN * dataset->width;
+    const bool is_settled = is_clear(e) && !curves.has_rivals;
     if (!is_settled) TRY(repeat_in_folds(e, &curves, in_sample, outcomes));
     const bool is_weak = e->curve->strategy != STRATEGY_BENT && !(in_sample < clear_p_value);
     e->spline = *smooth_of(e->curve);

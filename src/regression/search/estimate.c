@@ -64,9 +64,9 @@ planted_status estimate_finish(Estimate *e) {
 
 static RemlControl control_for(const Estimate *e, bool rough) {
     const bool is_exact = smooth_of(e)->curve.is_line && !e->is_shrunk;
-    return rough ? (RemlControl){ROUGH_STEPS, rough_tolerance, e->is_shrunk}
+    return rough ? (RemlControl){ROUGH_STEPS, rough_tolerance, e->is_shrunk, false}
                  : (RemlControl){FULL_STEPS, is_exact ? line_tolerance : full_tolerance,
-                                 e->is_shrunk};
+                                 e->is_shrunk, true};
 }
 
 /* A ridge that turns out to do little is taken off again. */

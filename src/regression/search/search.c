@@ -140,19 +140,26 @@ static planted_status try_moment_starts(Multistart *m, double *starts) {
     return try_starts(m, starts, STARTS_MAX);
 }
 
+static planted_status multistart_begin(const Sample *s, Candidate *best, Multistart *m) {
+    const int64_t n = s->response.rows;
+    const double mean = response_mean(&s->response);
+    double *scores = NEW(s->job->scratch, double, n);
+    *m = (Multistart){.scores = *s, .best = best, .best_score = INFINITY};
+    TRY(newton_create(s, &m->newton));
+    m->scores.response = (Response){scores, n, .family = FAMILY_GAUSSIAN};
+    for (int64_t i = 0; i < n; i++) {
+        scores[i] = weight_of(&s->response, i) * (s->response.y[i] - mean);
+        m->total += scores[i] * (s->response.y[i] - mean);
+    }
+    return PLANTED_OK;
+}
+
 static planted_status search_rows(const Sample *s, int random_rounds, Candidate *best,
                                   bool *random_starts_helped, bool *weak) {
     const int64_t n = s->response.rows;
-    const double mean = response_mean(&s->response);
-    double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->x.rank),
-           *scores = NEW(s->job->scratch, double, n);
-    Multistart m = {.scores = *s, .best = best, .best_score = INFINITY};
-    TRY(newton_create(s, &m.newton));
-    m.scores.response = (Response){scores, n, .family = FAMILY_GAUSSIAN};
-    for (int64_t i = 0; i < n; i++) {
-        scores[i] = weight_of(&s->response, i) * (s->response.y[i] - mean);
-        m.total += scores[i] * (s->response.y[i] - mean);
-    }
+    double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->x.rank);
+    Multistart m;
+    TRY(multistart_begin(s, best, &m));
     TRY(try_moment_starts(&m, starts));
     for (int round = 1; round <= random_rounds && s->x.rank > 1 && is_weak(&m); round++) {
         const double before = m.best_score;
@@ -182,4 +189,14 @@ planted_status search_direction(const Sample *sample, int random_rounds, Start *
         arena_rewind(sample->job->scratch, mark);
         if (!weak || rows >= n) return PLANTED_OK;
     }
+}
+
+planted_status search_near_line(const Sample *s, Start *start) {
+    double *linear = NEW(s->job->scratch, double, s->x.rank);
+    Multistart m;
+    *start = (Start){.candidate.direction = NEW(s->job->scratch, double, s->x.rank)};
+    TRY(multistart_begin(s, &start->candidate, &m));
+    start->candidate.direction[0] = 1;
+    sample_moment(s, m.scores.response.y, 0, linear);
+    return try_starts(&m, linear, 1);
 }

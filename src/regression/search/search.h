@@ -13,6 +13,9 @@ typedef struct {
  * While the best fit is weak it tries random starts, for up to `random_rounds` rounds. */
 planted_status search_direction(const Sample *sample, int random_rounds, Start *start);
 
+/* The same from the start of least squares alone. */
+planted_status search_near_line(const Sample *sample, Start *start);
+
 /* On pure noise, the likelihood-ratio statistic of the search's best fit is stochastically smaller
  * than a chi-squared variable with this many degrees of freedom.
  *

@@ -4,7 +4,7 @@
 #include "regression/solver/reml.h"
 
 /* A budget. Evidence that differs by less than the tolerance is a tie. */
-static const RemlControl control = {12, 0.5, true};
+static const RemlControl control = {12, 0.5, .tunes_ridge = true};
 
 /* With more rows for each component, or fewer components, the moments of the usual search do as
  * well. With no more rows than columns, nothing but a prior finds an even link. */

@@ -14,30 +14,58 @@ typedef struct {
     double flat_scatter; /* and of their squared total scores, which is the intercept's part */
 } Sums;
 
-static void add_group(const Newton *newton, const Smooth *smooth, const Band *inverse,
-                      int64_t group, Sums *sums) {
-    const Response *response = &newton->response;
-    const int64_t size = group_size(response, group);
-    double scores[BAND_SIZE_MAX], total = 0;
-    if (size > 1) ZERO(scores, inverse->size);
-    for (int64_t k = 0; k < size; k++) {
-        const int64_t row = group_member(response, group, k);
-        const CurvePoint point = curve_at(&smooth->curve, newton->index[row]);
-        const RowFit fit = row_fit(response, row, point.value);
-        const double form = band_form(inverse, point.basis, point.first, BAND),
-                     inflation = 1 / fmax(unexplained_min, 1 - fit.information * form);
-        sums->pearson += square(fit.score) / fit.information;
-        sums->information += fit.information;
-        total += fit.score;
-        if (size > 1)
-            add_scaled(scores + point.first, fit.score * inflation, point.basis, BAND);
-        else
-            sums->scatter += square(fit.score * inflation) * form;
+/* Adds the row to the first two sums. Returns its score as if it were left out, and in `form` the
+ * b'H^-1 b of its basis. */
+static inline __attribute__((always_inline)) double
+add_row(const CurvePoint *point, RowFit fit, const Band *inverse, Sums *sums, double *form) {
+    const double *b = point->basis, (*h)[BAND] = inverse->at + point->first;
+    *form = b[0] * (h[0][0] * b[0] + 2 * (h[0][1] * b[1] + h[0][2] * b[2] + h[0][3] * b[3])) +
+            b[1] * (h[1][0] * b[1] + 2 * (h[1][1] * b[2] + h[1][2] * b[3])) +
+            b[2] * (h[2][0] * b[2] + 2 * h[2][1] * b[3]) + b[3] * h[3][0] * b[3];
+    const double unexplained = 1 - fit.information * *form;
+    sums->pearson += square(fit.score) / fit.information;
+    sums->information += fit.information;
+    return fit.score / (unexplained > unexplained_min ? unexplained : unexplained_min);
+}
+
+static inline __attribute__((always_inline)) Sums
+sum_lone_rows(const Response response, const float *index, const Curve curve, const Band *inverse) {
+    Sums sums = {0};
+    for (int64_t row = 0; row < response.rows; row++) {
+        const CurvePoint point = curve_at(&curve, index[row]);
+        const RowFit fit = row_fit(&response, row, point.value);
+        double form = 0;
+        const double score = add_row(&point, fit, inverse, &sums, &form);
+        sums.scatter += square(score) * form;
+        sums.flat_scatter += square(fit.score);
     }
-    sums->flat_scatter += square(total);
-    if (size == 1) return;
-    band_forward(&smooth->factor, scores, 1);
-    sums->scatter += dot(scores, scores, inverse->size);
+    return sums;
+}
+
+static Sums sum_groups(const Newton *newton, const Smooth *smooth, const Band *inverse) {
+    const Response *response = &newton->response;
+    Sums sums = {0};
+    for (int64_t group = 0; group < group_count(response); group++) {
+        const int64_t size = group_size(response, group);
+        double scores[BAND_SIZE_MAX], total = 0, form = 0;
+        if (size > 1) ZERO(scores, inverse->size);
+        for (int64_t k = 0; k < size; k++) {
+            const int64_t row = group_member(response, group, k);
+            const CurvePoint point = curve_at(&smooth->curve, newton->index[row]);
+            const RowFit fit = row_fit(response, row, point.value);
+            const double score = add_row(&point, fit, inverse, &sums, &form);
+            total += fit.score;
+            if (size > 1)
+                add_scaled(scores + point.first, score, point.basis, BAND);
+            else
+                sums.scatter += square(score) * form;
+        }
+        sums.flat_scatter += square(total);
+        if (size == 1) continue;
+        band_forward(&smooth->factor, scores, 1);
+        sums.scatter += dot(scores, scores, inverse->size);
+    }
+    return sums;
 }
 
 Dispersion measure_dispersion(const Newton *newton, const Candidate *candidate, double freedom) {
@@ -46,9 +74,11 @@ Dispersion measure_dispersion(const Newton *newton, const Candidate *candidate, 
     const FamilyTraits traits = family_traits(response->family);
     const Band inverse = band_inverse(&smooth->factor);
     const double n = (double)response->rows;
-    Sums sums = {0};
-    for (int64_t group = 0; group < group_count(response); group++)
-        add_group(newton, smooth, &inverse, group, &sums);
+    const Sums sums =
+        response->groups.of_row ? sum_groups(newton, smooth, &inverse)
+        : is_plain(response)
+            ? sum_lone_rows(as_plain(response), newton->index, smooth->curve, &inverse)
+            : sum_lone_rows(*response, newton->index, smooth->curve, &inverse);
     double pearson = fmax(dispersion_min, sums.pearson / fmax(1, n - freedom - smooth->freedom));
     if (traits.is_discrete && !response->weights) pearson = traits.is_binary ? 1 : fmax(1, pearson);
     const double seen = (sums.scatter - sums.flat_scatter / sums.information) /

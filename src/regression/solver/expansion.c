@@ -1,14 +1,15 @@
 #include "regression/solver/expansion.h"
 
+#include "regression/solver/segment_moments.h"
+
 #define INLINED static inline __attribute__((always_inline))
 
-INLINED Expansion expand_by_segments(const Response response, const float *index, const Curve curve,
-                                     bool is_spline) {
+INLINED Expansion expand_by_segments(const Response response, const float *index,
+                                     const Curve curve) {
     Expansion e = {.gram.size = curve_size(&curve)};
     double blocks[SEGMENTS_MAX][BAND + 1][BAND] = {{{0}}}, deviance = 0, information = 0;
     for (int64_t i = 0; i < response.rows; i++) {
-        const CurvePoint point =
-            is_spline ? spline_at(&curve, index[i]) : curve_at(&curve, index[i]);
+        const CurvePoint point = curve_at(&curve, index[i]);
         const RowFit fit = row_fit(&response, i, point.value);
         deviance +=
             weight_of(&response, i) * family_deviance(response.family, response.y[i], fit.mean);
@@ -50,15 +51,14 @@ INLINED Expansion expand_line(const Response response, const float *index, const
                        moments[0]};
 }
 
-/* The common case gets loops of its own, free of branches. */
+/* The common cases get loops of their own, free of branches. */
 Expansion expand(const Response *response, const float *index, const Curve *curve) {
-    const Response plain = {response->y, response->rows, .family = FAMILY_GAUSSIAN};
-    const bool is_plain = response->family == FAMILY_GAUSSIAN && !response->weights &&
-                          !response->offsets && !curve->link;
-    Expansion e = curve->is_line ? is_plain ? expand_line(plain, index, curve->coefficients)
-                                            : expand_line(*response, index, curve->coefficients)
-                  : is_plain ? expand_by_segments(plain, index, *curve, true)
-                                 : expand_by_segments(*response, index, *curve, false);
+    Expansion e = curve->is_line ? is_plain(response)
+                                       ? expand_line(as_plain(response), index, curve->coefficients)
+                                       : expand_line(*response, index, curve->coefficients)
+                  : response->family == FAMILY_GAUSSIAN && !curve->link
+                      ? expand_by_moments(response, index, curve)
+                      : expand_by_segments(*response, index, *curve);
     if (!isfinite(e.deviance)) e.deviance = INFINITY;
     return e;
 }

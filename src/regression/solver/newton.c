@@ -3,6 +3,7 @@
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
 #include "regression/solver/penalty.h"
+#include "regression/solver/truncated.h"
 
 enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 */ };
 _Static_assert((int)SCATTERED == (int)BAND, "a row is scattered over its spline's basis");
@@ -34,7 +35,8 @@ planted_status newton_create(const Sample *sample, Newton *newton) {
                        .information = NEW(arena, double, wide *r),
                        .system = NEW(arena, double, r *r),
                        .step = NEW(arena, double, r),
-                       .damping = first_damping};
+                       .damping = first_damping,
+                       .truncated = truncated_create(sample)};
     TRY(job_memory(sample->job));
     newton->gradient = newton->information + r * r;
     newton->coupling = newton->gradient + r;
@@ -87,10 +89,8 @@ static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int
     for (int64_t i = 0; i < count; i++) {
         const CurvePoint point = curve_at(&curve, newton->index[first + i]);
         const RowFit fit = row_fit(&response, first + i, point.value);
-        const double scale = q ? 1 : point.slope, weight = fit.information * scale;
-        plans[i] = (Scatter){.scale = (float)(weight * scale), .first = point.first};
-        for (int k = 0; k < BAND; k++)
-            plans[i].weights[k] = (float)(weight * point.basis[k]);
+        const double scale = q ? 1 : point.slope;
+        plans[i] = plan_row(&point, fit.information, scale);
         scores[i] = (float)(scale * fit.score);
         if (q == 0) continue;
         scale_f32(newton->jacobian + i * r, point.slope, s->x.z + (first + i) * rank, rank);
@@ -103,12 +103,16 @@ static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int
              1);
 }
 
-/* The ridge is a product of the curve's steepness and the coefficients' size, so it ties them. */
+void ridge_pulls(const Sample *s, const Candidate *candidate, double *pulls) {
+    add_steepness(&candidate->smooth.curve, (double)s->response.rows * candidate->ridge, NULL,
+                  ZERO(pulls, BAND_SIZE_MAX));
+}
+
 static void couple_by_ridge(Newton *newton, const Candidate *candidate) {
     const Sample *s = newton->sample;
     const Curve *curve = &candidate->smooth.curve;
-    double pulls[BAND_SIZE_MAX] = {0};
-    add_steepness(curve, (double)s->response.rows * candidate->ridge, NULL, pulls);
+    double pulls[BAND_SIZE_MAX];
+    ridge_pulls(s, candidate, pulls);
     for (int i = 0; i < curve_size(curve); i++)
         for (int64_t k = 0; k < s->x.rank; k++)
             newton->coupling[i * parameter_count(s) + k] -=
@@ -119,6 +123,7 @@ void newton_linearise(Newton *newton, const Candidate *candidate) {
     const Sample *s = newton->sample;
     const int64_t n = s->response.rows, r = parameter_count(s), pitch = pitch_of(s),
                   size = curve_size(&candidate->smooth.curve), wide = r + 1 + size;
+    newton->is_formed = true;
     ZERO(newton->information, wide * r);
     for (int64_t first = 0; first < n;) {
         ZERO(newton->sums, wide * pitch);
@@ -133,13 +138,6 @@ void newton_linearise(Newton *newton, const Candidate *candidate) {
     band_forward(&candidate->smooth.factor, newton->coupling, r);
     matrix_product(r, r, size, -1, newton->coupling, TRANSPOSED, newton->coupling, AS_IS, 1,
                    newton->information);
-}
-
-static double ridge_on(const Sample *s, const Candidate *candidate, int64_t parameter) {
-    return candidate->ridge > 0 && parameter < s->x.rank
-               ? (double)s->response.rows * candidate->ridge * candidate->smooth.steepness /
-                     s->x.variances[parameter]
-               : 0;
 }
 
 /* Makes a symmetric matrix P A P, for P = I - v v', where v is a unit vector in the first `rank`
@@ -172,17 +170,35 @@ double newton_factor(Newton *newton, const Candidate *candidate, double damping)
     return cholesky(system, r) ? typical : 0;
 }
 
+static void set_tangent_gradient(Newton *newton, const Candidate *from) {
+    const Sample *s = newton->sample;
+    double *step = newton->step;
+    for (int64_t i = 0; i < parameter_count(s); i++)
+        step[i] = newton->gradient[i] - ridge_on(s, from, i) * from->direction[i];
+    add_scaled(step, -dot(step, from->direction, s->x.rank), from->direction, s->x.rank);
+}
+
+/* Sets `step`. False if the system is singular. */
+static bool solve(Newton *newton, const Candidate *from) {
+    if (!newton->is_formed) {
+        set_tangent_gradient(newton, from);
+        if (truncated_solve(newton, from)) return true;
+        newton_project(newton, from->direction);
+        newton_linearise(newton, from);
+    }
+    if (newton_factor(newton, from, newton->damping) == 0) return false;
+    set_tangent_gradient(newton, from);
+    cholesky_solve(newton->system, parameter_count(newton->sample), newton->step, 1);
+    return true;
+}
+
 /* Leaves the new parameters in `step`, and returns the gain that the quadratic model predicts, or
  * NaN if the system is singular. */
 static double propose(Newton *newton, const Candidate *from) {
     const Sample *s = newton->sample;
     const int64_t r = parameter_count(s), rank = s->x.rank;
-    if (newton_factor(newton, from, newton->damping) == 0) return NAN;
     double *step = newton->step, predicted = 0;
-    for (int64_t i = 0; i < r; i++)
-        step[i] = newton->gradient[i] - ridge_on(s, from, i) * from->direction[i];
-    add_scaled(step, -dot(step, from->direction, rank), from->direction, rank);
-    cholesky_solve(newton->system, r, step, 1);
+    if (!solve(newton, from)) return NAN;
     for (int64_t i = 0; i < r; i++)
         predicted += step[i] * (newton->gradient[i] - ridge_on(s, from, i) * from->direction[i]);
     add_scaled(step, 1, from->direction, r);
@@ -198,7 +214,9 @@ static bool has_parameters(const Sample *sample) {
 double newton_step(Newton *newton, Candidate *candidate, double tolerance) {
     const double negligible = 0.1 * tolerance, before = candidate->smooth.objective;
     if (!has_parameters(newton->sample)) return 0;
-    newton_linearise(newton, candidate);
+    newton->is_formed = false;
+    (newton->truncated && !newton->needs_full_steps ? truncated_linearise
+                                                    : newton_linearise)(newton, candidate);
     for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
         const double predicted = propose(newton, candidate);
         if (predicted < negligible * before) break;
@@ -238,6 +256,8 @@ planted_status newton_descend(Newton *newton, Candidate *candidate, NewtonContro
 double newton_freedom(Newton *newton, const Candidate *candidate) {
     const double jitter = 1e-6, *v = candidate->direction;
     const int64_t r = parameter_count(newton->sample), rank = newton->sample->x.rank;
+    if (candidate->ridge > 0 && newton->truncated && !newton->is_formed)
+        return truncated_freedom(newton, candidate);
     double freedom = (double)(rank - 1), *inverse = newton->information;
     const double along = candidate->ridge > 0 ? newton_factor(newton, candidate, jitter) : 0;
     if (along == 0) return freedom;

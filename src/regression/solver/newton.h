@@ -23,6 +23,8 @@ static inline int64_t parameter_count(const Sample *sample) {
     return sample->x.rank + sample->linear.rank;
 }
 
+typedef struct Truncated Truncated;
+
 /* Workspace for one sample. */
 typedef struct {
     const Sample *sample;
@@ -39,6 +41,10 @@ typedef struct {
     double *coupling;    /* L^-1 B'WJ, for H = L L' */
     double *system, *step;
     double damping;
+
+    Truncated *truncated;  /* or NULL, and then every step is taken in full */
+    bool needs_full_steps; /* as the last few of a result do */
+    bool is_formed;        /* the latest linearisation set `information` and `coupling` */
 } Newton;
 
 planted_status newton_create(const Sample *sample, Newton *newton);
@@ -49,6 +55,27 @@ void newton_project(Newton *newton, const double *parameters);
 static inline RowFit newton_row(const Newton *newton, const Curve *curve, int64_t row) {
     return row_fit(&newton->response, row, curve_at(curve, newton->index[row]).value);
 }
+
+/* A row's share of J'WJ and of B'WJ, if its Jacobian is `scale` times a given vector. */
+static inline Scatter plan_row(const CurvePoint *point, double information, double scale) {
+    const double weight = information * scale;
+    Scatter plan = {.scale = (float)(weight * scale), .first = point->first};
+    for (int k = 0; k < BAND; k++)
+        plan.weights[k] = (float)(weight * point->basis[k]);
+    return plan;
+}
+
+/* What the ridge adds to a parameter's information. */
+static inline double ridge_on(const Sample *s, const Candidate *candidate, int64_t parameter) {
+    return candidate->ridge > 0 && parameter < s->x.rank
+               ? (double)s->response.rows * candidate->ridge * candidate->smooth.steepness /
+                     s->x.variances[parameter]
+               : 0;
+}
+
+/* The ridge is a product of the curve's steepness and the coefficients' size, so it ties them. It
+ * takes pulls[i] x direction[k] / variances[k] from B'WJ. */
+void ridge_pulls(const Sample *sample, const Candidate *candidate, double *pulls);
 
 /* |standardised coefficients|^2 */
 double squared_coefficients(const Sample *sample, const double *direction);

@@ -92,6 +92,26 @@ static void lower_freedom(const Newton *newton, TunedFit *fit) {
     fit->dispersion = (Dispersion){0};
 }
 
+static planted_status converge(Newton *newton, RemlControl control, TunedFit *fit) {
+    Candidate *candidate = &fit->candidate;
+    const Smooth *smooth = &candidate->smooth;
+    for (int step = 0; step < control.max_steps && isfinite(smooth->objective); step++) {
+        const double tolerance = control.tolerance * fit->dispersion.pearson / smooth->objective,
+                     gain = newton_step(newton, candidate, tolerance);
+        const bool tunes = step < TUNED_STEPS_MAX;
+        if (control.tunes_ridge && tunes) fit->freedom = newton_freedom(newton, candidate);
+        if ((!tunes || retune(newton, control.tunes_ridge, fit)) && gain < tolerance) break;
+        TRY(job_progress(newton->sample->job, "fitting", (double)step / control.max_steps));
+    }
+    return PLANTED_OK;
+}
+
+/* Its rows weigh the same, so its information is diagonal and truncation loses nothing. */
+static bool is_ridge_regression(const Newton *newton, const Smooth *smooth) {
+    return smooth->curve.is_line && family_traits(newton->response.family).is_least_squares &&
+           !newton->response.weights;
+}
+
 planted_status reml_fit(Newton *newton, RemlControl control, TunedFit *fit) {
     Candidate *candidate = &fit->candidate;
     const Smooth *smooth = &candidate->smooth;
@@ -102,13 +122,11 @@ planted_status reml_fit(Newton *newton, RemlControl control, TunedFit *fit) {
     fit->freedom_is_bound = false;
     if (isfinite(smooth->objective))
         retune(newton, control.tunes_ridge && !smooth->curve.is_line, fit);
-    for (int step = 0; step < control.max_steps && isfinite(smooth->objective); step++) {
-        const double tolerance = control.tolerance * fit->dispersion.pearson / smooth->objective,
-                     gain = newton_step(newton, candidate, tolerance);
-        const bool tunes = step < TUNED_STEPS_MAX;
-        if (control.tunes_ridge && tunes) fit->freedom = newton_freedom(newton, candidate);
-        if ((!tunes || retune(newton, control.tunes_ridge, fit)) && gain < tolerance) break;
-        TRY(job_progress(newton->sample->job, "fitting", (double)step / control.max_steps));
-    }
-    return PLANTED_OK;
+    TRY(converge(newton, control, fit));
+    if (!control.is_final || !newton->truncated || is_ridge_regression(newton, smooth))
+        return PLANTED_OK;
+    newton->needs_full_steps = true;
+    const planted_status status = converge(newton, control, fit);
+    newton->needs_full_steps = false;
+    return status;
 }

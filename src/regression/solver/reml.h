@@ -17,6 +17,7 @@ typedef struct {
     int max_steps;
     double tolerance; /* a step that gains less than this many dispersions ends the fit */
     bool tunes_ridge; /* otherwise the candidate's own is kept */
+    bool is_final;    /* it ends with steps in full, so that no truncation shows in a result */
 } RemlControl;
 
 /* Starts from the fit's candidate and freedom, and leaves the workspace at the result. */

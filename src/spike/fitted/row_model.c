@@ -155,8 +155,8 @@ static const float *fill_gaps(const RowModel *m, const float *row, RowFit *fit, 
     const Filling filling = {m, fit, gaps, work + SCALED * n};
     const double least_gain = negligible_gain + rounding_share * dot_f32(filled, filled, n);
     apply_precision(&filling, filled, gradient);
-    conjugate_gradients(&(Quadratic){n, apply_to_gaps, &filling, least_gain}, gradient, step,
-                        work + SOLVER * n);
+    conjugate_gradients(&(Quadratic){n, apply_to_gaps, &filling, .least_gain = least_gain},
+                        gradient, step, work + SOLVER * n);
     times_f32(step, step, gaps, n);
     add_scaled_f32(filled, -1, step, n);
     return filled;

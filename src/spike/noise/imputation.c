@@ -59,8 +59,8 @@ static void solve_missing(const Task *task, const Tile *tile, int64_t row, doubl
         marks[missing->columns[at]] = tile->data->energies[missing->columns[at]] > 0 ? 1.0f : 0.0f;
     const Gaps gaps = {task->whitener, marks, COPY(v + IMAGE * n, v + RESIDUAL * n, n)};
     pull_back(&gaps, v + GRADIENT * n);
-    conjugate_gradients(&(Quadratic){n, apply_to_gaps, &gaps, least_gain}, v + GRADIENT * n, step,
-                        v + SOLVER * n);
+    conjugate_gradients(&(Quadratic){n, apply_to_gaps, &gaps, .least_gain = least_gain},
+                        v + GRADIENT * n, step, v + SOLVER * n);
     add_scaled_f32(entries, 1, step, n);
     whiten(task->whitener, step, gaps.image);
     add_scaled_f32(v + RESIDUAL * n, -1, gaps.image, n);
