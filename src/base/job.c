@@ -57,8 +57,9 @@ planted_status job_end(Job *job, planted_status status) {
 planted_status job_progress(const Job *job, const char *stage, double fraction) {
     const planted_options *options = job->options;
     if (job->shortages != shortages) return NO_MEMORY(job->error);
-    if (options->cancelled ||
-        (options->progress && options->progress(options->progress_context, stage, fraction)))
+    TRY(job_poll(job));
+    if (job->whole) return job->ask_whole(job->whole);
+    if (options->progress && options->progress(options->progress_context, stage, fraction))
         return FAIL(job->error, PLANTED_CANCELLED, "cancelled");
     return PLANTED_OK;
 }

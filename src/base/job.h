@@ -19,6 +19,10 @@ typedef struct {
     planted_result **destination;
     double started;
     unsigned shortages; /* how many had been noted when it began */
+
+    /* A part of a job reports no progress of its own, and asks the whole whether to go on. */
+    planted_status (*ask_whole)(void *whole);
+    void *whole;
 } Job;
 
 /* For code that ran out of memory and cannot say so. Each job that is running then fails. */

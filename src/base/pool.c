@@ -59,3 +59,31 @@ planted_status pool_run(const Job *job, const Tasks *tasks) {
     }
     return pool.status;
 }
+
+typedef struct {
+    JobPart part;
+    void *context;
+} Split;
+
+static planted_status ask_pool(void *worker) {
+    return worker_advance(worker, 0);
+}
+
+static planted_status run_part(void *context, int64_t number, Worker *worker) {
+    const Split *split = context;
+    Arena scratch = {0};
+    Job own = *worker->pool->job;
+    own.error = &worker->error;
+    own.scratch = &scratch;
+    own.threads = 1;
+    own.ask_whole = ask_pool;
+    own.whole = worker;
+    const planted_status status = split->part(split->context, number, &own);
+    arena_release(&scratch);
+    return status == PLANTED_OK ? worker_advance(worker, 1) : status;
+}
+
+planted_status pool_split(const Job *job, const char *stage, int64_t count, JobPart part,
+                          void *context) {
+    return pool_run(job, &(Tasks){stage, count, (double)count, run_part, &(Split){part, context}});
+}

@@ -84,8 +84,8 @@ typedef struct {
     void (*narrow)(float *out, const double *x, const double *shift, double gain, int64_t n);
     /* Copies the rows to those of `out`, or adds them. */
     void (*move_rows)(const Rows *rows, bool add, float *out, int64_t out_stride);
-    /* Writes each row times its scale to `scaled`, and adds it by its weights to the rows of `sums`
-     * from its `first` on. Both have rows of `pitch`, a multiple of 16. */
+    /* Writes each row times its scale to `scaled`, unless that is NULL, and adds it by its weights
+     * to the rows of `sums` from its `first` on. Both have rows of `pitch`, a multiple of 16. */
     void (*scatter_rows)(const Rows *rows, const Scatter *plans, float *scaled, float *sums,
                          int64_t pitch);
     /* out[i] = row picks[i] . v, for i < rows->count; NULL picks every row in turn */

@@ -5,6 +5,7 @@
 
 enum {
     TILE_COLUMNS = TILE_VECTORS * LANES,
+    TALL_ROWS = 8, /* a narrower tile is taller, so that it has sums enough to hide their latency */
     DEPTH_BLOCK = 128, /* keeps a panel in the first-level cache */
     ROW_BLOCK = 256    /* keeps the left block in the second */
 };
@@ -20,7 +21,7 @@ typedef struct {
 INLINE void multiply_tile(const Tile *tile, int64_t first_row, const int rows, const int vectors) {
     const int64_t row_stride = tile->left.row_stride, column_stride = tile->left.column_stride;
     const float *left = tile->left.data + first_row * row_stride, *panel = tile->panel;
-    Floats sums[TILE_ROWS][TILE_VECTORS];
+    Floats sums[TALL_ROWS][TILE_VECTORS];
     UNROLL
     for (int r = 0; r < rows; r++) {
         UNROLL
@@ -49,8 +50,9 @@ INLINE void multiply_tile(const Tile *tile, int64_t first_row, const int rows, c
 }
 
 INLINE void multiply_strip(const Tile *tile, int64_t row, int64_t rows, const int vectors) {
-    for (; row + TILE_ROWS <= rows; row += TILE_ROWS)
-        multiply_tile(tile, row, TILE_ROWS, vectors);
+    const int height = (int)smaller(TALL_ROWS, TILE_ROWS * TILE_VECTORS / vectors);
+    for (; row + height <= rows; row += height)
+        multiply_tile(tile, row, height, vectors);
     for (; row + 4 <= rows; row += 4)
         multiply_tile(tile, row, 4, vectors);
     for (; row + 2 <= rows; row += 2)

@@ -48,7 +48,7 @@ void KERNEL(scatter_rows)(const Rows *rows, const Scatter *plans, float *scaled,
         const Scatter plan = plans[i];
         EACH_VECTOR(all.width, {
             const Floats entries = load_some(all.data + i * all.stride + at, some);
-            store(scaled + i * pitch + at, plan.scale * entries);
+            if (scaled) store(scaled + i * pitch + at, plan.scale * entries);
             UNROLL
             for (int k = 0; k < SCATTERED; k++) {
                 float *sum = sums + (plan.first + k) * pitch + at;

@@ -155,6 +155,26 @@ planted_status observation_apply(Observation *o, const float *in, int64_t count,
     return PLANTED_OK;
 }
 
+planted_status observation_reduce(Observation *o, const float *in, int64_t count, float *out) {
+    const int64_t n = o->length;
+    if (o->model == MODEL_WISHART && !o->callback && !o->covariance.formed) {
+        double *reduced = NEW(o->job->scratch, double, count *count);
+        TRY(job_memory(o->job));
+        TRY(whitened_reduce(&o->covariance, in, count, reduced));
+        for (int64_t k = 0; k < count; k++)
+            reduced[k * count + k] -= square(o->noise);
+        narrow(out, reduced, count * count);
+        return PLANTED_OK;
+    }
+    float *images = NEW(o->job->scratch, float, count *n);
+    TRY(job_memory(o->job));
+    TRY(observation_apply(o, in, count, images));
+    multiply((Product){count, count, n, by_rows(images, n), transposed(in, n), .out = out,
+                       .out_stride = count},
+             1);
+    return PLANTED_OK;
+}
+
 planted_status observation_expect(Observation *o, int64_t passes) {
     return o->model == MODEL_WISHART && !o->callback ? whitened_expect(&o->covariance, passes)
                                                      : PLANTED_OK;

@@ -68,6 +68,10 @@ bool observation_is_ideal(const Observation *observation);
 planted_status observation_apply(Observation *observation, const float *in, int64_t count,
                                  float *out);
 
+/* out (count x count) = V M V', for the orthonormal rows V of `in`. */
+planted_status observation_reduce(Observation *observation, const float *in, int64_t count,
+                                  float *out);
+
 /* The whitened covariance, or the Wigner matrix: M with the noise left in. */
 Operator observation_matrix(Observation *observation);
 

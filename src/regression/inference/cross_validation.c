@@ -1,5 +1,6 @@
 #include "regression/inference/cross_validation.h"
 
+#include "base/pool.h"
 #include "random/rng.h"
 #include "regression/priors/choice.h"
 #include "regression/search/shrunk.h"
@@ -18,7 +19,7 @@ typedef struct {
     const Task *task;
     ValidationPlan *plan;
     const int *folds;
-    int fold;
+    int fold; /* at hand, or else the first that is not done */
     double *means[STRATEGY_COUNT], *coefficients[STRATEGY_COUNT], *baseline_means;
 } Validator;
 
@@ -61,8 +62,9 @@ static planted_status record_curve(const Validator *v, Estimate *estimate) {
 static planted_status refit_fold(const Validator *v, Subset training) {
     const Estimate *line = v->plan->line, *curve = v->plan->curve;
     Estimate refitted;
-    Sample part;
-    TRY(sample_take(&line->sample, training.listed, training.count, line->sample.x.rank, &part));
+    Sample whole = line->sample, part;
+    whole.job = v->task->dataset->job;
+    TRY(sample_take(&whole, training.listed, training.count, line->sample.x.rank, &part));
     TRY(estimate_again(line, &part, &refitted));
     record(v, &refitted);
     Estimate bent = {.task = v->task};
@@ -104,12 +106,12 @@ static planted_status repeat_fold(const Validator *v, Subset training) {
     return record_curve(v, &curve);
 }
 
-static bool has_enough(const Validator *v) {
+static bool has_enough(const Validator *v, int folds) {
     const Response *response = &v->task->dataset->response;
     int64_t rows = 0, zeros = 0;
     for (int64_t i = 0; i < response->rows; i++) {
-        rows += v->folds[i] < v->fold;
-        zeros += v->folds[i] < v->fold && response->y[i] == 0;
+        rows += v->folds[i] < folds;
+        zeros += v->folds[i] < folds && response->y[i] == 0;
     }
     const FamilyTraits traits = family_traits(response->family);
     const int64_t events = traits.is_binary ? smaller(zeros, rows - zeros) : rows - zeros;
@@ -128,21 +130,38 @@ static void drop_hopeless(Validator *v) {
     }
 }
 
-static planted_status run_folds(Validator *v) {
-    const Job *job = v->task->dataset->job;
-    const int64_t n = v->task->dataset->response.rows;
-    int64_t *training = NEW(job->scratch, int64_t, n);
+/* Folds write to different rows of the means, and to different rows of the coefficients. */
+static planted_status run_fold(void *validator, int64_t number, const Job *job) {
+    Validator v = *(const Validator *)validator;
+    Dataset dataset = *v.task->dataset;
+    Task task = *v.task;
+    int64_t *training = NEW(job->scratch, int64_t, dataset.response.rows);
+    Subset rows = {.listed = training};
     TRY(job_memory(job));
-    for (v->fold = 0; v->fold < FOLDS && !(v->plan->curve && has_enough(v)); v->fold++) {
-        const ArenaBlock *mark = job->scratch->newest;
-        Subset rows = {.listed = training};
-        for (int64_t i = 0; i < n; i++)
-            if (v->folds[i] != v->fold) training[rows.count++] = i;
-        TRY((v->plan->curve ? refit_fold : repeat_fold)(v, rows));
-        arena_rewind(job->scratch, mark);
-        if (v->fold == 0 && v->plan->drops_hopeless) drop_hopeless(v);
-    }
+    dataset.job = job;
+    task.dataset = &dataset;
+    v.task = &task;
+    v.fold += (int)number;
+    for (int64_t i = 0; i < dataset.response.rows; i++)
+        if (v.folds[i] != v.fold) training[rows.count++] = i;
+    return (v.plan->curve ? refit_fold : repeat_fold)(&v, rows);
+}
+
+static planted_status run_up_to(Validator *v, int end) {
+    TRY(pool_split(v->task->dataset->job, "cross-validating", end - v->fold, run_fold, v));
+    v->fold = end;
     return PLANTED_OK;
+}
+
+static planted_status run_folds(Validator *v) {
+    int end = 1;
+    while (end < FOLDS && !(v->plan->curve && has_enough(v, end)))
+        end++;
+    if (v->plan->drops_hopeless) {
+        TRY(run_up_to(v, 1));
+        drop_hopeless(v);
+    }
+    return run_up_to(v, end);
 }
 
 static double *unknown_means(const Dataset *dataset) {

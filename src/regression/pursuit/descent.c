@@ -1,12 +1,9 @@
 #include "regression/pursuit/descent.h"
 
 #include "linalg/dense.h"
-#include "linalg/vectors.h"
+#include "regression/pursuit/linearisation.h"
 #include "regression/pursuit/penalties.h"
-#include "regression/pursuit/tiles.h"
 #include "regression/solver/penalty.h"
-
-enum { FLOAT_ROWS = 1024 /* summed in float32 */ };
 
 /* Terms may be all but collinear, and float32 rounds the information by a tenth of this share. */
 static const double jitter = 2e-6;
@@ -24,6 +21,10 @@ static const double freedom_tolerance = 0.3;
 /* A curve gets new knots once an end of its input has moved by this share of its range. */
 static const double drift_max = 0.1;
 
+/* The information is found again once the steps since have moved the fitted values by this many
+ * standard deviations of the noise. It then changes by about as large a share. */
+static const double stale_drift = 0.05;
+
 /* An exact fit still needs a dispersion to divide by. Float32 leaves about this much. */
 static const double dispersion_min = 1e-12;
 
@@ -31,12 +32,11 @@ typedef struct {
     Sum *sum, *trial;
     Tile *tile;
     int64_t size;
-    float *sums;
-    double *gram, *scores; /* the likelihood's information and gradient, which adjoin */
+    Linearisation rows;
     double *system, *gradient, *step, *work;
-    double deviance, pearson, information;            /* summed over the rows */
     double lows[SUM_TERMS_MAX], highs[SUM_TERMS_MAX]; /* of the inputs, as last evaluated */
     double damping;
+    double drift; /* since the information was found; see `stale_drift` */
 } Descent;
 
 static planted_status descent_begin(const Sum *sum, Descent *d) {
@@ -46,65 +46,20 @@ static planted_status descent_begin(const Sum *sum, Descent *d) {
                    sum_clone(sum),
                    tile_create(sum),
                    size,
-                   NEW(arena, float, (size + 1) * round_up(size, 16)),
-                   NEW(arena, double, (size + 1) * size),
+                   linearisation_create(arena, size),
                    .system = NEW(arena, double, size *size),
                    NEW(arena, double, size),
                    NEW(arena, double, size),
                    NEW(arena, double, size + RIDGE_TERMS_MAX * sum_rank(sum)),
-                   .damping = first_damping};
-    TRY(job_memory(sum_job(sum)));
-    d->scores = d->gram + size * size;
-    return PLANTED_OK;
-}
-
-static double row_deviance(const Tile *tile, int64_t i, double mean) {
-    const Response *response = &tile->sum->columns.sample->response;
-    return weight_of(response, tile->rows[i]) *
-           family_deviance(response->family, response->y[tile->rows[i]], mean);
-}
-
-static void linearise_tile(Descent *d) {
-    Tile *tile = d->tile;
-    float residuals[TILE_ROWS];
-    tile_weigh(tile, residuals);
-    for (int64_t i = 0; i < tile->count; i++) {
-        const RowFit fit = tile->fits[i];
-        d->deviance += row_deviance(tile, i, fit.mean);
-        d->pearson += square(residuals[i]);
-        d->information += fit.information;
-    }
-    kernels()->add_rows(&(Rows){tile->jacobian, tile->count, d->size, tile->pitch}, NULL, residuals,
-                        d->sums + d->size * tile->pitch);
-    multiply((Product){d->size, d->size, tile->count, transposed(tile->jacobian, tile->pitch),
-                       by_rows(tile->jacobian, tile->pitch), .out = d->sums,
-                       .out_stride = tile->pitch, .accumulate = true, .lower = true},
-             1);
-}
-
-static void linearise(Descent *d) {
-    const Subset *rows = &d->sum->rows;
-    tile_use(d->tile, d->sum);
-    ZERO(d->gram, (d->size + 1) * d->size);
-    d->deviance = d->pearson = d->information = 0;
-    for (int64_t first = 0; first < rows->count;) {
-        ZERO(d->sums, (d->size + 1) * d->tile->pitch);
-        for (const int64_t end = smaller(rows->count, first + FLOAT_ROWS); first < end;
-             first += TILE_ROWS) {
-            tile_load(d->tile, rows, first);
-            linearise_tile(d);
-        }
-        for (int64_t i = 0; i <= d->size; i++)
-            for (int64_t j = 0; j < smaller(i + 1, d->size); j++)
-                d->gram[i * d->size + j] += d->sums[i * d->tile->pitch + j];
-    }
-    mirror_lower(d->gram, d->size);
+                   .damping = first_damping,
+                   .drift = INFINITY};
+    return job_memory(sum_job(sum));
 }
 
 static double largest_information(const Descent *d) {
-    double largest = d->information;
+    double largest = d->rows.information;
     for (int64_t i = 0; i < d->size; i++)
-        largest = fmax(largest, d->gram[i * d->size + i]);
+        largest = fmax(largest, d->rows.gram[i * d->size + i]);
     return largest;
 }
 
@@ -127,7 +82,7 @@ static void hold_idle_moves(Descent *d, double weight) {
         if (m < sum->ridge_count)
             hold_along(d, layout->mixtures + m * indices, sum->terms[m].mixture, indices, weight);
         for (int64_t i = 0; i < count; i++)
-            masses[i] = d->gram[(first + i) * (d->size + 1)];
+            masses[i] = d->rows.gram[(first + i) * (d->size + 1)];
         normalise(masses, count);
         if (m > 0) hold_along(d, first, masses, count, weight);
     }
@@ -138,17 +93,18 @@ static double build_system(Descent *d, double damping) {
     const int64_t turns = d->tile->layout.effects;
     const double largest = largest_information(d), never_singular = 1e-11 * largest;
     double typical = 0;
-    COPY(d->system, d->gram, d->size * d->size);
+    COPY(d->system, d->rows.gram, d->size * d->size);
     for (int64_t i = 0; i < turns; i++)
-        typical += d->gram[i * d->size + i] / (double)turns;
+        typical += d->rows.gram[i * d->size + i] / (double)turns;
     for (int64_t i = 0; i < d->size; i++)
-        d->system[i * d->size + i] += jitter * d->gram[i * d->size + i] + never_singular +
+        d->system[i * d->size + i] += jitter * d->rows.gram[i * d->size + i] + never_singular +
                                       (i >= turns       ? 0
                                        : isinf(damping) ? stiffness * largest
                                                         : damping * typical);
     hold_idle_moves(d, stiffness * largest);
-    return d->deviance +
-           add_sum_penalties(d->sum, d->system, COPY(d->gradient, d->scores, d->size), d->work);
+    return d->rows.deviance + add_sum_penalties(d->sum, d->system,
+                                                COPY(d->gradient, d->rows.scores, d->size),
+                                                d->work);
 }
 
 /* Measures the degrees of freedom and the dispersion, and updates the penalties. */
@@ -160,17 +116,17 @@ static void retune(Descent *d) {
     build_system(d, 0);
     if (!cholesky(d->system, d->size)) return;
     cholesky_invert(d->system, d->size);
-    sum->freedom = dot(d->system, d->gram, d->size * d->size);
+    sum->freedom = dot(d->system, d->rows.gram, d->size * d->size);
     for (int m = 0; m < sum->term_count; m++) {
         const int64_t first = d->tile->layout.curves[m] * d->size;
-        sum->terms[m].freedom =
-            dot(d->system + first, d->gram + first, curve_size(&sum->terms[m].curve) * d->size) -
-            (m == 0);
+        sum->terms[m].freedom = dot(d->system + first, d->rows.gram + first,
+                                    curve_size(&sum->terms[m].curve) * d->size) -
+                                (m == 0);
     }
-    sum->dispersion = fmax(dispersion_min, d->pearson / fmax(1, n - sum->freedom));
+    sum->dispersion = fmax(dispersion_min, d->rows.pearson / fmax(1, n - sum->freedom));
     if (traits.is_discrete && !response->weights)
         sum->dispersion = traits.is_binary ? 1 : fmax(1, sum->dispersion);
-    retune_sum(sum, d->system, d->information / n, d->work);
+    retune_sum(sum, d->system, d->rows.information / n, d->work);
 }
 
 /* Adds each difference that the step would turn the wrong way to those that are held at zero.
@@ -238,7 +194,7 @@ static double try_step(Descent *d, double length) {
         tile_load(tile, &trial->rows, first);
         tile_evaluate(tile);
         for (int64_t i = 0; i < tile->count; i++) {
-            trial->deviance += row_deviance(tile, i, tile_row(tile, i).mean);
+            trial->deviance += tile_deviance(tile, i, tile_row(tile, i).mean);
             for (int m = 0; m < trial->term_count; m++) {
                 d->lows[m] = tile->cells[i][m] < d->lows[m] ? tile->cells[i][m] : d->lows[m];
                 d->highs[m] = tile->cells[i][m] > d->highs[m] ? tile->cells[i][m] : d->highs[m];
@@ -259,6 +215,7 @@ static void accept(Descent *d) {
             drift_max * (moved.high - moved.low)) {
             curve_resample(&term->curve, &moved);
             term->curve = moved;
+            d->drift = INFINITY;
             keep_trend(term);
         }
         term->curve.seen_low = fmin(d->lows[m], term->curve.low);
@@ -271,6 +228,7 @@ static double take_step(Descent *d, bool holds_directions) {
     const double before = propose(d, holds_directions ? INFINITY : d->damping);
     for (int halvings = 0; halvings < HALVINGS_MAX && !isnan(before); halvings++) {
         const double after = try_step(d, ldexp(1, -halvings));
+        if (!(after < before)) d->drift = INFINITY;
         if (halvings == 0 && !holds_directions)
             d->damping = after < before ? fmax(damping_min, d->damping / DAMPING_FACTOR)
                                         : fmax(damping_after_failure, d->damping * DAMPING_FACTOR);
@@ -279,6 +237,15 @@ static double take_step(Descent *d, bool holds_directions) {
         return before - after;
     }
     return 0;
+}
+
+static void linearise(Descent *d, bool holds_directions) {
+    const Renewal renewal = holds_directions         ? RENEWS_CURVES
+                            : d->drift > stale_drift ? RENEWS_ALL
+                                                     : RENEWS_NOTHING;
+    tile_use(d->tile, d->sum);
+    sum_linearise(d->tile, renewal, &d->rows);
+    if (renewal != RENEWS_NOTHING) d->drift = renewal == RENEWS_ALL ? 0 : INFINITY;
 }
 
 planted_status sum_descend(Sum *sum, DescentControl control) {
@@ -292,9 +259,10 @@ planted_status sum_descend(Sum *sum, DescentControl control) {
     for (int step = 0; step < control.max_steps; step++) {
         const double freedom = d.sum->freedom;
         const bool is_held = step < control.held_steps;
-        linearise(&d);
+        linearise(&d, is_held);
         if (!is_held) retune(&d);
         const double gain = take_step(&d, is_held);
+        d.drift += sqrt(gain / (d.sum->dispersion * (double)sum->rows.count));
         TRY(job_progress(job, "fitting the terms", (double)step / control.max_steps));
         if (step > control.held_steps && gain < control.tolerance * d.sum->dispersion &&
             fabs(d.sum->freedom - freedom) < freedom_tolerance * fmax(1, control.tolerance))
@@ -310,7 +278,7 @@ planted_status sum_information(const Sum *sum, double *matrix) {
     const ArenaBlock *mark = job->scratch->newest;
     Descent d;
     TRY(descent_begin(sum, &d));
-    linearise(&d);
+    linearise(&d, false);
     build_system(&d, 0);
     COPY(matrix, d.system, d.size * d.size);
     arena_rewind(job->scratch, mark);

@@ -10,6 +10,10 @@
 static const DescentControl rough_descent = {1, 25, 0.5}, close_descent = {0, 60, 0.05};
 enum { RANDOM_ROUNDS_PER_TERM = 1 };
 
+/* A fold's fit is only compared with others, by margins of 0.5% of the deviance or more. So in a
+ * long table it stops at a step that gains a twentieth of that. */
+static const double negligible_share = 2.5e-4;
+
 /* The penalty sets the smoothness, so a curve needs only enough segments: twice its degrees of
  * freedom at the start, and at least this many. */
 enum { RIDGE_SEGMENTS = 14, ADDITIVE_SEGMENTS = 10, SEGMENTS_PER_FREEDOM = 2 };
@@ -37,6 +41,12 @@ static int segments_of(const Smooth *start) {
     return (int)clamp(SEGMENTS_PER_FREEDOM * start->freedom, RIDGE_SEGMENTS, SEGMENTS_MAX);
 }
 
+static planted_status descend_roughly(Sum *sum) {
+    DescentControl control = rough_descent;
+    control.tolerance = fmax(control.tolerance, negligible_share * (double)sum->rows.count);
+    return sum_descend(sum, control);
+}
+
 /* A curve that may only rise or fall takes the way that it goes overall when it is free. */
 static planted_status impose_trends(Sum *sum) {
     bool is_new = false;
@@ -45,11 +55,11 @@ static planted_status impose_trends(Sum *sum) {
         term->trend = curve_at(&term->curve, 1).value < curve_at(&term->curve, -1).value ? -1 : 1;
         is_new = true;
     }
-    return is_new ? sum_descend(sum, rough_descent) : PLANTED_OK;
+    return is_new ? descend_roughly(sum) : PLANTED_OK;
 }
 
 static planted_status refit(Sum *sum) {
-    TRY(sum_descend(sum, rough_descent));
+    TRY(descend_roughly(sum));
     return impose_trends(sum);
 }
 

@@ -1,5 +1,6 @@
 #include "regression/pursuit/pursuit.h"
 
+#include "base/pool.h"
 #include "regression/inference/signal.h"
 #include "regression/pursuit/growth.h"
 #include "regression/pursuit/tiles.h"
@@ -25,6 +26,9 @@ enum { PATIENCE = 2 };
 
 /* A new term that adds fewer degrees of freedom than a line has is flat. */
 static const double flat_freedom = LINE_FREEDOM;
+
+/* So is one that moves the held-out deviance by less than this share, a fifth of any margin. */
+static const double idle_share = 1e-3;
 
 /* An index is worth dropping only if each term keeps most of its direction. */
 static const double outside_share_max = 0.5;
@@ -83,30 +87,51 @@ static planted_status record(const Path *p, Trial trial, const Trial **recorded)
     return PLANTED_OK;
 }
 
-static planted_status try_columns(const Path *p, bool has_logarithms, const Trial **made) {
-    const Task *task = p->single->task;
-    Trial trial = {.has_logarithms = has_logarithms};
-    for (int fold = 0; fold < p->out->folds; fold++) {
-        trial.folds[fold] =
-            sum_clone(&(Sum){task, has_logarithms ? p->plan->logarithmic : p->plan->plain,
-                             p->plan->logarithmic.dataset, .rows = p->training[fold]});
-        TRY(job_memory(task->dataset->job));
-        TRY(begin_sum(p->single, p->validation->coefficients + fold * task->dataset->width,
-                      trial.folds[fold]));
-    }
+typedef struct {
+    const Path *path;
+    const Trial *trial;
+    Change change; /* or NULL, to begin from the single index */
+} Refit;
+
+static planted_status refit_fold(void *context, int64_t fold, const Job *job) {
+    const Refit *refit = context;
+    const Path *p = refit->path;
+    const double *single = p->validation->coefficients + fold * p->single->task->dataset->width;
+    Sum *sum = refit->trial->folds[fold];
+    const Sample *shared = sum->columns.sample;
+    Sample own = *shared;
+    own.job = job;
+    sum->columns.sample = &own;
+    const planted_status status =
+        refit->change ? refit->change(sum) : begin_sum(p->single, single, sum);
+    sum->columns.sample = shared;
+    return status;
+}
+
+static planted_status refit_folds(const Path *p, Trial trial, Change change, const Trial **made) {
+    const Job *job = p->single->sample.job;
+    TRY(job_memory(job));
+    TRY(pool_split(job, "fitting the terms", p->out->folds, refit_fold,
+                   &(Refit){p, &trial, change}));
     return record(p, trial, made);
+}
+
+static planted_status try_columns(const Path *p, bool has_logarithms, const Trial **made) {
+    Trial trial = {.has_logarithms = has_logarithms};
+    for (int fold = 0; fold < p->out->folds; fold++)
+        trial.folds[fold] = sum_clone(
+            &(Sum){p->single->task, has_logarithms ? p->plan->logarithmic : p->plan->plain,
+                   p->plan->logarithmic.dataset, .rows = p->training[fold]});
+    return refit_folds(p, trial, NULL, made);
 }
 
 static planted_status try_change(const Path *p, const Trial *from, Change change,
                                  const Trial **made) {
     Trial trial = *from;
     trial.parent = from;
-    for (int fold = 0; fold < p->out->folds; fold++) {
+    for (int fold = 0; fold < p->out->folds; fold++)
         trial.folds[fold] = sum_clone(from->folds[fold]);
-        TRY(job_memory(p->single->sample.job));
-        TRY(change(trial.folds[fold]));
-    }
-    return record(p, trial, made);
+    return refit_folds(p, trial, change, made);
 }
 
 static bool leads_by(const Path *p, const Trial *complex, const Trial *simple, Margin margin) {
@@ -192,12 +217,13 @@ static bool has_room(const Path *p, const Trial *trial) {
            (trial->indices + 1) * rank <= SPAN_SIZE_MAX;
 }
 
-/* The new term did harm, or REML flattened it in most folds. */
+/* The new term did harm or nothing, or REML flattened it in most folds. */
 static bool is_futile(const Path *p, const Trial *before, const Trial *after) {
     int flat = 0;
     for (int fold = 0; fold < p->out->folds; fold++)
         flat += after->folds[fold]->freedom < before->folds[fold]->freedom + flat_freedom;
-    return 2 * flat > p->out->folds || leads_by(p, before, after, progress_margin);
+    return 2 * flat > p->out->folds || leads_by(p, before, after, progress_margin) ||
+           fabs(after->score.mean_deviance / before->score.mean_deviance - 1) < idle_share;
 }
 
 static planted_status try_indices(const Path *p, const Trial *latest) {

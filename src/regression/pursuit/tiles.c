@@ -85,6 +85,7 @@ void tile_differentiate(Tile *tile) {
         for (int m = 0; m < sum->term_count; m++) {
             const CurvePoint point = curve_at(&sum->terms[m].curve, tile->cells[i][m]);
             tile->values[i] += point.value;
+            tile->segments[i][m] = point.first;
             narrow(row + layout->curves[m] + point.first, point.basis, BAND);
             for (int k = 0; m < sum->ridge_count && k < indices; k++) {
                 slopes[k] += sum->terms[m].mixture[k] * point.slope;

@@ -20,7 +20,8 @@ typedef struct {
     float indices[SPAN_MAX][TILE_ROWS], linear_values[TILE_ROWS];
     double values[TILE_ROWS]; /* without the offset */
     float *jacobian;
-    RowFit fits[TILE_ROWS]; /* set by `tile_weigh` */
+    int32_t segments[TILE_ROWS][SUM_TERMS_MAX]; /* where its entries for each curve begin */
+    RowFit fits[TILE_ROWS];                     /* set by `tile_weigh` */
 } Tile;
 
 /* NULL if memory runs out. */
@@ -44,6 +45,12 @@ void tile_weigh(Tile *tile, float *residuals);
 
 static inline RowFit tile_row(const Tile *tile, int64_t i) {
     return row_fit(&tile->sum->columns.sample->response, tile->rows[i], tile->values[i]);
+}
+
+static inline double tile_deviance(const Tile *tile, int64_t i, double mean) {
+    const Response *response = &tile->sum->columns.sample->response;
+    return weight_of(response, tile->rows[i]) *
+           family_deviance(response->family, response->y[tile->rows[i]], mean);
 }
 
 /* Sets the entries of `values` that belong to these rows. */

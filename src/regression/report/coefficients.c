@@ -1,6 +1,6 @@
 #include "regression/report/coefficients.h"
 
-#include "regression/pursuit/sum_errors.h"
+#include "regression/pursuit/sum_effects.h"
 #include "special/tails.h"
 
 /* Each tail of a 95% interval. */

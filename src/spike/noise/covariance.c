@@ -89,6 +89,47 @@ planted_status whitened_apply(WhitenedCovariance *c, const float *in, int64_t co
     return PLANTED_OK;
 }
 
+typedef struct {
+    const float *filters; /* packed */
+    int64_t count;
+} Reduction;
+
+static void add_score_products(const void *context, const Tile *tile) {
+    const Reduction *r = context;
+    const int64_t n = tile->data->matrix.columns, k = r->count;
+    float *scores = tile->scratch, *products = scores + VISIT_ROWS * k;
+    multiply((Product){tile->count, k, n, by_rows(tile->rows, n), .packed = r->filters,
+                       .out = scores, .out_stride = k},
+             1);
+    for (int64_t i = 0; tile->data->weights && i < tile->count; i++)
+        scale_f32(scores + i * k, sqrt(data_weight(tile->data, tile->first + i)), scores + i * k,
+                  k);
+    multiply((Product){k, k, tile->count, transposed(scores, k), by_rows(scores, k),
+                       .out = products, .out_stride = k},
+             1);
+    for (int64_t i = 0; i < k * k; i++)
+        tile->sums[i] += products[i];
+}
+
+planted_status whitened_reduce(WhitenedCovariance *c, const float *in, int64_t count, double *out) {
+    const Job *job = c->samples->job;
+    const ArenaBlock *mark = job->scratch->newest;
+    const int64_t n = c->samples->length;
+    float *filters = NEW(job->scratch, float, (count + 1) * n), *spare = filters + count * n;
+    TRY(job_memory(job));
+    for (int64_t v = 0; v < count; v++)
+        whiten_transposed(c->whitener, COPY(spare, in + v * n, n), filters + v * n);
+    const Reduction task = {pack_matrix(job->scratch, transposed(filters, n), n, count), count};
+    TRY(job_memory(job));
+    TRY(data_visit(job, &c->samples->sets[DATA],
+                   &(Visitor){add_score_products, &task, (VISIT_ROWS + count) * count,
+                              .sum_count = count * count},
+                   ZERO(out, count * count)));
+    rescale(out, square(set_scale(c->samples, DATA)) / c->freedom, count * count);
+    arena_rewind(job->scratch, mark);
+    return PLANTED_OK;
+}
+
 planted_status whitened_expect(WhitenedCovariance *c, int64_t passes) {
     const DataMatrix *data = &c->samples->sets[DATA];
     /* Whitening would magnify the rounding of a covariance that was formed before it. */

@@ -26,6 +26,11 @@ planted_status whitened_open(Samples *samples, Selection selection, const Whiten
 planted_status whitened_apply(WhitenedCovariance *covariance, const float *in, int64_t count,
                               float *out);
 
+/* out (count x count) = V C V' for the rows V of `in`, in half the work of C V. The selection must
+ * be all of the data's rows, and no others. */
+planted_status whitened_reduce(WhitenedCovariance *covariance, const float *in, int64_t count,
+                               double *out);
+
 /* Announces about this many products. If it is cheaper, the covariance is then formed once. */
 planted_status whitened_expect(WhitenedCovariance *covariance, int64_t passes);
 

@@ -15,11 +15,27 @@
  * with a standard error of 0.004. */
 enum { WARNING_CELLS = 1 << 16 };
 
+/* A strong spike shows at a glance, and then the rows must be diagnosed again without it. So large
+ * data are first seen in one row of sixteen, if that leaves at least so many cells. */
+enum { ROWS_PER_GLANCED = 16, GLANCE_CELLS_MIN = 1 << 18 };
+
 static bool looks_plain(const NoiseFit *fit) {
     const Diagnostics *diagnostics = &fit->diagnostics;
     return !fit->columns.uneven && !diagnostics->uneven_rows && !diagnostics->correlated &&
            !diagnostics->heavy_tails && !diagnostics->dependent_rows &&
            !samples_miss_cells(fit->samples) && fit->settings->rows != LEVELS_UNEVEN;
+}
+
+static planted_status take_first_look(NoiseFit *fit) {
+    const Samples *s = fit->samples;
+    const int64_t cells = s->sets[DATA].all_rows / ROWS_PER_GLANCED * s->length;
+    if (cells >= GLANCE_CELLS_MIN && s->set_count == 1 && !fit->diagnostics.cells_max) {
+        fit->diagnostics.cells_max = cells;
+        TRY(diagnose_whole_rows(fit));
+        fit->diagnostics.cells_max = 0;
+        fit->has_only_glanced = !looks_plain(fit);
+    }
+    return fit->has_only_glanced ? PLANTED_OK : diagnose_whole_rows(fit);
 }
 
 /* The commonest reason for rows not to look plain is that they hold a spike, so that is tried
@@ -29,7 +45,7 @@ static planted_status fit_uncorrelated(NoiseFit *fit) {
     TRY(plain_beside_spikes(fit, &plain));
     if (plain) return PLANTED_OK;
     if (!fit->samples->keep_outliers) TRY(samples_find_flaws(fit->samples, &changed));
-    if (changed) TRY(diagnose_whole_rows(fit));
+    if (changed || fit->has_only_glanced) TRY(diagnose_whole_rows(fit));
     return fit_white(fit);
 }
 
@@ -48,7 +64,7 @@ static planted_status fit_chosen(NoiseFit *fit, NoiseChoice choice) {
 static planted_status choose_and_fit(NoiseFit *fit) {
     const NoiseSettings *settings = fit->settings;
     bool correlated = false;
-    TRY(diagnose_whole_rows(fit));
+    TRY(take_first_look(fit));
     if (!looks_plain(fit)) {
         TRY(fit_uncorrelated(fit));
         if (settings->model == NOISE_AUTO) TRY(test_correlation(fit, &correlated));

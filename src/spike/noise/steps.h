@@ -29,6 +29,7 @@ typedef struct {
     Diagnostics diagnostics;
     float *base_taps;
     int strong;                /* components that are strong enough to be imputed with */
+    bool has_only_glanced;     /* the first diagnostics saw a few of the rows */
     bool tried_even_columns;   /* in vain, with the rows as they came */
     bool has_long_tail;        /* correlation between neighbours is weak spikes, and not noise */
     bool components_are_final; /* nothing has changed the rows or the whitener since they were found

@@ -139,7 +139,7 @@ planted_status plain_beside_spikes(NoiseFit *fit, bool *plain) {
     if (!even) return PLANTED_OK;
     TRY(diagnostics_create(s, &trial.diagnostics));
     trial.diagnostics.cells_max = fit->diagnostics.cells_max;
-    if (spikes.count || fit->columns.uneven)
+    if (spikes.count || fit->columns.uneven || fit->has_only_glanced)
         TRY(diagnose_noise(s, &trial.columns.whitener, &spikes, spikes.count, &trial.diagnostics));
     else
         trial.diagnostics = fit->diagnostics;

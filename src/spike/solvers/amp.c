@@ -24,6 +24,10 @@ static const double coherence_min = 0.6;
  * high one lets the closest templates decide. */
 enum { SIGN_POWER = 5 };
 
+/* A mixture's rounds are deterministic, and shrink each move by a steady factor. Once a move is
+ * this share of the estimate, those to come add up to far less than its error. */
+static const double settled_move = 3e-4;
+
 /* The sign under which the prior explains a vector better. */
 static double likelier_sign(const Bank *bank, const float *v) {
     double vote = 0;
@@ -84,16 +88,26 @@ static planted_status update_spike(Messages *m, int j, float *seen, PosteriorAve
     return PLANTED_OK;
 }
 
+/* `before` is overwritten. */
+static bool has_settled(const Problem *problem, float *before, const float *after) {
+    const int64_t n = problem->observation->length;
+    add_scaled_f32(before, -1, after, n);
+    return problem->prior->kind == PRIOR_MIXTURE && !problem->options->given.iterations &&
+           dot_f32(before, before, n) < square(settled_move) * dot_f32(after, after, n);
+}
+
 /* It carries on from the messages' spikes, with fresh denoisers. */
 static planted_status iterate(const Problem *problem, Messages *m, int64_t rounds,
                               Solution *solutions) {
     const int64_t n = problem->observation->length, k = problem->count;
     PosteriorAverage *averages = NEW(problem->job->scratch, PosteriorAverage, k);
-    float *seen = NEW(problem->job->scratch, float, n);
+    float *seen = NEW(problem->job->scratch, float, n),
+          *before = NEW(problem->job->scratch, float, n);
     TRY(job_memory(problem->job));
     for (int j = 0; j < k; j++)
         TRY(posterior_begin(problem, rounds, solutions + j, averages + j));
-    for (int64_t round = 0; round < rounds; round++) {
+    while (averages->rounds_left > 0) {
+        COPY(before, m->v, n);
         TRY(messages_pass(m, true));
         for (int l = 0; l < k; l++)
             for (int j = 0; j < k; j++)
@@ -101,9 +115,10 @@ static planted_status iterate(const Problem *problem, Messages *m, int64_t round
         for (int j = 0; j < k; j++) {
             double spike = 0;
             TRY(update_spike(m, j, seen, averages + j, &spike));
-            if (rounds - round <= averages[j].averaged)
+            if (averages[j].rounds_left < averages[j].averaged)
                 solutions[j].spike += spike / (double)averages[j].averaged;
         }
+        if (k == 1 && has_settled(problem, before, m->v)) posterior_hasten(averages);
     }
     for (int j = 0; j < k; j++)
         posterior_finish(averages + j);

@@ -31,7 +31,8 @@ planted_status messages_create(const Problem *problem, Messages *m) {
                     .gains = NEW(arena, double, k *k),
                     .work = NEW(arena, double, k *k),
                     .small = NEW(arena, float, k *k)};
-    return job_memory(problem->job);
+    TRY(job_memory(problem->job));
+    return known_products_create(problem->observation, problem->count, &m->known);
 }
 
 void messages_combine(const Messages *m, const double *matrix, Orientation way, const float *rows,
@@ -168,9 +169,8 @@ static void finish_pass(Messages *m, bool calibrated) {
 
 planted_status messages_pass(Messages *m, bool calibrated) {
     Observation *o = m->observation;
-    const Operator matrix = observation_matrix(o);
     m->noise_variance = square(o->noise) / (o->model == MODEL_WIGNER ? (double)o->active_count : 1);
-    TRY(matrix.apply(matrix.context, m->v, m->count, m->images));
+    TRY(known_products_apply(&m->known, m->v, m->count, m->images));
     finish_pass(m, calibrated);
     return calibrated && o->model == MODEL_WISHART ? expand(m) : PLANTED_OK;
 }

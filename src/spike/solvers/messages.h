@@ -8,6 +8,7 @@
 #define PLANTED_SPIKE_SOLVERS_MESSAGES_H
 
 #include "linalg/dense.h"
+#include "spike/solvers/known_products.h"
 #include "spike/solvers/problem.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     float *images, *previous;
     double *gram, *expected, *gains, *work;
     float *small;
+    KnownProducts known;
 } Messages;
 
 planted_status messages_create(const Problem *problem, Messages *messages);

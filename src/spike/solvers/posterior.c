@@ -82,6 +82,10 @@ planted_status posterior_step(PosteriorAverage *a, const float *f, double noise_
     return PLANTED_OK;
 }
 
+void posterior_hasten(PosteriorAverage *a) {
+    if (a->rounds_left >= a->averaged) a->rounds_left = a->averaged = larger(1, a->drawn);
+}
+
 void posterior_finish(const PosteriorAverage *a) {
     normalise_f32(a->solution->direction, a->problem->observation->length);
     normalise_f32(a->solution->described, a->problem->observation->length);

@@ -27,6 +27,9 @@ int64_t posterior_bank_size(const planted_prior *prior);
 planted_status posterior_begin(const Problem *problem, int64_t rounds, Solution *solution,
                                PosteriorAverage *average);
 planted_status posterior_step(PosteriorAverage *average, const float *f, double noise_variance);
+/* At a fixed point nothing is left to average. If that has not begun, only the rounds that give
+ * draws remain, or else one. */
+void posterior_hasten(PosteriorAverage *average);
 void posterior_finish(const PosteriorAverage *average);
 
 #endif

@@ -30,17 +30,19 @@ void score_templates(const TemplateScan *scan, const float *packed, int64_t coun
              threads);
 }
 
+planted_status need_templates(const Problem *problem) {
+    if (problem->scan->templates.count) return PLANTED_OK;
+    TRY(need_bank(problem, TEMPLATES_MAX));
+    return templates_from_bank(problem->job, problem->bank, &problem->scan->templates);
+}
+
 planted_status scan_templates(const Problem *problem) {
     const Job *job = problem->job;
     TemplateScan *scan = problem->scan;
     if (scan->quadratic_forms) return PLANTED_OK;
-    TRY(need_bank(problem, TEMPLATES_MAX));
-    TRY(templates_from_bank(job, problem->bank, &scan->templates));
-    const int64_t n = problem->bank->length, rank = scan->templates.rank,
-                  count = scan->templates.count;
-    const float *directions = scan->templates.directions;
-    float *images = NEW(job->scratch, float, rank *n),
-          *forms = NEW(job->scratch, float, rank *rank *count);
+    TRY(need_templates(problem));
+    const int64_t rank = scan->templates.rank, count = scan->templates.count;
+    float *forms = NEW(job->scratch, float, rank *(rank + 1) / 2 * count);
     TRY(job_memory(job));
     tabulate_quadratic_forms(&scan->templates, forms);
     scan->quadratic_forms =
@@ -49,10 +51,7 @@ planted_status scan_templates(const Problem *problem) {
 
     float reduced[TEMPLATE_RANK_MAX * TEMPLATE_RANK_MAX],
         packed[TEMPLATE_RANK_MAX * TEMPLATE_RANK_MAX], *z = scan->scores;
-    TRY(observation_apply(problem->observation, directions, rank, images));
-    multiply((Product){rank, rank, n, by_rows(images, n), transposed(directions, n), .out = reduced,
-                       .out_stride = rank},
-             1);
+    TRY(observation_reduce(problem->observation, scan->templates.directions, rank, reduced));
     const double spread = null_spread(regime_of(problem->observation));
     pack_upper(reduced, rank, 1 / spread, 0, packed);
     score_templates(scan, packed, 1, z, 1);

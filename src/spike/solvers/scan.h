@@ -13,6 +13,9 @@ struct TemplateScan {
     double strongest_energy;      /* its g'Mg */
 };
 
+/* Fills only the scan's templates, unless that has been done. */
+planted_status need_templates(const Problem *problem);
+
 /* Fills the problem's scan, unless that has been done. */
 planted_status scan_templates(const Problem *problem);
 
