@@ -97,8 +97,24 @@ INLINE Pair draw_pair(Sampler *sampler, const Draw draw) {
     return (Pair){single_draw(first, draw), single_draw(second, draw)};
 }
 
-/* Draws in the making. A pair of normals is one chain of some sixty cycles, longer than the
- * processor looks ahead, so each turn of a loop moves four pairs on by a stage each. */
+/* A pair of normals is one chain of some sixty cycles, longer than the processor looks ahead. Here
+ * each stage has a loop of its own, short enough to overlap and to fit in sixteen registers. */
+enum { RUN_PAIRS = 16 };
+
+INLINE void draw_normal_run(Sampler *sampler, int64_t count, Pair *pairs) {
+    for (int64_t k = 0; k < count; k++)
+        pairs[k] = (Pair){(Floats)next_words(&sampler->first),
+                          signed_uniform(next_words(&sampler->second))};
+    for (int64_t k = 0; k < count; k++) {
+        const Words bits = (Words)pairs[k].first;
+        pairs[k].first = flip(root(chi_squared_2(split_uniform(bits))), bits);
+    }
+    for (int64_t k = 0; k < count; k++)
+        pairs[k] = normal_pair(pairs[k].first, pairs[k].second);
+}
+
+/* With AVX-512's registers the stages can share one loop, each turn of which moves four pairs on.
+ */
 typedef struct {
     Split uniform;
     Floats signs, energy, energy_signs, radius, angle;
@@ -106,19 +122,14 @@ typedef struct {
 } Pipeline;
 _Static_assert(sizeof(Pipeline) == PIPELINE_VECTORS * sizeof(Floats), "SgdBlock keeps a pipeline");
 
-/* Without AVX-512's registers, a normal's stages do better as one. Other laws need none. */
 INLINE int pipeline_stages(const Draw draw) {
-    return draw != DRAW_NORMAL ? 0 : LANES == 16 ? 4 : 1;
+    return draw == DRAW_NORMAL && LANES == 16 ? 4 : 0;
 }
 
 /* Gives the same pairs as `draw_pair`, once `pipeline_fill` has run. */
 INLINE Pair pipeline_next(Pipeline *p, Sampler *sampler, const Draw draw) {
     if (pipeline_stages(draw) == 0) return draw_pair(sampler, draw);
     const Pair ready = p->ready;
-    if (pipeline_stages(draw) == 1) {
-        p->ready = draw_pair(sampler, draw);
-        return ready;
-    }
     p->ready = normal_pair(p->radius, p->angle);
     p->angle = signed_uniform(next_words(&sampler->second));
     p->radius = flip(root(p->energy), (Words)p->energy_signs);

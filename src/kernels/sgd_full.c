@@ -80,7 +80,17 @@ INLINE Sums update_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update 
     Sampler sampler = sampler_load(&block->rngs, lane);
     int64_t i = lane;
     Pipeline *kept = (Pipeline *)block->pipeline + lane / LANES, pipeline = *kept;
-    for (int64_t pair = 0; pair < whole_pairs; pair++, i += 2 * gap) {
+    const bool by_runs = draw == DRAW_NORMAL && pipeline_stages(draw) == 0;
+    for (int64_t left = whole_pairs; by_runs && left > 0; left -= RUN_PAIRS) {
+        const int64_t count = left < RUN_PAIRS ? left : RUN_PAIRS;
+        Pair fresh[RUN_PAIRS];
+        draw_normal_run(&sampler, count, fresh);
+        for (int64_t k = 0; k < count; k++, i += 2 * gap) {
+            visit(at, i, fresh[k].first, update, &sums, pass);
+            visit(at, i + gap, fresh[k].second, update, &sums, pass);
+        }
+    }
+    for (int64_t pair = 0; !by_runs && pair < whole_pairs; pair++, i += 2 * gap) {
         const Pair fresh = pipeline_next(&pipeline, &sampler, draw);
         /* With sixteen registers some sums live in memory, where each should change once a turn. */
         Sums part = REGISTERS == 16 ? no_sums() : sums;
@@ -89,8 +99,7 @@ INLINE Sums update_lanes(const SgdRule *rule, SgdBlock *block, int lane, Update 
         sums = REGISTERS == 16 ? sum_of(sums, part) : part;
     }
     const Pair fresh = pipeline_next(&pipeline, &sampler, draw);
-    if (pipeline_stages(draw) > 1) *kept = pipeline;
-    if (pipeline_stages(draw) == 1) kept->ready = pipeline.ready;
+    if (pipeline_stages(draw)) *kept = pipeline;
     Ints first_inside = first_lanes(rule->along ? rest - lane : LANES);
     Ints second_inside = first_lanes(rule->along ? rest - lane - RNG_LANES : (rest - 1) * LANES);
     visit(at, i, only(first_inside, fresh.first), update, &sums, pass);

@@ -15,7 +15,8 @@ TEST(panels_cut_at_a_kink_integrate_it) {
     assert_int_equal(cuts.count, 1);
     assert_close(cuts.at[0], kink, 1e-12);
     Nodes nodes;
-    panels_rule(&(Panels){{INFINITY}, 9, 12, gauss_legendre()}, &cuts, shift, scale, &nodes);
+    panels_rule(&(Panels){{INFINITY}, 9, 12, .gauss = gauss_legendre()}, &cuts, shift, scale,
+                &nodes);
     double mean = 0;
     for (int i = 0; i < nodes.count; i++)
         mean += nodes.weights[i] * fmax(0, shift + scale * nodes.at[i] - kink);

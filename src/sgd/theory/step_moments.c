@@ -11,6 +11,9 @@ static const double negligible_tail = 1e-10, convergent_tail = 1e-4;
  * at the reach lie in the corners of the square, and are skipped. */
 static const double corner_weight = 1e-3;
 
+/* A sphere's density ends as a power of half the dimension, which is smooth enough from here on. */
+enum { EVEN_DIM_MIN = 20 };
+
 /* What the cuts leave unresolved is only estimated, so it counts this many times. */
 static const double error_margin = 100;
 
@@ -44,21 +47,68 @@ static double slope_at(const void *link, double t) {
     return slope;
 }
 
+static bool is_plain(const Rule *rule) {
+    return !rule_uses_length(rule) && !rule->labels.transform;
+}
+
+/* Means of functions that are as rough as any integrand, and after them their mean sizes. */
+enum { PROBES = 4 };
+
+static void probe(const StepQuadrature *q, const Nodes *nodes, double *means) {
+    ZERO(means, 2 * PROBES);
+    for (int i = 0; i < nodes->count; i++) {
+        const double t = nodes->at[i] * sqrt(1 + q->spike),
+                     label = labels_mean(&q->rule->labels, t);
+        const StudentAt at = student_at(q->rule, t);
+        const double values[PROBES] = {label, at.slope, at.slope * at.value,
+                                       (1 + t * t) * square(at.slope) *
+                                           (square(at.value) + square(label))};
+        for (int k = 0; k < PROBES; k++) {
+            means[k] += nodes->weights[i] * values[k];
+            means[PROBES + k] += nodes->weights[i] * fabs(values[k]);
+        }
+    }
+}
+
+/* The fewest even nodes whose means do not depend on where they fall, or 0. A kink fails that. */
+static int choose_even_nodes(const StepQuadrature *q) {
+    static const double per_deviation[] = {1.25, 2, 3, 4}, offsets[] = {0, 0.25, 0.5};
+    Panels trial = q->along;
+    Nodes nodes;
+    if (!is_plain(q->rule) || (trial.law.dim > 0 && trial.law.dim < EVEN_DIM_MIN)) return 0;
+    for (int k = 0; k < COUNT_OF(per_deviation); k++) {
+        double means[COUNT_OF(offsets)][2 * PROBES];
+        bool agrees = true;
+        trial.even_nodes = (int)(2 * trial.reach * per_deviation[k]);
+        for (int i = 0; i < COUNT_OF(offsets); i++) {
+            even_rule(&trial, offsets[i], &nodes);
+            probe(q, &nodes, means[i]);
+            for (int j = 0; j < PROBES; j++)
+                agrees &= fabs(means[i][j] - means[0][j]) <= negligible_tail * means[0][PROBES + j];
+        }
+        if (agrees) return trial.even_nodes;
+    }
+    return 0;
+}
+
 bool step_quadrature_init(const Rule *rule, Marginal marginal, double dim, double spike,
                           StepQuadrature *quadrature) {
     StepQuadrature *q = quadrature;
     *q = (StepQuadrature){rule, dim, spike, .along.law = marginal};
     const int reach = choose_reach(q);
     if (!reach) return false;
-    q->along = q->across = (Panels){marginal, reach, reach, gauss_legendre()};
+    q->along = q->across = (Panels){marginal, reach, reach, .gauss = gauss_legendre()};
+    q->along.even_nodes = q->across.even_nodes = choose_even_nodes(q);
     q->across.law.dim -= 1;
+    q->error = negligible_tail;
+    if (q->along.even_nodes) return true;
     const double deviation = sqrt(1 + spike);
     double unresolved = labels_cuts(&rule->labels, deviation, &q->teacher_cuts);
     q->all_cuts = q->teacher_cuts;
     if (!rule->is_matched)
         unresolved += labels_cuts(&(Labels){.link = &rule->student}, deviation, &q->all_cuts);
     unresolved += cuts_to_resolve(&q->all_cuts, slope_at, &rule->student, deviation);
-    q->error = negligible_tail + error_margin * unresolved;
+    q->error += error_margin * unresolved;
     return true;
 }
 
@@ -115,7 +165,7 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
                  least_weight = corner_weight * exp(-square(q->along.reach) / 2),
                  rest_scale = q->dim > 2 ? (q->dim - 2) / (1 - 2 * inverse) : 0;
     const EnergyRule energies = energy_rule(q);
-    const bool is_plain = !rule_uses_length(q->rule) && !q->rule->labels.transform;
+    const bool has_plain_points = is_plain(q->rule);
     StepMoments sums = {0, 0, 0};
     Nodes outer, inner;
     panels_rule(&q->along, &q->all_cuts, 0, widening, &outer);
@@ -130,7 +180,7 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
             if (weight < least_weight) continue;
             const Point p = (Point){weight, center + s * stretch * b, lean * a + stretch * b,
                                     rest_scale * fabs(room - b * b * inverse)};
-            if (is_plain)
+            if (has_plain_points)
                 add_plain_point(q->rule, student, p, &sums);
             else
                 add_point(q->rule, &energies, student, p, &sums);
