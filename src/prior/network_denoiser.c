@@ -14,6 +14,10 @@ enum {
     SENSITIVITY_BATCHES = 8
 };
 
+/* Threads share the chains in groups of four or more, for which a row's rounding does not depend on
+ * its batch. A network with fewer numbers than this is done before a thread could start. */
+enum { GROUPS_MAX = CHAINS / 4, SHARED_SIZE_MIN = 2000 };
+
 /* Signals with a smaller posterior probability are skipped. A thousand of them hold 0.1%. */
 static const double negligible_probability = 1e-6;
 
@@ -23,7 +27,8 @@ static const double least_amplitude = 2;
 
 typedef struct {
     const Bank *bank;
-    Generator *generator;
+    int groups;
+    Generator *generators[GROUPS_MAX];
     Chains chains;
     int round;
     bool doubts_start;
@@ -38,18 +43,36 @@ typedef struct {
     double *probabilities;
 } State;
 
+/* Sets `proposed`, and the gradients of each cotangent's product with it. */
+static planted_status run_group(State *s, int group, const float *points, float *gradients) {
+    const int64_t count = CHAINS / s->groups, at = group * count * s->bank->length,
+                  latent_at = group * count * s->chains.dim;
+    TRY(generator_unit_forward(s->generators[group], points + latent_at, count, s->proposed + at));
+    return generator_unit_backward(s->generators[group], s->proposed + at, s->cotangents + at,
+                                   gradients + latent_at);
+}
+
+static planted_status run_generator(State *s, const float *points, float *gradients) {
+    if (s->groups == 1) return run_group(s, 0, points, gradients);
+#pragma omp parallel for num_threads(s->groups)
+    for (int group = 0; group < s->groups; group++)
+        (void)run_group(s, group, points, gradients); /* only a callback fails, and it runs alone */
+    return PLANTED_OK;
+}
+
 static planted_status negative_log_density(void *context, const float *points, int64_t count,
                                            double *values, float *gradients) {
     State *s = context;
-    const int64_t n = s->bank->length, dim = s->chains.dim;
-    TRY(generator_unit_forward(s->generator, points, count, s->proposed));
+    const int64_t n = s->bank->length, dim = s->chains.dim, in_group = CHAINS / s->groups;
+    for (int64_t i = 0; i < count; i++)
+        scale_f32(s->cotangents + i * n, -s->concentration, s->f, n);
+    TRY(run_generator(s, points, gradients));
     for (int64_t i = 0; i < count; i++) {
         values[i] = dot_f32(points + i * dim, points + i * dim, dim) / 2 -
                     s->concentration * dot_f32(s->f, s->proposed + i * n, n);
-        if (s->generator->norms[i] == 0) values[i] = INFINITY; /* no signal is zero */
-        scale_f32(s->cotangents + i * n, -s->concentration, s->f, n);
+        if (s->generators[i / in_group]->norms[i % in_group] == 0)
+            values[i] = INFINITY; /* no signal is zero */
     }
-    TRY(generator_unit_backward(s->generator, s->proposed, s->cotangents, gradients));
     add_scaled_f32(gradients, 1, points, count * dim);
     return PLANTED_OK;
 }
@@ -150,14 +173,17 @@ static planted_status measure_sensitivities(const Job *job, State *s) {
     for (int64_t batch = 0; batch < batches; batch++) {
         draw_normals((RngKey){job->seed, PURPOSE_BANK, (uint64_t)batch + 1}, s->cotangents,
                      CHAINS * s->bank->length);
-        TRY(generator_unit_forward(s->generator, s->bank->latents + batch * CHAINS * dim, CHAINS,
-                                   s->proposed));
-        TRY(generator_unit_backward(s->generator, s->proposed, s->cotangents, s->chains.gradients));
+        TRY(run_generator(s, s->bank->latents + batch * CHAINS * dim, s->chains.gradients));
         for (int64_t i = 0; i < CHAINS * dim; i++)
             s->sensitivities[i % dim] +=
                 square(s->chains.gradients[i]) / (double)(batches * CHAINS);
     }
     return PLANTED_OK;
+}
+
+static int count_groups(const planted_prior *prior, int threads) {
+    if (prior->kind != PRIOR_NETWORK || network_size(&prior->network) < SHARED_SIZE_MIN) return 1;
+    return threads >= GROUPS_MAX ? GROUPS_MAX : threads > 1 ? 2 : 1;
 }
 
 planted_status network_denoiser(const Job *job, const Bank *bank, double misfit, bool doubts_start,
@@ -167,7 +193,7 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
     State *s = NEW(arena, State, 1);
     TRY(job_memory(job));
     *s = (State){bank,
-                 generator_create(arena, bank->prior, bank->whitener, CHAINS, job->error),
+                 count_groups(bank->prior, job->threads),
                  .doubts_start = doubts_start,
                  .misfit = whitened_misfit(bank, misfit),
                  .sensitivities = NEW(arena, double, dim),
@@ -176,6 +202,9 @@ planted_status network_denoiser(const Job *job, const Bank *bank, double misfit,
                  .cotangents = NEW(arena, float, block),
                  .scores = NEW(arena, float, bank->count),
                  .probabilities = NEW(arena, double, bank->count)};
+    for (int group = 0; group < s->groups; group++)
+        s->generators[group] =
+            generator_create(arena, bank->prior, bank->whitener, CHAINS / s->groups, job->error);
     TRY(chains_create(&s->chains, CHAINS, dim, (RngKey){job->seed, PURPOSE_CHAINS, 0}, arena,
                       job->error));
     *denoiser = (Denoiser){denoise, draw, s};
