@@ -23,7 +23,7 @@ def environment() -> dict[str, str]:
     return dict(json.loads(os.environ["PLANTED_ENVIRONMENT"]))
 
 
-def planted(*arguments: object, **variables: str) -> Report:
+def planted(*arguments: object) -> Report:
     """The JSON report, with the process's peak memory in MB under "memory", and its "wall" seconds.
 
     Texts are split at spaces.
@@ -31,7 +31,7 @@ def planted(*arguments: object, **variables: str) -> Report:
     words = [word for argument in arguments for word in str(argument).split()]
     command = ["/usr/bin/time", "-f", "%M", str(BUILD / "planted"), *words, "--json", "--quiet"]
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, env=environment() | variables)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment())
     wall = time.perf_counter() - start
     if done.returncode:
         raise RuntimeError(done.stderr)
@@ -43,11 +43,10 @@ def fastest_report(*arguments: object, repeats: int = 5) -> Report:
     return min((planted(*arguments) for _ in range(repeats)), key=lambda report: report["seconds"])
 
 
-def recovery_seconds(method: str, *files: Path) -> float:
+def recovery_seconds(method: str, *files: Path, repeats: int = 5) -> float:
     """The library's best time on one thread, repeated in one process as a peer's is."""
-    return float(
-        subprocess.check_output([BUILD / "bench_recovery", method, *files], env=environment())
-    )
+    command = [BUILD / "bench_recovery", str(repeats), method, *files]
+    return float(subprocess.check_output(list(map(str, command)), env=environment()))
 
 
 def fastest(work: Callable[[], T], repeats: int = 5) -> tuple[float, T]:

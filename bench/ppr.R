@@ -1,4 +1,4 @@
-# Usage: Rscript ppr.R FILE ROWS COLUMNS TRAINING SMOOTHER REPEATS
+# Usage: Rscript ppr.R FILE ROWS COLUMNS TRAINING SMOOTHER REPEATS TERMS
 # FILE holds doubles by columns, the response last. Fits the first TRAINING rows, and prints the
 # best seconds, the R^2 on the other rows, and the direction.
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -12,7 +12,7 @@ y_training <- y[training]
 seconds <- Inf
 for (attempt in seq_len(as.integer(arguments[6]))) {
   start <- Sys.time()
-  fit <- ppr(x_training, y_training, nterms = 1, sm.method = arguments[5])
+  fit <- ppr(x_training, y_training, nterms = as.integer(arguments[7]), sm.method = arguments[5])
   seconds <- min(seconds, as.numeric(Sys.time() - start, units = "secs"))
 }
 unseen <- y[-training]

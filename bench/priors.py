@@ -71,7 +71,6 @@ def main(folder: Path) -> None:
     np.save(folder / "data.npy", data)
     heading("A default recovery, N = 200, n = 784, p-value included", "solver", "ms")
     for name, prior in [
-        ("mixture", mixture),
         ("dense decoder", ROOT / "examples/data/fashion_mlp.onnx"),
         ("convolutional decoder", ROOT / "examples/data/fashion_conv.onnx"),
     ]:
@@ -79,7 +78,6 @@ def main(folder: Path) -> None:
             f"planted, {name}",
             1e3 * fastest_report("spike", folder / "data.npy", "--prior", prior)["seconds"],
         )
-    row("scikit-learn PCA(1)", 1e3 * fastest(lambda: PCA(1).fit(data), 20)[0])
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ BENCHMARKS = {
     **dict.fromkeys(
         ["sgd", "rules", "spike_speed", "pca", "decoders", "tables", "sums", "reading"], 1
     ),
+    "defaults": 1,
     "spike_noise": 1,
     "denoising": 1,
     "learned": 1,

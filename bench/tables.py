@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Doubles = NDArray[np.float64]
 Link = Callable[[Doubles], Doubles]
-DRAWS, UNSEEN = 20, 2000
+DRAWS, UNSEEN, REPEATS = 20, 2000, 3
 CASES: list[tuple[str, int, int, Link]] = [
     ("tanh t", 2000, 20, np.tanh),
     ("exp t", 200, 5, np.exp),
@@ -31,7 +31,7 @@ def draw(seed: int, rows: int, columns: int, link: Link) -> tuple[Doubles, Doubl
     return np.c_[x, signal + 0.1 * signal.std() * rng.standard_normal(len(x))], direction
 
 
-def with_ppr(folder: Path, table: Doubles, smoother: str, repeats: int) -> Doubles:
+def with_ppr(folder: Path, table: Doubles, smoother: str, terms: int = 1) -> Doubles:
     """Seconds, R^2 on the unseen rows, and then the direction."""
     table.T.tofile(folder / "table.bin")
     command = [
@@ -41,19 +41,18 @@ def with_ppr(folder: Path, table: Doubles, smoother: str, repeats: int) -> Doubl
         *table.shape,
         len(table) - UNSEEN,
         smoother,
-        repeats,
+        REPEATS,
+        terms,
     ]
     return np.array(subprocess.check_output(list(map(str, command)), text=True).split(), float)
 
 
-def fit(folder: Path, table: Doubles) -> dict[str, float]:
+def fit(folder: Path, table: Doubles, indices: int = 1) -> Doubles:
+    """The same figures as `with_ppr`."""
     np.save(folder / "table.npy", table[:-UNSEEN])
-    flags = f"--target y --threads 1 --out {folder}/model.json"
-    return fastest_report("index", folder / "table.npy", flags)
-
-
-def with_planted(folder: Path, table: Doubles) -> Doubles:
-    report, unseen = fit(folder, table), table[-UNSEEN:]
+    flags = f"--target y --indices {indices} --threads 1 --out {folder}/model.json"
+    report = fastest_report("index", folder / "table.npy", flags, repeats=REPEATS)
+    unseen = table[-UNSEEN:]
     np.save(folder / "unseen.npy", unseen)
     misses = (
         unseen[:, -1]
@@ -78,8 +77,8 @@ def accuracy(folder: Path) -> None:
         for seed in range(DRAWS):
             table, truth = draw(seed, rows, columns, link)
             fits = [
-                with_planted(folder, table),
-                *(with_ppr(folder, table, smoother, 3) for smoother in ("supsmu", "gcvspline")),
+                fit(folder, table),
+                *(with_ppr(folder, table, smoother) for smoother in ("supsmu", "gcvspline")),
             ]
             outcomes.append(
                 [(abs(found[2:] @ truth) > 0.95, found[1], 1e3 * found[0]) for found in fits]
@@ -91,22 +90,6 @@ def accuracy(folder: Path) -> None:
         row(name, f"{rows} x {columns}", *cells)
 
 
-def scaling(folder: Path) -> None:
-    heading("tanh link, 100 columns", "rows", "planted, s", "peak MB", "table MB", "ppr, s", "gain")
-    for rows in (10_000, 100_000, 1_000_000):
-        table, _ = draw(0, rows, 100, np.tanh)
-        report = fit(folder, table)
-        peer = with_ppr(folder, table, "supsmu", 1)[0] if rows <= 100_000 else None
-        row(
-            rows,
-            report["seconds"],
-            report["memory"],
-            rows * 101 * 8e-6,
-            *([peer, f"{peer / report['seconds']:.0f}x"] if peer else ["", ""]),
-        )
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        scaling(Path(scratch))
         accuracy(Path(scratch))

@@ -8,6 +8,9 @@
 enum { FULL_STEPS = 40, ROUGH_STEPS = 12 };
 static const double full_tolerance = 1e-2, line_tolerance = 1e-7, rough_tolerance = 0.5;
 
+/* In a long table a rough fit may also stop at a step that moves R^2 by less than this. */
+static const double rough_row_tolerance = 1e-4;
+
 /* A ridge biases the fit, which then has no standard errors. It lowers the error of prediction by
  * about the degrees of freedom that it saves, over the rows. By convention it is kept only if that
  * is 1%, and at least two. */
@@ -64,7 +67,9 @@ planted_status estimate_finish(Estimate *e) {
 
 static RemlControl control_for(const Estimate *e, bool rough) {
     const bool is_exact = smooth_of(e)->curve.is_line && !e->is_shrunk;
-    return rough ? (RemlControl){ROUGH_STEPS, rough_tolerance, e->is_shrunk, false}
+    const double negligible =
+        fmax(rough_tolerance, rough_row_tolerance * (double)e->sample.response.rows);
+    return rough ? (RemlControl){ROUGH_STEPS, negligible, e->is_shrunk, false}
                  : (RemlControl){FULL_STEPS, is_exact ? line_tolerance : full_tolerance,
                                  e->is_shrunk, true};
 }
