@@ -51,12 +51,24 @@ static void draw_frames(cairo_t *pen, Box box, const double *values, int64_t siz
               (Lettering){.size = 8.5}, ink, "red is positive, and blue negative");
 }
 
+/* A term whose share shows as 0% is flat, and so has turned to no direction in particular. */
+static bool is_flat_index(const Call *call, int64_t direction) {
+    const double *shares = vector(call, "term_share", NULL);
+    return shares && !same(text(call, "identified"), "span") && shares[direction] < 0.005;
+}
+
 void draw_field(cairo_t *pen, Box box, const Call *call, int64_t direction, Colour colour) {
     int64_t axes = 0, size = 0;
     const double *extents = vector(call, "shape", &axes),
                  *values = row_of(call, "fields", direction, &size);
     const char *title =
         number(call, "indices") > 1 ? formatted("Direction %" PRId64, direction + 1) : "Direction";
+    if (is_flat_index(call, direction)) {
+        draw_text(pen, box.left, box.top - 11, (Lettering){.size = 10, .bold = true}, ink, title);
+        draw_text(pen, box.left, box.top + 12, (Lettering){.size = 8.5}, ink,
+                  "not determined: its term is flat");
+        return;
+    }
     if (axes > 1) {
         draw_text(pen, box.left, box.top - 11, (Lettering){.size = 10, .bold = true}, ink, title);
         draw_frames(pen, box, values, size, extents, axes);

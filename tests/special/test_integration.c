@@ -24,6 +24,18 @@ TEST(panels_cut_at_a_kink_integrate_it) {
                  1e-10);
 }
 
+/* E cos(k t) = exp(-k^2 / 2), wherever the nodes fall. */
+TEST(even_nodes_integrate_a_smooth_function) {
+    Nodes nodes;
+    for (int quarter = 0; quarter < 3; quarter++) {
+        double mean = 0;
+        even_rule(&(Panels){{INFINITY}, 8, .even_nodes = 32}, quarter / 4.0, &nodes);
+        for (int i = 0; i < nodes.count; i++)
+            mean += nodes.weights[i] * cos(2 * nodes.at[i]);
+        assert_close(mean, exp(-2), 1e-12);
+    }
+}
+
 /* E cos(k . z) = exp(-|k|^2 / 2), and E |z| = sqrt(2 / pi). */
 TEST(a_lattice_gives_gaussian_means) {
     enum { PRIME = 4093, DIM = 4 };
@@ -64,5 +76,5 @@ TEST(the_solver_follows_a_solution_to_its_end) {
     assert_close(ode.now.time, sqrt(50), 1e-4);
 }
 
-RUN_TESTS(CASE(panels_cut_at_a_kink_integrate_it), CASE(a_lattice_gives_gaussian_means),
-          CASE(the_solver_follows_a_solution_to_its_end))
+RUN_TESTS(CASE(even_nodes_integrate_a_smooth_function), CASE(panels_cut_at_a_kink_integrate_it),
+          CASE(a_lattice_gives_gaussian_means), CASE(the_solver_follows_a_solution_to_its_end))

@@ -115,6 +115,17 @@ def test_transforms_are_kept_in_the_model_and_effects_are_its_slopes():
     assert np.isfinite(beyond["prediction"]).all() and beyond["extrapolated"] == [1, 1]
 
 
+def test_effects_through_the_span_are_the_models_slopes():
+    rng = np.random.default_rng(4)
+    x = rng.standard_normal((500, 4)) @ (np.eye(4) + 0.3) * [1, 10, 0.1, 1]
+    y = np.sin(x[:, 0] + x[:, 1] / 10) + np.exp(3 * x[:, 2]) + 0.1 * rng.standard_normal(500)
+    table = {**dict(zip("abcd", x.T, strict=True)), "y": y}
+    report = fit_named(table, "--indices 2")
+    for name, effect in zip(report["columns"], report["marginal_effect"], strict=True):
+        up, down = (predict({**table, name: table[name] + h})["prediction"] for h in (1e-4, -1e-4))
+        assert np.mean(np.subtract(up, down)) / 2e-4 == pytest.approx(effect, rel=0.02, abs=1e-3)
+
+
 def test_the_errors_of_an_effect_match_its_scatter_over_draws():
     effects, errors = [], []
     for seed in range(20):

@@ -102,6 +102,28 @@ def test_threads_do_not_change_the_result(flags):
     assert first == second and np.array_equal(one, two)
 
 
+def test_chains_on_any_threads_give_the_same_bits():
+    data = wishart(np.random.default_rng(8), garments()[1], 150)
+    prior = DECODER.with_name("fashion_conv.onnx")
+    one, four = (
+        recover(data, "--prior", prior, "--method amp --iterations 6 --threads", n) for n in (1, 4)
+    )
+    assert one[1] == four[1] and np.array_equal(one[0], four[0])
+
+
+def test_a_clear_spike_in_many_rows_takes_few_passes_and_a_loud_row_is_still_seen():
+    spike = garments()[1]
+    data = wishart(np.random.default_rng(2), 1.5 * spike, 6000).astype("f4")
+    planted("prior sample", DECODER, "--count 400 --out examples.npy")
+    planted("prior fit examples.npy --out prior.safetensors")
+    flags = ["--prior prior.safetensors"]
+    estimate, report = recover(data, *flags)
+    assert report["data_passes"] <= 22 and report["row_noise"] == "even"
+    assert cosine(estimate, spike) > 0.95 and report["prior_p_value"] == 0.001
+    data[1234] *= 3  # outside the rows of the first glance
+    assert recover(data, *flags)[1]["row_noise"] == "uneven"
+
+
 @pytest.mark.parametrize("model", ["wishart", "wigner"])
 def test_simulated_spikes_follow_their_model(model):
     np.save("spike.npy", np.arange(300.0))
