@@ -1,7 +1,6 @@
 #include "prior/convolution.h"
 
 #include "base/numbers.h"
-#include "linalg/vectors.h"
 
 #include <stdlib.h>
 
@@ -79,33 +78,6 @@ int64_t convolution_places(const Convolution *c) {
            larger(l.channels, l.features) * l.taps;
 }
 
-static bool is_one_patch(const ConvolutionAxis *axis) {
-    return axis->features == 1 && axis->taps == axis->image && axis->dilation == 1 &&
-           axis->padding == 0;
-}
-
-/* As a DCGAN's first layer is. On planes, all its taps but one would fall on zeros. */
-static bool is_dense(const Convolution *c) {
-    return c->groups == 1 && is_one_patch(&c->axes[0]) && is_one_patch(&c->axes[1]);
-}
-
-static planted_status prepare_dense(Convolution *c, const float *weights, Arena *arena,
-                                    planted_error *error) {
-    const int64_t features = c->feature_channels, pixels = convolution_weight_count(c) / features;
-    c->to_image = pack_matrix(arena, by_rows(weights, pixels), features, pixels);
-    c->to_features = pack_matrix(arena, transposed(weights, pixels), pixels, features);
-    return arena_check(arena, error);
-}
-
-static void add_dense(const Convolution *c, bool to_image, const float *from, int64_t count,
-                      float *to) {
-    const int64_t features = c->feature_channels, pixels = convolution_weight_count(c) / features,
-                  inputs = to_image ? features : pixels, outputs = to_image ? pixels : features;
-    kernels()->multiply(&(Product){count, outputs, inputs, by_rows(from, inputs),
-                                   .packed = to_image ? c->to_image : c->to_features, .out = to,
-                                   .out_stride = outputs, .accumulate = true});
-}
-
 static int by_phase(const void *a, const void *b) {
     const Tap *left = a, *right = b;
     const int64_t order =
@@ -135,7 +107,6 @@ static float *pack_filters(Strided weights, int64_t filters, int64_t sources, co
 
 planted_status convolution_prepare(Convolution *c, const float *weights, Arena *arena,
                                    planted_error *error) {
-    if (is_dense(c)) return prepare_dense(c, weights, arena, error);
     const ConvolutionAxis *y = &c->axes[0], *x = &c->axes[1];
     const Layout l = layout_of(c, 1);
     Tap *taps = NEW(arena, Tap, l.taps);
@@ -253,10 +224,6 @@ static void image_from_planes(const Convolution *c, const Layout *l, Correlation
 
 void convolution_add(const Convolution *c, bool to_image, const float *from, int64_t count,
                      float *to, ConvolutionScratch scratch) {
-    if (is_dense(c)) {
-        add_dense(c, to_image, from, count, to);
-        return;
-    }
     const int64_t at_once = divide_up(count, divide_up(count, images_at_once(c)));
     for (int64_t first = 0; first < count; first += at_once) {
         const Layout l = layout_of(c, smaller(at_once, count - first));
