@@ -52,6 +52,9 @@ def main(folder: Path) -> None:
     heading(f"{title}: a garment from 200 rows", "link", "weighted mean", *choices)
     for name, link in LINKS.items():
         row(name, *cells(folder, fashion("t10k")[-DRAWS:], 200, link, 0.3, [*choices.values()]))
+    guess = fashion("train").mean(axis=0)
+    unaided = np.mean([cosine(guess, truth) for truth in fashion("t10k")[-DRAWS:]])
+    print(f"\nWith no data, the examples' mean has a cosine of {unaided:.2f}.")
     heading(f"{title}: abs t with 200 columns", "rows", "weighted mean", "known", "unknown")
     truths = np.random.default_rng(0).standard_normal((DRAWS, 200))
     for rows in (260, 300, 340, 400):

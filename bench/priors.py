@@ -1,4 +1,4 @@
-"""Fitting priors and recovering with them, on two threads, beside scikit-learn and PyTorch."""
+"""Fitting priors on two threads, beside scikit-learn and PyTorch."""
 
 import tempfile
 import time
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common import ROOT, fashion, fastest, fastest_report, heading, planted, row
+from common import fashion, fastest, fastest_report, heading, planted, row
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
@@ -64,20 +64,6 @@ def main(folder: Path) -> None:
     )
     vae = planted(f"prior fit {examples} --kind vae --epochs 4 --out {folder}/vae.safetensors")
     row("one VAE epoch", vae["seconds"] / 4, "PyTorch", torch_epoch(images))
-
-    rng = np.random.default_rng(0)
-    data = np.outer(rng.standard_normal(200), fashion("t10k")[0]) + rng.standard_normal((200, 784))
-    data = data.astype(np.float32)
-    np.save(folder / "data.npy", data)
-    heading("A default recovery, N = 200, n = 784, p-value included", "solver", "ms")
-    for name, prior in [
-        ("dense decoder", ROOT / "examples/data/fashion_mlp.onnx"),
-        ("convolutional decoder", ROOT / "examples/data/fashion_conv.onnx"),
-    ]:
-        row(
-            f"planted, {name}",
-            1e3 * fastest_report("spike", folder / "data.npy", "--prior", prior)["seconds"],
-        )
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def test_the_docs_commands_run_and_their_links_resolve(page):
             planted(
                 *(
                     DATA / "garments.npy" if "ubyte" in word else shlex.quote(word)
-                    for word in shlex.split(command)
+                    for word in shlex.split(command, comments=True)
                 )
             )
 

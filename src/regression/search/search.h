@@ -23,8 +23,8 @@ planted_status search_near_line(const Sample *sample, Start *start);
  * the direction is not identified (Davies, 1977), and the statistic is a maximum over the sphere.
  * The number of distinct directions grows exponentially with the rank, so that maximum grows in
  * proportion to it, and the spline adds a constant. The two numbers are empirical:
- * in bench/table_calibration.py the statistic averages at most 5.5 for each component, and no draw
- * reaches this number. */
+ * in bench/table_calibration.py the statistic averages under 2 for each component, and no draw
+ * reaches half of this number. */
 static inline double search_freedom(int64_t rank) {
     const double per_parameter = 6, spline_parameters = 10;
     return per_parameter * ((double)rank + spline_parameters);
