@@ -7,15 +7,14 @@ import numpy as np
 from common import ROOT, Report, heading, planted, row
 
 DENSE, CONVOLUTIONAL = (ROOT / f"examples/data/fashion_{kind}.onnx" for kind in ("mlp", "conv"))
-GARMENTS = ROOT / "examples/data/garments.npy"
+GARMENTS = f"--spike {ROOT}/examples/data/garments.npy --amplitudes 3,2.5,2"
 SGD = "sgd --link hermite2 --steps"
 
 
 def jobs(folder: Path, scale: int) -> dict[str, str]:
     """Each job's command. The size in its name is multiplied by `scale`."""
     garments, paper, wigner, table, examples, several, drifting, terms, noise, field = (
-        folder / f"{name}{scale}.npy"
-        for name in "garments paper wigner table examples several drifting terms noise field".split()
+        folder / f"input{number}_{scale}.npy" for number in range(10)
     )
     rng = np.random.default_rng(0)
     white = rng.standard_normal((2000 * scale, 501), np.float32)
@@ -40,7 +39,7 @@ def jobs(folder: Path, scale: int) -> dict[str, str]:
         f"{draw_table} --out {sheet}",
         f"index {sheet} --target y --out {model}",
         f"prior sample {DENSE} --count {2000 * scale} --out {examples}",
-        f"simulate spike --spike {GARMENTS} --amplitudes 3,2.5,2 --samples {2000 * scale} --out {several}",
+        f"simulate spike {GARMENTS} --samples {2000 * scale} --out {several}",
     ]:
         planted(command)
     fit = f"prior fit {examples} --out {folder}/prior.safetensors"

@@ -126,7 +126,7 @@ static planted_status find_slopes_along_span(Contrast *c) {
     Tile *tile = c->tile;
     const Sum *sum = tile->sum;
     const int64_t r = sum_rank(sum), size = tile->layout.size;
-    double factors[TILE_ROWS];
+    double factors[TILE_ROWS] = {0};
     c->along_span = NEW(sum_job(sum)->scratch, double, sum->indices *(size + 1));
     TRY(job_memory(sum_job(sum)));
     for (int k = 0; k < sum->indices; k++) {

@@ -155,7 +155,7 @@ double truncated_freedom(const Newton *newton, const Candidate *candidate) {
     double weight = t->typical / n;
     for (int round = 0; round < ROUNDS; round++) {
         const double leverage = even_freedom(s, candidate, weight) / n;
-        const float gain = (float)(leverage / weight / (1 - leverage));
+        const float gain = (float)(leverage / weight / fmax(1 - leverage, 1 / n));
         float sum = 0, count = 0;
 #pragma omp simd reduction(+ : sum, count)
         for (int64_t i = 0; i < s->response.rows; i++) {

@@ -44,8 +44,9 @@ planted_status known_products_apply(KnownProducts *known, const float *in, int64
         return PLANTED_OK;
     }
     float *image = known->images + known->count * n;
-    TRY(matrix.apply(matrix.context, COPY(known->basis + known->count++ * n, outside, n), 1,
-                     image));
+    TRY(matrix.apply(matrix.context, outside, 1, image));
+    COPY(known->basis + known->count * n, outside, n);
+    known->count++;
     add_scaled_f32(out, length, image, n);
     return PLANTED_OK;
 }
