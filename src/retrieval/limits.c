@@ -7,8 +7,7 @@ enum { BISECTIONS = 60 };
 
 static void normal_rule(int panels, Nodes *nodes) {
     enum { REACH = 8 };
-    panels_rule(&(Panels){{INFINITY}, REACH, panels, .gauss = gauss_legendre()}, &(Cuts){0}, 0, 1,
-                nodes);
+    panels_rule(&(Panels){{INFINITY}, REACH, panels, gauss_legendre()}, &(Cuts){0}, 0, 1, nodes);
 }
 
 /* With T the weight: psi(l) = l (1 / ratio + E[T / (l - T)]), p(l) = l E[T z^2 / (l - T)], and

@@ -13,9 +13,8 @@ static uint64_t branch_of_link(const void *link, double t) {
 }
 
 void labels_init(Labels *labels, const Link *link, const Link *transform, double noise) {
-    *labels = (Labels){
-        link, transform, noise,
-        .noise_panels = {{INFINITY}, NOISE_REACH, NOISE_PANELS, .gauss = gauss_legendre()}};
+    *labels = (Labels){link, transform, noise,
+                       .noise_panels = {{INFINITY}, NOISE_REACH, NOISE_PANELS, gauss_legendre()}};
     if (transform && noise > 0)
         cuts_at_changes(&labels->transform_cuts, branch_of_link, transform, label_max);
 }

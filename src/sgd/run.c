@@ -91,7 +91,7 @@ static bool drift_applies(const Ensemble *e, const Drift *drift) {
            e->clip == 0 && (law_is_symmetric(&e->inputs.law) || !e->axis_direction);
 }
 
-static planted_status predict(const Ensemble *e, const Drift *drift, bool *has_warned) {
+static planted_status predict(const Ensemble *e, const Drift *drift) {
     planted_result *result = e->job->result;
     CourseRequest request = {&e->rule, drift, e->step, .start = e->start_overlap};
     if (isnan(request.start)) {
@@ -107,8 +107,6 @@ static planted_status predict(const Ensemble *e, const Drift *drift, bool *has_w
     result_number(result, &sgd_keys.predicted_hitting_time, course.weak);
     result_number(result, &sgd_keys.predicted_strong_hitting_time, course.strong);
     result_number(result, &sgd_keys.plateau, course.plateau);
-    *has_warned = *has_warned || warn_of_stall(e->job, &e->rule, drift, e->step, e->start_overlap,
-                                               ensemble_goal(e));
     return PLANTED_OK;
 }
 
@@ -131,20 +129,28 @@ static planted_status choose_engine(Ensemble *e, bool *reduced) {
     return job_memory(job);
 }
 
-static planted_status run(const Job *job, bool takes_steps) {
+/* With `has_theory`, it is a rehearsal. */
+static planted_status run(const Job *job, bool *has_theory) {
     const SgdOptions *options = sgd_options(job->options);
     Ensemble *e = NEW(job->scratch, Ensemble, 1);
     Drift drift = {.exists = false};
     bool reduced = false;
     TRY(job_memory(job));
     TRY(read_options(job, e));
-    if (!takes_steps) e->steps = 0;
+    if (has_theory) e->steps = 0;
     TRY(set_steps(e, &drift));
     bool has_warned =
         warn_of_rule(job, &e->rule, e->clip > 0 ? 0 : e->step.later * e->least_factor);
     TRY(allocate_results(job, e));
     TRY(choose_engine(e, &reduced));
-    if (options->predict && drift_applies(e, &drift)) TRY(predict(e, &drift, &has_warned));
+    if (options->predict && drift_applies(e, &drift)) {
+        if (has_theory)
+            *has_theory = true;
+        else
+            TRY(predict(e, &drift));
+        has_warned = has_warned || warn_of_stall(job, &e->rule, &drift, e->step, e->start_overlap,
+                                                 ensemble_goal(e));
+    }
     TRY(reduced ? run_reduced_engine(e) : run_full_engine(e));
     if (options->predict && !options->given.step && !has_warned) explain_failure(e, &drift);
     return summarise_ensemble(e);
@@ -154,12 +160,12 @@ planted_status planted_sgd_run(const planted_options *options, planted_result **
                                planted_error *error) {
     Job job;
     planted_status status = job_begin(&job, &sgd_schema, options, result, error);
-    return job_end(&job, status == PLANTED_OK ? run(&job, true) : status);
+    return job_end(&job, status == PLANTED_OK ? run(&job, NULL) : status);
 }
 
-planted_status sgd_rehearse(const planted_options *options, planted_result **result,
-                            planted_error *error) {
+planted_status sgd_rehearse(const planted_options *options, bool *has_theory,
+                            planted_result **result, planted_error *error) {
     Job job;
     planted_status status = job_begin(&job, &sgd_schema, options, result, error);
-    return job_end(&job, status == PLANTED_OK ? run(&job, false) : status);
+    return job_end(&job, status == PLANTED_OK ? run(&job, has_theory) : status);
 }

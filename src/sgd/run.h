@@ -3,8 +3,11 @@
 
 #include "planted/sgd.h"
 
-/* `planted_sgd_run`, with all its checks and warnings, but taking no step. */
-planted_status sgd_rehearse(const planted_options *options, planted_result **result,
-                            planted_error *error);
+#include <stdbool.h>
+
+/* `planted_sgd_run`, with all its checks and warnings, but no step and no prediction. It sets
+ * `has_theory` if there would be one. */
+planted_status sgd_rehearse(const planted_options *options, bool *has_theory,
+                            planted_result **result, planted_error *error);
 
 #endif

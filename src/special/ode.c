@@ -32,6 +32,14 @@ static double try_step(const Ode *ode, OdePoint *next) {
     return worst / ode->tolerance;
 }
 
+static void copy_point(const OdePoint *from, int size, OdePoint *to) {
+    to->time = from->time;
+    for (int i = 0; i < size; i++) {
+        to->state[i] = from->state[i];
+        to->rates[i] = from->rates[i];
+    }
+}
+
 /* The usual control: aim a little below the error allowed, and change the step at most fourfold. */
 bool ode_advance(Ode *ode) {
     enum { TRIES_MAX = 40 };
@@ -40,8 +48,8 @@ bool ode_advance(Ode *ode) {
         const double error = try_step(ode, &next);
         ode->step *= clamp(0.8 / cbrt(error), 0.25, 4);
         if (error > 1) continue;
-        ode->before = ode->now;
-        ode->now = next;
+        copy_point(&ode->now, ode->size, &ode->before);
+        copy_point(&next, ode->size, &ode->now);
         return next.time > ode->before.time;
     }
     return false;

@@ -85,23 +85,10 @@ double cuts_to_resolve(Cuts *cuts, double (*function)(const void *context, doubl
     return s.error;
 }
 
-void even_rule(const Panels *panels, double offset, Nodes *nodes) {
-    const int count = nodes->count = panels->even_nodes;
-    const double end = marginal_end(panels->law, panels->reach);
-    for (int i = 0; i < count; i++)
-        nodes->at[i] = marginal_point(panels->law, end * (2 * (i + offset) + 1 - count) / count,
-                                      nodes->weights + i);
-    rescale(nodes->weights, 1 / (count * mean_of(nodes->weights, count)), count);
-}
-
 void panels_rule(const Panels *panels, const Cuts *cuts, double shift, double scale, Nodes *nodes) {
     const Marginal law = panels->law;
     if (law.dim == 1) { /* the sphere in one dimension is two points */
         *nodes = (Nodes){2, {-1, 1}, {0.5, 0.5}};
-        return;
-    }
-    if (panels->even_nodes) {
-        even_rule(panels, 0, nodes);
         return;
     }
     const double end = marginal_end(law, panels->reach);

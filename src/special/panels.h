@@ -33,9 +33,6 @@ typedef struct {
     double reach;
     int count;
     GaussLegendre gauss;
-    /* If above zero, so many even nodes take the place of the panels and their cuts. That rule
-     * converges geometrically for a smooth function, and needs far fewer. */
-    int even_nodes;
 } Panels;
 
 typedef struct {
@@ -45,8 +42,5 @@ typedef struct {
 
 /* The rule for a function of shift + scale t, which has these cuts. */
 void panels_rule(const Panels *panels, const Cuts *cuts, double shift, double scale, Nodes *nodes);
-
-/* The rule of `even_nodes`, each moved by this share of their spacing. */
-void even_rule(const Panels *panels, double offset, Nodes *nodes);
 
 #endif

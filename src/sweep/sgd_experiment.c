@@ -42,13 +42,12 @@ static planted_status prepare(Sweep *sweep, Cell *cell, Batch *batch) {
     planted_options *options = batch->options[0];
     TRY(cell_records(sweep, cell, sgd_options(options)->steps, sgd_options(options)->records));
     TRY(option_set(options, FIELD(SgdOptions, trials), "1", batch->error));
-    TRY(sgd_rehearse(options, &batch->results[0], batch->error));
+    TRY(sgd_rehearse(options, &shared->has_theory, &batch->results[0], batch->error));
     const planted_result *result = batch->results[0];
     const bool reduced = text_is(text_in(result, &sgd_keys.engine), "reduced");
     const double dim = number_in(result, &sgd_keys.dim);
     shared->steps =
         (Steps){number_in(result, &sgd_keys.step), number_in(result, &sgd_keys.later_step)};
-    shared->has_theory = planted_result_has(result, sgd_keys.plateau.info.name);
     cell->cost = (double)(cell->steps + 1) * (double)sgd_options(options)->batch *
                  (reduced ? 5 : 3 + 0.3 * dim);
     cell->block = reduced ? 2 * RNG_LANES : dim > ACROSS_DIM_MAX && !file ? 1 : RNG_LANES;

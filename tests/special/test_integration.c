@@ -2,7 +2,7 @@
 #include "checks.h"
 #include "special/lattice.h"
 #include "special/ode.h"
-#include "special/panels.h"
+#include "special/smooth_rules.h"
 
 static uint64_t side_of_kink(const void *kink, double t) {
     return t > *(const double *)kink;
@@ -15,8 +15,7 @@ TEST(panels_cut_at_a_kink_integrate_it) {
     assert_int_equal(cuts.count, 1);
     assert_close(cuts.at[0], kink, 1e-12);
     Nodes nodes;
-    panels_rule(&(Panels){{INFINITY}, 9, 12, .gauss = gauss_legendre()}, &cuts, shift, scale,
-                &nodes);
+    panels_rule(&(Panels){{INFINITY}, 9, 12, gauss_legendre()}, &cuts, shift, scale, &nodes);
     double mean = 0;
     for (int i = 0; i < nodes.count; i++)
         mean += nodes.weights[i] * fmax(0, shift + scale * nodes.at[i] - kink);
@@ -29,10 +28,23 @@ TEST(even_nodes_integrate_a_smooth_function) {
     Nodes nodes;
     for (int quarter = 0; quarter < 3; quarter++) {
         double mean = 0;
-        even_rule(&(Panels){{INFINITY}, 8, .even_nodes = 32}, quarter / 4.0, &nodes);
+        even_rule((Marginal){INFINITY}, 8, 32, quarter / 4.0, &nodes);
         for (int i = 0; i < nodes.count; i++)
             mean += nodes.weights[i] * cos(2 * nodes.at[i]);
         assert_close(mean, exp(-2), 1e-12);
+    }
+}
+
+/* On a sphere of radius sqrt(d), E t^6 = 15 d^2 / ((d + 2) (d + 4)). */
+TEST(four_gauss_nodes_give_the_sixth_moment) {
+    const double dims[] = {3, 10, INFINITY}, moments[] = {15.0 * 9 / 35, 1500.0 / 168, 15};
+    Nodes nodes;
+    for (int k = 0; k < COUNT_OF(dims); k++) {
+        double mean = 0;
+        assert_true(gauss_rule((Marginal){dims[k]}, 4, &nodes));
+        for (int i = 0; i < nodes.count; i++)
+            mean += nodes.weights[i] * pow(nodes.at[i], 6);
+        assert_close(mean, moments[k], 1e-11);
     }
 }
 
@@ -76,5 +88,6 @@ TEST(the_solver_follows_a_solution_to_its_end) {
     assert_close(ode.now.time, sqrt(50), 1e-4);
 }
 
-RUN_TESTS(CASE(even_nodes_integrate_a_smooth_function), CASE(panels_cut_at_a_kink_integrate_it),
+RUN_TESTS(CASE(four_gauss_nodes_give_the_sixth_moment),
+          CASE(even_nodes_integrate_a_smooth_function), CASE(panels_cut_at_a_kink_integrate_it),
           CASE(a_lattice_gives_gaussian_means), CASE(the_solver_follows_a_solution_to_its_end))

@@ -132,15 +132,17 @@ bool warn_of_stall(const Job *job, const Rule *rule, const Drift *drift, Steps s
         return true;
     }
     const double from = clear_start(drift, start);
-    const Course course = predict_course((CourseRequest){rule, drift, steps, .start = from});
-    if (!(course.plateau <= goal)) return false;
-    const bool is_early = isinf(course.weak);
+    const double early = from < WEAK_OVERLAP ? drift_plateau(drift, steps.first, from) : 1;
+    const bool is_early = early <= WEAK_OVERLAP;
+    const double plateau =
+        is_early ? early : drift_plateau(drift, steps.later, fmax(from, WEAK_OVERLAP));
+    if (rule->request.schedule || !(plateau <= goal)) return false;
     const Steps safe = drift_steps(drift, start);
     result_warn(job->result,
                 "at the step %.3g, SGD's own noise %s overlap %.3g; the drift's rule would take "
                 "the step %.3g",
                 is_early ? steps.first : steps.later,
-                course.plateau < from ? "outweighs the drift at" : "holds runs at about",
-                fmax(course.plateau, from), is_early ? safe.first : safe.later);
+                plateau < from ? "outweighs the drift at" : "holds runs at about",
+                fmax(plateau, from), is_early ? safe.first : safe.later);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "sgd/theory/step_moments.h"
 
 #include "base/pool.h"
+#include "special/smooth_rules.h"
 
 /* The rule reaches out, from 8 standard deviations, until the integrand has fallen to the first
  * share of its peak. At the furthest reach the second share will do. */
@@ -70,25 +71,36 @@ static void probe(const StepQuadrature *q, const Nodes *nodes, double *means) {
     }
 }
 
-/* The fewest even nodes whose means do not depend on where they fall, or 0. A kink fails that. */
-static int choose_even_nodes(const StepQuadrature *q) {
-    static const double per_deviation[] = {1.25, 2, 3, 4}, offsets[] = {0, 0.25, 0.5};
-    Panels trial = q->along;
-    Nodes nodes;
-    if (!is_plain(q->rule) || (trial.law.dim > 0 && trial.law.dim < EVEN_DIM_MIN)) return 0;
+/* The fewest even nodes whose means do not depend on where they fall. A kink fails that. */
+static bool choose_even_nodes(StepQuadrature *q) {
+    static const double per_deviation[] = {2, 3, 4}, offsets[] = {0.5, 0.25, 0};
+    const Marginal law = q->along.law;
+    const double reach = q->along.reach;
+    if (law.dim > 0 && law.dim < EVEN_DIM_MIN) return false;
     for (int k = 0; k < COUNT_OF(per_deviation); k++) {
+        const int count = (int)(2 * reach * per_deviation[k]);
         double means[COUNT_OF(offsets)][2 * PROBES];
         bool agrees = true;
-        trial.even_nodes = (int)(2 * trial.reach * per_deviation[k]);
         for (int i = 0; i < COUNT_OF(offsets); i++) {
-            even_rule(&trial, offsets[i], &nodes);
-            probe(q, &nodes, means[i]);
+            even_rule(law, reach, count, offsets[i], &q->along_nodes);
+            probe(q, &q->along_nodes, means[i]);
             for (int j = 0; j < PROBES; j++)
                 agrees &= fabs(means[i][j] - means[0][j]) <= negligible_tail * means[0][PROBES + j];
         }
-        if (agrees) return trial.even_nodes;
+        if (!agrees) continue;
+        even_rule(q->across.law, reach, count, 0, &q->across_nodes);
+        return true;
     }
-    return 0;
+    return false;
+}
+
+/* For links of degree k, g^2 r2 has the degree 4k. */
+static bool choose_exact_nodes(StepQuadrature *q) {
+    const double count =
+        2 * fmax(link_degree(&q->rule->teacher), link_degree(&q->rule->student)) + 1;
+    return count <= EXACT_NODES_MAX && q->across.law.dim > 2 &&
+           gauss_rule(q->along.law, (int)count, &q->along_nodes) &&
+           gauss_rule(q->across.law, (int)count, &q->across_nodes);
 }
 
 bool step_quadrature_init(const Rule *rule, Marginal marginal, double dim, double spike,
@@ -97,11 +109,11 @@ bool step_quadrature_init(const Rule *rule, Marginal marginal, double dim, doubl
     *q = (StepQuadrature){rule, dim, spike, .along.law = marginal};
     const int reach = choose_reach(q);
     if (!reach) return false;
-    q->along = q->across = (Panels){marginal, reach, reach, .gauss = gauss_legendre()};
-    q->along.even_nodes = q->across.even_nodes = choose_even_nodes(q);
+    q->along = q->across = (Panels){marginal, reach, reach, gauss_legendre()};
     q->across.law.dim -= 1;
     q->error = negligible_tail;
-    if (q->along.even_nodes) return true;
+    q->is_smooth = is_plain(rule) && (choose_exact_nodes(q) || choose_even_nodes(q));
+    if (q->is_smooth) return true;
     const double deviation = sqrt(1 + spike);
     double unresolved = labels_cuts(&rule->labels, deviation, &q->teacher_cuts);
     q->all_cuts = q->teacher_cuts;
@@ -167,16 +179,18 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
     const EnergyRule energies = energy_rule(q);
     const bool has_plain_points = is_plain(q->rule);
     StepMoments sums = {0, 0, 0};
-    Nodes outer, inner;
-    panels_rule(&q->along, &q->all_cuts, 0, widening, &outer);
-    for (int i = 0; i < outer.count; i++) {
-        const double a = widening * outer.at[i], room = 1 - square(outer.at[i]) * inverse,
+    Nodes cut_outer, cut_inner;
+    const Nodes *outer = q->is_smooth ? &q->along_nodes : &cut_outer,
+                *inner = q->is_smooth ? &q->across_nodes : &cut_inner;
+    if (!q->is_smooth) panels_rule(&q->along, &q->all_cuts, 0, widening, &cut_outer);
+    for (int i = 0; i < outer->count; i++) {
+        const double a = widening * outer->at[i], room = 1 - square(outer->at[i]) * inverse,
                      scale = sqrt(room / (1 - inverse)), center = (m + s * lean) * a;
         const StudentAt student = student_at(q->rule, a);
-        if (i == 0 || q->teacher_cuts.count)
-            panels_rule(&q->across, &q->teacher_cuts, center, s * stretch * scale, &inner);
-        for (int j = 0; j < inner.count; j++) {
-            const double b = scale * inner.at[j], weight = outer.weights[i] * inner.weights[j];
+        if (!q->is_smooth && (i == 0 || q->teacher_cuts.count))
+            panels_rule(&q->across, &q->teacher_cuts, center, s * stretch * scale, &cut_inner);
+        for (int j = 0; j < inner->count; j++) {
+            const double b = scale * inner->at[j], weight = outer->weights[i] * inner->weights[j];
             if (weight < least_weight) continue;
             const Point p = (Point){weight, center + s * stretch * b, lean * a + stretch * b,
                                     rest_scale * fabs(room - b * b * inverse)};

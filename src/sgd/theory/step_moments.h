@@ -12,7 +12,9 @@ typedef struct {
     double dim, spike;
     Panels along, across;
     Cuts teacher_cuts, all_cuts;
-    double error; /* as a share of the mean of |g b| */
+    double error;   /* as a share of the mean of |g b| */
+    bool is_smooth; /* then these nodes serve at every angle, in place of the panels */
+    Nodes along_nodes, across_nodes;
 } StepQuadrature;
 
 /* False if g has no variance under this marginal. */

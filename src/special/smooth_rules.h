@@ -1,0 +1,16 @@
+/* Quadrature rules for a marginal law that take far fewer nodes than panels, but allow no kink. */
+#ifndef PLANTED_SPECIAL_SMOOTH_RULES_H
+#define PLANTED_SPECIAL_SMOOTH_RULES_H
+
+#include "linalg/dense.h"
+#include "special/panels.h"
+
+/* Evenly spaced out to `reach`, and moved by `offset` spaces. It converges geometrically. */
+void even_rule(Marginal law, double reach, int count, double offset, Nodes *nodes);
+
+/* Gauss's rule, which is exact below the degree 2 count. The law must have those moments. False if
+ * there is no memory for it. */
+enum { EXACT_NODES_MAX = SMALL_EIGEN_MAX };
+bool gauss_rule(Marginal law, int count, Nodes *nodes);
+
+#endif
