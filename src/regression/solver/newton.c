@@ -2,7 +2,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
-#include "regression/solver/penalty.h"
+#include "regression/solver/ridge.h"
 #include "regression/solver/truncated.h"
 
 enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 */ };
@@ -101,11 +101,6 @@ static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int
     multiply((Product){r, r, count, transposed(rows.data, r), by_rows(newton->tile, pitch),
                        .out = newton->sums, .out_stride = pitch, .accumulate = true, .lower = true},
              1);
-}
-
-void ridge_pulls(const Sample *s, const Candidate *candidate, double *pulls) {
-    add_steepness(&candidate->smooth.curve, (double)s->response.rows * candidate->ridge, NULL,
-                  ZERO(pulls, BAND_SIZE_MAX));
 }
 
 static void couple_by_ridge(Newton *newton, const Candidate *candidate) {

@@ -65,18 +65,6 @@ static inline Scatter plan_row(const CurvePoint *point, double information, doub
     return plan;
 }
 
-/* What the ridge adds to a parameter's information. */
-static inline double ridge_on(const Sample *s, const Candidate *candidate, int64_t parameter) {
-    return candidate->ridge > 0 && parameter < s->x.rank
-               ? (double)s->response.rows * candidate->ridge * candidate->smooth.steepness /
-                     s->x.variances[parameter]
-               : 0;
-}
-
-/* The ridge is a product of the curve's steepness and the coefficients' size, so it ties them. It
- * takes pulls[i] x direction[k] / variances[k] from B'WJ. */
-void ridge_pulls(const Sample *sample, const Candidate *candidate, double *pulls);
-
 /* |standardised coefficients|^2 */
 double squared_coefficients(const Sample *sample, const double *direction);
 

@@ -2,6 +2,7 @@
 
 #include "linalg/conjugate_gradients.h"
 #include "linalg/vectors.h"
+#include "regression/solver/ridge.h"
 
 /* Forming the information costs about one product for every so many components. Below the least
  * rank it is as cheap as the few products that a step needs. */
