@@ -85,9 +85,12 @@ def tables(folder: Path) -> None:
 
 def sweep_cells(folder: Path) -> None:
     heading("A sweep of 200 cells of one step, with their theory", "link", "ms a cell")
-    for link in ("hermite2", "tanh", "relu"):
-        grid, seconds = {"dim": list(range(10, 210))}, []
-        spec = {"experiment": "sgd", "trials": 1, "fixed": {"link": link, "steps": 1}, "grid": grid}
+    grids: dict[str, object] = {
+        link: {"link": [link], "dim": list(range(10, 210))} for link in ("hermite2", "tanh", "relu")
+    }
+    grids["each its own"] = {"link": [f"tanh({1 + i / 200}*t)" for i in range(200)], "dim": [100]}
+    for link, grid in grids.items():
+        spec, seconds = {"experiment": "sgd", "trials": 1, "fixed": {"steps": 1}, "grid": grid}, []
         (folder / "spec.json").write_text(json.dumps(spec))
         for _ in range(REPEATS):
             report = planted(f"sweep {folder}/spec.json --out {folder}/sweep --threads 1")

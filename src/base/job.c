@@ -25,7 +25,7 @@ planted_status job_begin(Job *job, const Schema *schema, const planted_options *
     if (!job->options) return NO_MEMORY(error);
     TRY(options_check(job->options, schema, error));
     const int threads = (int)common_integer(job->options, "threads");
-    job->threads = threads ? threads : planted_default_threads();
+    job->threads = job->options->sweep_memo ? 1 : threads ? threads : planted_default_threads();
     job->seed = (uint64_t)common_integer(job->options, "seed");
     job->result = handle_create(sizeof *job->result);
     return job->result ? PLANTED_OK : NO_MEMORY(error);

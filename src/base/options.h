@@ -2,7 +2,7 @@
 #ifndef PLANTED_BASE_OPTIONS_H
 #define PLANTED_BASE_OPTIONS_H
 
-#include "base/arena.h"
+#include "base/memo.h"
 #include "base/schema.h"
 
 #include <stdatomic.h>
@@ -16,6 +16,7 @@ struct planted_options {
     planted_progress progress;
     void *progress_context;
     atomic_bool cancelled;
+    Memo *sweep_memo; /* NULL unless the job is one of a sweep's, which share this */
 };
 
 /* For a job that has none. */

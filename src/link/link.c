@@ -75,6 +75,10 @@ planted_status link_parse(const char *text, int64_t dim, Link *link, planted_err
                                 : FAIL(error, status, "link '%.100s': %s", text, cause.message);
 }
 
+bool link_uses_dim(const char *text) {
+    return after(text, "gegenbauer");
+}
+
 planted_status teacher_parse(const char *text, Link *link, int *indices, planted_error *error) {
     planted_error cause;
     planted_status status = expression_parse_indices(text, link, indices, &cause);

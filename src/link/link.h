@@ -13,6 +13,7 @@ typedef LinkProgram Link;
 
 /* `dim` matters only to the Gegenbauer links. */
 planted_status link_parse(const char *text, int64_t dim, Link *link, planted_error *error);
+bool link_uses_dim(const char *text);
 
 /* The value at t, and the exact derivative if `slope` is not NULL. */
 double link_at(const Link *link, double t, double *slope);

@@ -52,7 +52,7 @@ static int first_shared_degree(const double *a, const double *b, int degree) {
 static LinkProfile profile_under(Marginal marginal, const Labels *teacher, const Link *student,
                                  int64_t dim) {
     double taught[EXPONENT_MAX + 2], learnt[EXPONENT_MAX + 2], slopes[2];
-    LinkProfile profile = {0, NAN, NAN};
+    LinkProfile profile = {0, NAN, NAN, NAN};
     /* Nearly every link shows its exponent in the first few degrees, which are cheap. */
     for (int wanted = 4; wanted <= EXPONENT_MAX && !profile.information_exponent; wanted *= 8) {
         int degree = marginal_degree(marginal, wanted);
@@ -65,7 +65,8 @@ static LinkProfile profile_under(Marginal marginal, const Labels *teacher, const
     if (!marginal_expect(marginal, slope_powers, student ? student : teacher->link, 2, slopes))
         return profile;
     profile.slope_energy = slopes[0];
-    profile.critical_step = slopes[0] / (slopes[1] * (double)dim);
+    profile.slope_fourth = slopes[1];
+    profile_set_dim(&profile, dim);
     return profile;
 }
 

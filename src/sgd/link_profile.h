@@ -12,8 +12,13 @@ typedef struct {
      * inputs' marginal; 0 if there is none. */
     int information_exponent;
     double critical_step; /* E[phi'^2]/(d E[phi'^4]), above which the iterate wanders */
-    double slope_energy;  /* E[phi'^2] */
+    double slope_energy, slope_fourth; /* E[phi'^2] and E[phi'^4] */
 } LinkProfile;
+
+/* Under one marginal, nothing else in a profile depends on the dimension. */
+static inline void profile_set_dim(LinkProfile *profile, int64_t dim) {
+    profile->critical_step = profile->slope_energy / (profile->slope_fourth * (double)dim);
+}
 
 /* Near the truth, a step of x times the critical one multiplies the squared error by
  * 1 - c x (1 - x), for a constant c. So the error shrinks only for x < 1, and fastest at 1/2. */
@@ -31,7 +36,7 @@ bool expand_link(const Labels *link, double stretch, Marginal marginal, int degr
                  double *expansion);
 
 /* Falls back on the Gaussian where the law's tails are too heavy for the link's moments. The
- * student may be NULL for the teacher's link. Slopes without moments leave the two numbers NaN. */
+ * student may be NULL for the teacher's link. Slopes without moments leave the numbers NaN. */
 LinkProfile profile_link(const Labels *teacher, const Link *student, const Law *law);
 
 /* Fails if the profile is of a student that SGD cannot choose a step for. */

@@ -62,23 +62,46 @@ static planted_status parse_links(ModelRequest model, int64_t dim, Rule *rule,
     return PLANTED_OK;
 }
 
-planted_status rule_parse(ModelRequest model, RuleRequest request, const Law *law, Rule *rule,
-                          planted_error *error) {
+static const char *name_model(ModelRequest model, const Law *law, Arena *arena) {
+    const char *student = model.student ? model.student : "",
+               *transform = model.label_transform ? model.label_transform : "";
+    const bool uses_dim =
+        link_uses_dim(model.link) || link_uses_dim(student) || link_uses_dim(transform);
+    return arena_print(arena, "%s|%s|%s|%a|%a|%" PRId64, model.link, student, transform,
+                       model.label_noise, marginal_of(law).dim, uses_dim ? law->dim : 0);
+}
+
+static planted_status set_profile(const Job *job, const Law *law, Rule *rule) {
+    LinkProfile *profile = &rule->profile;
+    Memo *memo = job->options->sweep_memo;
+    if (!memo_recall(memo, rule->model_name, profile, sizeof *profile)) {
+        *profile = profile_link(&rule->labels, rule->is_matched ? NULL : &rule->student, law);
+        TRY(memo_keep(memo, rule->model_name, profile, sizeof *profile, job->error));
+    }
+    profile_set_dim(profile, law->dim);
+    return PLANTED_OK;
+}
+
+planted_status rule_parse(const Job *job, ModelRequest model, RuleRequest request, const Law *law,
+                          Rule *rule) {
+    planted_error *error = job->error;
     if (!isnan(request.look_ahead) && !request.reuse)
         return BAD_CALL(error, OPTION("look-ahead") " applies only with " OPTION("reuse true"));
     if (!isnan(request.step) && request.step_rule != STEPS_AUTO)
         return BAD_CALL(error, "give either " OPTION("step") " or " OPTION("step-rule"));
     *rule = (Rule){.request = request,
+                   .model_name = name_model(model, law, job->scratch),
                    .is_matched = !model.student && !model.label_transform,
                    .correlates =
                        request.has_loss ? request.loss == LOSS_CORRELATION : !!request.smoothing};
+    TRY(job_memory(job));
     if (request.reuse)
         rule->look_ahead =
             isnan(request.look_ahead) ? usual_look_ahead / (double)law->dim : request.look_ahead;
     TRY(parse_links(model, law->dim, rule, error));
     labels_init(&rule->labels, &rule->teacher, model.label_transform ? &rule->transform : NULL,
                 model.label_noise);
-    rule->profile = profile_link(&rule->labels, rule->is_matched ? NULL : &rule->student, law);
+    TRY(set_profile(job, law, rule));
     rule->is_even =
         labels_are_even(&rule->labels) || labels_are_even(&(Labels){.link = &rule->student});
     return request.smoothing ? parse_smoothing(request.smoothing, law->dim, rule, error)

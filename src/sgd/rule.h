@@ -3,7 +3,7 @@
 #ifndef PLANTED_SGD_RULE_H
 #define PLANTED_SGD_RULE_H
 
-#include "base/numbers.h"
+#include "base/job.h"
 #include "sgd/link_profile.h"
 #include "sgd/schemas.h"
 
@@ -37,6 +37,7 @@ typedef struct {
     RuleRequest request;
     Link teacher, student, transform, schedule;
     Labels labels;
+    const char *model_name; /* for a memo: the same for the same labels, student and marginal */
     LinkProfile profile;
     bool is_matched; /* the student is the mean label */
     bool is_even;    /* the loss is the same at theta and -theta */
@@ -45,8 +46,8 @@ typedef struct {
     Smoothing smoothing; /* no nodes without it */
 } Rule;
 
-planted_status rule_parse(ModelRequest model, RuleRequest request, const Law *law, Rule *rule,
-                          planted_error *error);
+planted_status rule_parse(const Job *job, ModelRequest model, RuleRequest request, const Law *law,
+                          Rule *rule);
 
 static inline bool rule_uses_length(const Rule *rule) {
     return rule->look_ahead > 0 || rule->smoothing.count > 0;

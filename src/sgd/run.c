@@ -45,8 +45,7 @@ static planted_status read_options(const Job *job, Ensemble *e) {
     if ((double)options->steps * (double)options->batch > samples_max)
         return BAD_CALL(job->error, "a run would pass the limit of %g samples", samples_max);
     TRY(inputs_open(job, INPUTS_REQUEST(options), options->data, &e->inputs));
-    TRY(rule_parse(MODEL_REQUEST(options), RULE_REQUEST(options), &e->inputs.law, &e->rule,
-                   job->error));
+    TRY(rule_parse(job, MODEL_REQUEST(options), RULE_REQUEST(options), &e->inputs.law, &e->rule));
     e->is_signed = options->recovery == RECOVERY_AUTO ? !e->rule.is_even
                                                       : options->recovery == RECOVERY_SIGNED;
     result_number(job->result, &sgd_keys.dim, (double)e->inputs.law.dim);

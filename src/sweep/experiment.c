@@ -48,9 +48,9 @@ planted_status batch_options(Batch *batch, int slot, const Schema *schema) {
         if (batch->cell->values[k] && spec && !spec->not_swept)
             TRY(option_set(options, spec->value_at, batch->cell->values[k], batch->error));
     }
-    if (!option_named(schema, "seed")) return PLANTED_OK;
+    options->sweep_memo = sweep->memo;
     if (batch->worker) planted_options_set_progress(options, pass_progress_on, batch);
-    TRY(planted_options_set(options, "threads", "1", batch->error));
+    if (!option_named(schema, "seed")) return PLANTED_OK;
     const uint64_t seed = derived_seed(batch->cell->seed, 2 * batch->first + slot);
     return planted_options_set_number(options, "seed", (double)seed, batch->error);
 }

@@ -45,8 +45,8 @@ const char *experiment_settings(const Experiment *experiment, Arena *arena);
 /* Options whose messages name them as a spec does. NULL if memory runs out. */
 planted_options *spec_options(const Schema *schema);
 
-/* Keeps a job's options in a slot, with the cell's values. If they have a seed, it becomes the
- * batch's own; they use one thread, and stop when the sweep does. */
+/* Keeps a job's options in a slot, with the cell's values. The job uses one thread, and stops when
+ * the sweep does. If it has a seed, that becomes the batch's own. */
 planted_status batch_options(Batch *batch, int slot, const Schema *schema);
 void batch_release(Batch *batch);
 

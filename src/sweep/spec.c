@@ -197,8 +197,8 @@ static planted_status read_spec(Sweep *sweep, json_t *spec) {
 
 planted_status sweep_read(const Job *job, const char *text, const char *spec_folder, Sweep *sweep) {
     *sweep = (Sweep){job, .spec_folder = spec_folder, .header = spec_options(&header_schema),
-                     .plot = spec_options(&plot_schema)};
-    if (!sweep->header || !sweep->plot) return NO_MEMORY(job->error);
+                     .plot = spec_options(&plot_schema), .memo = NEW(job->scratch, Memo, 1)};
+    if (!sweep->header || !sweep->plot || !sweep->memo) return NO_MEMORY(job->error);
     if (strnlen(text, SPEC_BYTES_MAX + 1) > SPEC_BYTES_MAX)
         return BAD_CALL(job->error, "the spec passes the limit of %d MB", SPEC_BYTES_MAX >> 20);
     if (strncmp(text, BYTE_ORDER_MARK, 3) == 0) text += 3;
@@ -216,6 +216,7 @@ planted_status sweep_read(const Job *job, const char *text, const char *spec_fol
 void sweep_release(Sweep *sweep) {
     planted_options_free(sweep->header);
     planted_options_free(sweep->plot);
+    if (sweep->memo) arena_release(&sweep->memo->arena);
     for (InputFile *file = sweep->files; file; file = file->next) {
         planted_prior_free(file->prior);
         planted_array_free(file->array);

@@ -43,6 +43,7 @@ typedef struct {
     Cell *cells;
     planted_options *header, *plot;
     InputFile *files;
+    Memo *memo;
     const char *identity;       /* JSON of all that decides the trials */
     const char *first_identity; /* the same as version 1 had it, blind to external weights */
     int version;                /* of the folder's format, once it is open */

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import DECODER, ROOT, planted, refusal
+from helpers import DECODER, ROOT, execute, planted, refusal
 
 
 def sweep(spec, folder="out"):
@@ -38,6 +38,40 @@ def test_a_cell_is_the_sgd_command_under_the_cells_seed():
         reach = 2.0280940 * overlaps.std(ddof=1) / np.sqrt(37)  # Student's, on 36 degrees
         assert float(cell["final_overlap_mean_high"]) == pytest.approx(overlaps.mean() + reach)
         assert float(cell["final_overlap_median"]) == np.median(overlaps)
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        {"link": ["tanh", "relu", "gegenbauer2"]},
+        {"inputs": ["gaussian", "sphere", "student:9"]},
+        {"student": ["tanh", "sin"], "label-noise": [0, 0.5]},
+        {"label-transform": ["t", "t^3"], "batch": [1, 4]},
+        {"loss": ["square", "correlation"], "spike-strength": [0, 1]},
+        {"reuse": [True], "look-ahead": [0.01, 0.02]},
+        {"smoothing": ["0.5", "1"]},
+    ],
+    ids=" ".join,
+)
+def test_cells_that_share_integrals_keep_their_own_theory(grid):
+    grid = {"dim": [20, 60, 70], "link": ["tanh"], **grid}
+    fixed = {"steps": 1, "start-overlap": 0.2}
+    _, summary = sweep({"experiment": "sgd", "trials": 1, "fixed": fixed, "grid": grid})
+    for cell in summary:
+        flags = [f"--{key}={cell[key]}".removesuffix("=true") for key in grid]
+        alone = planted("plan sgd --start-overlap 0.2", *flags)
+        assert float(cell["hitting_time_theory"]) == pytest.approx(alone["hitting_time"], rel=1e-12)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_theory_keeps_to_the_sweeps_threads(threads):
+    fixed, grid = {"link": "relu", "steps": 1}, {"dim": [10, 100]}
+    spec = {"experiment": "sgd", "trials": 1, "fixed": fixed, "grid": grid}
+    Path("spec.json").write_text(json.dumps(spec))
+    announce = {"OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "second thread: %n"}
+    done = execute("sweep spec.json --out out --threads", threads, **announce)
+    assert done.returncode == 0
+    assert ("second thread: 1" in done.stdout + done.stderr) == (threads == 2)
 
 
 @pytest.mark.parametrize("model", [{"samples": 1500}, {"samples": 6000}, {"model": "wigner"}])

@@ -8,13 +8,12 @@ enum { MIDDLE = DRIFT_ANGLES_MAX, STENCIL = 6, BISECTIONS = 50 };
  * towards m = 1. Six of them then interpolate the links of degree 5 to about 1e-5. */
 static const double relative_gap = 0.3, widest_gap = 0.1, last_gap = 0.03;
 
-static int place_angles(Drift *d) {
-    double *angles = d->angles + MIDDLE;
+static int place_angles(double dim, double *angles) {
     int count = 0;
     for (; angles[count] < M_PI_2; count++)
         angles[count + 1] =
             angles[count] +
-            fmin(fmin(widest_gap, relative_gap * fmax(angles[count], 1.5 / sqrt(d->dim))),
+            fmin(fmin(widest_gap, relative_gap * fmax(angles[count], 1.5 / sqrt(dim))),
                  fmax(last_gap, relative_gap * (M_PI_2 - angles[count])));
     for (int i = 1; i <= count; i++) {
         angles[i] *= M_PI_2 / angles[count];
@@ -39,17 +38,74 @@ static void continue_to_zero(Drift *d, const StepMoments *moments, int side) {
     if (fabs(moments[end].gain) <= moments[end].error) d->gains[end] = 0;
 }
 
-static planted_status fill_side(const Job *job, const StepQuadrature *quadrature, int count,
-                                int side, StepMoments *moments, Drift *d) {
-    const int first = side > 0 ? MIDDLE : MIDDLE - count, filled = side > 0 ? count + 1 : count;
-    TRY(step_moments(job, quadrature, d->angles + first, filled, moments + first));
+/* What a table of the moments depends on. */
+typedef struct {
+    const Rule *rule;
+    const Law *law;
+    double dim, spike; /* the dimension is that of `table_dim` */
+    int count;         /* of the angles above zero */
+} Setting;
+
+/* For Gaussian inputs and a g that is free of r2, only E[g^2 q] depends on d, as d - 2. So a table
+ * for the next power of 4 serves, and a sweep's cells share it for about two more angles. */
+static double table_dim(const Rule *rule, const Law *law) {
+    double dim = 4;
+    while (dim < (double)law->dim)
+        dim *= 4;
+    return isinf(marginal_of(law).dim) && !rule_uses_length(rule) ? dim : (double)law->dim;
+}
+
+/* The moments on one side of zero. */
+typedef struct {
+    bool exists, takes_gaussian;
+    StepMoments moments[DRIFT_ANGLES_MAX];
+} Table;
+
+static planted_status integrate_table(const Job *job, const Setting *s, const double *angles,
+                                      int count, Table *table) {
+    StepQuadrature *quadrature = NEW(job->scratch, StepQuadrature, 1);
+    TRY(job_memory(job));
+    table->exists =
+        step_quadrature_init(s->rule, marginal_of(s->law), s->dim, s->spike, quadrature);
+    table->takes_gaussian = !table->exists && s->law->kind == LAW_STUDENT;
+    if (table->takes_gaussian)
+        table->exists =
+            step_quadrature_init(s->rule, (Marginal){INFINITY}, s->dim, s->spike, quadrature);
+    return table->exists ? step_moments(job, quadrature, angles, count, table->moments)
+                         : PLANTED_OK;
+}
+
+static planted_status find_table(const Job *job, const Setting *s, const double *angles, int count,
+                                 Table *table) {
+    const Rule *rule = s->rule;
+    const char *name =
+        arena_print(job->scratch, "%s|drift|%d|%a|%s|%a|%a|%a", rule->model_name, rule->correlates,
+                    rule->look_ahead, rule->request.smoothing ? rule->request.smoothing : "",
+                    s->dim, s->spike, angles[0]);
+    TRY(job_memory(job));
+    if (memo_recall(job->options->sweep_memo, name, table, sizeof *table)) return PLANTED_OK;
+    TRY(integrate_table(job, s, angles, count, table));
+    return memo_keep(job->options->sweep_memo, name, table, sizeof *table, job->error);
+}
+
+static planted_status fill_side(const Job *job, const Setting *s, int side, StepMoments *moments,
+                                Drift *d) {
+    const int first = side > 0 ? MIDDLE : MIDDLE - s->count, filled = s->count + (side > 0);
+    const double rest_share = s->dim == d->dim ? 1 : (d->dim - 2) / (s->dim - 2);
+    Table table = {.exists = false};
+    TRY(find_table(job, s, d->angles + first, filled, &table));
+    d->exists &= table.exists;
+    d->takes_gaussian = table.takes_gaussian;
+    if (!table.exists) return PLANTED_OK;
+    COPY(moments + first, table.moments, filled);
     for (int i = first; i < first + filled; i++) {
         d->gains[i] = moments[i].gain;
-        d->noises[i] = moments[i].noise;
-        d->exists &= isfinite(moments[i].gain + moments[i].noise);
+        d->noises[i] =
+            (moments[i].across + rest_share * moments[i].rest) / (double)s->rule->request.batch;
+        d->exists &= isfinite(d->gains[i] + d->noises[i]);
     }
     d->first = first;
-    d->last = MIDDLE + count;
+    d->last = MIDDLE + s->count;
     continue_to_zero(d, moments, side);
     return PLANTED_OK;
 }
@@ -81,20 +137,13 @@ static void find_basin(Drift *d) {
 
 planted_status drift_create(const Job *job, const Rule *rule, const Law *law, double spike,
                             bool both_sides, Drift *drift) {
-    *drift = (Drift){.dim = (double)law->dim};
-    StepQuadrature *quadrature = NEW(job->scratch, StepQuadrature, 1);
-    StepMoments *moments = NEW(job->scratch, StepMoments, COUNT_OF(drift->angles));
-    TRY(job_memory(job));
-    drift->exists = step_quadrature_init(rule, marginal_of(law), drift->dim, spike, quadrature);
-    drift->takes_gaussian = !drift->exists && law->kind == LAW_STUDENT;
-    if (drift->takes_gaussian)
-        drift->exists =
-            step_quadrature_init(rule, (Marginal){INFINITY}, drift->dim, spike, quadrature);
-    if (!drift->exists) return PLANTED_OK;
-    const int count = place_angles(drift);
-    TRY(fill_side(job, quadrature, count, 1, moments, drift));
-    if (both_sides || drift->gains[MIDDLE] < 0)
-        TRY(fill_side(job, quadrature, count, -1, moments, drift));
+    *drift = (Drift){.exists = true, .dim = (double)law->dim};
+    const double dim = table_dim(rule, law);
+    const Setting setting = {rule, law, dim, spike, place_angles(dim, drift->angles + MIDDLE)};
+    StepMoments moments[COUNT_OF(drift->angles)] = {{0}};
+    TRY(fill_side(job, &setting, 1, moments, drift));
+    if (drift->exists && (both_sides || drift->gains[MIDDLE] < 0))
+        TRY(fill_side(job, &setting, -1, moments, drift));
     if (drift->exists) find_basin(drift);
     return PLANTED_OK;
 }

@@ -28,8 +28,7 @@ static planted_status read_setting(const Job *job, const planted_matrix *data, S
         return BAD_CALL(
             job->error,
             OPTION("samples") " applies only to a law of inputs that is not spherically symmetric");
-    TRY(rule_parse(MODEL_REQUEST(options), plain_rule_request(options->step), law, &s->rule,
-                   job->error));
+    TRY(rule_parse(job, MODEL_REQUEST(options), plain_rule_request(options->step), law, &s->rule));
     TRY(population_create(job, &s->rule.labels, s->rule.is_matched ? NULL : &s->rule.student,
                           s->is_symmetric ? law : &(Law){.kind = LAW_GAUSSIAN, .dim = law->dim},
                           &s->population));

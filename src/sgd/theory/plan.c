@@ -35,7 +35,7 @@ static planted_status plan(const Job *job) {
     Drift drift;
     TRY(job_memory(job));
     TRY(law_parse(options->inputs, options->dim, &law, job->error));
-    TRY(rule_parse(MODEL_REQUEST(options), RULE_REQUEST(options), &law, rule, job->error));
+    TRY(rule_parse(job, MODEL_REQUEST(options), RULE_REQUEST(options), &law, rule));
     TRY(drift_create(job, rule, &law, options->spike_strength, false, &drift));
     if (!drift.exists || isnan(rule->profile.critical_step))
         return BAD_CALL(job->error,

@@ -148,8 +148,9 @@ static void add_plain_point(const Rule *rule, StudentAt student, Point p, StepMo
     const double g = loss_slope(rule, student, link_at(&rule->teacher, p.index, NULL));
     sums->gain -= p.weight * g * p.across;
     sums->error += fabs(p.weight * g * p.across);
-    sums->noise += p.weight * (g * g + square(2 * student.slope * rule->labels.noise)) *
-                   (square(p.across) + p.rest);
+    const double weighted = p.weight * (g * g + square(2 * student.slope * rule->labels.noise));
+    sums->across += weighted * square(p.across);
+    sums->rest += weighted * p.rest;
 }
 
 static void add_point(const Rule *rule, const EnergyRule *energies, StudentAt student, Point p,
@@ -157,13 +158,14 @@ static void add_point(const Rule *rule, const EnergyRule *energies, StudentAt st
     Nodes labels;
     labels_outcomes(&rule->labels, p.index, rule->look_ahead == 0, &labels);
     for (int k = 0; k < energies->count; k++) {
-        const double energy = square(p.across) + p.rest * energies->factors[k];
+        const double rest = p.rest * energies->factors[k], energy = square(p.across) + rest;
         for (int i = 0; i < labels.count; i++) {
             const double g = rule_gradient(rule, student, labels.at[i], energy),
                          weighted = p.weight * energies->weights[k] * labels.weights[i] * g;
             sums->gain -= weighted * p.across;
             sums->error += fabs(weighted * p.across);
-            sums->noise += weighted * g * energy;
+            sums->across += weighted * g * square(p.across);
+            sums->rest += weighted * g * rest;
         }
     }
 }
@@ -178,7 +180,7 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
                  rest_scale = q->dim > 2 ? (q->dim - 2) / (1 - 2 * inverse) : 0;
     const EnergyRule energies = energy_rule(q);
     const bool has_plain_points = is_plain(q->rule);
-    StepMoments sums = {0, 0, 0};
+    StepMoments sums = {0, 0, 0, 0};
     Nodes cut_outer, cut_inner;
     const Nodes *outer = q->is_smooth ? &q->along_nodes : &cut_outer,
                 *inner = q->is_smooth ? &q->across_nodes : &cut_inner;
@@ -200,8 +202,8 @@ static StepMoments moments_at(const StepQuadrature *q, double angle) {
                 add_point(q->rule, &energies, student, p, &sums);
         }
     }
-    return (StepMoments){sums.gain, q->error * sums.error,
-                         sums.noise / (double)q->rule->request.batch};
+    sums.error *= q->error;
+    return sums;
 }
 
 typedef struct {

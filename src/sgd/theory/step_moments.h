@@ -22,8 +22,8 @@ bool step_quadrature_init(const Rule *rule, Marginal marginal, double dim, doubl
                           StepQuadrature *quadrature);
 
 typedef struct {
-    double gain, error; /* -E[g b], and the size below which its sign means nothing */
-    double noise;       /* E[g^2 r2] / batch */
+    double gain, error;  /* -E[g b], and the size below which its sign means nothing */
+    double across, rest; /* E[g^2 b^2] and E[g^2 q], whose sum is E[g^2 r2] */
 } StepMoments;
 
 /* At the overlaps sin(angle). */
