@@ -77,6 +77,17 @@ def quickest(*variants: tuple[str, int]) -> list[Report]:
     return [min(runs, key=lambda report: report["wall"]) for runs in zip(*rounds, strict=True)]
 
 
+def large_tables(folder: Path) -> None:
+    heading("A single index, tanh, noise equal to signal", "table", "ms", "two threads, gain")
+    rng, command = np.random.default_rng(0), f"index {folder}/large.npy --target y"
+    for rows, columns in [(400_000, 50), (50_000, 200), (4000, 500)]:
+        x = rng.standard_normal((rows, columns))
+        signal = np.tanh(x.sum(1) / columns**0.5)
+        np.save(folder / "large.npy", np.c_[x, rng.normal(signal, signal.std())])
+        one, two = quickest((command, 1), (command, 2))
+        row(f"{rows} x {columns}", 1e3 * one["wall"], f"{one['wall'] / two['wall']:.2f}x")
+
+
 def main(folder: Path) -> None:
     usual, larger = jobs(folder, 1), jobs(folder, 10)
     columns = ("ms", "MB", "two threads, gain", "ten times: time", "MB")
@@ -93,3 +104,4 @@ def main(folder: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))
+        large_tables(Path(scratch))

@@ -83,7 +83,29 @@ static planted_status run_part(void *context, int64_t number, Worker *worker) {
     return status == PLANTED_OK ? worker_advance(worker, 1) : status;
 }
 
+typedef struct {
+    const Job *job;
+    const char *stage;
+} Whole;
+
+static planted_status ask_job(void *context) {
+    const Whole *whole = context;
+    return job_progress(whole->job, whole->stage, 0);
+}
+
+static planted_status run_alone(Whole *whole, JobPart part, void *context) {
+    Arena scratch = {0};
+    Job own = *whole->job;
+    own.scratch = &scratch;
+    own.ask_whole = ask_job;
+    own.whole = whole;
+    const planted_status status = part(context, 0, &own);
+    arena_release(&scratch);
+    return status == PLANTED_OK ? job_progress(whole->job, whole->stage, 1) : status;
+}
+
 planted_status pool_split(const Job *job, const char *stage, int64_t count, JobPart part,
                           void *context) {
+    if (count == 1) return run_alone(&(Whole){job, stage}, part, context);
     return pool_run(job, &(Tasks){stage, count, (double)count, run_part, &(Split){part, context}});
 }

@@ -28,8 +28,8 @@ planted_status worker_advance(Worker *worker, double work);
 
 typedef planted_status (*JobPart)(void *context, int64_t number, const Job *own);
 
-/* Runs parts of a job side by side. Each gets a job of its own, with one thread and with scratch
- * memory that ends with it. It must leave the result alone. */
+/* Runs parts of a job side by side. Each gets a job of its own, with scratch memory that ends
+ * with it, and with one thread unless it is the only part. It must leave the result alone. */
 planted_status pool_split(const Job *job, const char *stage, int64_t count, JobPart part,
                           void *context);
 

@@ -134,6 +134,5 @@ planted_status design_build(const Job *job, const planted_table *table,
     design->x = NEW(job->scratch, double, design->rows * design->width);
     design->y = NEW(job->scratch, double, design->rows);
     TRY(job_memory(job));
-    design_fill(design);
-    return PLANTED_OK;
+    return design_fill(job, design);
 }

@@ -45,10 +45,10 @@ planted_status design_check_width(const Job *job, const Design *design);
 void design_set_aside(const Job *job, const char *name, const char *reason);
 
 /* Reads x, y and the terms' ranges afresh from the table. */
-void design_fill(Design *design);
+planted_status design_fill(const Job *job, Design *design);
 
 /* Drops the rows whose flag is false, and fills the design again if there are any. */
-void design_keep_rows(Design *design, const bool *kept);
+planted_status design_keep_rows(const Job *job, Design *design, const bool *kept);
 
 /* Drops the terms whose flag is false. */
 void design_keep_terms(Design *design, const bool *kept);

@@ -3,6 +3,7 @@
 #include "base/order.h"
 #include "linalg/dense.h"
 #include "linalg/vectors.h"
+#include "regression/data/gram.h"
 
 /* A column is aliased if earlier ones leave less than this share of its variance. That is a few
  * thousand times a double's precision, which allows for the rounding in x'x and in its factor. */
@@ -119,24 +120,11 @@ static void find_copies(const Design *design, const double *scales, double *hash
     }
 }
 
-static planted_status gram_in_float32(const Job *job, const Design *design, double *gram) {
-    enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 before they join the doubles */ };
-    const int64_t n = design->rows, p = design->width;
-    float *tile = NEW(job->scratch, float, TILE *p), *sums = NEW(job->scratch, float, p *p);
-    TRY(job_memory(job));
-    for (int64_t first = 0; first < n; first += TILE) {
-        const int64_t count = smaller(TILE, n - first);
-        kernels()->narrow(tile, design->x + first * p, NULL, 1, count * p);
-        multiply((Product){p, p, count, transposed(tile, p), by_rows(tile, p), .out = sums,
-                           .out_stride = p, .accumulate = first % FLOAT_ROWS > 0, .lower = true},
-                 1);
-        if ((first + count) % FLOAT_ROWS > 0 && first + count < n) continue;
-        for (int64_t i = 0; i < p * p; i++)
-            gram[i] += sums[i];
-        TRY(job_progress(job, "preparing", (double)first / (double)n));
-    }
-    mirror_lower(gram, p);
-    return PLANTED_OK;
+static const float *narrow_tile(void *context, Stripe tile, float *rows) {
+    const Design *design = context;
+    kernels()->narrow(rows, design->x + tile.first * design->width, NULL, 1,
+                      tile.count * design->width);
+    return rows;
 }
 
 /* Below this many cells, x'x takes too little time for float32 to save any that matters. */
@@ -147,9 +135,11 @@ enum { FLOAT32_CELLS_MIN = 1 << 18 };
 static const double float32_eigenvalue_min = 0.01;
 
 static planted_status find_gram(const Job *job, const Design *design, double *work, double *gram) {
+    enum { TILE = 64 };
     const int64_t n = design->rows, p = design->width;
     if (n * p > FLOAT32_CELLS_MIN) {
-        TRY(gram_in_float32(job, design, gram));
+        TRY(gram_sum(&(Gram){cut_gram_stripes(job, n, p), p, TILE, narrow_tile, (void *)design},
+                     "preparing", gram));
         COPY(work, gram, p * p);
         for (int64_t j = 0; j < p; j++)
             work[j * p + j] -= float32_eigenvalue_min * (double)n;

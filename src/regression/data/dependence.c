@@ -55,8 +55,10 @@ static planted_status match_rows(const Dataset *dataset, int64_t first, int64_t 
     int32_t *slots = NEW(arena, int32_t, INT64_C(1) << bits), *sizes = NEW(arena, int32_t, n);
     TRY(job_memory(dataset->job));
     *pairs = 0;
-    for (int32_t i = 0; i < n; i++) {
+#pragma omp parallel for num_threads(threads_for(dataset->job, n * dataset->width))
+    for (int64_t i = 0; i < n; i++)
         hashes[i] = hash_cells(dataset->x + i * dataset->width, first, dataset->width, step);
+    for (int32_t i = 0; i < n; i++) {
         uint64_t at = hashes[i] >> (64 - bits);
         while (slots[at] && hashes[slots[at] - 1] != hashes[i])
             at = (at + 1) & ((UINT64_C(1) << bits) - 1);

@@ -83,34 +83,61 @@ static planted_status find_axes(const Block *b, Whitened *s) {
     return PLANTED_OK;
 }
 
+typedef struct {
+    const Block *block;
+    int64_t rank, height;
+    const double *whitener;
+    const float *packed; /* the same in float32, or NULL if that is too coarse */
+    double *tiles, *components;
+    float *narrowed; /* these three hold a tile for each thread */
+    float *z;
+} Whitening;
+
+static void whiten_tile(void *context, Stripe tile) {
+    const Whitening *w = context;
+    const int64_t p = w->block->columns.count, r = w->rank, place = tile.thread * w->height;
+    Block own = *w->block;
+    own.tile = w->tiles + place * p;
+    const double *rows = tile_of(&own, tile.first, tile.count);
+    float *z = w->z + tile.first * r, *narrowed = w->narrowed + place * p;
+    if (w->packed) {
+        kernels()->narrow(narrowed, rows, NULL, 1, tile.count * p);
+        multiply((Product){tile.count, r, p, by_rows(narrowed, p), .packed = w->packed, .out = z,
+                           .out_stride = r},
+                 1);
+    } else {
+        double *components = w->components + place * r;
+        matrix_product(tile.count, r, p, 1, rows, AS_IS, w->whitener, TRANSPOSED, 0, components);
+        narrow(z, components, tile.count * r);
+    }
+}
+
 static planted_status find_components(const Block *b, Whitened *s) {
-    const Dataset *dataset = b->dataset;
-    Arena *arena = dataset->job->scratch;
+    const Job *job = b->dataset->job;
+    Arena *arena = job->scratch;
     const int64_t n = b->rows.count, p = b->columns.count, r = s->rank, height = smaller(n, TILE);
     const bool fits_float32 = s->variances[r - 1] > float32_variance_ratio * s->variances[0];
-    float *z = NEW(arena, float, n *r), *narrowed = NEW(arena, float, larger(height, r) * p);
-    double *whitener = CLONE(arena, double, s->axes, r *p),
-           *components = NEW(arena, double, height *r);
-    TRY(job_memory(dataset->job));
+    const Stripes tiles = cut_stripes(job, n, TILE, gram_row_cost(r) + p);
+    const int64_t room = tiles.threads * height;
+    float *z = NEW(arena, float, n *r);
+    const ArenaBlock *mark = arena->newest;
+    double *whitener = CLONE(arena, double, s->axes, r *p);
+    Whitening w = {b,
+                   r,
+                   height,
+                   whitener,
+                   .tiles = NEW(arena, double, room *p),
+                   .components = NEW(arena, double, room *r),
+                   .narrowed = NEW(arena, float, larger(room, r) * p),
+                   .z = z};
+    TRY(job_memory(job));
     for (int64_t k = 0; k < r; k++)
         rescale(whitener + k * p, 1 / sqrt(s->variances[k]), p);
-    narrow(narrowed, whitener, r * p);
-    const float *packed = pack_matrix(arena, transposed(narrowed, p), p, r);
-    TRY(job_memory(dataset->job));
-    for (int64_t first = 0; first < n; first += TILE) {
-        const int64_t count = smaller(TILE, n - first);
-        const double *rows = tile_of(b, first, count);
-        if (fits_float32) {
-            kernels()->narrow(narrowed, rows, NULL, 1, count * p);
-            multiply((Product){count, r, p, by_rows(narrowed, p), .packed = packed,
-                               .out = z + first * r, .out_stride = r},
-                     1);
-        } else {
-            matrix_product(count, r, p, 1, rows, AS_IS, whitener, TRANSPOSED, 0, components);
-            narrow(z + first * r, components, count * r);
-        }
-        TRY(job_progress(dataset->job, "whitening", (double)first / (double)n));
-    }
+    narrow(w.narrowed, whitener, r * p);
+    if (fits_float32) w.packed = pack_matrix(arena, transposed(w.narrowed, p), p, r);
+    TRY(job_memory(job));
+    TRY(stripes_run_stage(&tiles, "whitening", whiten_tile, NULL, &w));
+    arena_rewind(arena, mark);
     s->z = z;
     return PLANTED_OK;
 }
@@ -134,10 +161,12 @@ planted_status sample_whiten(const Dataset *dataset, Subset rows, Subset columns
     return whiten_block(dataset, rows, columns, &s->x);
 }
 
-static Whitened take_rows(Arena *arena, Whitened from, const int64_t *rows, int64_t count,
+static Whitened take_rows(const Job *job, Whitened from, const int64_t *rows, int64_t count,
                           int64_t rank) {
-    float *z = NEW(arena, float, count *rank);
-    for (int64_t i = 0; z && rank > 0 && i < count; i++)
+    float *z = NEW(job->scratch, float, count *rank);
+    const int64_t copied = z && rank > 0 ? count : 0;
+#pragma omp parallel for num_threads(threads_for(job, copied *rank))
+    for (int64_t i = 0; i < copied; i++)
         COPY(z + i * rank, from.z + rows[i] * from.rank, rank);
     from.z = z;
     from.rank = rank;
@@ -150,8 +179,8 @@ planted_status sample_take(const Sample *s, const int64_t *rows, int64_t count, 
     int64_t *listed = NEW(arena, int64_t, count);
     *taken = (Sample){s->job,
                       {.listed = listed, .count = count},
-                      .x = take_rows(arena, s->x, rows, count, rank),
-                      .linear = take_rows(arena, s->linear, rows, count, s->linear.rank)};
+                      .x = take_rows(s->job, s->x, rows, count, rank),
+                      .linear = take_rows(s->job, s->linear, rows, count, s->linear.rank)};
     TRY(job_memory(s->job));
     for (int64_t i = 0; i < count; i++)
         listed[i] = subset_at(&s->rows, rows[i]);
@@ -168,6 +197,23 @@ planted_status sample_draw(const Sample *s, int64_t count, int64_t rank, Sample 
     for (int64_t i = 0, taken = 0; taken < count; i++)
         if (rng_below(&rng, s->response.rows - i) < count - taken) rows[taken++] = i;
     return sample_take(s, rows, count, rank, drawn);
+}
+
+typedef struct {
+    const Sample *sample;
+    const float *direction;
+    float *out;
+} Projection;
+
+static void project_stripe(void *context, Stripe stripe) {
+    const Projection *p = context;
+    const Rows rows = stripe_rows(p->sample, stripe);
+    kernels()->dot_rows(&rows, NULL, p->direction, p->out + stripe.first);
+}
+
+void sample_project(const Sample *s, const float *direction, float *out) {
+    const Stripes stripes = sample_stripes(s);
+    stripes_run(&stripes, project_stripe, NULL, &(Projection){s, direction, out});
 }
 
 void sample_moment(const Sample *s, const double *weights, double shift, double *out) {

@@ -2,7 +2,7 @@
 #ifndef PLANTED_REGRESSION_DATA_SAMPLE_H
 #define PLANTED_REGRESSION_DATA_SAMPLE_H
 
-#include "base/job.h"
+#include "base/stripes.h"
 #include "kernels/kernels.h"
 #include "regression/data/response.h"
 
@@ -65,6 +65,17 @@ planted_status sample_draw(const Sample *sample, int64_t count, int64_t rank, Sa
 static inline Rows sample_rows(const Sample *s) {
     return (Rows){s->x.z, s->response.rows, s->x.rank, s->x.rank};
 }
+
+static inline Stripes sample_stripes(const Sample *s) {
+    return cut_few_stripes(s->job, s->response.rows, s->x.rank);
+}
+
+static inline Rows stripe_rows(const Sample *s, Stripe stripe) {
+    return (Rows){s->x.z + stripe.first * s->x.rank, stripe.count, s->x.rank, s->x.rank};
+}
+
+/* out = z direction */
+void sample_project(const Sample *sample, const float *direction, float *out);
 
 /* out = the sum over rows of (weight - shift) z */
 void sample_moment(const Sample *sample, const double *weights, double shift, double *out);

@@ -1,5 +1,6 @@
 #include "regression/data/standardise.h"
 
+#include "base/stripes.h"
 #include "linalg/dense.h"
 #include "regression/data/aliasing.h"
 
@@ -20,8 +21,9 @@ static const double offset_max = 20;
 
 /* Each column is first shifted by its first value and divided by its range, which `gains` holds on
  * entry, so that no offset or unit costs precision. A constant column gets a scale of 0. */
-static void standardise_columns(double *x, int64_t rows, int64_t width, double *restrict centers,
-                                double *restrict scales, double *restrict gains) {
+static void standardise_columns(const Job *job, double *x, int64_t rows, int64_t width,
+                                double *restrict centers, double *restrict scales,
+                                double *restrict gains) {
     for (int64_t j = 0; j < width; j++)
         gains[j] = gains[j] > 0 ? 1 / gains[j] : 0;
     for (const double *row = x; row < x + rows * width; row += width)
@@ -36,9 +38,10 @@ static void standardise_columns(double *x, int64_t rows, int64_t width, double *
         scales[j] = sqrt(scales[j] / (double)rows - square(mean)) * range;
         gains[j] = gains[j] > 0 ? 1 / scales[j] : 0;
     }
-    for (double *row = x; row < x + rows * width; row += width)
+#pragma omp parallel for num_threads(threads_for(job, rows *width))
+    for (int64_t i = 0; i < rows; i++)
         for (int64_t j = 0; j < width; j++)
-            row[j] = (row[j] - centers[j]) * gains[j];
+            x[i * width + j] = (x[i * width + j] - centers[j]) * gains[j];
 }
 
 static planted_status drop_aliased(const Job *job, Design *design, Standardised *out) {
@@ -115,9 +118,9 @@ planted_status standardise(const Job *job, Design *design, Family family, Standa
         gains[width] = fmax(gains[width], fabs(design->y[i] - design->y[0]));
     if (!isfinite(mean_of(gains, width + 1)))
         return BAD_DATA(job->error, "the table's numbers overflow; rescale them");
-    standardise_columns(design->x, design->rows, width, out->centers, out->scales, gains);
+    standardise_columns(job, design->x, design->rows, width, out->centers, out->scales, gains);
     if (family_traits(family).is_least_squares)
-        standardise_columns(design->y, design->rows, 1, &out->y_center, &out->y_scale,
+        standardise_columns(job, design->y, design->rows, 1, &out->y_center, &out->y_scale,
                             gains + width);
     else
         out->y_scale = 1;

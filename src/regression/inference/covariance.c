@@ -38,14 +38,16 @@ typedef struct {
     int64_t curve_size, size;
     const float *by_coefficient; /* what each of the curve's coefficients adds to k */
     const float *by_parameter;   /* the same for the others, packed for `multiply` */
-    float *jacobian;             /* for a tile */
+    float *jacobian;             /* a tile for each thread */
 } Whitening;
 
-static void whiten_rows(void *context, const Subset *listed, float *rows, float *residuals) {
+static void whiten_rows(void *context, int thread, const Subset *listed, float *rows,
+                        float *residuals) {
     const Whitening *w = context;
     const Sample *s = &w->estimate->sample;
     const Newton *newton = w->estimate->newton;
     const int64_t rank = s->x.rank, q = s->linear.rank, r = rank + q, count = listed->count;
+    float *jacobian = w->jacobian + r * SANDWICH_TILE * thread;
     ZERO(rows, count * w->size);
     for (int64_t k = 0; k < count; k++) {
         const int64_t i = subset_at(listed, k);
@@ -56,13 +58,13 @@ static void whiten_rows(void *context, const Subset *listed, float *rows, float 
         for (int a = 0; a < BAND; a++)
             basis[a] = (float)(root * point.basis[a]);
         residuals[k] = (float)(fit.score / root);
-        scale_f32(w->jacobian + k * r, root * point.slope, s->x.z + i * rank, rank);
-        if (q) scale_f32(w->jacobian + k * r + rank, root, s->linear.z + i * q, q);
+        scale_f32(jacobian + k * r, root * point.slope, s->x.z + i * rank, rank);
+        if (q) scale_f32(jacobian + k * r + rank, root, s->linear.z + i * q, q);
         kernels()->add_rows(
             &(Rows){w->by_coefficient + point.first * w->size, BAND, w->size, w->size}, NULL, basis,
             rows + k * w->size);
     }
-    multiply((Product){count, r, r, by_rows(w->jacobian, r), .packed = w->by_parameter,
+    multiply((Product){count, r, r, by_rows(jacobian, r), .packed = w->by_parameter,
                        .out = rows + w->curve_size, .out_stride = w->size, .accumulate = true},
              1);
 }
@@ -78,13 +80,14 @@ static planted_status find_meat(const Estimate *e, const double *root, double *m
     TRY(job_memory(job));
     for (int64_t i = 0; i < size * size; i++)
         columns[i] = (float)root[i % size * size + i / size];
+    const Stripes stripes = cut_gram_stripes(job, group_count(&e->sample.response), size);
     Whitening w = {e,
                    m,
                    size,
                    columns,
                    pack_matrix(job->scratch, by_rows(columns + m * size + m, size), r, r),
-                   NEW(job->scratch, float, SANDWICH_TILE *r)};
-    TRY(sandwich_meat(&(Influences){job, &e->sample.response, size, m,
+                   NEW(job->scratch, float, r *SANDWICH_TILE *stripes.threads)};
+    TRY(sandwich_meat(&(Influences){stripes, &e->sample.response, size, m,
                                     sqrt(e->fit.dispersion.pearson), whiten_rows, &w},
                       meat, effective_groups));
     arena_rewind(job->scratch, mark);
@@ -124,13 +127,15 @@ static planted_status assemble(const Estimate *e, const double *root, const doub
     else
         rescale(weighted, e->fit.dispersion.effective, size * size);
     Covariance found = {matrix, m, full, .effective_groups = NAN};
+#pragma omp parallel for num_threads(threads_for(s->job, size *size *full))
+    for (int64_t i = 0; i < 2 * size; i++) {
+        const double *row = i < size ? root + i * size : weighted + (i - size) * size;
+        double *out = COPY(left + i * full, row, m);
+        add_coefficients(&s->x, row + m, out + m);
+        add_coefficients(&s->linear, row + m + s->x.rank, out + m);
+    }
     for (int64_t i = 0; i < size; i++) {
         const double *rows[] = {root + i * size, weighted + i * size};
-        for (int side = 0; side < 2; side++) {
-            double *out = COPY((side ? right : left) + i * full, rows[side], m);
-            add_coefficients(&s->x, rows[side] + m, out + m);
-            add_coefficients(&s->linear, rows[side] + m + s->x.rank, out + m);
-        }
         found.squared_angle += dot(rows[0] + m, rows[1] + m, s->x.rank);
         found.linear_variance +=
             dot(rows[0] + m + s->x.rank, rows[1] + m + s->x.rank, s->linear.rank);

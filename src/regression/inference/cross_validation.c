@@ -40,7 +40,9 @@ static planted_status assign_folds(const Dataset *dataset, int *folds) {
 }
 
 static void predict(const Validator *v, const Estimate *estimate, double *means) {
-    for (int64_t i = 0; i < v->task->dataset->response.rows; i++) {
+    const Dataset *d = v->task->dataset;
+#pragma omp parallel for num_threads(threads_for(d->job, d->response.rows * d->width / FOLDS))
+    for (int64_t i = 0; i < d->response.rows; i++) {
         if (v->folds[i] != v->fold) continue;
         const double mean = estimate_row(estimate, i).mean;
         means[i] = isnan(mean) ? INFINITY : mean; /* where a named link is undefined */

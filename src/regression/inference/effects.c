@@ -143,10 +143,16 @@ static void continuous_effects(Contrast *c, int64_t first, int64_t end, const bo
                                Effects out) {
     const Inference *f = c->inference;
     const int64_t m = curve_size(&smooth_of(f->estimate)->curve), size = m + f->design->width;
-    double *gradient = c->gradient + size;
+    double *image = c->gradient + size;
     ZERO(c->moves, f->design->rows);
     find_contrast(c, first >= f->design->linear_width, -difference_step, difference_step);
     const double derivative = c->value / (2 * difference_step);
+    /* A term's gradient is its coefficient times the derivative's, plus the derivative at its own
+     * place. So one product with the covariance serves all terms. */
+    rescale(c->gradient, 1 / (2 * difference_step), size);
+    for (int64_t i = 0; f->covariance && i < size; i++)
+        image[i] = dot(f->covariance->matrix + i * size, c->gradient, size);
+    const double shared = dot(c->gradient, image, size);
     for (int64_t j = first; j < end; j++) {
         const double own = f->estimate->coefficients[j],
                      unit = f->data->y_scale / f->data->scales[j];
@@ -154,9 +160,9 @@ static void continuous_effects(Contrast *c, int64_t first, int64_t end, const bo
         out.effects[j] = unit * own * derivative;
         out.steps[j] = f->data->scales[j];
         if (!f->covariance) continue;
-        rescale(COPY(gradient, c->gradient, size), own / (2 * difference_step), size);
-        gradient[m + j] += derivative;
-        out.errors[j] = unit * error_along(f->covariance, gradient);
+        const double variance = own * (own * shared + 2 * derivative * image[m + j]) +
+                                square(derivative) * f->covariance->matrix[(m + j) * (size + 1)];
+        out.errors[j] = unit * sqrt(fmax(0, variance));
     }
 }
 
@@ -206,6 +212,7 @@ planted_status marginal_effects(const Inference *f, Effects out) {
                   rows + 4 * n,
                   .gradient = NEW(job->scratch, double, 2 * (BAND_SIZE_MAX + design->width))};
     TRY(job_memory(job));
+#pragma omp parallel for num_threads(threads_for(job, n * design->width))
     for (int64_t i = 0; i < n; i++) {
         rows[i] = estimate_index(f->estimate, design->x + i * design->width);
         rows[n + i] = estimate_linear_part(f->estimate, design->x + i * design->width);

@@ -2,7 +2,7 @@
 
 #include "linalg/vectors.h"
 
-enum { TILE = SANDWICH_TILE, FLOAT_ROWS = 1024 /* summed in float32 */ };
+enum { TILE = SANDWICH_TILE };
 
 /* A row with a leverage near 1 has a residual near 0, which says nothing of its noise. Above this
  * leverage, the likelihood's own variance stands in. */
@@ -12,11 +12,14 @@ static const double leverage_max = 0.98;
  */
 static const double solved_share = 1e-12;
 
+/* One thread's workspace. */
 typedef struct {
     const Influences *fit;
     int64_t size;
+    int thread;
     float *rows, *residuals; /* of a group */
-    float *influences, *work;
+    float *work;
+    double *shares; /* every group's part in the variance of the parameters beyond the curve */
 } Sandwich;
 
 /* For up to a tile of rows: those from `first` on, in the order of the groups. */
@@ -26,13 +29,14 @@ static void whiten_rows(const Sandwich *w, int64_t first, int64_t count, float *
     int64_t listed[TILE];
     for (int64_t k = 0; k < count; k++)
         listed[k] = groups->of_row ? groups->members[first + k] : first + k;
-    w->fit->whiten(w->fit->context, &(Subset){.listed = listed, .count = count}, rows, residuals);
+    w->fit->whiten(w->fit->context, w->thread, &(Subset){.listed = listed, .count = count}, rows,
+                   residuals);
 }
 
-static void row_influences(const Sandwich *w, int64_t first, int64_t count) {
-    whiten_rows(w, first, count, w->influences, w->residuals);
+static void row_influences(const Sandwich *w, int64_t first, int64_t count, float *influences) {
+    whiten_rows(w, first, count, influences, w->residuals);
     for (int64_t k = 0; k < count; k++) {
-        float *row = w->influences + k * w->size;
+        float *row = influences + k * w->size;
         const double leverage = dot_f32(row, row, w->size);
         scale_f32(row, leverage < leverage_max ? w->residuals[k] / (1 - leverage) : w->fit->noise,
                   row, w->size);
@@ -69,44 +73,43 @@ static void group_influence(const Sandwich *w, int64_t group, float *u) {
     }
 }
 
+static const float *load_influences(void *workspaces, Stripe tile, float *influences) {
+    const Sandwich *w = (const Sandwich *)workspaces + tile.thread;
+    const bool has_groups = w->fit->response->groups.of_row;
+    if (!has_groups) row_influences(w, tile.first, tile.count, influences);
+    for (int64_t k = 0; k < tile.count; k++) {
+        const float *turn = influences + k * w->size + w->fit->curve_size;
+        if (has_groups) group_influence(w, tile.first + k, influences + k * w->size);
+        w->shares[tile.first + k] = dot_f32(turn, turn, w->size - w->fit->curve_size);
+    }
+    return influences;
+}
+
 planted_status sandwich_meat(const Influences *fit, double *meat, double *effective_groups) {
-    const Job *job = fit->job;
+    const Job *job = fit->stripes.job;
     const Response *response = fit->response;
     const int64_t groups = group_count(response), size = fit->size;
     const ArenaBlock *mark = job->scratch->newest;
-    double sum = 0, squares = 0;
     int64_t largest = 0;
     for (int64_t g = 0; g < response->groups.count; g++)
         largest = larger(largest, group_size(response, g));
-    const Sandwich w = {fit,
-                        size,
-                        NEW(job->scratch, float, largest *size),
-                        NEW(job->scratch, float, largest + TILE),
-                        NEW(job->scratch, float, TILE *size),
-                        NEW(job->scratch, float, 3 * size)};
-    float *sums = NEW(job->scratch, float, size *size);
+    double *shares = NEW(job->scratch, double, groups), sum = 0, squares = 0;
+    Sandwich *workspaces = NEW(job->scratch, Sandwich, fit->stripes.threads);
+    for (int t = 0; workspaces && t < fit->stripes.threads; t++)
+        workspaces[t] = (Sandwich){fit,
+                                   size,
+                                   t,
+                                   NEW(job->scratch, float, largest *size),
+                                   NEW(job->scratch, float, largest + TILE),
+                                   NEW(job->scratch, float, 3 * size),
+                                   shares};
     TRY(job_memory(job));
-    ZERO(meat, size * size);
-    for (int64_t first = 0; first < groups; first += TILE) {
-        const int64_t count = smaller(TILE, groups - first);
-        if (!response->groups.of_row) row_influences(&w, first, count);
-        for (int64_t k = 0; k < count; k++) {
-            const float *turn = w.influences + k * size + fit->curve_size;
-            if (response->groups.of_row) group_influence(&w, first + k, w.influences + k * size);
-            const double share = dot_f32(turn, turn, size - fit->curve_size);
-            sum += share;
-            squares += square(share);
-        }
-        multiply((Product){size, size, count, transposed(w.influences, size),
-                           by_rows(w.influences, size), .out = sums, .out_stride = size,
-                           .accumulate = first % FLOAT_ROWS > 0, .lower = true},
-                 1);
-        if ((first + count) % FLOAT_ROWS > 0 && first + count < groups) continue;
-        for (int64_t i = 0; i < size * size; i++)
-            meat[i] += sums[i];
-        TRY(job_progress(job, "standard errors", (double)first / (double)groups));
+    TRY(gram_sum(&(Gram){fit->stripes, size, TILE, load_influences, workspaces}, "standard errors",
+                 meat));
+    for (int64_t g = 0; g < groups; g++) {
+        sum += shares[g];
+        squares += square(shares[g]);
     }
-    mirror_lower(meat, size);
     *effective_groups = square(sum) / squares;
     arena_rewind(job->scratch, mark);
     return PLANTED_OK;

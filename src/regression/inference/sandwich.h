@@ -2,20 +2,21 @@
 #ifndef PLANTED_REGRESSION_INFERENCE_SANDWICH_H
 #define PLANTED_REGRESSION_INFERENCE_SANDWICH_H
 
+#include "regression/data/gram.h"
 #include "regression/data/sample.h"
 
 enum { SANDWICH_TILE = 64 };
 
 /* A fit's rows, in parameters that are whitened by its penalised information. */
 typedef struct {
-    const Job *job;
+    Stripes stripes; /* `cut_gram_stripes` of the groups */
     const Response *response;
     int64_t size;
     int64_t curve_size; /* so many of the first parameters do not count in `effective_groups` */
     double noise;       /* the standard deviation of a Pearson residual */
     /* For up to a tile of rows: writes each one's Jacobian times the root of its information, and
-     * its Pearson residual. */
-    void (*whiten)(void *context, const Subset *listed, float *rows, float *residuals);
+     * its Pearson residual. Each of the stripes' threads may call it. */
+    void (*whiten)(void *context, int thread, const Subset *listed, float *rows, float *residuals);
     void *context;
 } Influences;
 

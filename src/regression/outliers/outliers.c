@@ -74,8 +74,7 @@ planted_status drop_outlying_inputs(OutlierLog *log, Design *design) {
                                "far from the column's other values");
         }
     }
-    design_keep_rows(design, kept);
-    return PLANTED_OK;
+    return design_keep_rows(log->job, design, kept);
 }
 
 static planted_status fence_values(const Job *job, const Design *design, const double *values,

@@ -39,7 +39,7 @@ static planted_status fit_screened(Regression *r, OutlierLog *log) {
     double *x = NEW(job->scratch, double, design->width);
     Fence fence;
     TRY(fence_responses(job, design, inside, &fence));
-    design_keep_rows(design, inside);
+    TRY(design_keep_rows(job, design, inside));
     const ArenaBlock *mark = job->scratch->newest; /* the design's own memory is older */
     TRY(fit_rows(r));
     memset(fits, true, (size_t)all);
@@ -60,7 +60,7 @@ static planted_status fit_screened(Regression *r, OutlierLog *log) {
     arena_rewind(job->scratch, mark);
     design->rows = kept_count;
     design->table_rows = rows;
-    design_fill(design);
+    TRY(design_fill(job, design));
     return fit_rows(r);
 }
 

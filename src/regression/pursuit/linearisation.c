@@ -1,8 +1,7 @@
 #include "regression/pursuit/linearisation.h"
 
 #include "linalg/vectors.h"
-
-enum { FLOAT_ROWS = 1024 /* summed in float32 */ };
+#include "regression/data/gram.h"
 
 Linearisation linearisation_create(Arena *arena, int64_t size) {
     /* A scattered row is written in whole vectors, from any column. */

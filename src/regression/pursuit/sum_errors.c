@@ -10,13 +10,14 @@
 _Static_assert((int)TILE_ROWS == (int)SANDWICH_TILE, "the sandwich asks for a tile at a time");
 
 typedef struct {
-    Tile *tile;
+    Tile **tiles;      /* one for each thread */
     const float *root; /* transposed, and packed for `multiply` */
 } Whitening;
 
-static void whiten_rows(void *context, const Subset *listed, float *rows, float *residuals) {
+static void whiten_rows(void *context, int thread, const Subset *listed, float *rows,
+                        float *residuals) {
     const Whitening *w = context;
-    Tile *tile = w->tile;
+    Tile *tile = w->tiles[thread];
     const int64_t size = tile->layout.size;
     tile_load(tile, listed, 0);
     tile_weigh(tile, residuals);
@@ -37,13 +38,17 @@ planted_status sum_covariance(const Sum *sum, Covariance *c) {
     if (!cholesky(matrix, size)) return PLANTED_OK;
     cholesky_root(matrix, size, root);
     narrow(narrowed, root, area);
-    Whitening w = {tile_create(sum),
+    const Response *response = &sum->columns.sample->response;
+    const Stripes stripes = cut_gram_stripes(job, group_count(response), size);
+    Whitening w = {NEW(job->scratch, Tile *, stripes.threads),
                    pack_matrix(job->scratch, transposed(narrowed, size), size, size)};
+    for (int t = 0; w.tiles && t < stripes.threads; t++)
+        w.tiles[t] = tile_create(sum);
     TRY(job_memory(job));
     *c = (Covariance){matrix, .size = size};
-    TRY(sandwich_meat(&(Influences){job, &sum->columns.sample->response, size, 0,
-                                    sqrt(sum->dispersion), whiten_rows, &w},
-                      meat, &c->effective_groups));
+    TRY(sandwich_meat(
+        &(Influences){stripes, response, size, 0, sqrt(sum->dispersion), whiten_rows, &w}, meat,
+        &c->effective_groups));
     /* The penalties are priors, whose variance stands for their bias. */
     add_sum_penalties(sum, ZERO(matrix, area), NULL, work);
     matrix_product(size, size, size, 1, root, AS_IS, matrix, AS_IS, 0, work);

@@ -4,31 +4,33 @@
 #include "linalg/lanczos.h"
 #include "linalg/vectors.h"
 #include "random/rng.h"
+#include "regression/data/gram.h"
 
 enum { TILE = 256 };
 
-planted_status second_moment(const Sample *s, const double *weights, double cap, double *out) {
-    const int64_t r = s->x.rank;
-    const ArenaBlock *mark = s->job->scratch->newest;
-    float *tile = NEW(s->job->scratch, float, TILE *r), *sums = NEW(s->job->scratch, float, r *r);
-    TRY(job_memory(s->job));
-    for (int64_t first = 0; first < s->response.rows; first += TILE) {
-        const int64_t count = smaller(TILE, s->response.rows - first);
-        const float *z = s->x.z + first * r;
-        for (int64_t i = 0; i < count; i++) {
-            double energy = dot_f32(z + i * r, z + i * r, r);
-            scale_f32(tile + i * r, weights[first + i] * (energy > cap ? cap / energy : 1),
-                      z + i * r, r);
-        }
-        multiply((Product){r, r, count, transposed(tile, r), by_rows(z, r), .out = sums,
-                           .out_stride = r, .accumulate = first > 0, .lower = true},
-                 1);
-        TRY(job_poll(s->job));
+typedef struct {
+    const Sample *sample;
+    const double *weights;
+    double cap;
+} Weighting;
+
+static const float *weigh_tile(void *context, Stripe tile, float *rows) {
+    const Weighting *w = context;
+    const int64_t r = w->sample->x.rank;
+    const float *z = w->sample->x.z + tile.first * r;
+    for (int64_t i = 0; i < tile.count; i++) {
+        const double energy = dot_f32(z + i * r, z + i * r, r);
+        scale_f32(rows + i * r,
+                  w->weights[tile.first + i] * (energy > w->cap ? w->cap / energy : 1), z + i * r,
+                  r);
     }
-    widen(out, sums, r * r);
-    mirror_lower(out, r);
-    arena_rewind(s->job->scratch, mark);
-    return PLANTED_OK;
+    return z;
+}
+
+planted_status second_moment(const Sample *s, const double *weights, double cap, double *out) {
+    const Gram gram = {cut_gram_stripes(s->job, s->response.rows, s->x.rank), s->x.rank, TILE,
+                       weigh_tile, &(Weighting){s, weights, cap}};
+    return gram_sum(&gram, NULL, out);
 }
 
 /* Up to this rank a whole decomposition is as quick as Lanczos's method. */

@@ -1,5 +1,6 @@
 #include "regression/search/stepwise.h"
 
+#include "base/pool.h"
 #include "regression/solver/newton.h"
 
 /* Budgets, which bound the time of a greedy search. */
@@ -29,7 +30,7 @@ typedef struct {
     Dataset dataset; /* without the linear terms */
     Subset rows, columns;
     Response response;                           /* of those rows, for least squares */
-    double *coefficients, *merits, *information; /* an entry for each column */
+    double *coefficients, *merits, *information; /* a path's own, with an entry for each column */
 } Selector;
 
 static void scatter_coefficients(const Selection *selection, double *coefficients, int64_t width) {
@@ -128,46 +129,60 @@ static planted_status follow_path(const Selector *s, int64_t first, Selection *b
     return eliminate_backward(s, best);
 }
 
+typedef struct {
+    Selector selector;
+    float *columns; /* one for each thread */
+    double *merits; /* of each column alone */
+    int64_t firsts[PATHS];
+    Selection found[PATHS];
+} Paths;
+
 /* How well each column fits alone, through a spline with room for one or two bends. */
-static planted_status rate_single_columns(const Selector *s, double *merits) {
-    const Dataset *dataset = &s->dataset;
-    const Smooth coarse = {.curve.segments = 4, .penalty = 2e-3};
-    float *column = NEW(dataset->job->scratch, float, s->rows.count);
-    TRY(job_memory(dataset->job));
-    for (int64_t j = 0; j < dataset->width; j++) {
-        Smooth smooth = coarse;
+static void rate_single_columns(void *context, Stripe columns) {
+    const Paths *paths = context;
+    const Selector *s = &paths->selector;
+    float *column = paths->columns + columns.thread * s->rows.count;
+    for (int64_t j = columns.first; j < columns.first + columns.count; j++) {
+        Smooth smooth = {.curve.segments = 4, .penalty = 2e-3};
         for (int64_t i = 0; i < s->rows.count; i++)
-            column[i] = (float)dataset->x[subset_at(&s->rows, i) * dataset->width + j];
+            column[i] = (float)s->dataset.x[subset_at(&s->rows, i) * s->dataset.width + j];
         smooth_fit(&s->response, column, false, &smooth);
-        merits[j] = j < s->columns.first ? -INFINITY : -smooth.objective;
+        paths->merits[j] = j < s->columns.first ? -INFINITY : -smooth.objective;
     }
-    return PLANTED_OK;
+}
+
+static planted_status run_path(void *context, int64_t number, const Job *job) {
+    Paths *paths = context;
+    Selector s = paths->selector;
+    s.dataset.job = job;
+    s.coefficients = NEW(job->scratch, double, s.dataset.width);
+    s.merits = NEW(job->scratch, double, s.dataset.width);
+    s.information = NEW(job->scratch, double, s.dataset.width);
+    TRY(job_memory(job));
+    return follow_path(&s, paths->firsts[number], paths->found + number);
 }
 
 planted_status select_columns(const Dataset *dataset, const Sample *working, Subset *chosen,
                               double *coefficients) {
-    Arena *arena = dataset->job->scratch;
-    const int64_t width = dataset->width;
-    Selector s = {*dataset,
-                  working->rows,
-                  working->x.columns,
-                  working->response,
-                  coefficients,
-                  NEW(arena, double, width),
-                  NEW(arena, double, width)};
-    double *alone = NEW(arena, double, width);
-    Selection *best = NEW(arena, Selection, 1);
-    TRY(job_memory(dataset->job));
-    s.dataset.linear_width = 0;
-    TRY(rate_single_columns(&s, alone));
-    for (int i = 0; i < smaller(PATHS, s.columns.count); i++) {
-        const int64_t first = largest_at(alone, width);
-        Selection found;
-        alone[first] = -INFINITY;
-        TRY(follow_path(&s, first, &found));
-        if (i == 0 || found.criterion < best->criterion) *best = found;
-        TRY(job_progress(dataset->job, "choosing columns", (i + 1.0) / PATHS));
+    const Job *job = dataset->job;
+    const int64_t width = dataset->width, count = smaller(PATHS, working->x.columns.count);
+    const Stripes columns = cut_few_stripes(job, width, working->rows.count * CURVE_ROW_COST);
+    Paths *paths = NEW(job->scratch, Paths, 1);
+    TRY(job_memory(job));
+    *paths = (Paths){{*dataset, working->rows, working->x.columns, .response = working->response},
+                     NEW(job->scratch, float, columns.threads * working->rows.count),
+                     .merits = NEW(job->scratch, double, width)};
+    TRY(job_memory(job));
+    paths->selector.dataset.linear_width = 0;
+    stripes_run(&columns, rate_single_columns, NULL, paths);
+    for (int i = 0; i < count; i++) {
+        paths->firsts[i] = largest_at(paths->merits, width);
+        paths->merits[paths->firsts[i]] = -INFINITY;
     }
+    TRY(pool_split(job, "choosing columns", count, run_path, paths));
+    const Selection *best = paths->found;
+    for (int i = 1; i < count; i++)
+        if (paths->found[i].criterion < best->criterion) best = paths->found + i;
     scatter_coefficients(best, coefficients, width);
     *chosen = (Subset){.listed = best->columns, .count = best->count};
     return PLANTED_OK;

@@ -29,9 +29,10 @@ add_row(const CurvePoint *point, RowFit fit, const Band *inverse, Sums *sums, do
 }
 
 static inline __attribute__((always_inline)) Sums
-sum_lone_rows(const Response response, const float *index, const Curve curve, const Band *inverse) {
+sum_lone_rows(const Response response, const float *index, const Curve curve, const Band *inverse,
+              Stripe stripe) {
     Sums sums = {0};
-    for (int64_t row = 0; row < response.rows; row++) {
+    for (int64_t row = stripe.first; row < stripe.first + stripe.count; row++) {
         const CurvePoint point = curve_at(&curve, index[row]);
         const RowFit fit = row_fit(&response, row, point.value);
         double form = 0;
@@ -39,6 +40,34 @@ sum_lone_rows(const Response response, const float *index, const Curve curve, co
         sums.scatter += square(score) * form;
         sums.flat_scatter += square(fit.score);
     }
+    return sums;
+}
+
+typedef struct {
+    const Newton *newton;
+    const Curve *curve;
+    const Band *inverse;
+    Sums of_stripe[FEW_STRIPES];
+} LoneRows;
+
+static void sum_stripe(void *context, Stripe stripe) {
+    LoneRows *l = context;
+    const Response *response = &l->newton->response;
+    l->of_stripe[stripe.number] =
+        is_plain(response)
+            ? sum_lone_rows(as_plain(response), l->newton->index, *l->curve, l->inverse, stripe)
+            : sum_lone_rows(*response, l->newton->index, *l->curve, l->inverse, stripe);
+}
+
+static Sums sum_stripes(const Newton *newton, const Smooth *smooth, const Band *inverse) {
+    const Stripes stripes =
+        cut_few_stripes(newton->sample->job, newton->response.rows, CURVE_ROW_COST);
+    LoneRows l = {newton, &smooth->curve, .inverse = inverse};
+    Sums sums = {0};
+    stripes_run(&stripes, sum_stripe, NULL, &l);
+    for (const Sums *own = l.of_stripe; own < l.of_stripe + stripes.count; own++)
+        sums = (Sums){sums.pearson + own->pearson, sums.information + own->information,
+                      sums.scatter + own->scatter, sums.flat_scatter + own->flat_scatter};
     return sums;
 }
 
@@ -75,10 +104,7 @@ Dispersion measure_dispersion(const Newton *newton, const Candidate *candidate, 
     const Band inverse = band_inverse(&smooth->factor);
     const double n = (double)response->rows;
     const Sums sums =
-        response->groups.of_row ? sum_groups(newton, smooth, &inverse)
-        : is_plain(response)
-            ? sum_lone_rows(as_plain(response), newton->index, smooth->curve, &inverse)
-            : sum_lone_rows(*response, newton->index, smooth->curve, &inverse);
+        (response->groups.of_row ? sum_groups : sum_stripes)(newton, smooth, &inverse);
     double pearson = fmax(dispersion_min, sums.pearson / fmax(1, n - freedom - smooth->freedom));
     if (traits.is_discrete && !response->weights) pearson = traits.is_binary ? 1 : fmax(1, pearson);
     const double seen = (sums.scatter - sums.flat_scatter / sums.information) /

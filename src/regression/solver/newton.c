@@ -5,7 +5,7 @@
 #include "regression/solver/ridge.h"
 #include "regression/solver/truncated.h"
 
-enum { TILE = 64, FLOAT_ROWS = 1024 /* summed in float32 */ };
+enum { TILE = 64 };
 _Static_assert((int)SCATTERED == (int)BAND, "a row is scattered over its spline's basis");
 
 /* Levenberg-Marquardt damping, as a share of the mean eigenvalue. It falls tenfold after a success
@@ -19,18 +19,25 @@ static int64_t pitch_of(const Sample *sample) {
     return round_up(parameter_count(sample), 16);
 }
 
+static int64_t sums_size(const Sample *sample) {
+    return (parameter_count(sample) + 1 + BAND_SIZE_MAX) * pitch_of(sample);
+}
+
 planted_status newton_create(const Sample *sample, Newton *newton) {
     Arena *arena = sample->job->scratch;
     const int64_t r = parameter_count(sample), wide = r + BAND_SIZE_MAX + 1,
                   linear_rows = sample->linear.rank ? sample->response.rows : 0;
+    const Stripes stripes = cut_gram_stripes(sample->job, sample->response.rows, r);
+    const int64_t threads = stripes.threads;
     *newton = (Newton){sample,
                        NEW(arena, float, sample->response.rows),
                        sample->response,
                        .parameters = NEW(arena, float, r),
                        .linear_values = NEW(arena, float, linear_rows),
-                       .jacobian = NEW(arena, float, linear_rows ? TILE *r : 0),
-                       .tile = NEW(arena, float, TILE *pitch_of(sample)),
-                       .sums = NEW(arena, float, wide *pitch_of(sample)),
+                       .stripes = stripes,
+                       .jacobians = NEW(arena, float, linear_rows ? threads *TILE *r : 0),
+                       .tiles = NEW(arena, float, threads *TILE *pitch_of(sample)),
+                       .sums = NEW(arena, float, threads *sums_size(sample)),
                        .offsets = NEW(arena, double, linear_rows),
                        .information = NEW(arena, double, wide *r),
                        .system = NEW(arena, double, r *r),
@@ -53,7 +60,7 @@ void newton_project(Newton *newton, const double *parameters) {
     if (newton->is_projected) return;
     newton->is_projected = true;
     narrow(newton->parameters, parameters, parameter_count(s));
-    if (rows.width) kernels()->dot_rows(&rows, NULL, newton->parameters, newton->index);
+    if (rows.width) sample_project(s, newton->parameters, newton->index);
     if (linear.width == 0) return;
     kernels()->dot_rows(&linear, NULL, newton->parameters + rows.width, newton->linear_values);
     for (int64_t i = 0; i < rows.count; i++)
@@ -79,11 +86,15 @@ void newton_fit_curve(Newton *newton, Candidate *candidate, bool tune) {
 /* A row of J is slope x z, and then the linear components. Without those, z stands in for J, and
  * the slope goes into the row's weights. Adds a tile's J'WJ, J'score and B'WJ, in that order, to
  * `sums`. */
-static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int64_t count) {
+static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int64_t count,
+                           int64_t thread) {
     const Sample *s = newton->sample;
     const Response response = newton->response;
     const int64_t r = parameter_count(s), rank = s->x.rank, q = s->linear.rank, pitch = pitch_of(s);
-    const Rows rows = {q ? newton->jacobian : s->x.z + first * r, count, r, r};
+    float *jacobian = q ? newton->jacobians + thread * TILE * r : NULL,
+          *tile = newton->tiles + thread * TILE * pitch,
+          *sums = newton->sums + thread * sums_size(s);
+    const Rows rows = {q ? jacobian : s->x.z + first * r, count, r, r};
     Scatter plans[TILE];
     float scores[TILE];
     for (int64_t i = 0; i < count; i++) {
@@ -93,14 +104,39 @@ static void linearise_tile(Newton *newton, const Curve curve, int64_t first, int
         plans[i] = plan_row(&point, fit.information, scale);
         scores[i] = (float)(scale * fit.score);
         if (q == 0) continue;
-        scale_f32(newton->jacobian + i * r, point.slope, s->x.z + (first + i) * rank, rank);
-        COPY(newton->jacobian + i * r + rank, s->linear.z + (first + i) * q, q);
+        scale_f32(jacobian + i * r, point.slope, s->x.z + (first + i) * rank, rank);
+        COPY(jacobian + i * r + rank, s->linear.z + (first + i) * q, q);
     }
-    kernels()->add_rows(&rows, NULL, scores, newton->sums + r * pitch);
-    kernels()->scatter_rows(&rows, plans, newton->tile, newton->sums + (r + 1) * pitch, pitch);
-    multiply((Product){r, r, count, transposed(rows.data, r), by_rows(newton->tile, pitch),
-                       .out = newton->sums, .out_stride = pitch, .accumulate = true, .lower = true},
+    kernels()->add_rows(&rows, NULL, scores, sums + r * pitch);
+    kernels()->scatter_rows(&rows, plans, tile, sums + (r + 1) * pitch, pitch);
+    multiply((Product){r, r, count, transposed(rows.data, r), by_rows(tile, pitch), .out = sums,
+                       .out_stride = pitch, .accumulate = true, .lower = true},
              1);
+}
+
+typedef struct {
+    Newton *newton;
+    const Curve *curve;
+    int64_t wide; /* the rows of the sums that this curve uses */
+} Linearisation;
+
+static void linearise_stripe(void *context, Stripe stripe) {
+    const Linearisation *l = context;
+    const Sample *s = l->newton->sample;
+    ZERO(l->newton->sums + stripe.thread * sums_size(s), l->wide * pitch_of(s));
+    for (int64_t done = 0; done < stripe.count; done += TILE)
+        linearise_tile(l->newton, *l->curve, stripe.first + done,
+                       smaller(TILE, stripe.count - done), stripe.thread);
+}
+
+static void gather_stripe(void *context, Stripe stripe) {
+    const Linearisation *l = context;
+    const Sample *s = l->newton->sample;
+    const int64_t r = parameter_count(s), pitch = pitch_of(s);
+    const float *sums = l->newton->sums + stripe.thread * sums_size(s);
+    for (int64_t i = 0; i < l->wide; i++)
+        for (int64_t j = 0; j < r; j++)
+            l->newton->information[i * r + j] += sums[i * pitch + j];
 }
 
 static void couple_by_ridge(Newton *newton, const Candidate *candidate) {
@@ -115,19 +151,12 @@ static void couple_by_ridge(Newton *newton, const Candidate *candidate) {
 }
 
 void newton_linearise(Newton *newton, const Candidate *candidate) {
-    const Sample *s = newton->sample;
-    const int64_t n = s->response.rows, r = parameter_count(s), pitch = pitch_of(s),
-                  size = curve_size(&candidate->smooth.curve), wide = r + 1 + size;
+    const int64_t r = parameter_count(newton->sample), size = curve_size(&candidate->smooth.curve),
+                  wide = r + 1 + size;
     newton->is_formed = true;
     ZERO(newton->information, wide * r);
-    for (int64_t first = 0; first < n;) {
-        ZERO(newton->sums, wide * pitch);
-        for (const int64_t end = smaller(n, first + FLOAT_ROWS); first < end; first += TILE)
-            linearise_tile(newton, candidate->smooth.curve, first, smaller(TILE, n - first));
-        for (int64_t i = 0; i < wide; i++)
-            for (int64_t j = 0; j < r; j++)
-                newton->information[i * r + j] += newton->sums[i * pitch + j];
-    }
+    stripes_run(&newton->stripes, linearise_stripe, gather_stripe,
+                &(Linearisation){newton, &candidate->smooth.curve, wide});
     mirror_lower(newton->information, r);
     if (candidate->ridge > 0) couple_by_ridge(newton, candidate);
     band_forward(&candidate->smooth.factor, newton->coupling, r);

@@ -6,6 +6,7 @@
 #ifndef PLANTED_REGRESSION_SOLVER_NEWTON_H
 #define PLANTED_REGRESSION_SOLVER_NEWTON_H
 
+#include "regression/data/gram.h"
 #include "regression/data/sample.h"
 #include "regression/solver/smoother.h"
 
@@ -33,7 +34,9 @@ typedef struct {
     Response response;
 
     bool is_projected;
-    float *parameters, *linear_values, *jacobian, *tile, *sums;
+    float *parameters, *linear_values;
+    Stripes stripes;                 /* of a linearisation */
+    float *jacobians, *tiles, *sums; /* for each of its threads */
     double *offsets;
     /* These three adjoin, in this order. */
     double *information; /* J'WJ - J'WB H^-1 B'WJ, not yet restricted to the sphere */

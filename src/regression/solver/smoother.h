@@ -37,4 +37,7 @@ static inline Smooth smooth_begin_rough(void) {
     return (Smooth){.curve.segments = ROUGH_SEGMENTS, .penalty = 5e-5};
 }
 
+/* A row's curve and its fit take about as long as reading this many numbers. */
+enum { CURVE_ROW_COST = 32 };
+
 #endif

@@ -19,9 +19,12 @@ struct Truncated {
     Scatter *plans; /* each row's share of J'WJ and of B'WJ */
     float *along;   /* a number for each row */
     float *vectors[VECTORS];
-    double typical;              /* the sum of the weights, which is about each eigenvalue */
-    double pulls[BAND_SIZE_MAX]; /* of the ridge on the curve */
-    const Candidate *candidate;  /* of the system that is being solved */
+    Stripes stripes;
+    float *parts;                 /* a sum over the rows of each stripe but the first */
+    double typicals[FEW_STRIPES]; /* each stripe's part in `typical` */
+    double typical;               /* the sum of the weights, which is about each eigenvalue */
+    double pulls[BAND_SIZE_MAX];  /* of the ridge on the curve */
+    const Candidate *candidate;   /* of the system that is being formed or solved */
 };
 
 Truncated *truncated_create(const Sample *s) {
@@ -33,33 +36,70 @@ Truncated *truncated_create(const Sample *s) {
     if (!t || !vectors) return NULL;
     t->plans = NEW(arena, Scatter, s->response.rows);
     t->along = NEW(arena, float, s->response.rows);
+    t->stripes = sample_stripes(s);
+    t->parts = NEW(arena, float, t->stripes.count *round_up(r, 16));
     for (int k = 0; k < VECTORS; k++)
         t->vectors[k] = vectors + k * r;
     return t;
 }
 
-static inline __attribute__((always_inline)) void
-weigh_rows(const Response response, const float *index, const Curve curve, Truncated *t) {
+static inline __attribute__((always_inline)) void weigh_rows(const Response response,
+                                                             const float *index, const Curve curve,
+                                                             Stripe stripe, Truncated *t) {
     double typical = 1e-12; /* it stays positive even where the curve is flat */
-    for (int64_t i = 0; i < response.rows; i++) {
+    for (int64_t i = stripe.first; i < stripe.first + stripe.count; i++) {
         const CurvePoint point = curve_at(&curve, index[i]);
         const RowFit fit = row_fit(&response, i, point.value);
         t->plans[i] = plan_row(&point, fit.information, point.slope);
         t->along[i] = (float)(point.slope * fit.score);
         typical += fit.information * square(point.slope);
     }
-    t->typical = typical;
+    t->typicals[stripe.number] = typical;
+}
+
+static void weigh_stripe(void *context, Stripe stripe) {
+    const Newton *newton = context;
+    Truncated *t = newton->truncated;
+    const Curve *curve = &t->candidate->smooth.curve;
+    if (is_plain(&newton->response))
+        weigh_rows(as_plain(&newton->response), newton->index, *curve, stripe, t);
+    else
+        weigh_rows(newton->response, newton->index, *curve, stripe, t);
+}
+
+typedef struct {
+    const Newton *newton;
+    float *out;
+} Addition;
+
+static void add_stripe(void *context, Stripe stripe) {
+    const Addition *a = context;
+    const Truncated *t = a->newton->truncated;
+    const Rows rows = stripe_rows(a->newton->sample, stripe);
+    float *part = t->parts + stripe.number * round_up(rows.width, 16);
+    kernels()->add_rows(&rows, NULL, t->along + stripe.first,
+                        stripe.number ? ZERO(part, rows.width) : a->out);
+}
+
+/* out += z' along */
+static void add_along(const Newton *newton, float *out) {
+    const Truncated *t = newton->truncated;
+    const int64_t r = newton->sample->x.rank;
+    stripes_run(&t->stripes, add_stripe, NULL, &(Addition){newton, out});
+    for (int64_t k = 1; k < t->stripes.count; k++)
+        add_scaled_f32(out, 1, t->parts + k * round_up(r, 16), r);
 }
 
 void truncated_linearise(Newton *newton, const Candidate *candidate) {
     const Sample *s = newton->sample;
     const Rows rows = sample_rows(s);
     Truncated *t = newton->truncated;
-    if (is_plain(&newton->response))
-        weigh_rows(as_plain(&newton->response), newton->index, candidate->smooth.curve, t);
-    else
-        weigh_rows(newton->response, newton->index, candidate->smooth.curve, t);
-    kernels()->add_rows(&rows, NULL, t->along, ZERO(t->vectors[RIGHT], rows.width));
+    t->candidate = candidate;
+    stripes_run(&t->stripes, weigh_stripe, NULL, newton);
+    t->typical = 0;
+    for (int64_t k = 0; k < t->stripes.count; k++)
+        t->typical += t->typicals[k];
+    add_along(newton, ZERO(t->vectors[RIGHT], rows.width));
     widen(newton->gradient, t->vectors[RIGHT], rows.width);
     ridge_pulls(s, candidate, t->pulls);
     for (int64_t k = 0; k < rows.width; k++)
@@ -104,10 +144,10 @@ static void apply_system(const void *context, const float *in, float *out) {
     const int64_t r = rows.width;
     float *const *v = t->vectors;
     times_f32(v[UNSCALED], in, v[SCALES], r);
-    kernels()->dot_rows(&rows, NULL, v[UNSCALED], t->along);
+    sample_project(newton->sample, v[UNSCALED], t->along);
     const double pulled = absorb(t, rows.count, dot_f32(v[PULL], v[UNSCALED], r));
     mix_f32(out, pulled, v[PULL], -t->typical, v[UNSCALED], r);
-    kernels()->add_rows(&rows, NULL, t->along, out);
+    add_along(newton, out);
     kernels()->multiply_add(out, out, v[SCALES], NULL, r);
     add_scaled_f32(out, 1, in, r);
     keep_tangent(t, out, r);
