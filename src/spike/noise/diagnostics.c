@@ -217,16 +217,15 @@ static void judge_cells(const Task *task, const double *sums, Diagnostics *diagn
                      sqrt(pairs * active_count * (data->dither.levels ? sums[ENERGY] / cells : 1)));
 }
 
-static planted_status average_levels(const Samples *s, double *const *row_freedoms,
-                                     Diagnostics *diagnostics) {
+static planted_status average_levels(const Samples *s, Diagnostics *diagnostics) {
     enum { FREEDOM, LEVEL, LOG_LEVEL, COUNT };
     double sums[COUNT] = {0};
     for (int set = 0; set < s->set_count; set++) {
         for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
-            if (row_freedoms[set][i] == 0) continue;
-            sums[FREEDOM] += row_freedoms[set][i];
-            sums[LEVEL] += row_freedoms[set][i] * diagnostics->levels[set][i];
-            sums[LOG_LEVEL] += row_freedoms[set][i] * log(diagnostics->levels[set][i]);
+            if (diagnostics->freedoms[set][i] == 0) continue;
+            sums[FREEDOM] += diagnostics->freedoms[set][i];
+            sums[LEVEL] += diagnostics->freedoms[set][i] * diagnostics->levels[set][i];
+            sums[LOG_LEVEL] += diagnostics->freedoms[set][i] * log(diagnostics->levels[set][i]);
         }
         if (set == DATA) TRY(data_sum(s->job, &s->sets[DATA], sums, COUNT));
     }
@@ -236,20 +235,19 @@ static planted_status average_levels(const Samples *s, double *const *row_freedo
 }
 
 /* A level is nearly chi-squared, so its cube root is nearly normal (Wilson and Hilferty). */
-static planted_status judge_levels(const Samples *s, double *const *row_freedoms, double rows,
-                                   Diagnostics *diagnostics) {
+static planted_status judge_levels(const Samples *s, double rows, Diagnostics *diagnostics) {
     enum { SQUARES, SPREAD, LOUD_ROWS, COUNT };
     /* Heavy tails spoil that approximation, so by convention the level is then squared. The two
      * tests, of the loudest row and of all rows, each get half of it. */
     const double level = diagnostics->heavy_tails ? square(model_test_level) : model_test_level;
     double sums[COUNT] = {0};
-    TRY(average_levels(s, row_freedoms, diagnostics));
+    TRY(average_levels(s, diagnostics));
     for (int set = 0; set < s->set_count; set++) {
         for (int64_t i = 0; i < s->sets[set].matrix.rows; i++) {
-            if (row_freedoms[set][i] == 0) continue;
+            if (diagnostics->freedoms[set][i] == 0) continue;
             const double ratio = diagnostics->levels[set][i] / diagnostics->mean_level,
                          variance =
-                             fmax(2, diagnostics->kurtosis - 1) / row_freedoms[set][i] /
+                             fmax(2, diagnostics->kurtosis - 1) / diagnostics->freedoms[set][i] /
                              (has_zeroed_cells(&s->sets[set]) ? 1 - s->sets[set].missing.share : 1),
                          z = (cbrt(ratio) - 1 + variance / 9) / sqrt(variance / 9);
             sums[SQUARES] += square(z);
@@ -270,15 +268,16 @@ static planted_status judge_levels(const Samples *s, double *const *row_freedoms
 
 planted_status diagnostics_create(const Samples *s, Diagnostics *diagnostics) {
     *diagnostics = (Diagnostics){.kurtosis = normal_kurtosis};
-    for (int set = 0; set < s->set_count; set++)
+    for (int set = 0; set < s->set_count; set++) {
         diagnostics->levels[set] = NEW(s->job->scratch, double, s->sets[set].matrix.rows);
+        diagnostics->freedoms[set] = NEW(s->job->scratch, double, s->sets[set].matrix.rows);
+    }
     return job_memory(s->job);
 }
 
 planted_status diagnose_noise(Samples *s, const Whitener *whitener, const Components *components,
                               int removed, Diagnostics *diagnostics) {
     const Job *job = s->job;
-    const ArenaBlock *mark = job->scratch->newest;
     const int64_t n = s->length;
     const Neighbours neighbours = neighbours_of(&s->shape, LAGS);
     Task task = {s,
@@ -295,20 +294,17 @@ planted_status diagnose_noise(Samples *s, const Whitener *whitener, const Compon
      * their sum is about N. */
     task.influential_leverage =
         fmin(influential_leverage_max, 2 * log(task.freedom / model_test_level) / task.freedom);
-    double sums[SUMS] = {0}, *row_freedoms[SETS_MAX] = {0};
+    double sums[SUMS] = {0};
     for (int set = 0; set < s->set_count; set++) {
         task.scale = set_scale(s, set);
         task.complete_row_freedom = complete_row_freedom(s, &s->sets[set], removed);
         task.levels = diagnostics->levels[set];
-        task.row_freedoms = row_freedoms[set] = NEW(job->scratch, double, s->sets[set].matrix.rows);
-        TRY(job_memory(job));
+        task.row_freedoms = ZERO(diagnostics->freedoms[set], s->sets[set].matrix.rows);
         TRY(data_visit(job, &s->sets[set],
                        &(Visitor){diagnose_tile, &task, 2 * (task.padding + n), .sum_count = SUMS,
                                   .cells_max = diagnostics->cells_max, .without_dither = true},
                        sums));
     }
     judge_cells(&task, sums, diagnostics);
-    TRY(judge_levels(s, row_freedoms, sums[ROWS], diagnostics));
-    arena_rewind(job->scratch, mark);
-    return PLANTED_OK;
+    return judge_levels(s, sums[ROWS], diagnostics);
 }

@@ -13,7 +13,8 @@ static const double excess_kurtosis_max = 0.5;
 typedef struct {
     /* If above zero, only about this many cells are looked at, and the other rows' levels are 0. */
     int64_t cells_max;
-    double *levels[SETS_MAX]; /* each row's variance before its weight; 0 if it is left out */
+    double *levels[SETS_MAX];   /* each row's variance before its weight; 0 if it is left out */
+    double *freedoms[SETS_MAX]; /* the residual degrees of freedom behind each level */
     double mean_level, geometric_level;
     double level_spread;    /* their squared coefficient of variation, beyond chance */
     double kurtosis;        /* of cells, each in units of its row's level */
