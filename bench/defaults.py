@@ -12,13 +12,11 @@ from pathlib import Path
 
 import numpy as np
 from common import fashion, fastest, heading, planted, recovery_seconds, row
-from numpy.typing import NDArray
 from scipy.sparse.linalg import svds
 from sklearn.decomposition import PCA
-from tables import UNSEEN, fit, with_ppr
+from tables import REPEATS, UNSEEN, Doubles, fit, with_ppr
 
-Doubles = NDArray[np.float64]
-DRAWS, REPEATS = 3, 3
+DRAWS = 3
 
 
 def three_terms(t: Doubles) -> Doubles:

@@ -49,11 +49,11 @@ Band band_inverse(const Band *factor) {
     return inverse;
 }
 
-double band_form(const Band *matrix, const double *x, int first, int count) {
+double band_form(const Band *matrix, const double *x) {
     double sum = 0;
-    for (int i = 0; i < count; i++)
-        for (int k = 0; k < BAND && i + k < count; k++)
-            sum += (k ? 2 : 1) * matrix->at[first + i][k] * x[i] * x[i + k];
+    for (int i = 0; i < matrix->size; i++)
+        for (int k = 0; k < column_length(matrix, i); k++)
+            sum += (k ? 2 : 1) * matrix->at[i][k] * x[i] * x[i + k];
     return sum;
 }
 

@@ -28,8 +28,16 @@ void band_backward(const Band *factor, double *rows, int64_t columns);
 /* Those entries of the inverse that lie within the band, by Takahashi's recurrence. */
 Band band_inverse(const Band *factor);
 
-/* The quadratic form v'Av, where v is zero but for the `count` entries x from `first` on. */
-double band_form(const Band *matrix, const double *x, int first, int count);
+/* The quadratic form x'Ax. */
+double band_form(const Band *matrix, const double *x);
+
+/* The same for a vector that is zero but for the BAND entries b from `first` on. */
+static inline double band_window_form(const Band *matrix, const double *b, int first) {
+    const double(*h)[BAND] = matrix->at + first;
+    return b[0] * (h[0][0] * b[0] + 2 * (h[0][1] * b[1] + h[0][2] * b[2] + h[0][3] * b[3])) +
+           b[1] * (h[1][0] * b[1] + 2 * (h[1][1] * b[2] + h[1][2] * b[3])) +
+           b[2] * (h[2][0] * b[2] + 2 * h[2][1] * b[3]) + b[3] * h[3][0] * b[3];
+}
 
 /* The trace of A B. */
 double band_trace(const Band *a, const Band *b);

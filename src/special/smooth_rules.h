@@ -9,7 +9,7 @@
 void even_rule(Marginal law, double reach, int count, double offset, Nodes *nodes);
 
 /* Gauss's rule, which is exact below the degree 2 count. The law must have those moments. False if
- * there is no memory for it. */
+ * its recurrence is not finite. */
 enum { EXACT_NODES_MAX = SMALL_EIGEN_MAX };
 bool gauss_rule(Marginal law, int count, Nodes *nodes);
 

@@ -31,8 +31,10 @@ static inline double offset_of(const Response *response, int64_t row) {
     return response->offsets ? response->offsets[row] : 0;
 }
 
-/* Unweighted least squares, the common case. A loop that is inlined for `as_plain` loses its
+/* Unweighted least squares, the common case. A loop that is INLINED for `as_plain` loses its
  * branches. */
+#define INLINED static inline __attribute__((always_inline))
+
 static inline bool is_plain(const Response *response) {
     return response->family == FAMILY_GAUSSIAN && !response->weights && !response->offsets;
 }

@@ -16,21 +16,17 @@ typedef struct {
 
 /* Adds the row to the first two sums. Returns its score as if it were left out, and in `form` the
  * b'H^-1 b of its basis. */
-static inline __attribute__((always_inline)) double
-add_row(const CurvePoint *point, RowFit fit, const Band *inverse, Sums *sums, double *form) {
-    const double *b = point->basis, (*h)[BAND] = inverse->at + point->first;
-    *form = b[0] * (h[0][0] * b[0] + 2 * (h[0][1] * b[1] + h[0][2] * b[2] + h[0][3] * b[3])) +
-            b[1] * (h[1][0] * b[1] + 2 * (h[1][1] * b[2] + h[1][2] * b[3])) +
-            b[2] * (h[2][0] * b[2] + 2 * h[2][1] * b[3]) + b[3] * h[3][0] * b[3];
+INLINED double add_row(const CurvePoint *point, RowFit fit, const Band *inverse, Sums *sums,
+                       double *form) {
+    *form = band_window_form(inverse, point->basis, point->first);
     const double unexplained = 1 - fit.information * *form;
     sums->pearson += square(fit.score) / fit.information;
     sums->information += fit.information;
     return fit.score / (unexplained > unexplained_min ? unexplained : unexplained_min);
 }
 
-static inline __attribute__((always_inline)) Sums
-sum_lone_rows(const Response response, const float *index, const Curve curve, const Band *inverse,
-              Stripe stripe) {
+INLINED Sums sum_lone_rows(const Response response, const float *index, const Curve curve,
+                           const Band *inverse, Stripe stripe) {
     Sums sums = {0};
     for (int64_t row = stripe.first; row < stripe.first + stripe.count; row++) {
         const CurvePoint point = curve_at(&curve, index[row]);

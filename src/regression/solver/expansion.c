@@ -2,8 +2,6 @@
 
 #include "regression/solver/segment_moments.h"
 
-#define INLINED static inline __attribute__((always_inline))
-
 INLINED Expansion expand_by_segments(const Response response, const float *index,
                                      const Curve curve) {
     Expansion e = {.gram.size = curve_size(&curve)};

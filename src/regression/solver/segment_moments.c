@@ -27,9 +27,8 @@ static __attribute__((noinline)) void add_outer_row(const Curve *curve, double t
 }
 
 /* Returns the sum of w y^2. */
-static inline __attribute__((always_inline)) double add_rows(const Response response,
-                                                             const float *index, const Curve *curve,
-                                                             Moments *moments, Expansion *e) {
+INLINED double add_rows(const Response response, const float *index, const Curve *curve,
+                        Moments *moments, Expansion *e) {
     const double low = curve->low, segments = curve->segments,
                  density = segments / (curve->high - low);
     double squares = 0;

@@ -88,9 +88,9 @@ static void scoring_step(const Response *response, const Expansion *e, Smooth *t
     COPY(change, solved.right, size);
     if (to->trend && curve_is_spline(&to->curve)) keep_trend(&free, e, to, change);
     add_scaled(to->curve.coefficients, 1, change, size);
-    to->deviance = fmax(row_deviance_min * (double)response->rows,
-                        e->deviance - 2 * dot(e->gradient, change, size) +
-                            band_form(&e->gram, change, 0, size));
+    to->deviance =
+        fmax(row_deviance_min * (double)response->rows,
+             e->deviance - 2 * dot(e->gradient, change, size) + band_form(&e->gram, change));
     to->objective = to->deviance + add_penalties(to, response->rows, NULL, NULL);
 }
 

@@ -43,9 +43,8 @@ Truncated *truncated_create(const Sample *s) {
     return t;
 }
 
-static inline __attribute__((always_inline)) void weigh_rows(const Response response,
-                                                             const float *index, const Curve curve,
-                                                             Stripe stripe, Truncated *t) {
+INLINED void weigh_rows(const Response response, const float *index, const Curve curve,
+                        Stripe stripe, Truncated *t) {
     double typical = 1e-12; /* it stays positive even where the curve is flat */
     for (int64_t i = stripe.first; i < stripe.first + stripe.count; i++) {
         const CurvePoint point = curve_at(&curve, index[i]);
@@ -148,7 +147,7 @@ static void apply_system(const void *context, const float *in, float *out) {
     const double pulled = absorb(t, rows.count, dot_f32(v[PULL], v[UNSCALED], r));
     mix_f32(out, pulled, v[PULL], -t->typical, v[UNSCALED], r);
     add_along(newton, out);
-    kernels()->multiply_add(out, out, v[SCALES], NULL, r);
+    times_f32(out, out, v[SCALES], r);
     add_scaled_f32(out, 1, in, r);
     keep_tangent(t, out, r);
 }
