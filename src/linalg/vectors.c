@@ -19,31 +19,44 @@ void mirror_lower(double *matrix, int64_t size) {
             matrix[j * size + i] = matrix[i * size + j];
 }
 
+static Product some_rows(Product p, int64_t first, int64_t end) {
+    p.rows = smaller(end, p.rows) - first;
+    p.left.data += first * p.left.row_stride;
+    p.out += first * p.out_stride;
+    return p;
+}
+
+static Product some_columns(Product p, int64_t first, int64_t end) {
+    p.columns = smaller(end, p.columns) - first;
+    if (p.packed)
+        p.packed += first * p.depth;
+    else
+        p.right.data += first * p.right.column_stride;
+    p.out += first;
+    return p;
+}
+
+/* The column before which this share of a lower triangle lies, to the nearest panel. */
+static int64_t triangle_cut(int64_t size, double share) {
+    return share < 1 ? PANEL * llround((double)size * (1 - sqrt(1 - share)) / PANEL) : size;
+}
+
 static void multiply_share(Product p, int share, int shares) {
-    bool split_rows = p.rows > p.columns;
-    int64_t extent = split_rows ? p.rows : p.columns;
-    int64_t size = round_up(divide_up(extent, shares), split_rows ? ROW_BLOCK : PANEL),
-            first = share * size;
-    if (first >= extent) return;
-    if (split_rows) {
-        p.rows = smaller(size, extent - first);
-        p.left.data += first * p.left.row_stride;
-        p.out += first * p.out_stride;
-    } else {
-        p.columns = smaller(size, extent - first);
-        if (p.packed)
-            p.packed += first * p.depth;
-        else
-            p.right.data += first * p.right.column_stride;
-        p.out += first;
-    }
+    const bool splits_rows = !p.lower && p.rows > p.columns;
+    const int64_t extent = splits_rows ? p.rows : p.columns,
+                  size = round_up(divide_up(extent, shares), splits_rows ? ROW_BLOCK : PANEL),
+                  first = p.lower ? triangle_cut(extent, (double)share / shares) : share * size,
+                  end = p.lower ? triangle_cut(extent, (share + 1.0) / shares) : first + size;
+    if (first >= smaller(end, extent)) return;
+    p = (splits_rows ? some_rows : some_columns)(p, first, end);
+    if (p.lower) p = some_rows(p, first, p.rows);
     kernels()->multiply(&p);
 }
 
 void multiply(Product product, int threads) {
     int shares =
         (int)smaller(threads, product.rows * product.columns * product.depth / WORK_PER_THREAD_MIN);
-    if (shares <= 1 || product.lower) {
+    if (shares <= 1) {
         kernels()->multiply(&product);
         return;
     }

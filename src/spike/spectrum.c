@@ -8,8 +8,10 @@
  * empirical; see bench/spike_constants.py. */
 static const double eigenvalue_ratio_min = 1.25;
 
-/* About the products that Lanczos takes for one eigenvector, and for each further one. */
-enum { LANCZOS_PASSES = 30, PASSES_PER_PAIR = 4 };
+/* Lanczos takes about 8 products for a clear spike and 45 for a faint one, so it expects their
+ * geometric mean, and a few for each further pair. A tested recovery has found its clear spikes
+ * while fitting the noise, so it is left with a faint one, and with its solver's products. */
+enum { LANCZOS_PASSES = 20, TESTED_PASSES = 50, PASSES_PER_PAIR = 4 };
 
 /* The least Lanczos steps. A tested recovery takes more, to bring out a second spike as well. */
 enum { STEPS_MIN = 4, TESTED_STEPS_MIN = 20 };
@@ -35,7 +37,8 @@ static void choose_start(const Observation *o, const Components *known, float *s
 static planted_status find_pairs(Observation *o, const Components *known, Precision precision,
                                  Spectrum *top) {
     const Operator matrix = observation_matrix(o);
-    TRY(observation_expect(o, LANCZOS_PASSES + PASSES_PER_PAIR * (precision.pairs - 1)));
+    TRY(observation_expect(o, (o->settings->tested ? TESTED_PASSES : LANCZOS_PASSES) +
+                                  PASSES_PER_PAIR * (precision.pairs - 1)));
     choose_start(o, known, top->vectors);
     return lanczos(&matrix, precision, top, o->job->scratch, o->job->error);
 }
@@ -104,6 +107,14 @@ bool top_is_spike(const Observation *o, int k) {
     return e.excess > noise_edge(e.regime) &&
            (observation_is_ideal(o) || next >= o->top.found ||
             o->top.values[k] > eigenvalue_ratio_min * o->top.values[next]);
+}
+
+/* A covariance C has v'Cv >= (v'Cu)^2 / u'Cu, and Cu is u times its eigenvalue, to the tolerance.
+ */
+double least_energy_along(const Observation *o, const float *unit) {
+    if (o->model != MODEL_WISHART || o->top.converged < 1) return -INFINITY;
+    const double cosine = fabs(dot_f32(unit, o->top.vectors, o->length)) - rough_tolerance;
+    return o->top.values[0] * square(fmax(0, cosine)) - square(o->noise);
 }
 
 double observation_refit_noise(Observation *o, double rayleigh) {

@@ -25,6 +25,10 @@ static inline bool noise_is_resolved(const Observation *o) {
     return noise_scale(regime_of(o)) > rounding_share * o->top.values[0];
 }
 
+/* A lower bound on v'Mv for a unit vector v. It needs no product, and is close if v lies near a
+ * strong spike. */
+double least_energy_along(const Observation *observation, const float *unit);
+
 /* So many eigenvalues of `observation_matrix`, each to a small share of its distance from the next.
  */
 planted_status observation_spectrum(Observation *observation, int *count, double *values);

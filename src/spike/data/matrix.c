@@ -270,7 +270,8 @@ static planted_status gram_by_products(const Job *job, const DataMatrix *data, c
     double *sums = data->share.sum ? NEW(job->scratch, double, count *n) : NULL;
     TRY(job_memory(job));
     Pager pager = {.matrix = &data->matrix};
-    for (int64_t first = 0; first < data->matrix.rows; first += height) {
+    planted_status status = PLANTED_OK;
+    for (int64_t first = 0; first < data->matrix.rows && status == PLANTED_OK; first += height) {
         pager_visit(&pager, first, smaller(height, data->matrix.rows - first));
         Rows tile = stage_rows(data, first, smaller(height, data->matrix.rows - first), stage);
         for (int64_t i = 0; weights && i < tile.count; i++)
@@ -283,8 +284,11 @@ static planted_status gram_by_products(const Job *job, const DataMatrix *data, c
                            by_rows(stage, n), .out = out, .out_stride = n, .accumulate = first > 0,
                            .lower = !in},
                  job->threads);
+        /* A whole covariance can take as long as dozens of passes, so it may be cancelled. */
+        if (!in) status = data_progress(job, data->passes);
     }
     pager_leave(&pager);
+    TRY(status);
     for (int64_t i = 0; !in && i < n; i++)
         for (int64_t j = 0; j < i; j++)
             out[j * n + i] = out[i * n + j];

@@ -28,8 +28,12 @@ static bool is_foregone(Regime regime, const Templates *templates, double statis
     return count * tail < foregone_chance;
 }
 
+static double statistic_of(Regime regime, double energy) {
+    return square(fmax(0, energy) / null_spread(regime)) / 2;
+}
+
 /* A lower bound on the statistic, from the one template that is nearest to PCA's vector. That costs
- * one product, where the scan costs one for each of the templates' directions. */
+ * at most one product, where the scan costs one for each of the templates' directions. */
 static planted_status probe_nearest(const Problem *problem, double *statistic) {
     Observation *o = problem->observation;
     const Templates *t = &problem->scan->templates;
@@ -44,8 +48,10 @@ static planted_status probe_nearest(const Problem *problem, double *statistic) {
     for (int64_t j = 1; j < t->count; j++)
         if (fabsf(cosines[j]) > fabsf(cosines[best])) best = j;
     kernels()->add_rows(&directions, NULL, t->coordinates + best * t->rank, nearest);
+    *statistic = statistic_of(regime_of(o), least_energy_along(o, nearest));
+    if (is_foregone(regime_of(o), t, *statistic)) return PLANTED_OK;
     TRY(observation_apply(o, nearest, 1, image));
-    *statistic = square(fmax(0, dot_f32(nearest, image, n)) / null_spread(regime_of(o))) / 2;
+    *statistic = statistic_of(regime_of(o), dot_f32(nearest, image, n));
     return PLANTED_OK;
 }
 

@@ -20,7 +20,7 @@ bool is_unlike_prior(const Bank *bank, double share) {
 }
 
 /* Of the energy of the spikes that PCA sees, the share that lies in the span of the prior's parts.
- */
+ * A lower bound stands in, if that already clears the prior. */
 static planted_status described_share(const Problem *problem, const Solution *solutions,
                                       double *share) {
     const Job *job = problem->job;
@@ -35,6 +35,8 @@ static planted_status described_share(const Problem *problem, const Solution *so
         visible += j == 0 || top_is_spike(o, j) ? top_spike(o, j) : 0;
     }
     TRY(orthonormalise(span, k, n, job->scratch, job->error));
+    *share = least_energy_along(o, span) / visible;
+    if (k == 1 && !is_unlike_prior(problem->bank, *share)) return PLANTED_OK;
     TRY(observation_apply(o, span, k, images));
     *share = dot_f32(span, images, k * n) / visible;
     return PLANTED_OK;

@@ -3,9 +3,10 @@
 #include "linalg/vectors.h"
 #include "spike/data/visit.h"
 
-/* Forming the covariance costs about one pass for each so many columns. It is allowed this share of
- * the data's memory, or else these bytes. All three only trade time for memory. */
-enum { COLUMNS_PER_PASS = 10 };
+/* Forming the covariance costs about one pass for each so many columns, and for more of them if the
+ * data outgrow the cache, since a pass then waits for memory. It is allowed this share of the
+ * data's memory, or else these bytes. All of these only trade time for memory. */
+enum { COLUMNS_PER_CACHED_PASS = 10, COLUMNS_PER_PASS = 25, CACHED_CELLS_MAX = 1 << 22 };
 static const double covariance_share_max = 0.15, covariance_bytes_max = 48e6;
 
 static void add_weighted(const void *weights, const Tile *tile) {
@@ -137,8 +138,10 @@ planted_status whitened_expect(WhitenedCovariance *c, int64_t passes) {
         c->selection.of[BACKGROUND] != NO_ROWS)
         return PLANTED_OK;
     const int64_t n = c->samples->length;
-    const double columns = (double)n, rows = (double)data->all_rows;
-    const bool is_cheaper = (double)passes * (1 - columns / rows) > columns / COLUMNS_PER_PASS,
+    const double columns = (double)n, rows = (double)data->all_rows,
+                 cost = columns / (rows * columns > CACHED_CELLS_MAX ? COLUMNS_PER_PASS
+                                                                     : COLUMNS_PER_CACHED_PASS);
+    const bool is_cheaper = (double)passes * (1 - columns / rows) > cost,
                is_small = (columns < covariance_share_max * rows && !data->matrix.streamed &&
                            !data->share.sum) ||
                           square(columns) * sizeof(float) < covariance_bytes_max;

@@ -1,6 +1,7 @@
 #include "spike/solvers/known_products.h"
 
 #include "linalg/vectors.h"
+#include "spike/spectrum.h"
 
 /* What lies outside the span gets the noise's mean product in place of its own. If it has this
  * share of the vector's length, that adds 0.04% to the variance of the messages' noise. */
@@ -14,13 +15,18 @@ planted_status known_products_create(Observation *o, int spikes, KnownProducts *
     *known = (KnownProducts){.observation = o};
     /* Only white noise beside one spike has a known mean product. */
     if (o->model != MODEL_WISHART || o->callback || !observation_is_ideal(o) || spikes > 1 ||
-        !o->top.found || o->top.count > 1 || o->freedom < ROWS_MIN)
+        !o->top.found || o->top.count > 1 || o->freedom < ROWS_MIN || o->covariance.formed)
         return PLANTED_OK;
     known->capacity = (int)smaller(CAPACITY, FLOATS_MAX / (2 * n));
     known->basis = NEW(o->job->scratch, float, known->capacity *n);
     known->images = NEW(o->job->scratch, float, known->capacity *n);
     known->outside = NEW(o->job->scratch, float, n);
-    return job_memory(o->job);
+    TRY(job_memory(o->job));
+    /* A spike's eigenvector, from which the messages start, comes with its product. */
+    if (known->capacity == 0 || o->top.converged < 1 || !top_is_spike(o, 0)) return PLANTED_OK;
+    scale_f32(known->images, o->top.values[0], COPY(known->basis, o->top.vectors, n), n);
+    known->count = 1;
+    return PLANTED_OK;
 }
 
 planted_status known_products_apply(KnownProducts *known, const float *in, int64_t count,

@@ -118,10 +118,18 @@ def test_a_clear_spike_in_many_rows_takes_few_passes_and_a_loud_row_is_still_see
     planted("prior fit examples.npy --out prior.safetensors")
     flags = ["--prior prior.safetensors"]
     estimate, report = recover(data, *flags)
-    assert report["data_passes"] <= 22 and report["row_noise"] == "even"
+    assert report["data_passes"] <= 19 and report["row_noise"] == "even"
     assert cosine(estimate, spike) > 0.95 and report["prior_p_value"] == 0.001
     data[1234] *= 3  # outside the rows of the first glance
     assert recover(data, *flags)[1]["row_noise"] == "uneven"
+
+
+def test_a_faint_spike_in_many_rows_forms_the_covariance_alike_on_any_threads():
+    spike, rows = garments()[1], 6000
+    data = wishart(np.random.default_rng(3), 0.7 * (784 / rows) ** 0.25 * spike, rows).astype("f4")
+    (one, first), (three, third) = (recover(data, "--prior", DECODER, "--threads", n) for n in (1, 3))
+    assert first == third and np.array_equal(one, three)
+    assert first["data_passes"] <= 5 and cosine(one, spike) > 0.85 and first["p_value"] < 0.01
 
 
 @pytest.mark.parametrize("model", ["wishart", "wigner"])

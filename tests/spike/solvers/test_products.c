@@ -50,6 +50,50 @@ TEST(a_settling_iterate_takes_few_passes_and_keeps_its_product) {
     leave(&s);
 }
 
+/* Noise, and a spike of amplitude 3 along the unit vector that follows the rows. */
+static float *spiked_rows(void) {
+    float *cells = normals((ROWS + 2) * LENGTH), *spike = cells + ROWS * LENGTH;
+    const float *strengths = normals(ROWS);
+    normalise_f32(spike, LENGTH);
+    for (int i = 0; i < ROWS; i++)
+        add_scaled_f32(cells + i * LENGTH, 3 * strengths[i], spike, LENGTH);
+    return cells;
+}
+
+TEST(a_spikes_eigenvector_takes_no_pass) {
+    float found[LENGTH], exact[LENGTH];
+    Scene s;
+    KnownProducts known;
+    observe(spiked_rows(), &s);
+    const Operator matrix = observation_matrix(&s.observation);
+    assert_ok(matrix.apply(matrix.context, s.observation.top.vectors, 1, exact));
+    const int64_t passes = observation_passes(&s.observation);
+    assert_ok(known_products_create(&s.observation, 1, &known));
+    assert_ok(known_products_apply(&known, s.observation.top.vectors, 1, found));
+    assert_int_equal(observation_passes(&s.observation), passes);
+    for (int j = 0; j < LENGTH; j++)
+        assert_close(found[j], exact[j], 1e-3);
+    leave(&s);
+}
+
+TEST(the_least_energy_is_a_bound_and_is_close_near_the_spike) {
+    float *cells = spiked_rows(), *spike = cells + ROWS * LENGTH, *other = spike + LENGTH,
+          v[LENGTH], image[LENGTH];
+    Scene s;
+    observe(cells, &s);
+    normalise_f32(other, LENGTH);
+    for (int turn = 0; turn <= 8; turn++) {
+        mix_f32(v, cos(turn * M_PI / 8), spike, sin(turn * M_PI / 8), other, LENGTH);
+        normalise_f32(v, LENGTH);
+        assert_ok(observation_apply(&s.observation, v, 1, image));
+        const double least = least_energy_along(&s.observation, v),
+                     energy = dot_f32(v, image, LENGTH);
+        assert_true(least < energy);
+        if (turn % 8 == 0) assert_true(least > 0.85 * energy);
+    }
+    leave(&s);
+}
+
 TEST(the_reduced_matrix_is_that_of_the_products_in_uneven_noise) {
     float *cells = normals((ROWS + COUNT) * LENGTH), *directions = cells + ROWS * LENGTH,
           images[COUNT * LENGTH], reduced[COUNT * COUNT];
@@ -70,4 +114,6 @@ TEST(the_reduced_matrix_is_that_of_the_products_in_uneven_noise) {
 }
 
 RUN_TESTS(CASE(a_settling_iterate_takes_few_passes_and_keeps_its_product),
+          CASE(a_spikes_eigenvector_takes_no_pass),
+          CASE(the_least_energy_is_a_bound_and_is_close_near_the_spike),
           CASE(the_reduced_matrix_is_that_of_the_products_in_uneven_noise))
