@@ -5,8 +5,11 @@
 #include "kernels/simd.h"
 
 INLINE void correlate_tile(const Correlation *c, const float *weights, int64_t filters,
-                           int64_t column, float *out, const int rows, const int vectors) {
-    const float *in = c->in + column;
+                           const int64_t *columns, float *out, const int rows, const int vectors) {
+    const float *in[TILE_VECTORS];
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        in[v] = c->in + columns[v];
     Floats sums[TILE_ROWS][TILE_VECTORS];
     UNROLL
     for (int r = 0; r < rows; r++) {
@@ -19,7 +22,7 @@ INLINE void correlate_tile(const Correlation *c, const float *weights, int64_t f
         Floats entries[TILE_VECTORS];
         UNROLL
         for (int v = 0; v < vectors; v++)
-            entries[v] = load(in + *offset + v * LANES);
+            entries[v] = load(in[v] + *offset);
         UNROLL
         for (int r = 0; r < rows; r++) {
             UNROLL
@@ -32,11 +35,11 @@ INLINE void correlate_tile(const Correlation *c, const float *weights, int64_t f
     for (int r = 0; r < rows; r++) {
         UNROLL
         for (int v = 0; v < vectors; v++)
-            store(out + r * out_stride + column + v * LANES, sums[r][v]);
+            store(out + r * out_stride + columns[v], sums[r][v]);
     }
 }
 
-INLINE void correlate_columns(const Correlation *c, int64_t column, const int vectors) {
+INLINE void correlate_columns(const Correlation *c, const int64_t *columns, const int vectors) {
     for (int64_t row = 0, rows = 0; row < c->rows; row += rows) {
         const int64_t first = row - row % FILTER_BLOCK,
                       filters = smaller(FILTER_BLOCK, c->rows - first);
@@ -44,25 +47,35 @@ INLINE void correlate_columns(const Correlation *c, int64_t column, const int ve
         float *out = c->out + row * c->out_stride;
         rows = first + filters - row >= TILE_ROWS ? TILE_ROWS : smaller(4, first + filters - row);
         if (rows == TILE_ROWS)
-            correlate_tile(c, weights, filters, column, out, TILE_ROWS, vectors);
+            correlate_tile(c, weights, filters, columns, out, TILE_ROWS, vectors);
         else if (rows == 1)
-            correlate_tile(c, weights, filters, column, out, 1, vectors);
+            correlate_tile(c, weights, filters, columns, out, 1, vectors);
         else if (rows == 2)
-            correlate_tile(c, weights, filters, column, out, 2, vectors);
+            correlate_tile(c, weights, filters, columns, out, 2, vectors);
         else if (rows == 3)
-            correlate_tile(c, weights, filters, column, out, 3, vectors);
+            correlate_tile(c, weights, filters, columns, out, 3, vectors);
         else
-            correlate_tile(c, weights, filters, column, out, 4, vectors);
+            correlate_tile(c, weights, filters, columns, out, 4, vectors);
     }
 }
 
+/* The next vector starts after this one, and after any padding there. */
+static int64_t next_column(const Correlation *c, int64_t column) {
+    const int64_t next = column + LANES, place = next % c->pitch;
+    return place < c->width ? next : next - place + c->pitch;
+}
+
 void KERNEL(correlate)(const Correlation *c) {
-    for (int64_t column = 0; column < c->columns; column += TILE_VECTORS * LANES) {
-        if (c->columns - column > 2 * LANES)
-            correlate_columns(c, column, 3);
-        else if (c->columns - column > LANES)
-            correlate_columns(c, column, 2);
+    for (int64_t column = 0; column < c->columns;) {
+        int64_t columns[TILE_VECTORS];
+        int vectors = 0;
+        for (; vectors < TILE_VECTORS && column < c->columns; column = next_column(c, column))
+            columns[vectors++] = column;
+        if (vectors == 3)
+            correlate_columns(c, columns, 3);
+        else if (vectors == 2)
+            correlate_columns(c, columns, 2);
         else
-            correlate_columns(c, column, 1);
+            correlate_columns(c, columns, 1);
     }
 }

@@ -36,15 +36,16 @@ typedef struct {
 } Product;
 
 /* out[i][j] = the sum over k < depth of weight (i, k) times in[offsets[k] + j]. The weights come in
- * blocks of FILTER_BLOCK rows, or fewer at the end, each stored by columns. Columns are read and
- * written up to the next multiple of 16. */
+ * blocks of FILTER_BLOCK rows, or fewer at the end, each stored by columns. Of every `pitch`
+ * columns only the first `width` are wanted. Up to 15 columns past the last are read and written.
+ */
 enum { FILTER_BLOCK = 8 };
 typedef struct {
     int64_t rows, columns, depth;
     const float *weights, *in;
     const int32_t *offsets;
     float *out;
-    int64_t out_stride;
+    int64_t out_stride, width, pitch;
 } Correlation;
 
 /* What `scatter_rows` does with one row. */

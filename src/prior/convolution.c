@@ -34,24 +34,29 @@ static int64_t images_at_once(const Convolution *c) {
     return larger(1, PLANE_WANTED / padded_extent(&c->axes[0]) / padded_extent(&c->axes[1]));
 }
 
-/* Of one group. A plane's line holds that line of each image in turn. */
+/* Of one group. A plane's line holds that line of each image, in runs that end in padding. Images
+ * narrower than a vector take turns pixel by pixel, so that their padding lies in one piece and can
+ * be skipped. */
 typedef struct {
     int64_t channels, features, taps, phases;
-    int64_t images, pitch, line, plane;
+    int64_t images, image_step, pixel_step, pitch, line, plane;
 } Layout;
 
 static Layout layout_of(const Convolution *c, int64_t images) {
     const ConvolutionAxis *y = &c->axes[0], *x = &c->axes[1];
-    const int64_t pitch = padded_extent(x), size = padded_extent(y) * pitch * images;
+    const int64_t extent = padded_extent(x), size = padded_extent(y) * extent * images;
+    const bool interleaves = extent < VECTOR;
     /* An odd number of cache lines keeps the planes out of each other's sets. */
     return (Layout){c->image_channels / c->groups,
                     c->feature_channels / c->groups,
                     y->taps * x->taps,
                     y->stride * x->stride,
                     images,
-                    pitch,
-                    pitch * images,
-                    (divide_up(size, VECTOR) | 1) * VECTOR};
+                    .image_step = interleaves ? 1 : extent,
+                    .pixel_step = interleaves ? images : 1,
+                    .pitch = interleaves ? extent * images : extent,
+                    .line = extent * images,
+                    .plane = (divide_up(size + VECTOR - 1, VECTOR) | 1) * VECTOR};
 }
 
 int64_t convolution_weight_count(const Convolution *c) {
@@ -66,7 +71,7 @@ double convolution_planes(const Convolution *c) {
     const ConvolutionAxis *y = &c->axes[0], *x = &c->axes[1];
     const double plane =
         (double)padded_extent(y) * (double)padded_extent(x) * (double)images_at_once(c) +
-        2 * VECTOR;
+        3 * VECTOR;
     const double planes = (double)c->image_channels * (double)y->stride * (double)x->stride +
                           (double)c->feature_channels;
     return plane * (planes / (double)c->groups + SPARE_PLANES);
@@ -151,8 +156,8 @@ static Side side_of(const Convolution *c, const Layout *l, bool is_image, int32_
         for (int64_t phase = 0; phase < smaller(across, width); phase++)
             for (int64_t j = phase,
                          at = (i % down * across + phase) * l->plane + i / down * l->line;
-                 j < width; j += across)
-                places[i * width + j] = (int32_t)at++;
+                 j < width; j += across, at += l->pixel_step)
+                places[i * width + j] = (int32_t)at;
     return (Side){is_image ? l->channels : l->features,
                   height * width,
                   down * across * l->plane,
@@ -166,7 +171,7 @@ static void lay_out(const Layout *l, Side side, const float *from, int64_t image
     for (int64_t channel = 0; channel < side.channels; channel++)
         for (int64_t image = 0; image < l->images; image++) {
             const float *in = from + image * image_stride + channel * side.size;
-            float *out = planes + channel * side.stride + image * l->pitch;
+            float *out = planes + channel * side.stride + image * l->image_step;
             if (!side.places) {
                 kernels()->move_rows(&(Rows){in, side.height, side.width, side.width}, false, out,
                                      l->line);
@@ -182,7 +187,7 @@ static void add_back(const Layout *l, Side side, const float *planes, int64_t im
                      float *to) {
     for (int64_t channel = 0; channel < side.channels; channel++)
         for (int64_t image = 0; image < l->images; image++) {
-            const float *in = planes + channel * side.stride + image * l->pitch;
+            const float *in = planes + channel * side.stride + image * l->image_step;
             float *out = to + image * image_stride + channel * side.size;
             if (!side.places) {
                 kernels()->move_rows(&(Rows){in, side.height, side.width, l->line}, true, out,
@@ -199,9 +204,11 @@ static void features_from_planes(const Convolution *c, const Layout *l, Correlat
                                  int32_t *offsets) {
     for (int64_t channel = 0; channel < l->channels; channel++)
         for (const Tap *tap = c->taps; tap < c->taps + l->taps; tap++)
-            offsets[work.depth++] = (int32_t)((channel * l->phases + tap->phase) * l->plane +
-                                              tap->shift[0] * l->line + tap->shift[1]);
+            offsets[work.depth++] =
+                (int32_t)((channel * l->phases + tap->phase) * l->plane + tap->shift[0] * l->line +
+                          tap->shift[1] * l->pixel_step);
     work.columns = c->axes[0].features * l->line;
+    work.width = c->axes[1].features * l->pixel_step;
     kernels()->correlate(&work);
 }
 
@@ -209,13 +216,14 @@ static void image_from_planes(const Convolution *c, const Layout *l, Correlation
                               int32_t *offsets) {
     const Tap *first = c->taps;
     work.columns = divide_up(c->axes[0].image, c->axes[0].stride) * l->line;
+    work.width = divide_up(c->axes[1].image, c->axes[1].stride) * l->pixel_step;
     for (int64_t phase = 0; phase < l->phases; phase++, work.out += l->plane) {
         const Tap *end = first + taps_in(first, c->taps + l->taps, phase);
         work.depth = 0;
         for (int64_t feature = 0; feature < l->features; feature++)
             for (const Tap *tap = first; tap < end; tap++)
-                offsets[work.depth++] =
-                    (int32_t)(feature * l->plane - tap->shift[0] * l->line - tap->shift[1]);
+                offsets[work.depth++] = (int32_t)(feature * l->plane - tap->shift[0] * l->line -
+                                                  tap->shift[1] * l->pixel_step);
         kernels()->correlate(&work);
         work.weights += work.rows * work.depth;
         first = end;
@@ -242,7 +250,8 @@ void convolution_add(const Convolution *c, bool to_image, const float *from, int
                                       .in = planes,
                                       .offsets = offsets,
                                       .out = scratch.planes + read,
-                                      .out_stride = out.stride};
+                                      .out_stride = out.stride,
+                                      .pitch = l.pitch};
             lay_out(&l, in, from + (first * c->groups + group) * in_size, c->groups * in_size,
                     planes);
             (to_image ? image_from_planes : features_from_planes)(c, &l, work, offsets);

@@ -121,7 +121,7 @@ TEST(lower_products_fill_the_lower_triangle) {
 
 TEST(correlations) {
     static const int32_t offsets[] = {3, -2, 0, 40, 7};
-    const int64_t depth = COUNT_OF(offsets), stride = 144;
+    const int64_t depth = COUNT_OF(offsets), stride = 160;
     FOR_EACH_KERNEL
     for (int64_t rows = 1; rows < 20; rows++) {
         const Correlation c = {rows,
@@ -131,7 +131,9 @@ TEST(correlations) {
                                normals(200) + 2,
                                offsets,
                                NEW(&memory, float, rows *stride),
-                               stride};
+                               stride,
+                               .width = rows,
+                               .pitch = rows + rows % 3 * 9};
         kernel->correlate(&c);
         for (int64_t at = 0; at < rows * c.columns; at++) {
             const int64_t i = at / c.columns, j = at % c.columns, first = i - i % FILTER_BLOCK;
@@ -140,7 +142,7 @@ TEST(correlations) {
                 sum +=
                     c.weights[first * depth + k * smaller(FILTER_BLOCK, rows - first) + i - first] *
                     c.in[offsets[k] + j];
-            assert_close(c.out[i * stride + j], sum, 1e-5);
+            if (j % c.pitch < c.width) assert_close(c.out[i * stride + j], sum, 1e-5);
         }
     }
 }
