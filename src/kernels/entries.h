@@ -14,7 +14,8 @@
     ENTRY(gram_pass) ENTRY(column_moments) ENTRY(activate) ENTRY(activate_back) ENTRY(draw) \
     ENTRY(correlate) ENTRY(multiply_add) ENTRY(narrow) ENTRY(move_rows) ENTRY(scatter_rows) \
     ENTRY(hermite_energy) ENTRY(sgd_full) ENTRY(sgd_rows) ENTRY(sgd_reduced) ENTRY(link_values) \
-    ENTRY(two_layer_full) ENTRY(two_layer_reduced) ENTRY(two_layer_means)
+    ENTRY(two_layer_full) ENTRY(two_layer_reduced) ENTRY(two_layer_means) \
+    ENTRY(autocorrelate) ENTRY(add_squared_rows)
 // clang-format on
 
 /* Each takes its type from the table's field, so the two cannot drift apart. */

@@ -48,6 +48,9 @@ typedef struct {
     int64_t out_stride, width, pitch;
 } Correlation;
 
+/* A row for `autocorrelate` has LAG_MARGIN zeros on each side. */
+enum { SUCCESSIVE_LAGS = 16, LAG_MARGIN = 32 };
+
 /* What `scatter_rows` does with one row. */
 enum { SCATTERED = 4 };
 typedef struct {
@@ -75,6 +78,8 @@ typedef struct {
     void (*pack)(Strided matrix, int64_t depth, int64_t columns, float *packed);
 
     void (*correlate)(const Correlation *correlation);
+    /* products[l] = the sum of row[j] row[j - l - 1], for l < SUCCESSIVE_LAGS */
+    void (*autocorrelate)(const float *row, int64_t n, float *products);
 
     float (*dot)(const float *a, const float *b, int64_t n);
     /* out = a x + b y; `out` may be x or y */
@@ -93,6 +98,8 @@ typedef struct {
     void (*dot_rows)(const Rows *rows, const int32_t *picks, const float *v, float *out);
     /* out += the sum of weights[i] times row picks[i] */
     void (*add_rows)(const Rows *rows, const int32_t *picks, const float *weights, float *out);
+    /* out += the sum of weights[i] times the squares of row i */
+    void (*add_squared_rows)(const Rows *rows, const float *weights, float *out);
 
     /* out += Y'D Y v for `vectors` (1 or 2) contiguous v. Y is the rows less `mean`, and D holds
      * their `weights`; either may be NULL. */

@@ -96,7 +96,7 @@ void KERNEL(dot_rows)(const Rows *rows, const int32_t *picks, const float *v, fl
 }
 
 INLINE void add_group(const Rows *rows, const int32_t *picks, int64_t first, const int count,
-                      const float *weights, float *out) {
+                      const bool squares, const float *weights, float *out) {
     const int64_t width = rows->width;
     const float *row[ROWS_AT_ONCE];
     Floats weight[ROWS_AT_ONCE];
@@ -108,17 +108,28 @@ INLINE void add_group(const Rows *rows, const int32_t *picks, int64_t first, con
     EACH_VECTOR(width, {
         Floats sum = load_some(out + at, some);
         UNROLL
-        for (int r = 0; r < count; r++)
-            sum += weight[r] * load_some(row[r] + at, some);
+        for (int r = 0; r < count; r++) {
+            const Floats entries = load_some(row[r] + at, some);
+            sum += weight[r] * (squares ? entries * entries : entries);
+        }
         store_some(out + at, sum, some);
     });
 }
 
-void KERNEL(add_rows)(const Rows *rows, const int32_t *picks, const float *weights, float *out) {
+INLINE void add_groups(const Rows *rows, const int32_t *picks, const bool squares,
+                       const float *weights, float *out) {
     int64_t i = 0;
     for (; i + ROWS_AT_ONCE <= rows->count; i += ROWS_AT_ONCE)
-        add_group(rows, picks, i, ROWS_AT_ONCE, weights, out);
+        add_group(rows, picks, i, ROWS_AT_ONCE, squares, weights, out);
     for (; i + 2 <= rows->count; i += 2)
-        add_group(rows, picks, i, 2, weights, out);
-    if (i < rows->count) add_group(rows, picks, i, 1, weights, out);
+        add_group(rows, picks, i, 2, squares, weights, out);
+    if (i < rows->count) add_group(rows, picks, i, 1, squares, weights, out);
+}
+
+void KERNEL(add_rows)(const Rows *rows, const int32_t *picks, const float *weights, float *out) {
+    add_groups(rows, picks, false, weights, out);
+}
+
+void KERNEL(add_squared_rows)(const Rows *rows, const float *weights, float *out) {
+    add_groups(rows, NULL, true, weights, out);
 }

@@ -49,19 +49,18 @@ static void add_cluster(State *s, int64_t j, const float *f, double mu, double n
     const Rows factors = mixture_factors(m, j);
     const double probability = s->probabilities[j],
                  outer_gain = s->outside[j] / (s->outside[j] + noise_variance);
-    float *restrict moments = posterior->variances, *estimate = s->estimate, moves[RANK_MAX];
+    float *moments = posterior->variances, *estimate = s->estimate, moves[RANK_MAX],
+          spreads[RANK_MAX];
     posterior->divergence += probability * s->live * outer_gain;
     posterior->remainder += probability * s->live * s->outside[j];
     for (int64_t l = 0; l < m->rank; l++) {
         double variance = square(mu) * m->variances[j * m->rank + l],
                extra_gain = fmax(0, variance / (variance + noise_variance) - outer_gain);
-        const float *factor = factors.data + l * n,
-                    spread = (float)(probability * extra_gain * noise_variance);
+        spreads[l] = (float)(probability * extra_gain * noise_variance);
         moves[l] = (float)extra_gain * s->scores[j * m->rank + l];
         posterior->divergence += probability * extra_gain;
-        for (int64_t i = 0; i < n; i++)
-            moments[i] += spread * factor[i] * factor[i];
     }
+    kernels()->add_squared_rows(&factors, spreads, moments);
     scale_f32(estimate, (1 - outer_gain) * mu, m->means + j * n, n);
     kernels()->add_rows(&factors, NULL, moves, estimate);
     add_scaled_f32(posterior->described, probability, estimate, n);

@@ -147,6 +147,35 @@ TEST(correlations) {
     }
 }
 
+TEST(autocorrelations) {
+    FOR_EACH_KERNEL
+    for (int w = 0; w < COUNT_OF(widths); w++) {
+        const int64_t n = widths[w];
+        float *row = NEW(&memory, float, LAG_MARGIN + n + LAG_MARGIN) + LAG_MARGIN,
+              products[SUCCESSIVE_LAGS];
+        kernel->autocorrelate(COPY(row, normals(n), n), n, products);
+        for (int lag = 1; lag <= SUCCESSIVE_LAGS; lag++)
+            assert_close(products[lag - 1], plain_dot(row, row - lag, n), 1e-4);
+    }
+}
+
+TEST(squared_rows) {
+    const int64_t count = 11;
+    FOR_EACH_KERNEL
+    for (int w = 0; w < COUNT_OF(widths); w++) {
+        const int64_t n = widths[w];
+        const float *matrix = normals(count * n), *weights = normals(count), *before = normals(n);
+        float *sums = CLONE(&memory, float, before, n);
+        kernel->add_squared_rows(&(Rows){matrix, count, n, n}, weights, sums);
+        for (int64_t j = 0; j < n; j++) {
+            double wanted = before[j];
+            for (int64_t i = 0; i < count; i++)
+                wanted += weights[i] * square(matrix[i * n + j]);
+            assert_close(sums[j], wanted, 1e-4);
+        }
+    }
+}
+
 TEST(entry_by_entry) {
     FOR_EACH_KERNEL
     for (int w = 0; w < COUNT_OF(widths); w++) {
@@ -185,6 +214,6 @@ TEST(scattered_rows) {
     }
 }
 
-RUN_TESTS(CASE(lower_products_fill_the_lower_triangle), CASE(correlations), CASE(entry_by_entry),
-          CASE(scattered_rows), CASE(matrix_products), CASE(vectors_and_picked_rows),
-          CASE(data_passes))
+RUN_TESTS(CASE(lower_products_fill_the_lower_triangle), CASE(correlations), CASE(autocorrelations),
+          CASE(squared_rows), CASE(entry_by_entry), CASE(scattered_rows), CASE(matrix_products),
+          CASE(vectors_and_picked_rows), CASE(data_passes))

@@ -7,7 +7,7 @@
 
 /* The autocorrelations that are tested, and the nearest of them, which in an image are the adjacent
  * pixels. The test is valid for any counts, which decide only where it has power. */
-enum { LAGS = 16, NEAR_LAGS = 4 };
+enum { LAGS = SUCCESSIVE_LAGS, NEAR_LAGS = 4 };
 
 /* Events are rare if a row has fewer than this many, in under a tenth of its cells. With 8, one row
  * in 3,000 has none. Such rows look quiet and alike, which must not be taken for uneven or
@@ -61,7 +61,7 @@ typedef struct {
     const Components *components;
     Rows removed;
     int lag_count;
-    int64_t padding;     /* the longest lag */
+    int64_t padding; /* zeros on each side of a row: whole vectors, and at least the longest lag */
     int32_t picks[LAGS]; /* where each lagged copy starts in the padded row */
     double freedom, scale, complete_row_freedom, influential_leverage;
     double *levels, *row_freedoms; /* `row_freedoms` are the rows' residual degrees of freedom */
@@ -101,8 +101,11 @@ static void add_products(const Task *task, const float *unit, double level, floa
                          double *sums) {
     const int64_t n = task->samples->length, first_lag = task->padding - task->picks[0];
     float products[LAGS];
-    kernels()->dot_rows(&(Rows){unit - task->padding, task->lag_count, n, 1}, task->picks, unit,
-                        products);
+    if (task->samples->shape.axes == 1)
+        kernels()->autocorrelate(unit, n, products);
+    else
+        kernels()->dot_rows(&(Rows){unit - task->padding, task->lag_count, n, 1}, task->picks, unit,
+                            products);
     for (int l = 0; l < task->lag_count; l++)
         sums[PRODUCTS + l] += level * products[l];
     times_f32(squares, unit, unit, n);
@@ -113,15 +116,21 @@ static void add_products(const Task *task, const float *unit, double level, floa
     sums[NEIGHBOUR_SQUARES] += square(level) * dot_f32(squares, squares + first_lag, n - first_lag);
 }
 
+/* The scratch has room for a row's squares, and then for two rows between zeros. */
+enum { SCRATCH_ROWS = 3 };
+
+static int64_t scratch_pitch(const Task *task) {
+    return round_up(task->samples->length, 16) + task->padding;
+}
+
 static void diagnose_tile(const void *context, const Tile *tile) {
     const Task *task = context;
     const int64_t n = task->samples->length;
     const double active_count = (double)task->samples->active_count;
     const float *previous = NULL;
     for (int64_t i = 0, row = tile->first; i < tile->count; i++, row++) {
-        float *entries = tile->rows + i * n,
-              *white = tile->scratch + task->padding + i % 2 * (task->padding + n);
-        whiten(task->whitener, entries, white);
+        float *white = tile->scratch + (1 + i % 2) * scratch_pitch(task);
+        whiten(task->whitener, tile->rows + i * n, white);
         const double leverage = remove_components(task, tile->data, row, white, tile->sums),
                      energy = dot_f32(white, white, n),
                      residual_freedom = row_freedom(task, tile->data, row);
@@ -133,7 +142,7 @@ static void diagnose_tile(const void *context, const Tile *tile) {
             scale_f32(white, sqrt(residual_freedom / energy), white, n);
             const double level =
                 data_weight(tile->data, row) * square(task->scale) * energy / residual_freedom;
-            add_products(task, white, level, entries, tile->sums);
+            add_products(task, white, level, tile->scratch, tile->sums);
             tile->sums[ROWS]++;
             tile->sums[ENERGY] += level * residual_freedom;
             tile->sums[CELLS] += residual_freedom;
@@ -285,9 +294,10 @@ planted_status diagnose_noise(Samples *s, const Whitener *whitener, const Compon
                  components,
                  {removed ? components->vectors : NULL, removed, n, n},
                  neighbours.count,
+                 .padding = LAG_MARGIN,
                  .freedom = selection_freedom(s, all_sets(s))};
     for (int l = 0; l < task.lag_count; l++)
-        task.padding = larger(task.padding, neighbours.lags[l]);
+        task.padding = larger(task.padding, round_up(neighbours.lags[l], 16));
     for (int l = 0; l < task.lag_count; l++)
         task.picks[l] = (int32_t)(task.padding - neighbours.lags[l]);
     /* The largest of N squared normals passes 2 log(N / level) with a chance below the level, and
@@ -301,8 +311,9 @@ planted_status diagnose_noise(Samples *s, const Whitener *whitener, const Compon
         task.levels = diagnostics->levels[set];
         task.row_freedoms = ZERO(diagnostics->freedoms[set], s->sets[set].matrix.rows);
         TRY(data_visit(job, &s->sets[set],
-                       &(Visitor){diagnose_tile, &task, 2 * (task.padding + n), .sum_count = SUMS,
-                                  .cells_max = diagnostics->cells_max, .without_dither = true},
+                       &(Visitor){diagnose_tile, &task, SCRATCH_ROWS * scratch_pitch(&task),
+                                  .sum_count = SUMS, .cells_max = diagnostics->cells_max,
+                                  .without_dither = true},
                        sums));
     }
     judge_cells(&task, sums, diagnostics);

@@ -2,16 +2,15 @@
 
 #include "linalg/vectors.h"
 
-/* Column j gets the products c_a c_b, a <= b, of signal j's unit coordinates, so that a packed
+/* Row j gets the products c_a c_b, a <= b, of signal j's unit coordinates, so that a packed
  * symmetric matrix times it is the quadratic form. */
-static void tabulate_quadratic_forms(const Templates *templates, float *forms) {
+static void tabulate_quadratic_forms(const Templates *templates, float *form) {
     const int64_t rank = templates->rank;
     for (int64_t j = 0; j < templates->count; j++) {
         const float *c = templates->coordinates + j * rank;
-        float *form = forms + j;
         for (int64_t a = 0; a < rank; a++)
-            for (int64_t b = a; b < rank; b++, form += templates->count)
-                *form = (a == b ? 1.0f : 2.0f) * c[a] * c[b];
+            for (int64_t b = a; b < rank; b++)
+                *form++ = (a == b ? 1.0f : 2.0f) * c[a] * c[b];
     }
 }
 
@@ -41,12 +40,12 @@ planted_status scan_templates(const Problem *problem) {
     TemplateScan *scan = problem->scan;
     if (scan->quadratic_forms) return PLANTED_OK;
     TRY(need_templates(problem));
-    const int64_t rank = scan->templates.rank, count = scan->templates.count;
-    float *forms = NEW(job->scratch, float, rank *(rank + 1) / 2 * count);
+    const int64_t rank = scan->templates.rank, count = scan->templates.count,
+                  pairs = rank * (rank + 1) / 2;
+    float *forms = NEW(job->scratch, float, count *pairs);
     TRY(job_memory(job));
     tabulate_quadratic_forms(&scan->templates, forms);
-    scan->quadratic_forms =
-        pack_matrix(job->scratch, by_rows(forms, count), rank * (rank + 1) / 2, count);
+    scan->quadratic_forms = pack_matrix(job->scratch, transposed(forms, pairs), pairs, count);
     TRY(job_memory(job));
 
     float reduced[TEMPLATE_RANK_MAX * TEMPLATE_RANK_MAX],
