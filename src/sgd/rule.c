@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "linalg/dense.h"
+#include "special/smooth_rules.h"
 
 /* Arnaboldi and others look ahead by a step of order 1/d. This many times it moves the index by
  * half of g, since r2 is about d. */
@@ -10,13 +10,13 @@ static const double usual_look_ahead = 0.5;
 
 /* A polynomial's average is exact. Any other link gets this many nodes. */
 enum { SMOOTHING_NODES = 16 };
+_Static_assert((int)SMOOTHING_NODES_MAX <= (int)RULE_NODES_MAX, "every polynomial has its rule");
 
 /* The usual radius d^(1/4), at the largest dimension. */
 static const double smoothing_max = 1e3;
 
-/* Gauss's rule for one coordinate of a uniform unit vector in the tangent space, from the
- * eigenvectors of its recurrence (Golub and Welsch). The weights carry (1 + lambda^2)^((k - 1)/2),
- * which keeps the drift of exponent k at its usual size. */
+/* Gauss's rule for one coordinate of a uniform unit vector in the tangent space. The weights carry
+ * (1 + lambda^2)^((k - 1)/2), which keeps the drift of exponent k at its usual size. */
 static planted_status set_smoothing(double lambda, int64_t dim, Rule *rule, planted_error *error) {
     Smoothing *s = &rule->smoothing;
     const double degree = link_degree(&rule->student) * (rule->correlates ? 1 : 2),
@@ -24,17 +24,13 @@ static planted_status set_smoothing(double lambda, int64_t dim, Rule *rule, plan
     const int count = dim == 2                           ? 2
                       : degree < 2 * SMOOTHING_NODES_MAX ? (int)degree / 2 + 1
                                                          : SMOOTHING_NODES;
-    double diagonal[SMOOTHING_NODES_MAX] = {0}, beside[SMOOTHING_NODES_MAX] = {0},
-           vectors[SMOOTHING_NODES_MAX * SMOOTHING_NODES_MAX];
-    for (int j = 1; j < count; j++)
-        beside[j - 1] = marginal_recurrence((Marginal){tangent_dim}, j);
-    TRY(tridiagonal_top(diagonal, beside, count, count, s->offsets, vectors, error));
+    Nodes nodes;
+    if (!gauss_rule((Marginal){tangent_dim}, count, &nodes)) return NO_MEMORY(error);
     s->count = count;
     s->shrink = 1 / hypot(1, lambda);
-    rescale(s->offsets, lambda / sqrt(tangent_dim), count);
-    for (int64_t i = 0; i < count; i++)
-        s->weights[i] = square(vectors[i * count]) *
-                        pow(s->shrink, 1 - fmax(1, rule->profile.information_exponent));
+    rescale(COPY(s->offsets, nodes.at, count), lambda / sqrt(tangent_dim), count);
+    rescale(COPY(s->weights, nodes.weights, count),
+            pow(s->shrink, 1 - fmax(1, rule->profile.information_exponent)), count);
     return PLANTED_OK;
 }
 

@@ -13,7 +13,7 @@ void even_rule(Marginal law, double reach, int count, double offset, Nodes *node
 
 /* The nodes are the eigenvalues of the polynomials' recurrence (Golub and Welsch, 1969). */
 bool gauss_rule(Marginal law, int count, Nodes *nodes) {
-    double matrix[EXACT_NODES_MAX * EXACT_NODES_MAX] = {0};
+    double matrix[RULE_NODES_MAX * RULE_NODES_MAX] = {0};
     for (int j = 1; j < count; j++)
         matrix[j * count + j - 1] = matrix[(j - 1) * count + j] = marginal_recurrence(law, j);
     if (symmetric_eigen(matrix, count, nodes->at, NULL) != PLANTED_OK) return false;

@@ -9,8 +9,8 @@
 void even_rule(Marginal law, double reach, int count, double offset, Nodes *nodes);
 
 /* Gauss's rule, which is exact below the degree 2 count. The law must have those moments. False if
- * its recurrence is not finite. */
-enum { EXACT_NODES_MAX = SMALL_EIGEN_MAX };
+ * its recurrence is not finite, or if memory runs out, which needs over SMALL_EIGEN_MAX nodes. */
+enum { RULE_NODES_MAX = 33 };
 bool gauss_rule(Marginal law, int count, Nodes *nodes);
 
 #endif

@@ -33,7 +33,8 @@ planted_status second_moment(const Sample *s, const double *weights, double cap,
     return gram_sum(&gram, NULL, out);
 }
 
-/* Up to this rank a whole decomposition is as quick as Lanczos's method. */
+/* Up to this rank a whole decomposition is as quick as Lanczos's method. Just above it, a test of
+ * convergence costs more than many steps, so that many steps come before the first. */
 enum { DECOMPOSED_RANK_MAX = 32 };
 
 typedef struct {
@@ -52,7 +53,7 @@ static planted_status apply_signed(void *context, const float *in, int64_t count
 
 static planted_status extremes_by_lanczos(const Job *job, const double *matrix, int64_t r,
                                           double *vectors, double *extremes) {
-    const Precision precision = {.tolerance = 1e-3, .pairs = 1, .least_steps = 8};
+    const Precision precision = {.tolerance = 1e-3, .pairs = 1, .least_steps = DECOMPOSED_RANK_MAX};
     float *narrowed = NEW(job->scratch, float, r *r), *vector = NEW(job->scratch, float, r);
     TRY(job_memory(job));
     narrow(narrowed, matrix, r * r);

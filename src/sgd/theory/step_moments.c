@@ -98,7 +98,7 @@ static bool choose_even_nodes(StepQuadrature *q) {
 static bool choose_exact_nodes(StepQuadrature *q) {
     const double count =
         2 * fmax(link_degree(&q->rule->teacher), link_degree(&q->rule->student)) + 1;
-    return count <= EXACT_NODES_MAX && q->across.law.dim > 2 &&
+    return count <= SMALL_EIGEN_MAX && q->across.law.dim > 2 &&
            gauss_rule(q->along.law, (int)count, &q->along_nodes) &&
            gauss_rule(q->across.law, (int)count, &q->across_nodes);
 }
