@@ -1,6 +1,7 @@
 #include "regression/pursuit/growth.h"
 
 #include "linalg/dense.h"
+#include "linalg/vectors.h"
 #include "regression/pursuit/descent.h"
 #include "regression/pursuit/tiles.h"
 #include "regression/search/search.h"
@@ -178,6 +179,53 @@ planted_status add_additive_terms(Sum *sum) {
     return prune(sum, additive_freedom_min);
 }
 
+static SumTerm new_ridge_term(const Sum *sum, const Smooth *found, double information) {
+    return (SumTerm){.curve = {.segments = segments_of(found), .low = -1, .high = 1},
+                     .penalty = fmin(found->penalty, first_penalty) * information,
+                     .ridge = sum->task->shrinkage == SHRINKAGE_NONE
+                                  ? sum->terms->ridge
+                                  : fmax(sum->terms->ridge,
+                                         first_ridge_rows * information / (double)sum->rows.count)};
+}
+
+static planted_status insert_ridge_term(SumTerm term, Sum *sum) {
+    memmove(sum->terms + sum->ridge_count + 1, sum->terms + sum->ridge_count,
+            (size_t)(sum->term_count++ - sum->ridge_count) * sizeof term);
+    sum->terms[sum->ridge_count++] = term;
+    return refit(sum);
+}
+
+/* Makes the sum's indices the sample's only columns. They are white already. */
+static planted_status keep_to_span(const Sum *sum, Sample *s) {
+    Arena *arena = s->job->scratch;
+    const int64_t n = s->response.rows, r = s->x.rank, k = sum->indices;
+    float *span = NEW(arena, float, k *r), *z = NEW(arena, float, n *k);
+    double *axes = NEW(arena, double, k *k), *variances = NEW(arena, double, k);
+    TRY(job_memory(s->job));
+    narrow(span, sum->span, k * r);
+    multiply((Product){n, k, r, by_rows(s->x.z, r), transposed(span, r), .out = z, .out_stride = k},
+             1);
+    for (int64_t j = 0; j < k; j++)
+        axes[j * k + j] = variances[j] = 1;
+    s->x = (Whitened){{.count = k}, k, z, axes, .variances = variances};
+    return PLANTED_OK;
+}
+
+planted_status add_term_in_span(Sum *sum) {
+    const Job *job = sum_job(sum);
+    const ArenaBlock *mark = job->scratch->newest;
+    double information = 0;
+    Sample working;
+    Start start;
+    TRY(find_residuals(sum, sum_rank(sum), &working, &information));
+    TRY(keep_to_span(sum, &working));
+    TRY(search_direction(&working, 0, &start));
+    SumTerm term = new_ridge_term(sum, &start.candidate.smooth, information);
+    COPY(term.mixture, start.candidate.direction, sum->indices);
+    arena_rewind(job->scratch, mark);
+    return insert_ridge_term(term, sum);
+}
+
 planted_status add_index(Sum *sum) {
     const Job *job = sum_job(sum);
     const ArenaBlock *mark = job->scratch->newest;
@@ -187,13 +235,7 @@ planted_status add_index(Sum *sum) {
     Start start;
     TRY(find_residuals(sum, r, &working, &information));
     TRY(search_direction(&working, RANDOM_ROUNDS_PER_TERM, &start));
-    const Smooth *found = &start.candidate.smooth;
-    SumTerm term = {.curve = {.segments = segments_of(found), .low = -1, .high = 1},
-                    .penalty = fmin(found->penalty, first_penalty) * information};
-    term.ridge =
-        sum->task->shrinkage == SHRINKAGE_NONE
-            ? sum->terms->ridge
-            : fmax(sum->terms->ridge, first_ridge_rows * information / (double)sum->rows.count);
+    SumTerm term = new_ridge_term(sum, &start.candidate.smooth, information);
     COPY(own, start.candidate.direction, r);
     for (int k = 0; k < sum->indices; k++) {
         term.mixture[k] = dot(own, sum->span + k * r, r);
@@ -208,11 +250,8 @@ planted_status add_index(Sum *sum) {
         }
         term.mixture[sum->indices++] = normalise(own, r);
     }
-    memmove(sum->terms + sum->ridge_count + 1, sum->terms + sum->ridge_count,
-            (size_t)(sum->term_count++ - sum->ridge_count) * sizeof term);
-    sum->terms[sum->ridge_count++] = term;
     arena_rewind(job->scratch, mark);
-    return refit(sum);
+    return insert_ridge_term(term, sum);
 }
 
 /* The span's axes as mixtures of the indices, from the one along which the terms are steepest. */

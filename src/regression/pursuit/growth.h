@@ -16,6 +16,9 @@ planted_status drop_additive_terms(Sum *sum);
  * have room for one. */
 planted_status add_index(Sum *sum);
 
+/* The same along the best mixture of the indices that there are. */
+planted_status add_term_in_span(Sum *sum);
+
 /* Gives up the direction of the span that the ridge terms use least, and keeps them all. */
 planted_status drop_index(Sum *sum);
 

@@ -192,12 +192,22 @@ static planted_status is_nearly_inside(const Path *p, const Trial *trial, bool *
     return PLANTED_OK;
 }
 
+/* Whether it has the indices that were asked for, and each of them led clearly when it came. A weak
+ * one might yet give way to a better one from outside the span. */
+static bool has_final_span(const Path *p, const Trial *trial) {
+    bool is_final = trial->indices == p->plan->indices;
+    for (; is_final && trial->parent; trial = trial->parent)
+        is_final = trial->indices <= trial->parent->indices || leads(p, trial, trial->parent);
+    return is_final;
+}
+
 /* A new term keeps its own index only if it does clearly worse within the span of the others.
  * `next` is left alone if it can have neither. */
 static planted_status try_further_term(const Path *p, const Trial *from, const Trial **next) {
     const int most = p->plan->indices ? p->plan->indices : INDICES_MAX;
     const Trial *wider = NULL, *inside = NULL;
     bool tries_inside = false;
+    if (has_final_span(p, from)) return try_change(p, from, add_term_in_span, next);
     TRY(try_change(p, from, add_index, &wider));
     if (wider->indices > fmax(2, fmax(from->indices, p->plan->indices))) {
         TRY(is_nearly_inside(p, wider, &tries_inside));
