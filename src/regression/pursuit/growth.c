@@ -29,6 +29,10 @@ enum { ROWS_PER_ADDITIVE_TERM = 10 };
 /* An additive term is dropped if REML leaves it under half of a line. */
 static const double additive_freedom_min = 0.5;
 
+/* REML may flatten a curve that gains fewer dispersions than this, about twice what noise gives it.
+ * So a search in few rows cannot show that a term would be idle. */
+static const double visible_gain = 10;
+
 /* A new direction has an index of its own unless this share of it, float32's rounding, is new. */
 static const double new_share_min = 1e-6;
 
@@ -180,7 +184,11 @@ planted_status add_additive_terms(Sum *sum) {
 }
 
 static SumTerm new_ridge_term(const Sum *sum, const Smooth *found, double information) {
-    return (SumTerm){.curve = {.segments = segments_of(found), .low = -1, .high = 1},
+    return (SumTerm){.curve = {.segments = segments_of(found),
+                               .low = -1,
+                               .high = 1,
+                               .seen_low = -1,
+                               .seen_high = 1},
                      .penalty = fmin(found->penalty, first_penalty) * information,
                      .ridge = sum->task->shrinkage == SHRINKAGE_NONE
                                   ? sum->terms->ridge
@@ -188,11 +196,10 @@ static SumTerm new_ridge_term(const Sum *sum, const Smooth *found, double inform
                                          first_ridge_rows * information / (double)sum->rows.count)};
 }
 
-static planted_status insert_ridge_term(SumTerm term, Sum *sum) {
+static void insert_ridge_term(SumTerm term, Sum *sum) {
     memmove(sum->terms + sum->ridge_count + 1, sum->terms + sum->ridge_count,
             (size_t)(sum->term_count++ - sum->ridge_count) * sizeof term);
     sum->terms[sum->ridge_count++] = term;
-    return refit(sum);
 }
 
 /* Makes the sum's indices the sample's only columns. They are white already. */
@@ -222,8 +229,11 @@ planted_status add_term_in_span(Sum *sum) {
     TRY(search_direction(&working, 0, &start));
     SumTerm term = new_ridge_term(sum, &start.candidate.smooth, information);
     COPY(term.mixture, start.candidate.direction, sum->indices);
+    const bool is_idle =
+        start.explained < idle_share && idle_share * (double)sum->rows.count >= visible_gain;
     arena_rewind(job->scratch, mark);
-    return insert_ridge_term(term, sum);
+    insert_ridge_term(term, sum);
+    return is_idle ? PLANTED_OK : refit(sum);
 }
 
 planted_status add_index(Sum *sum) {
@@ -251,7 +261,8 @@ planted_status add_index(Sum *sum) {
         term.mixture[sum->indices++] = normalise(own, r);
     }
     arena_rewind(job->scratch, mark);
-    return insert_ridge_term(term, sum);
+    insert_ridge_term(term, sum);
+    return refit(sum);
 }
 
 /* The span's axes as mixtures of the indices, from the one along which the terms are steepest. */

@@ -4,6 +4,10 @@
 
 #include "regression/pursuit/sum.h"
 
+/* A term that moves the deviance by less than this share is idle. It is a fifth of the least margin
+ * by which a term can count as progress. */
+static const double idle_share = 1e-3;
+
 /* One ridge term, from a single index's curve and from coefficients on the columns. The sum must
  * have its task, columns and rows. */
 planted_status begin_sum(const Estimate *single, const double *coefficients, Sum *sum);
@@ -16,7 +20,8 @@ planted_status drop_additive_terms(Sum *sum);
  * have room for one. */
 planted_status add_index(Sum *sum);
 
-/* The same along the best mixture of the indices that there are. */
+/* The same along the best mixture of the indices that there are. If a long table shows that even
+ * that would be idle, the term is left flat, and nothing is fitted. */
 planted_status add_term_in_span(Sum *sum);
 
 /* Gives up the direction of the span that the ridge terms use least, and keeps them all. */

@@ -27,9 +27,6 @@ enum { PATIENCE = 2 };
 /* A new term that adds fewer degrees of freedom than a line has is flat. */
 static const double flat_freedom = LINE_FREEDOM;
 
-/* So is one that moves the held-out deviance by less than this share, a fifth of any margin. */
-static const double idle_share = 1e-3;
-
 /* An index is worth dropping only if each term keeps most of its direction. */
 static const double outside_share_max = 0.5;
 

@@ -64,10 +64,14 @@ static bool is_conclusive(const Multistart *m, const Candidate *candidate) {
            candidate->smooth.objective < conclusive_share * m->total;
 }
 
+static double explained_share(const Multistart *m) {
+    return 1 - m->best->smooth.deviance / m->total;
+}
+
 /* Whether a search of pure noise could explain as much as the best fit does. */
 static bool is_weak(const Multistart *m) {
     const Sample *s = m->newton.sample;
-    return 1 - m->best->smooth.deviance / m->total <
+    return explained_share(m) <
            fmin(weak_r2_max, search_freedom(s->x.rank) / (double)s->response.rows);
 }
 
@@ -154,19 +158,19 @@ static planted_status multistart_begin(const Sample *s, Candidate *best, Multist
     return PLANTED_OK;
 }
 
-static planted_status search_rows(const Sample *s, int random_rounds, Candidate *best,
-                                  bool *random_starts_helped, bool *weak) {
+static planted_status search_rows(const Sample *s, int random_rounds, Start *start, bool *weak) {
     const int64_t n = s->response.rows;
     double *starts = NEW(s->job->scratch, double, STARTS_MAX * s->x.rank);
     Multistart m;
-    TRY(multistart_begin(s, best, &m));
+    TRY(multistart_begin(s, &start->candidate, &m));
     TRY(try_moment_starts(&m, starts));
     for (int round = 1; round <= random_rounds && s->x.rank > 1 && is_weak(&m); round++) {
         const double before = m.best_score;
         TRY(random_starts(&m.scores, round, starts));
         TRY(try_starts(&m, starts, RANDOM_STARTS));
-        *random_starts_helped |= m.best_score < before - improvement * (double)n;
+        start->needed_random_starts |= m.best_score < before - improvement * (double)n;
     }
+    start->explained = explained_share(&m);
     *weak = is_weak(&m);
     return PLANTED_OK;
 }
@@ -174,10 +178,9 @@ static planted_status search_rows(const Sample *s, int random_rounds, Candidate 
 planted_status search_direction(const Sample *sample, int random_rounds, Start *start) {
     const int64_t n = sample->response.rows,
                   rank = smaller(sample->x.rank, larger(1, n / ROWS_PER_COMPONENT_MIN));
-    Candidate *best = &start->candidate;
     *start = (Start){.candidate.direction = NEW(sample->job->scratch, double, sample->x.rank)};
     TRY(job_memory(sample->job));
-    best->direction[0] = 1;
+    start->candidate.direction[0] = 1;
     for (int64_t rows = larger(FIRST_ROWS, FIRST_ROWS_PER_COMPONENT * rank);;
          rows *= ROW_GROWTH, random_rounds /= ROW_GROWTH) {
         const ArenaBlock *mark = sample->job->scratch->newest;
@@ -185,7 +188,7 @@ planted_status search_direction(const Sample *sample, int random_rounds, Start *
         bool weak = false;
         TRY(sample_draw(sample, smaller(rows, n), rank, &subsample));
 
-        TRY(search_rows(&subsample, random_rounds, best, &start->needed_random_starts, &weak));
+        TRY(search_rows(&subsample, random_rounds, start, &weak));
         arena_rewind(sample->job->scratch, mark);
         if (!weak || rows >= n) return PLANTED_OK;
     }

@@ -7,6 +7,7 @@
 typedef struct {
     Candidate candidate;
     bool needed_random_starts; /* one of them improved on the others */
+    double explained;          /* by `search_direction`: the R^2 on the rows that it saw */
 } Start;
 
 /* Searches a sample of least squares with no offsets or linear terms, on as few rows as will do.

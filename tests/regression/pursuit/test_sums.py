@@ -63,6 +63,16 @@ def test_a_given_number_of_indices_is_fitted_even_if_one_would_do():
     assert any("gain nothing by the last term" in warning for warning in report["warnings"])
 
 
+@pytest.mark.parametrize("rows", [700, 14_000])
+def test_given_indices_take_further_terms_only_for_an_interaction(rows):
+    rng, x, truth, (a, b) = draw_indices(7, rows)
+    for y, identified in [(np.sin(2 * a) + np.abs(b), "directions"), (np.hypot(a, b), "span")]:
+        report = fit(x, y + 0.2 * y.std() * rng.standard_normal(rows), "--indices 2")
+        assert report["identified"] == identified and span_cosine(report, truth) > 0.998
+        assert (len(report["term_share"]) == 2) == (identified == "directions")
+        assert report["r2_held_out"] == pytest.approx(1 / 1.04, abs=0.02)
+
+
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson", "gamma"])
 def test_a_sum_takes_every_family_and_the_whole_design(family):
     rng, x, truth, (a, b) = draw_indices(5, 2000, 4)
