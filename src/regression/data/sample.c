@@ -235,15 +235,17 @@ void sample_moment(const Sample *s, const double *weights, double shift, double 
     }
 }
 
-void add_coefficients(const Whitened *w, const double *combination, double *coefficients) {
+void add_component(const Whitened *w, int64_t k, double amount, double *coefficients) {
     const int64_t p = w->columns.count;
-    for (int64_t k = 0; k < w->rank; k++) {
-        const double share = combination[k] / sqrt(w->variances[k]);
-        if (!w->columns.listed)
-            add_scaled(coefficients + w->columns.first, share, w->axes + k * p, p);
-        for (int64_t j = 0; w->columns.listed && j < p; j++)
-            coefficients[w->columns.listed[j]] += share * w->axes[k * p + j];
-    }
+    const double share = amount / sqrt(w->variances[k]);
+    if (!w->columns.listed) add_scaled(coefficients + w->columns.first, share, w->axes + k * p, p);
+    for (int64_t j = 0; w->columns.listed && j < p; j++)
+        coefficients[w->columns.listed[j]] += share * w->axes[k * p + j];
+}
+
+void add_coefficients(const Whitened *w, const double *combination, double *coefficients) {
+    for (int64_t k = 0; k < w->rank; k++)
+        add_component(w, k, combination[k], coefficients);
 }
 
 void direction_of(const Whitened *w, const double *coefficients, double *direction) {

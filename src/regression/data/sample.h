@@ -80,7 +80,9 @@ void sample_project(const Sample *sample, const float *direction, float *out);
 /* out = the sum over rows of (weight - shift) z */
 void sample_moment(const Sample *sample, const double *weights, double shift, double *out);
 
-/* Adds a combination of the components to coefficients on all the dataset's columns. */
+/* These add one component, or a combination of all, to coefficients on all the dataset's columns.
+ */
+void add_component(const Whitened *whitened, int64_t k, double amount, double *coefficients);
 void add_coefficients(const Whitened *whitened, const double *combination, double *coefficients);
 
 /* The unit direction among the components that such coefficients have. */

@@ -110,6 +110,17 @@ static void add_smoothing_bias(const Estimate *e, const double *root, int64_t si
     }
 }
 
+/* A row for each parameter: what it adds to the curve's `m` coefficients, and then to the columns'.
+ */
+static void map_to_columns(const Sample *s, int64_t m, int64_t full, double *row) {
+    for (int64_t i = 0; i < m; i++, row += full)
+        row[i] = 1;
+    for (int64_t k = 0; k < s->x.rank; k++, row += full)
+        add_component(&s->x, k, 1, row + m);
+    for (int64_t k = 0; k < s->linear.rank; k++, row += full)
+        add_component(&s->linear, k, 1, row + m);
+}
+
 /* R' M R, for the columns' own coefficients in place of the components'. A NULL meat is the
  * dispersion times the identity. */
 static planted_status assemble(const Estimate *e, const double *root, const double *meat,
@@ -120,20 +131,17 @@ static planted_status assemble(const Estimate *e, const double *root, const doub
     double *matrix = NEW(s->job->scratch, double, full *full);
     const ArenaBlock *mark = s->job->scratch->newest;
     double *weighted = CLONE(s->job->scratch, double, root, size *size),
-           *left = NEW(s->job->scratch, double, 2 * size * full), *right = left + size * full;
+           *left = NEW(s->job->scratch, double, 3 * size * full), *right = left + size * full,
+           *map = right + size * full;
     TRY(job_memory(s->job));
     if (meat)
         matrix_product(size, size, size, 1, meat, AS_IS, root, AS_IS, 0, weighted);
     else
         rescale(weighted, e->fit.dispersion.effective, size * size);
     Covariance found = {matrix, m, full, .effective_groups = NAN};
-#pragma omp parallel for num_threads(threads_for(s->job, size *size *full))
-    for (int64_t i = 0; i < 2 * size; i++) {
-        const double *row = i < size ? root + i * size : weighted + (i - size) * size;
-        double *out = COPY(left + i * full, row, m);
-        add_coefficients(&s->x, row + m, out + m);
-        add_coefficients(&s->linear, row + m + s->x.rank, out + m);
-    }
+    map_to_columns(s, m, full, map);
+    matrix_product(size, full, size, 1, root, AS_IS, map, AS_IS, 0, left);
+    matrix_product(size, full, size, 1, weighted, AS_IS, map, AS_IS, 0, right);
     for (int64_t i = 0; i < size; i++) {
         const double *rows[] = {root + i * size, weighted + i * size};
         found.squared_angle += dot(rows[0] + m, rows[1] + m, s->x.rank);

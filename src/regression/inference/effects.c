@@ -21,20 +21,43 @@ double to_unit_direction(const double *coefficients, const double *scales, int64
     return largest * normalise(direction, count);
 }
 
+/* Entry j of a unit vector d has the gradient u_j e_j - d_j w, for the units u and w = u d. So one
+ * product with the covariance serves all entries. The two parts cancel in an entry near 1, so the
+ * largest is found from its own gradient. */
+static planted_status direction_errors(const Inference *f, const double *direction,
+                                       const double *units, double *errors) {
+    const Covariance *c = f->covariance;
+    const int64_t q = f->design->linear_width, p = f->design->width - q, first = c->curve_size + q;
+    double *gradient = new_gradient(f), *w = gradient + first;
+    int64_t top = 0;
+    TRY(job_memory(f->estimate->sample.job));
+    for (int64_t j = 0; j < p; j++)
+        w[j] = units[j] * direction[j];
+    const double along = square(error_along(c, gradient));
+    for (int64_t j = 0; j < p; j++) {
+        const double *row = c->matrix + (first + j) * c->size + first;
+        errors[j] =
+            sqrt(fmax(0, units[j] * (units[j] * row[j] - 2 * direction[j] * dot(row, w, p)) +
+                             square(direction[j]) * along));
+        if (fabs(direction[j]) > fabs(direction[top])) top = j;
+    }
+    rescale(w, -direction[top], p);
+    w[top] = units[top] * (1 - square(direction[top]));
+    errors[top] = error_along(c, gradient);
+    return PLANTED_OK;
+}
+
 planted_status unit_direction(const Inference *f, bool per_sd, double *direction, double *errors) {
     const int64_t q = f->design->linear_width, p = f->design->width - q;
     const double *scales = f->data->scales + q,
                  norm = to_unit_direction(f->estimate->coefficients + q, per_sd ? NULL : scales, p,
                                           direction);
-    double *gradient = new_gradient(f);
+    if (!f->covariance) return PLANTED_OK;
+    double *units = new_gradient(f);
     TRY(job_memory(f->estimate->sample.job));
-    for (int64_t j = 0; f->covariance && j < p; j++) {
-        double *own = gradient + f->covariance->curve_size + q;
-        for (int64_t k = 0; k < p; k++)
-            own[k] = ((k == j) - direction[j] * direction[k]) / ((per_sd ? 1 : scales[k]) * norm);
-        errors[j] = error_along(f->covariance, gradient);
-    }
-    return PLANTED_OK;
+    for (int64_t j = 0; j < p; j++)
+        units[j] = 1 / ((per_sd ? 1 : scales[j]) * norm);
+    return direction_errors(f, direction, units, errors);
 }
 
 planted_status joint_covariance(const Inference *f, double *out) {
