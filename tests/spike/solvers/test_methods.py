@@ -127,7 +127,9 @@ def test_a_clear_spike_in_many_rows_takes_few_passes_and_a_loud_row_is_still_see
 def test_a_faint_spike_in_many_rows_forms_the_covariance_alike_on_any_threads():
     spike, rows = garments()[1], 6000
     data = wishart(np.random.default_rng(3), 0.7 * (784 / rows) ** 0.25 * spike, rows).astype("f4")
-    (one, first), (three, third) = (recover(data, "--prior", DECODER, "--threads", n) for n in (1, 3))
+    (one, first), (three, third) = (
+        recover(data, "--prior", DECODER, "--threads", n) for n in (1, 3)
+    )
     assert first == third and np.array_equal(one, three)
     assert first["data_passes"] <= 5 and cosine(one, spike) > 0.85 and first["p_value"] < 0.01
 
